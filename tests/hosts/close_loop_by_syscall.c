@@ -1,0 +1,20 @@
+/* Closes every descriptor from 3 up one at a time, through syscall().
+ * threads: 2
+ */
+#include "host.h"
+#include "scenario.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void close_all(void)
+{
+    for (int fd = descriptor_limit() - 1; fd >= 3; fd--)
+        syscall(SYS_close, fd);
+}
+
+int main(void)
+{
+    scenario_close_all(close_all);
+    return verdict();
+}

@@ -1,0 +1,132 @@
+#include "host.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { CANARY_BYTES = 32 * 1024, CANARY = 0x5a, STATUS_SKIPPED = 77 };
+
+static atomic_bool any_failed;
+
+static long long cpu_time_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+void compute_steps(long steps)
+{
+    volatile double x = 2;
+    for (long i = 0; i < steps; i++)
+        x = x * 0.5 + 1;
+    if (x != 2)
+        abort();
+}
+
+void compute_for_ms(int ms)
+{
+    long long end = cpu_time_us() + ms * 1000LL;
+    while (cpu_time_us() < end)
+        compute_steps(50000);
+}
+
+void *compute_briefly(void *arg)
+{
+    compute_for_ms(30);
+    return arg;
+}
+
+void check(const char *claim, bool holds)
+{
+    printf("%s: %s\n", claim, holds ? "yes" : "no");
+    fflush(stdout);
+    if (!holds)
+        any_failed = true;
+}
+
+int verdict(void)
+{
+    return any_failed;
+}
+
+void give_up_on(const char *step)
+{
+    perror(step);
+    _exit(1);
+}
+
+void skip(const char *reason)
+{
+    puts(reason);
+    exit(STATUS_SKIPPED);
+}
+
+pthread_t start_thread(void *(*body)(void *), void *arg)
+{
+    pthread_t thread;
+    require("pthread_create", pthread_create(&thread, NULL, body, arg) == 0);
+    return thread;
+}
+
+void *join_thread(pthread_t thread)
+{
+    void *result;
+    require("pthread_join", pthread_join(thread, &result) == 0);
+    return result;
+}
+
+void *run_thread(void *(*body)(void *), void *arg)
+{
+    return join_thread(start_thread(body, arg));
+}
+
+int wait_for(pid_t child)
+{
+    int status;
+    if (child <= 0 || waitpid(child, &status, 0) != child)
+        return -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void set_handler(int number, void (*handler)(int), int flags)
+{
+    struct sigaction action = { .sa_handler = handler, .sa_flags = flags };
+    require("sigaction", sigaction(number, &action, NULL) == 0);
+}
+
+void block_all_signals(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    require("pthread_sigmask", pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
+}
+
+bool is_catchable(int number)
+{
+    return number != SIGKILL && number != SIGSTOP && (number <= SIGSYS || number >= SIGRTMIN);
+}
+
+char *stack_create(size_t size)
+{
+    char *area =
+        mmap(NULL, CANARY_BYTES + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require("mmap", area != MAP_FAILED);
+    memset(area, CANARY, CANARY_BYTES);
+    return area + CANARY_BYTES;
+}
+
+bool stack_canary_intact(const char *stack)
+{
+    for (const char *byte = stack - CANARY_BYTES; byte < stack; byte++)
+        if (*byte != CANARY)
+            return false;
+    return true;
+}

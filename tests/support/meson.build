@@ -1,0 +1,13 @@
+# Hosts rely on real library calls, tail calls and known stack use, whatever the build type.
+host_options = ['optimization=2', 'b_sanitize=none']
+host_arguments = ['-fno-builtin', '-U_FORTIFY_SOURCE']
+
+host_support = declare_dependency(
+  compile_args: host_arguments,
+  include_directories: include_directories('.'),
+  dependencies: dependency('threads'),
+  link_with: static_library('host_support', 'coroutine.c', 'host.c', 'scenario.c',
+    c_args: host_arguments,
+    override_options: host_options))
+
+host_plugin = shared_module('host_plugin', 'plugin.c', override_options: host_options)
