@@ -1,2 +1,3 @@
 subdir('support')
 subdir('hosts')
+subdir('tools')
