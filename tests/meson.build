@@ -1,3 +1,4 @@
 subdir('support')
 subdir('hosts')
 subdir('tools')
+subdir('workloads')
