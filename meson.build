@@ -11,4 +11,5 @@ add_project_arguments(
     '-Wwrite-strings', '-Wpointer-arith', '-Wimplicit-fallthrough'),
   language: 'c')
 
+subdir('preload')
 subdir('tests')

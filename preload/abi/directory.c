@@ -1,0 +1,145 @@
+#include "abi/directory.h"
+
+#include "abi/environment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+void run_name(const struct launch *launch, char name[RUN_NAME_BYTES])
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (launch->step[0])
+        snprintf(name, RUN_NAME_BYTES, "%s", launch->step);
+    else
+        snprintf(name, RUN_NAME_BYTES, "%lld-%d", (long long)now.tv_sec, (int)getpid());
+}
+
+void run_name_adopt(const char *given, char name[RUN_NAME_BYTES])
+{
+    snprintf(name, RUN_NAME_BYTES, "%s", given);
+    make_file_name(name);
+}
+
+static int make_with_parents(char *path, mode_t mode)
+{
+    if (!mkdir(path, mode) || errno == EEXIST)
+        return 0;
+    char *slash = strrchr(path, '/');
+    if (errno != ENOENT || !slash || slash == path)
+        return errno;
+    for (slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, mode);
+        *slash = '/';
+    }
+    return !mkdir(path, mode) || errno == EEXIST ? 0 : errno;
+}
+
+/* Another user could have planted a link, or a directory of theirs, under a name that we chose. */
+static int check_is_ours(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status))
+        return errno;
+    if (S_ISLNK(status.st_mode))
+        return ELOOP;
+    return status.st_uid == geteuid() ? 0 : EACCES;
+}
+
+/* A link in a directory that anyone can write to is followed only if it is this user's or the
+ * directory owner's: the kernel's protected_symlinks rule, which a site may have turned off. */
+static int check_link_is_safe(char *path)
+{
+    struct stat link, parent;
+    char *slash = strrchr(path, '/');
+    if (lstat(path, &link) || !S_ISLNK(link.st_mode) || link.st_uid == geteuid())
+        return 0;
+    *slash = '\0';
+    bool known = !stat(slash == path ? "/" : path, &parent);
+    *slash = '/';
+    return known && (!(parent.st_mode & S_IWOTH) || parent.st_uid == link.st_uid) ? 0 : ELOOP;
+}
+
+static int make_usable(char *path, unsigned record_mode, bool name_is_ours)
+{
+    struct stat status;
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        path[--length] = '\0';
+
+    int error = make_with_parents(path, record_mode | (record_mode & 0444) >> 2);
+    if (!error)
+        error = name_is_ours ? check_is_ours(path) : check_link_is_safe(path);
+    if (error)
+        return error;
+    if (stat(path, &status))
+        return errno;
+    if (!S_ISDIR(status.st_mode))
+        return ENOTDIR;
+    return faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) ? errno : 0;
+}
+
+int directory_prepare(const char *asked, const struct launch *launch, const char *run,
+                      unsigned record_mode, char path[DIRECTORY_BYTES])
+{
+    bool absolute = asked && asked[0] == '/';
+    const char *name = asked ? asked : launch->job[0] ? launch->job : run;
+
+    path[0] = '\0';
+    if (!absolute && !getcwd(path, DIRECTORY_BYTES))
+        return errno;
+    size_t used = strlen(path), room = DIRECTORY_BYTES - used;
+    if ((size_t)snprintf(path + used, room, "%s%s%s", used > 1 ? "/" : "", asked ? "" : "tacho-",
+                         name) >= room)
+        return ENAMETOOLONG;
+    return make_usable(path, record_mode, !asked);
+}
+
+int directory_prepare_under(const char *parent, const char *run, char path[DIRECTORY_BYTES])
+{
+    if (parent[0] != '/')
+        return EINVAL;
+    if (snprintf(path, DIRECTORY_BYTES, "%s/tacho-%u-%s", parent, (unsigned)geteuid(), run) >=
+        DIRECTORY_BYTES)
+        return ENAMETOOLONG;
+    return make_usable(path, DEFAULT_RECORD_MODE, true);
+}
+
+static bool is_remote(const char *path)
+{
+    static const uint32_t remote_types[] = {
+        0x6969 /* NFS */,        0x0bd00bd0 /* Lustre */, 0x47504653 /* GPFS */,
+        0x19830326 /* BeeGFS */, 0x00c36400 /* Ceph */,   0xaad7aaea /* PanFS */,
+        0xff534d42 /* CIFS */,   0xfe534d42 /* SMB2 */,   0x65735546 /* FUSE */,
+        0x01021997 /* 9P */,
+    };
+    struct statfs system;
+    if (statfs(path, &system))
+        return false;
+    for (size_t i = 0; i < sizeof remote_types / sizeof *remote_types; i++)
+        if ((uint32_t)system.f_type == remote_types[i])
+            return true;
+    return false;
+}
+
+const char *directory_scratch_for(const char *output, char *const *environment)
+{
+    const char *chosen = environment_get(environment, ENV_SCRATCH);
+    if (chosen || !is_remote(output))
+        return chosen && chosen[0] == '/' ? chosen : NULL;
+    const char *temporary = directory_temporary(environment);
+    return is_remote(temporary) ? "/dev/shm" : temporary;
+}
+
+const char *directory_temporary(char *const *environment)
+{
+    const char *chosen = environment_get(environment, "TMPDIR");
+    return chosen && chosen[0] == '/' ? chosen : "/tmp";
+}

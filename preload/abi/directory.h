@@ -1,0 +1,34 @@
+/* Where records go. The command and the library must come to the same answer. */
+#ifndef TACHO_ABI_DIRECTORY_H
+#define TACHO_ABI_DIRECTORY_H
+
+#include "abi/launch.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum { RUN_NAME_BYTES = 64, DIRECTORY_BYTES = PATH_MAX - 256 };
+
+/* Names a run: alike for the ranks of one launch, otherwise unique. */
+void run_name(const struct launch *launch, char name[RUN_NAME_BYTES]);
+
+/* Takes over a name from the environment, made safe for use in a path. */
+void run_name_adopt(const char *given, char name[RUN_NAME_BYTES]);
+
+/* Creates the directory that was asked for, with its parents, and gives its absolute path.
+ * With asked NULL it is the job's or the run's own tacho-* directory in the current one.
+ * Returns 0 or an errno. */
+int directory_prepare(const char *asked, const struct launch *launch, const char *run,
+                      unsigned record_mode, char path[DIRECTORY_BYTES]);
+
+/* Creates this user's directory for the run under a directory that others can write to. */
+int directory_prepare_under(const char *parent, const char *run, char path[DIRECTORY_BYTES]);
+
+/* Where to keep a record while it is being written, or NULL to write it in the output directory.
+ * A mapped file on a network file system is slow, and faults when the server fails. */
+const char *directory_scratch_for(const char *output, char *const *environment);
+
+/* The node's own directory for temporary files. */
+const char *directory_temporary(char *const *environment);
+
+#endif

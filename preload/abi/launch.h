@@ -1,0 +1,19 @@
+/* What a parallel launcher or a batch system says about this process. */
+#ifndef TACHO_ABI_LAUNCH_H
+#define TACHO_ABI_LAUNCH_H
+
+#include <stdint.h>
+
+struct launch {
+    int32_t rank;  /* -1 outside a parallel launch */
+    char job[48];  /* the same throughout a batch job; empty outside one */
+    char step[64]; /* the same for all ranks of one launch; empty outside one */
+};
+
+/* The names hold only characters that are safe in a file name. */
+void launch_identify(char *const *environment, struct launch *launch);
+
+/* Replaces each other character with an underscore. */
+void make_file_name(char *name);
+
+#endif

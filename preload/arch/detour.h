@@ -1,0 +1,61 @@
+/* Diverting a function's entry, and its return, through our code.
+ * arch/x86_64/stubs.S explains the mechanism. Other architectures refuse. */
+#ifndef TACHO_ARCH_DETOUR_H
+#define TACHO_ARCH_DETOUR_H
+
+#include "base/memory.h"
+
+enum { DETOUR_THUNK_BYTES = 112 };
+
+/* Loads what the rest needs. Returns NULL or why no function can be diverted. */
+const char *detour_prepare(void);
+
+struct detour {
+    uintptr_t entry;
+    uintptr_t springboard; /* padding that holds the jump where the entry has no room, or 0 */
+    unsigned moved_bytes;
+};
+
+/* Decides how to divert the function at entry, of size bytes (0 if unknown), in the readable code
+ * `text`. It changes nothing. Returns NULL or why it cannot be done. */
+const char *detour_plan(struct span text, uintptr_t entry, size_t size, struct detour *detour);
+
+/* Writable memory that a jump from anywhere in the module can reach, or NULL. */
+void *detour_allocate_near(struct span module, size_t bytes);
+
+/* Fills a thunk that reports the entry with `tag` and holds the moved instructions.
+ * Returns the address that runs the original function, or 0 if the thunk is out of reach. */
+uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const void *tag);
+
+/* With the thunk executable and the code writable. */
+bool detour_install(const struct detour *detour, const uint8_t *thunk);
+
+/* A call that has just been diverted, as it lies on the stack. */
+struct diverted_call {
+    uintptr_t arguments[6];
+    uintptr_t other_registers[3];
+    uintptr_t return_stub; /* out: from detour_return_stub to see the return, else 0 */
+    uintptr_t tag_then_target; /* in: the thunk's tag; out: where the call goes on */
+    uintptr_t return_address;
+    uintptr_t stack_arguments[];
+};
+
+static inline uintptr_t diverted_argument(const struct diverted_call *call, unsigned index)
+{
+    return index < 6 ? call->arguments[index] : call->stack_arguments[index - 6];
+}
+
+/* The stub for calls that return to this address, or 0 when all are taken. */
+uintptr_t detour_return_stub(uintptr_t return_address);
+
+/* What stands in place of the return address while a call runs under this stub. */
+uintptr_t detour_stub_return_address(uintptr_t stub);
+
+/* Whether the address is in a return stub or in the code that leads to and from one. */
+bool detour_is_stub_code(uintptr_t address);
+
+/* Supplied by the user of this interface. They must not touch a vector register. */
+void detour_entered(struct diverted_call *call);
+void detour_returned(uintptr_t return_slot);
+
+#endif

@@ -1,0 +1,91 @@
+/* The code half of abi/query.h: what a thread was doing, from the bytes around its address. */
+#include "abi/query.h"
+#include "arch/x86_64/arithmetic.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum { SPIN_NOPS = 4, OPCODE_LOAD = 0x8b };
+
+/* An interrupt leaves the address after the slow instruction, so what precedes it matters.
+ * That cannot be decoded for sure; the earliest start that leads to the address is the likeliest. */
+static uintptr_t first_instruction(uintptr_t start, uintptr_t pc)
+{
+    struct instruction instruction;
+    for (; start < pc; start++) {
+        uintptr_t at = start;
+        while (instruction_decode(at, pc, &instruction))
+            at = instruction.next;
+        if (at == pc)
+            break;
+    }
+    return start;
+}
+
+static bool follows(const uint8_t *pc, const uint8_t *bytes, size_t length)
+{
+    return !memcmp(pc - length, bytes, length);
+}
+
+static bool follows_a_wait(const uint8_t *pc)
+{
+    static const uint8_t pause[] = { 0xf3, 0x90 }, rdtsc[] = { 0x0f, 0x31 };
+    static const uint8_t sched_yield[] = { 0xb8, 24, 0, 0, 0, 0x0f, 0x05 };
+    return follows(pc, pause, sizeof pause) || follows(pc, rdtsc, sizeof rdtsc) ||
+           follows(pc, sched_yield, sizeof sched_yield);
+}
+
+/* A loop of these can only wait for another thread; one that loads its own pointer is a search. */
+static bool only_looks(const ZydisDecodedInstruction *decoded)
+{
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV || decoded->mnemonic == ZYDIS_MNEMONIC_MOVZX) {
+        bool is_rip_relative = decoded->raw.modrm.mod == 0 && decoded->raw.modrm.rm == 5;
+        return (decoded->opcode == OPCODE_LOAD || decoded->mnemonic == ZYDIS_MNEMONIC_MOVZX) &&
+               (is_rip_relative || decoded->raw.modrm.reg != decoded->raw.modrm.rm);
+    }
+    return decoded->mnemonic == ZYDIS_MNEMONIC_TEST || decoded->mnemonic == ZYDIS_MNEMONIC_CMP ||
+           decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
+}
+
+static void add_arithmetic(struct code_facts *facts, struct arithmetic arithmetic, bool is_certain)
+{
+    if (!arithmetic.flops)
+        return;
+    facts->is_certain |= is_certain;
+    facts->is_single = arithmetic.is_single;
+    if (arithmetic.vector_bits > facts->vector_bits)
+        facts->vector_bits = (uint16_t)arithmetic.vector_bits;
+    facts->kind = facts->vector_bits ? CODE_VECTOR : CODE_SCALAR;
+}
+
+struct code_facts query_code(uint32_t machine, const uint8_t code[RECORD_CODE_BYTES])
+{
+    uintptr_t pc = (uintptr_t)code + RECORD_CODE_BEFORE, end = (uintptr_t)code + RECORD_CODE_BYTES;
+    struct code_facts facts = { .kind = CODE_OTHER };
+    struct instruction instruction;
+    bool has_branched = false, waits = false;
+    unsigned nops = 0;
+
+    if (machine != EM_X86_64 || instruction_load_decoder())
+        return (struct code_facts){ .kind = CODE_UNKNOWN };
+    if (follows_a_wait((const uint8_t *)pc))
+        return (struct code_facts){ .kind = CODE_SPIN };
+    uintptr_t at = first_instruction((uintptr_t)code, pc), looking_since = at;
+    for (; instruction_decode(at, end, &instruction); at = instruction.next) {
+        const ZydisDecodedInstruction *decoded = &instruction.decoded;
+        bool closes_loop = instruction.target && instruction.target <= at && at >= pc &&
+                           decoded->mnemonic != ZYDIS_MNEMONIC_CALL;
+        add_arithmetic(&facts, arithmetic_of(&instruction), at >= pc && !has_branched);
+        nops = decoded->length == 1 && decoded->mnemonic == ZYDIS_MNEMONIC_NOP ? nops + 1 : 0;
+        waits |= decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE || nops >= SPIN_NOPS ||
+                 (closes_loop && instruction.target >= looking_since && instruction.target <= pc);
+        if (!only_looks(decoded))
+            looking_since = instruction.next;
+        has_branched |= at >= pc && decoded->meta.branch_type != ZYDIS_BRANCH_TYPE_NONE;
+        if (at >= pc && (closes_loop || !instruction_falls_through(&instruction)))
+            break;
+    }
+    if (waits && facts.kind == CODE_OTHER)
+        facts.kind = CODE_SPIN;
+    return facts;
+}

@@ -1,0 +1,163 @@
+#include "arch/x86_64/instruction.h"
+
+#include "base/toolbox.h"
+
+#define ZYDIS_FUNCTIONS(X) X(ZydisDecoderInit) X(ZydisDecoderDecodeInstruction) X(ZydisMnemonicGetString)
+
+enum {
+    OPCODE_JUMP = 0xe9,
+    OPCODE_CALL = 0xe8,
+    OPCODE_INDIRECT = 0xff,
+    MODRM_REG_MASK = 7 << 3,
+    MODRM_REG_CALL = 2,
+    MODRM_REG_JUMP = 4,
+    REGISTER_RSP = 4,
+};
+
+static struct {
+    ZYDIS_FUNCTIONS(TOOLBOX_POINTER)
+} zydis;
+static ZydisDecoder decoder;
+
+const char *instruction_load_decoder(void)
+{
+    static const char *const names[] = { ZYDIS_FUNCTIONS(TOOLBOX_NAME) NULL };
+    static struct tool tool;
+    if (tool.handle)
+        return NULL;
+    if (!toolbox_load(&tool, ZYDIS_SONAME, names, &zydis))
+        return tool.failure;
+    zydis.ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return NULL;
+}
+
+bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *instruction)
+{
+    ZydisDecodedInstruction *decoded = &instruction->decoded;
+    if (address >= end || !ZYAN_SUCCESS(zydis.ZydisDecoderDecodeInstruction(
+                              &decoder, NULL, (const void *)address, end - address, decoded)))
+        return false;
+    instruction->address = address;
+    instruction->next = address + decoded->length;
+    instruction->target =
+        decoded->raw.imm[0].is_relative ? instruction->next + decoded->raw.imm[0].value.u : 0;
+    return true;
+}
+
+const char *instruction_mnemonic(const struct instruction *instruction)
+{
+    return zydis.ZydisMnemonicGetString(instruction->decoded.mnemonic);
+}
+
+bool instruction_falls_through(const struct instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+    return mnemonic != ZYDIS_MNEMONIC_RET && mnemonic != ZYDIS_MNEMONIC_JMP &&
+           mnemonic != ZYDIS_MNEMONIC_UD2 && mnemonic != ZYDIS_MNEMONIC_HLT;
+}
+
+bool instruction_is_padding(const struct instruction *instruction)
+{
+    return instruction->decoded.mnemonic == ZYDIS_MNEMONIC_NOP ||
+           instruction->decoded.mnemonic == ZYDIS_MNEMONIC_INT3;
+}
+
+static bool is_rip_relative(const ZydisDecodedInstruction *decoded)
+{
+    return decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM && decoded->raw.modrm.mod == 0 &&
+           decoded->raw.modrm.rm == 5;
+}
+
+static bool is_conditional_jump(const ZydisDecodedInstruction *decoded)
+{
+    unsigned row = decoded->opcode >> 4;
+    return decoded->opcode_map == ZYDIS_OPCODE_MAP_0F ? row == 8 : row == 7;
+}
+
+static bool is_movable_call(const ZydisDecodedInstruction *decoded)
+{
+    if (decoded->opcode == OPCODE_CALL)
+        return true;
+    bool through_rsp = decoded->raw.modrm.rm == REGISTER_RSP && !decoded->raw.rex.B &&
+                       (decoded->raw.modrm.mod == 3 || decoded->raw.sib.base == REGISTER_RSP);
+    return decoded->raw.modrm.reg == MODRM_REG_CALL && !through_rsp;
+}
+
+const char *instruction_immovable(const struct instruction *instruction)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    if (decoded->meta.category == ZYDIS_CATEGORY_SYSCALL ||
+        decoded->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_UD2)
+        return "it begins with a system call or a trap";
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_CALL)
+        return is_movable_call(decoded) ? NULL : "it begins with a call through the stack";
+    if (instruction->target && decoded->mnemonic != ZYDIS_MNEMONIC_JMP &&
+        !is_conditional_jump(decoded))
+        return "it begins with a branch that has no long form";
+    if (is_rip_relative(decoded) && decoded->address_width != 64)
+        return "it begins with 32-bit addressing";
+    return NULL;
+}
+
+static bool put_distance(uint8_t *field, uintptr_t from, uintptr_t target)
+{
+    int64_t distance = (int64_t)(target - from);
+    int32_t narrow = (int32_t)distance;
+    __builtin_memcpy(field, &narrow, sizeof narrow);
+    return narrow == distance;
+}
+
+bool encode_jump(uint8_t bytes[JUMP_BYTES], uintptr_t from, uintptr_t target)
+{
+    bytes[0] = OPCODE_JUMP;
+    return put_distance(bytes + 1, from + JUMP_BYTES, target);
+}
+
+static uint8_t *copy(const struct instruction *instruction, uint8_t *to)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    uint8_t *end = to + decoded->length;
+    __builtin_memcpy(to, (const void *)instruction->address, decoded->length);
+    if (is_rip_relative(decoded) &&
+        !put_distance(to + decoded->raw.disp.offset, (uintptr_t)end,
+                      instruction->next + (uintptr_t)decoded->raw.disp.value))
+        return NULL;
+    return end;
+}
+
+/* push return_address; jmp callee: the callee and any unwinder see the original caller. */
+static uint8_t *move_call(const struct instruction *instruction, uint8_t *to)
+{
+    enum { PUSH_BYTES = 6 };
+    uint8_t *jump = to + PUSH_BYTES, *end = jump + JUMP_BYTES;
+    if (instruction->target) {
+        if (!encode_jump(jump, (uintptr_t)jump, instruction->target))
+            return NULL;
+    } else {
+        end = copy(instruction, jump);
+        if (!end)
+            return NULL;
+        uint8_t *modrm = jump + instruction->decoded.raw.modrm.offset;
+        *modrm = (uint8_t)((*modrm & ~MODRM_REG_MASK) | MODRM_REG_JUMP << 3);
+    }
+    to[0] = OPCODE_INDIRECT;
+    to[1] = 0x35; /* push disp32(%rip) */
+    put_distance(to + 2, (uintptr_t)jump, (uintptr_t)end);
+    __builtin_memcpy(end, &instruction->next, sizeof instruction->next);
+    return end + sizeof instruction->next;
+}
+
+uint8_t *instruction_move(const struct instruction *instruction, uint8_t *to)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_CALL)
+        return move_call(instruction, to);
+    if (!instruction->target)
+        return copy(instruction, to);
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_JMP)
+        return encode_jump(to, (uintptr_t)to, instruction->target) ? to + JUMP_BYTES : NULL;
+    to[0] = 0x0f;
+    to[1] = 0x80 | (decoded->opcode & 0xf);
+    return put_distance(to + 2, (uintptr_t)to + 6, instruction->target) ? to + 6 : NULL;
+}

@@ -1,0 +1,37 @@
+/* Decoding one x86-64 instruction, and writing it again at another address. */
+#ifndef TACHO_ARCH_X86_64_INSTRUCTION_H
+#define TACHO_ARCH_X86_64_INSTRUCTION_H
+
+#include "base/memory.h"
+
+#include <Zydis/Zydis.h>
+
+enum { JUMP_BYTES = 5, SHORT_JUMP_BYTES = 2 };
+
+struct instruction {
+    uintptr_t address, next;
+    uintptr_t target; /* of a relative jump or call, else 0 */
+    ZydisDecodedInstruction decoded;
+};
+
+/* Returns NULL or why there is no decoder. */
+const char *instruction_load_decoder(void);
+
+/* Reads nothing at or past end. It allocates nothing, so a signal handler may call it. */
+bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *instruction);
+
+const char *instruction_mnemonic(const struct instruction *instruction);
+bool instruction_falls_through(const struct instruction *instruction);
+bool instruction_is_padding(const struct instruction *instruction);
+
+/* Returns NULL, or why it cannot run anywhere else. */
+const char *instruction_immovable(const struct instruction *instruction);
+
+/* Writes code that does the same at `to`. A moved call still returns to the original address.
+ * Returns the end of what was written, or NULL if an operand is out of reach from there. */
+uint8_t *instruction_move(const struct instruction *instruction, uint8_t *to);
+
+/* Encodes a jump that will stand at `from`. False if the target is out of reach. */
+bool encode_jump(uint8_t bytes[JUMP_BYTES], uintptr_t from, uintptr_t target);
+
+#endif

@@ -1,0 +1,71 @@
+/* The clock probe. The difference between a long and a short chain cancels the cost of reading
+ * the TSC, and the best of several runs drops those that an interrupt hit.
+ *
+ * The chain is of multiplies: at one every few cycles it is hardly held up by a sibling thread.
+ * Their latency differs between cores, so it is first measured against one-cycle instructions. */
+#include "arch/cpu.h"
+
+enum { PER_LOOP = 32, SHORT_LOOPS = 10, LONG_LOOPS = 60, TRIES = 3, CALIBRATION_TRIES = 8 };
+
+typedef uint64_t chain_fn(long loops);
+
+static inline uint64_t ordered_ticks(void)
+{
+    __asm__ volatile("lfence" ::: "memory");
+    uint64_t ticks = cpu_ticks();
+    __asm__ volatile("lfence" ::: "memory");
+    return ticks;
+}
+
+#define CHAIN(name, pair) \
+    static __attribute__((noinline)) uint64_t name(long loops) \
+    { \
+        long value = 1; \
+        uint64_t start = ordered_ticks(); \
+        __asm__ volatile("1: .rept 16\n" pair "\n .endr\n dec %1\n jnz 1b" \
+                         : "+&r"(value), "+&r"(loops) \
+                         : "r"(7L) \
+                         : "cc"); \
+        return ordered_ticks() - start; \
+    }
+
+CHAIN(multiply_chain, "imul %2, %0\n imul %2, %0")
+/* Register operands: recent Intel cores fold the addition of an immediate away. */
+CHAIN(one_cycle_chain, "add %2, %0\n xor %2, %0")
+
+/* Ticks for (LONG_LOOPS - SHORT_LOOPS) * PER_LOOP instructions, or 0. */
+static uint64_t chain_ticks(chain_fn *chain, int tries)
+{
+    uint64_t shorter = UINT64_MAX, longer = UINT64_MAX;
+    for (int i = 0; i < tries; i++) {
+        uint64_t a = chain(SHORT_LOOPS), b = chain(LONG_LOOPS);
+        shorter = a < shorter ? a : shorter;
+        longer = b < longer ? b : longer;
+    }
+    return longer > 2 * shorter ? longer - shorter : 0;
+}
+
+/* A busy sibling slows the one-cycle chain, which can only make the ratio too small. */
+static uint64_t multiply_latency(void)
+{
+    enum { LOWEST_ON_ANY_CORE = 3 };
+    static _Atomic uint64_t latency;
+    if (!latency) {
+        uint64_t unit = chain_ticks(one_cycle_chain, CALIBRATION_TRIES);
+        uint64_t multiply = chain_ticks(multiply_chain, CALIBRATION_TRIES);
+        uint64_t again = chain_ticks(one_cycle_chain, CALIBRATION_TRIES);
+        /* Unequal units mean that the clock changed in between; a later probe tries again. */
+        if (!unit || !multiply || again > unit + unit / 8 || unit > again + again / 8)
+            return LOWEST_ON_ANY_CORE;
+        uint64_t ratio = (multiply + unit / 3) / unit;
+        latency = ratio > LOWEST_ON_ANY_CORE ? ratio : LOWEST_ON_ANY_CORE;
+    }
+    return latency;
+}
+
+uint64_t cpu_probe_clock(void)
+{
+    uint64_t cycles = multiply_latency() * (LONG_LOOPS - SHORT_LOOPS) * PER_LOOP;
+    uint64_t ticks = chain_ticks(multiply_chain, TRIES);
+    return ticks ? (cycles << RECORD_RATIO_SHIFT) / ticks : 0;
+}

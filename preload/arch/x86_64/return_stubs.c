@@ -1,0 +1,36 @@
+#include "arch/x86_64/return_stubs.h"
+
+#include "arch/detour.h"
+
+#include <stdatomic.h>
+
+enum { MAX_PROBES = 64 };
+
+extern const char detour_entry[], return_stubs[], stub_code_end[];
+
+/* Entries are only ever added: a call may be under way through any of them. */
+_Atomic uintptr_t return_sites[RETURN_STUBS];
+
+uintptr_t detour_return_stub(uintptr_t return_address)
+{
+    uint64_t hash = return_address * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    for (unsigned probe = 0; probe < MAX_PROBES; probe++) {
+        size_t index = (hash + probe) % RETURN_STUBS;
+        uintptr_t held = atomic_load_explicit(&return_sites[index], memory_order_relaxed);
+        if (held == return_address ||
+            (!held && (atomic_compare_exchange_strong(&return_sites[index], &held, return_address) ||
+                       held == return_address)))
+            return (uintptr_t)return_stubs + index * RETURN_STUB_BYTES;
+    }
+    return 0;
+}
+
+uintptr_t detour_stub_return_address(uintptr_t stub)
+{
+    return stub + RETURN_STUB_CALL_BYTES;
+}
+
+bool detour_is_stub_code(uintptr_t address)
+{
+    return span_has((struct span){ (uintptr_t)detour_entry, (uintptr_t)stub_code_end }, address);
+}

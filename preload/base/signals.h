@@ -1,0 +1,23 @@
+/* The calling thread's whole signal mask, including the signals that glibc keeps for itself. */
+#ifndef TACHO_BASE_SIGNALS_H
+#define TACHO_BASE_SIGNALS_H
+
+#include "base/syscall.h"
+
+#include <signal.h>
+
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
+static inline uint64_t signals_block_all(void)
+{
+    uint64_t all = UINT64_MAX, previous = 0;
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, KERNEL_SIGSET_BYTES);
+    return previous;
+}
+
+static inline void signals_restore(uint64_t mask)
+{
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, KERNEL_SIGSET_BYTES);
+}
+
+#endif

@@ -1,0 +1,16 @@
+#include "base/startup.h"
+
+#include <stdint.h>
+
+/* The dynamic loader's pointer to argc; argv and the environment follow it. */
+extern void *__libc_stack_end;
+
+char **startup_arguments(void)
+{
+    return (char **)__libc_stack_end + 1;
+}
+
+char **startup_environment(void)
+{
+    return startup_arguments() + *(uintptr_t *)__libc_stack_end + 1;
+}

@@ -1,0 +1,145 @@
+#include "base/toolbox.h"
+
+#include "base/lock.h"
+#include "base/startup.h"
+#include "base/syscall.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <link.h>
+#include <locale.h>
+#include <malloc.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+enum { PATIENCE_MS = 10000, FORK_PATIENCE_MS = 250 };
+
+static struct lock lock;
+static bool abandoned;
+static void *second_libc;
+static Lmid_t namespace;
+static locale_t (*second_uselocale)(locale_t);
+static int (*second_fnmatch)(const char *, const char *, int);
+
+static bool open_namespace(void)
+{
+    if (second_libc)
+        return true;
+    void *libc = dlmopen(LM_ID_NEWLM, LIBC_SO, RTLD_NOW);
+    if (!libc || dlinfo(libc, RTLD_DI_LMID, &namespace))
+        return false;
+    char ***environment = dlsym(libc, "environ");
+    int (*set_malloc_option)(int, int) = dlsym(libc, "mallopt");
+    second_uselocale = dlsym(libc, "uselocale");
+    second_fnmatch = dlsym(libc, "fnmatch");
+    if (!environment || !set_malloc_option || !second_uselocale || !second_fnmatch)
+        return false;
+    *environment = startup_environment();
+    /* An arena per thread would take 64 MB of address space each. */
+    set_malloc_option(M_ARENA_MAX, 1);
+    second_libc = libc;
+    return true;
+}
+
+bool toolbox_load(struct tool *tool, const char *file, const char *const *names, void *pointers)
+{
+    if (tool->handle || tool->failure[0])
+        return tool->handle;
+    void *handle = !abandoned && open_namespace() ? dlmopen(namespace, file, RTLD_NOW) : NULL;
+    for (void **pointer = pointers; handle && *names; names++, pointer++) {
+        *pointer = dlsym(handle, *names);
+        if (!*pointer)
+            handle = NULL;
+    }
+    if (!handle) {
+        const char *reason = abandoned ? NULL : dlerror();
+        text_append(tool->failure, sizeof tool->failure,
+                    reason ? reason : "the process was forked while its tools were in use");
+        dlerror(); /* a second call frees the message */
+    }
+    tool->handle = handle;
+    return handle;
+}
+
+void *toolbox_symbol(const struct tool *tool, const char *name)
+{
+    void *symbol = dlsym(tool->handle, name);
+    while (!symbol && dlerror())
+        continue;
+    return symbol;
+}
+
+static uintptr_t dynamic_entry(const struct link_map *map, ElfW(Sxword) tag)
+{
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+static bool redirect_in(const struct link_map *map, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag,
+                        const char *name, void (*replacement)(void))
+{
+    const ElfW(Rela) *relocations = (const ElfW(Rela) *)dynamic_entry(map, table_tag);
+    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic_entry(map, DT_SYMTAB);
+    const char *strings = (const char *)dynamic_entry(map, DT_STRTAB);
+    size_t count = dynamic_entry(map, size_tag) / sizeof *relocations;
+    uintptr_t page = getauxval(AT_PAGESZ);
+    bool done = false;
+
+    for (size_t i = 0; relocations && symbols && strings && i < count; i++) {
+        size_t symbol = ELF64_R_SYM(relocations[i].r_info);
+        uintptr_t slot = map->l_addr + relocations[i].r_offset;
+        if (!symbol || strcmp(strings + symbols[symbol].st_name, name) != 0)
+            continue;
+        if (sys_call(SYS_mprotect, slot & -page, page, PROT_READ | PROT_WRITE))
+            return false;
+        *(void (**)(void))slot = replacement;
+        done = true;
+    }
+    return done;
+}
+
+bool toolbox_redirect(const struct tool *tool, const char *name, void (*replacement)(void))
+{
+    struct link_map *map;
+    if (dlinfo(tool->handle, RTLD_DI_LINKMAP, &map))
+        return false;
+    bool in_plt = redirect_in(map, DT_JMPREL, DT_PLTRELSZ, name, replacement);
+    return redirect_in(map, DT_RELA, DT_RELASZ, name, replacement) || in_plt;
+}
+
+bool toolbox_glob_matches(const char *glob, const char *text)
+{
+    return !second_fnmatch(glob, text, 0);
+}
+
+bool toolbox_lock(void)
+{
+    if (abandoned || !lock_within(&lock, PATIENCE_MS))
+        return false;
+    /* Only the first C library sets up a new thread's <ctype.h> tables. */
+    if (second_libc)
+        second_uselocale(LC_GLOBAL_LOCALE);
+    return true;
+}
+
+bool toolbox_lock_briefly(void)
+{
+    return !abandoned && lock_within(&lock, FORK_PATIENCE_MS);
+}
+
+void toolbox_unlock(void)
+{
+    lock_release(&lock);
+}
+
+void toolbox_after_fork(bool locked_by_forking_thread)
+{
+    if (locked_by_forking_thread || lock_try(&lock))
+        lock_release(&lock);
+    else
+        abandoned = true;
+}

@@ -1,0 +1,26 @@
+/* One thread's running counters. Readings that cannot be true stop here. */
+#ifndef TACHO_COUNTERS_EVENT_SET_H
+#define TACHO_COUNTERS_EVENT_SET_H
+
+#include "abi/record.h"
+
+#include <stdbool.h>
+
+struct event_set {
+    bool attached, readable;
+    int handle;
+    uint64_t read_ns;
+    long long raw[RECORD_MAX_EVENTS];
+};
+
+/* Starts the selected events on the calling thread, or flags in its record why not. */
+void event_set_attach(struct event_set *set, struct record_thread *thread);
+
+/* Adds what was counted since the last call to the thread's reading. Any thread of the process
+ * may call it, one at a time, and from a signal handler. */
+void event_set_accumulate(struct event_set *set, struct record_thread *thread);
+
+/* By the thread that attached it, or by its copy in a forked child. */
+void event_set_detach(struct event_set *set);
+
+#endif

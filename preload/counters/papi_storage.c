@@ -1,0 +1,45 @@
+#include "counters/papi_storage.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+enum { STORAGE_BYTES = 256, STORAGE_ALIGNMENT = 16 };
+
+struct tls_index {
+    unsigned long module, offset;
+};
+
+static _Thread_local _Alignas(STORAGE_ALIGNMENT) char storage[STORAGE_BYTES];
+static _Thread_local bool filled;
+static const char *image;
+static size_t image_bytes, papi_module;
+static void *(*loader_address_of)(const struct tls_index *);
+
+static void *address_of(const struct tls_index *index)
+{
+    if (index->module != papi_module)
+        return loader_address_of(index);
+    if (!filled)
+        __builtin_memcpy(storage, image, image_bytes);
+    filled = true;
+    return storage + index->offset;
+}
+
+void papi_storage_provide(const struct tool *papi)
+{
+    struct link_map *map;
+    loader_address_of = toolbox_symbol(papi, "__tls_get_addr");
+    if (!loader_address_of || dlinfo(papi->handle, RTLD_DI_LINKMAP, &map) ||
+        dlinfo(papi->handle, RTLD_DI_TLS_MODID, &papi_module))
+        return;
+
+    const ElfW(Ehdr) *file = (const ElfW(Ehdr) *)map->l_addr;
+    const ElfW(Phdr) *segment = (const ElfW(Phdr) *)(map->l_addr + file->e_phoff);
+    for (int i = 0; i < file->e_phnum; i++, segment++)
+        if (segment->p_type == PT_TLS && segment->p_memsz <= STORAGE_BYTES &&
+            segment->p_align <= STORAGE_ALIGNMENT) {
+            image = (const char *)(map->l_addr + segment->p_vaddr);
+            image_bytes = segment->p_filesz;
+            toolbox_redirect(papi, "__tls_get_addr", (void (*)(void))address_of);
+        }
+}

@@ -1,0 +1,69 @@
+#include "entry/signal_stacks.h"
+
+#include "entry/next.h"
+#include "runtime/activity.h"
+#include "runtime/timer.h"
+#include "base/signals.h"
+
+#include <stdatomic.h>
+
+WRAPPER(sigaltstack);
+WRAPPER(sigaction);
+
+/* A bit for each signal whose handler we have made block ours. */
+static _Atomic uint64_t shielded;
+
+int signal_stacks_change(const stack_t *wanted, stack_t *previous)
+{
+    struct thread *thread = current_thread;
+    if (!thread)
+        return NEXT(sigaltstack)(wanted, previous);
+
+    bool adjust = wanted && is_recording_this_process();
+    if (adjust)
+        timer_run(thread, false);
+    int result = NEXT(sigaltstack)(wanted, previous);
+    if (!result && previous && timer_owns_stack(thread, previous))
+        *previous = (stack_t){ .ss_flags = SS_DISABLE };
+    if (adjust)
+        timer_stack_changed(thread);
+    return result;
+}
+
+int wrap_sigaltstack(const stack_t *restrict wanted, stack_t *restrict previous)
+{
+    return signal_stacks_change(wanted, previous);
+}
+
+/* glibc's sigaddset and sigdelset refuse our signal. */
+static unsigned long *first_word(sigset_t *set)
+{
+    return (unsigned long *)set;
+}
+
+/* A sample's frame on top of a handler's could overflow a small alternate stack. A handler that
+ * asks for SA_NODEFER is left alone: it may leave by longjmp and never restore the mask. */
+int wrap_sigaction(int number, const struct sigaction *restrict wanted,
+                   struct sigaction *restrict previous)
+{
+    struct sigaction changed;
+    if (number < 1 || number > 64)
+        return NEXT(sigaction)(number, wanted, previous);
+    bool shield = wanted && is_recording() && wanted->sa_flags & SA_ONSTACK &&
+                  !(wanted->sa_flags & SA_NODEFER) &&
+                  !(*first_word((sigset_t *)&wanted->sa_mask) & SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (shield) {
+        changed = *wanted;
+        *first_word(&changed.sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);
+    }
+    int result = NEXT(sigaction)(number, shield ? &changed : wanted, previous);
+    if (result)
+        return result;
+    if (previous && shielded & SIGNAL_BIT(number))
+        *first_word(&previous->sa_mask) &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
+    if (shield)
+        shielded |= SIGNAL_BIT(number);
+    else if (wanted)
+        shielded &= ~SIGNAL_BIT(number);
+    return 0;
+}

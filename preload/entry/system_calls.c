@@ -1,0 +1,151 @@
+/* syscall() and prctl(), by which a program can do most of what the other wrappers watch. */
+#include "entry/closes.h"
+#include "entry/next.h"
+#include "entry/signal_stacks.h"
+#include "runtime/activity.h"
+#include "runtime/process.h"
+#include "runtime/timer.h"
+#include "base/signals.h"
+
+#include <errno.h>
+#include <linux/seccomp.h>
+
+enum { ARGUMENTS = 6 };
+
+/* Both are variadic, but on our architectures integers are passed the same way regardless. */
+EXPORT long wrap_syscall(long number, long a, long b, long c, long d, long e,
+                         long f) __asm__("syscall");
+EXPORT int wrap_prctl(int option, long a, long b, long c, long d) __asm__("prctl");
+
+static long pass_on(long number, const long *x)
+{
+    return NEXT(syscall)(number, x[0], x[1], x[2], x[3], x[4], x[5]);
+}
+
+/* After a seccomp filter any system call of ours might kill, and after PR_SET_TSC any hook. */
+static bool forbids_us(long option, long value)
+{
+    return (int)option == PR_SET_SECCOMP || ((int)option == PR_SET_TSC && value == PR_TSC_SIGSEGV);
+}
+
+static long pass_on_finished(enum record_state state, long number, const long *x)
+{
+    bool finished = process_finish(state);
+    long result = pass_on(number, x);
+    if (finished && result < 0)
+        process_resume();
+    return result;
+}
+
+static long pass_on_as_fork(long number, const long *x)
+{
+    process_before_fork();
+    return process_after_fork(pass_on(number, x));
+}
+
+/* Takes our signal out of a set that is about to be blocked or waited for, as glibc does. */
+static long pass_on_without_our_signal(long number, long *x, int set_argument)
+{
+    uintptr_t set = (uintptr_t)x[set_argument];
+    uint64_t copy;
+    if (memory_is_readable(set) && memory_is_readable(set + sizeof copy - 1)) {
+        __builtin_memcpy(&copy, (const void *)set, sizeof copy);
+        copy &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
+        x[set_argument] = (long)&copy;
+    }
+    long result = pass_on(number, x);
+    x[set_argument] = (long)set;
+    return result;
+}
+
+static __attribute__((noinline)) long watched_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    long x[ARGUMENTS] = { a, b, c, d, e, f };
+    switch (number) {
+    case SYS_close:
+        if (!closes_must_hide((int)x[0]))
+            break;
+        errno = EBADF;
+        return -1;
+    case SYS_close_range:
+        return closes_range((unsigned)x[0], (unsigned)x[1], (int)x[2]);
+#ifdef SYS_fork
+    case SYS_dup2:
+#endif
+    case SYS_dup3:
+        closes_make_way((int)x[1]);
+        break;
+#ifdef SYS_fork
+    case SYS_fork:
+#endif
+    case SYS_clone:
+        return pass_on_as_fork(number, x);
+    case SYS_exit_group:
+        return pass_on_finished(RECORD_EXITED, number, x);
+    case SYS_execve:
+    case SYS_execveat:
+        return pass_on_finished(RECORD_REPLACED, number, x);
+    case SYS_seccomp:
+    case SYS_prctl:
+        return pass_on_finished(RECORD_SANDBOXED, number, x);
+    case SYS_sigaltstack:
+        return signal_stacks_change((const stack_t *)x[0], (stack_t *)x[1]);
+    case SYS_rt_sigaction:
+        timer_change_action((const void *)x[1], (void *)x[2]);
+        return 0;
+    case SYS_rt_sigtimedwait:
+        return pass_on_without_our_signal(number, x, 0);
+    case SYS_signalfd4:
+        return pass_on_without_our_signal(number, x, 1);
+    default:
+        break;
+    }
+    return pass_on(number, x);
+}
+
+static bool is_watched(long number, long a, long b, long d)
+{
+    switch (number) {
+    case SYS_clone:
+        return !b && process_clone_is_fork((unsigned long)a);
+    case SYS_seccomp:
+        return a == SECCOMP_SET_MODE_STRICT || a == SECCOMP_SET_MODE_FILTER;
+    case SYS_prctl:
+        return forbids_us(a, b);
+    case SYS_rt_sigaction:
+        return (int)a == SAMPLE_SIGNAL && d == KERNEL_SIGSET_BYTES && timer_has_signal();
+#ifdef SYS_fork
+    case SYS_fork:
+    case SYS_dup2:
+#endif
+    case SYS_dup3:
+    case SYS_close:
+    case SYS_close_range:
+    case SYS_exit_group:
+    case SYS_execve:
+    case SYS_execveat:
+    case SYS_sigaltstack:
+    case SYS_rt_sigtimedwait:
+    case SYS_signalfd4:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* What is not watched goes on by a tail call: a clone onto a new stack could not return here. */
+long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (is_recording() && is_watched(number, a, b, d))
+        return watched_syscall(number, a, b, c, d, e, f);
+    return NEXT(syscall)(number, a, b, c, d, e, f);
+}
+
+int wrap_prctl(int option, long a, long b, long c, long d)
+{
+    bool finished = forbids_us(option, a) && process_finish(RECORD_SANDBOXED);
+    int result = NEXT(prctl)(option, a, b, c, d);
+    if (finished && result < 0)
+        process_resume();
+    return result;
+}

@@ -1,0 +1,207 @@
+/* The counts are the leading terms of those in LAPACK Working Note 41, which makes gesv's the one
+ * that LINPACK reports. A complex operation counts as four real ones. */
+#include "hook/blas_routines.h"
+
+#include <string.h>
+
+static uint64_t smaller(struct blas_shape s)
+{
+    return s.m < s.n ? s.m : s.n;
+}
+
+static uint64_t gemm(struct blas_shape s)
+{
+    return 2 * s.m * s.n * s.k;
+}
+
+static uint64_t gemv(struct blas_shape s)
+{
+    return 2 * s.m * s.n;
+}
+
+static uint64_t trmm(struct blas_shape s)
+{
+    return s.m * s.n * (s.on_left ? s.m : s.n);
+}
+
+static uint64_t symm(struct blas_shape s)
+{
+    return 2 * trmm(s);
+}
+
+static uint64_t syrk(struct blas_shape s)
+{
+    return s.k * s.n * (s.n + 1);
+}
+
+static uint64_t syr2k(struct blas_shape s)
+{
+    return 2 * s.k * s.n * s.n + (s.k ? s.n : 0);
+}
+
+static uint64_t potrf(struct blas_shape s)
+{
+    return s.n * s.n * s.n / 3;
+}
+
+static uint64_t getrf(struct blas_shape s)
+{
+    uint64_t r = smaller(s);
+    return s.m * s.n * r - r * r * r / 3;
+}
+
+static uint64_t substitute(struct blas_shape s)
+{
+    return 2 * s.n * s.n * s.k;
+}
+
+static uint64_t gesv(struct blas_shape s)
+{
+    return getrf(s) + substitute(s);
+}
+
+static uint64_t posv(struct blas_shape s)
+{
+    return potrf(s) + substitute(s);
+}
+
+static uint64_t getri(struct blas_shape s)
+{
+    return 4 * potrf(s);
+}
+
+static uint64_t potri(struct blas_shape s)
+{
+    return 2 * potrf(s);
+}
+
+static uint64_t geqrf(struct blas_shape s)
+{
+    return 2 * getrf(s);
+}
+
+static uint64_t gels(struct blas_shape s)
+{
+    uint64_t r = smaller(s);
+    return geqrf(s) + (4 * s.m * s.n - r * r) * s.k;
+}
+
+static uint64_t orgqr(struct blas_shape s)
+{
+    return s.k > smaller(s)
+               ? 0
+               : 4 * s.m * s.n * s.k + 4 * s.k * s.k * s.k / 3 - 2 * (s.m + s.n) * s.k * s.k;
+}
+
+static uint64_t ormqr(struct blas_shape s)
+{
+    uint64_t order = s.on_left ? s.m : s.n, other = s.on_left ? s.n : s.m;
+    return s.k > order ? 0 : 2 * other * s.k * (2 * order - s.k);
+}
+
+static const struct blas_routine routines[] = {
+    { "gemm", gemm, 13, .m = 3, .n = 4, .k = 5 },
+    { "gemm3m", gemm, 13, .m = 3, .n = 4, .k = 5 },
+    { "gemmt", syrk, 13, .n = 4, .k = 5 },
+    { "symm", symm, 12, .m = 3, .n = 4, .side = 1 },
+    { "hemm", symm, 12, .m = 3, .n = 4, .side = 1 },
+    { "syrk", syrk, 10, .n = 3, .k = 4 },
+    { "herk", syrk, 10, .n = 3, .k = 4 },
+    { "syr2k", syr2k, 12, .n = 3, .k = 4 },
+    { "her2k", syr2k, 12, .n = 3, .k = 4 },
+    { "trmm", trmm, 11, .m = 5, .n = 6, .side = 1 },
+    { "trsm", trmm, 11, .m = 5, .n = 6, .side = 1 },
+    { "gemv", gemv, 11, .m = 2, .n = 3 },
+    { "ger", gemv, 9, .m = 1, .n = 2 },
+    { "geru", gemv, 9, .m = 1, .n = 2 },
+    { "gerc", gemv, 9, .m = 1, .n = 2 },
+    { "getrf", getrf, 6, .m = 1, .n = 2, .matrix = 3 },
+    { "getrs", substitute, 9, .n = 2, .k = 3, .matrix = 7, .matrix_is_n_by_k = true },
+    { "getri", getri, 7, .m = 1, .n = 1, .matrix = 2, .workspace = 6, .may_stop_early = true },
+    { "gesv", gesv, 8, .m = 1, .n = 1, .k = 2, .matrix = 3 },
+    { "potrf", potrf, 5, .m = 2, .n = 2, .matrix = 3, .may_stop_early = true },
+    { "potrs", substitute, 8, .n = 2, .k = 3, .matrix = 6, .matrix_is_n_by_k = true },
+    { "potri", potri, 5, .m = 2, .n = 2, .matrix = 3, .may_stop_early = true },
+    { "posv", posv, 8, .m = 2, .n = 2, .k = 3, .matrix = 4, .may_stop_early = true },
+    { "geqrf", geqrf, 8, .m = 1, .n = 2, .matrix = 3, .workspace = 7 },
+    { "gels", gels, 11, .m = 2, .n = 3, .k = 4, .matrix = 5, .workspace = 10 },
+    { "orgqr", orgqr, 9, .m = 1, .n = 2, .k = 3, .matrix = 4, .workspace = 8 },
+    { "ungqr", orgqr, 9, .m = 1, .n = 2, .k = 3, .matrix = 4, .workspace = 8 },
+    { "ormqr", ormqr, 13, .m = 3, .n = 4, .k = 5, .side = 1, .matrix = 9, .workspace = 12 },
+    { "unmqr", ormqr, 13, .m = 3, .n = 4, .k = 5, .side = 1, .matrix = 9, .workspace = 12 },
+};
+
+enum { SHORTEST_STEM = 3, LONGEST_STEM = 6 };
+
+static char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+static bool is_type_letter(char c)
+{
+    c = lower(c);
+    return c == 's' || c == 'd' || c == 'c' || c == 'z';
+}
+
+static const struct blas_routine *routine_of(const char *stem, size_t length)
+{
+    for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
+        const char *known = routines[i].stem;
+        size_t matched = 0;
+        while (matched < length && known[matched] == lower(stem[matched]))
+            matched++;
+        if (matched == length && !known[length])
+            return &routines[i];
+    }
+    return NULL;
+}
+
+/* Drops "_", "64_", "_64" or "_64_". */
+static size_t without_suffix(const char *name, size_t length)
+{
+    length -= length && name[length - 1] == '_';
+    if (length < 3 || name[length - 2] != '6' || name[length - 1] != '4')
+        return length;
+    return length - 2 - (name[length - 3] == '_');
+}
+
+static bool skip_prefix(const char **name, const char *prefix)
+{
+    bool found = **name == *prefix && !strncmp(*name, prefix, strlen(prefix));
+    *name += found ? strlen(prefix) : 0;
+    return found;
+}
+
+struct blas_name blas_parse_name(const char *name)
+{
+    bool is_scipy = skip_prefix(&name, "scipy_"), is_cblas = skip_prefix(&name, "cblas_");
+    char type = lower(name[0]);
+    if (!is_type_letter(type))
+        return (struct blas_name){ 0 };
+
+    size_t whole = strlen(name), length = without_suffix(name, whole);
+    const struct blas_routine *routine = length ? routine_of(name + 1, length - 1) : NULL;
+    bool is_complex = type == 'c' || type == 'z';
+    return (struct blas_name){
+        .routine = routine && is_cblas && routine->matrix ? NULL : routine,
+        .element_bytes = (type == 's' || type == 'c' ? 4 : 8) * (is_complex ? 2 : 1),
+        .is_complex = is_complex,
+        .is_cblas = is_cblas,
+        .is_bare = !is_scipy && !is_cblas && length == whole,
+    };
+}
+
+bool blas_name_ends(const char *text, size_t length)
+{
+    length = without_suffix(text, length);
+    for (size_t stem = SHORTEST_STEM; stem <= LONGEST_STEM && stem < length; stem++)
+        if (is_type_letter(text[length - stem - 1]) && routine_of(text + length - stem, stem))
+            return true;
+    return false;
+}
+
+uint64_t blas_flops(struct blas_name name, struct blas_shape shape)
+{
+    return name.routine->real_flops(shape) * (name.is_complex ? 4 : 1);
+}

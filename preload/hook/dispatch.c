@@ -1,0 +1,27 @@
+/* Where every hooked call arrives and leaves. */
+#include "arch/detour.h"
+#include "hook/blas_call.h"
+#include "hook/hook.h"
+#include "runtime/calls.h"
+
+void detour_entered(struct diverted_call *call)
+{
+    const struct hook *hook = (const struct hook *)call->tag_then_target;
+    call->tag_then_target = hook->original;
+    struct thread *thread = calls_acquire(call);
+    if (!thread)
+        return;
+
+    bool nested = hook->blas.routine && blas_call_is_nested(thread, call, hook->blas);
+    if (!nested || hook->asked_for) {
+        struct frame *frame = calls_enter(thread, call, hook, hook->region);
+        if (frame && hook->blas.routine)
+            blas_call_describe(thread, call, hook->blas, hook->library, frame, !nested);
+    }
+    calls_release(thread);
+}
+
+void detour_returned(uintptr_t return_slot)
+{
+    calls_return(return_slot);
+}

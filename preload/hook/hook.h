@@ -1,0 +1,16 @@
+/* One hooked entry point. It lives beside its thunk and goes when its library does. */
+#ifndef TACHO_HOOK_HOOK_H
+#define TACHO_HOOK_HOOK_H
+
+#include "hook/blas_routines.h"
+#include "base/memory.h"
+
+struct hook {
+    uintptr_t original;
+    uint32_t region;
+    bool asked_for; /* else it is hooked only to count FLOPs */
+    struct blas_name blas;
+    struct span library;
+};
+
+#endif

@@ -1,0 +1,98 @@
+#include "runtime/sampler.h"
+
+#include "arch/cpu.h"
+#include "runtime/activity.h"
+#include "runtime/calls.h"
+#include "runtime/credit.h"
+#include "runtime/meter.h"
+#include "runtime/modules_seen.h"
+#include "runtime/scheduling.h"
+#include "runtime/timer.h"
+#include "store/store.h"
+
+struct interruption {
+    struct thread *thread;
+    uintptr_t pc, sp;
+};
+
+static void (*observe)(uintptr_t pc);
+
+/* Code can be execute-only, and the page next to it unmapped. */
+static void copy_code(uint8_t *to, uintptr_t pc)
+{
+    uintptr_t first = pc - RECORD_CODE_BEFORE;
+    bool readable = false;
+    for (uintptr_t at = first; at < first + RECORD_CODE_BYTES; at++) {
+        if (at == first || at % SMALL_PAGE == 0)
+            readable = memory_is_readable(at);
+        *to++ = readable ? *(const uint8_t *)at : 0;
+    }
+}
+
+static void keep_sample(struct thread *thread, uintptr_t pc)
+{
+    const struct record_thread *record = thread->record;
+    struct sampler_state *sampler = &thread->sampler;
+    size_t reading_bytes = meter_words() * sizeof(uint64_t);
+    size_t bytes = sizeof(struct record_sample) + reading_bytes;
+    struct record_sample *sample =
+        series_next(&sampler->series, BLOCK_SAMPLES, store_offset_of(record), bytes);
+    if (!sample)
+        return;
+    *sample = (struct record_sample){
+        .time = record->last,
+        .pc = pc,
+        .short_blas_flops = record->short_blas_flops,
+        .cpu = record->cpu,
+        .samples = record->samples,
+        .calling_samples = sampler->calling_samples,
+        .helping_samples = sampler->helping_samples,
+    };
+    copy_code(sample->code, pc);
+    __builtin_memcpy(sample->reading, record->reading, reading_bytes);
+    series_commit(&sampler->series, bytes, sampled_threads);
+    sampler->last_kept = record->samples;
+    modules_seen_add(pc);
+}
+
+static void take_sample(void *argument)
+{
+    const struct interruption *at = argument;
+    struct thread *thread = at->thread;
+    struct record_thread *record = thread->record;
+    struct sampler_state *sampler = &thread->sampler;
+
+    if (!is_recording() || !meter_update(thread, PROBE_ALWAYS))
+        return;
+    if (!record->samples++) {
+        sampled_threads++;
+        if (!store_header()->cpu.family)
+            cpu_describe(&store_header()->cpu);
+    }
+    scheduling_sample(thread);
+    calls_drop_dead(thread, at->pc, at->sp);
+    bool blas_elsewhere = credit_sample(thread);
+    sampler->calling_samples += thread->calls.blas_depth != 0;
+    sampler->helping_samples += !thread->calls.blas_depth && blas_elsewhere;
+    __builtin_memcpy(sampler->reading, record->reading, meter_words() * sizeof(uint64_t));
+    if ((record->samples - sampler->last_kept) >> sampler->series.level)
+        keep_sample(thread, at->pc);
+    if (observe)
+        observe(at->pc);
+}
+
+/* On whatever stack the signal found, so it stays shallow. */
+static void on_timer(const ucontext_t *context)
+{
+    struct interruption at = { current_thread, cpu_context_pc(context), cpu_context_sp(context) };
+    if (!at.thread || !lock_try(&at.thread->lock))
+        return;
+    thread_run_locked(at.thread, take_sample, &at);
+    lock_release(&at.thread->lock);
+}
+
+void sampler_start(void (*observer)(uintptr_t pc))
+{
+    observe = observer;
+    timer_install_handler(on_timer);
+}

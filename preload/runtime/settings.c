@@ -1,0 +1,72 @@
+#include "runtime/settings.h"
+
+#include "abi/environment.h"
+#include "store/store.h"
+#include "base/startup.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+struct settings settings = { .interval_us = DEFAULT_INTERVAL_US,
+                             .record_mode = DEFAULT_RECORD_MODE };
+static bool bad_interval, bad_flops, bad_mode;
+
+static const char *last_part(const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path ? path : "";
+}
+
+const char *settings_program_name(void)
+{
+    return last_part(startup_arguments()[0]);
+}
+
+/* A script is excluded by its own name as well as by its interpreter's. */
+static bool is_excluded(const char *list)
+{
+    const char *item, *file = last_part((const char *)getauxval(AT_EXECFN));
+    for (size_t length; (length = list_next(&list, &item));) {
+        char name[256];
+        snprintf(name, sizeof name, "%.*s", (int)length, item);
+        if (!strcmp(last_part(name), settings_program_name()) || !strcmp(last_part(name), file))
+            return true;
+    }
+    return false;
+}
+
+static const char *get(const char *name)
+{
+    return environment_get(settings.environment, name);
+}
+
+bool settings_read(void)
+{
+    settings.environment = environ ? environ : startup_environment();
+    /* A privileged program must not write files or load libraries at its caller's choice. */
+    if (getauxval(AT_SECURE) || parse_switch(get(ENV_DISABLE)) || is_excluded(get(ENV_EXCLUDE)))
+        return false;
+
+    const char *interval = get(ENV_INTERVAL), *flops = get(ENV_FLOPS), *mode = get(ENV_MODE);
+    bad_interval = interval && !parse_interval(interval, &settings.interval_us);
+    bad_flops = flops && !parse_flops_mode(flops, &settings.flops);
+    bad_mode = mode && !parse_record_mode(mode, &settings.record_mode);
+    settings.output = get(ENV_OUTPUT);
+    settings.run = get(ENV_RUN);
+    settings.events = get(ENV_EVENTS);
+    settings.symbols = get(ENV_SYMBOLS);
+    settings.papi_library = get(ENV_PAPI_LIBRARY);
+    return true;
+}
+
+void settings_note_bad_values(void)
+{
+    if (bad_interval)
+        store_note(NOTE_BAD_SETTING, 0, ENV_INTERVAL, INTERVAL_GRAMMAR);
+    if (bad_flops)
+        store_note(NOTE_BAD_SETTING, 0, ENV_FLOPS, FLOPS_GRAMMAR);
+    if (bad_mode)
+        store_note(NOTE_BAD_SETTING, 0, ENV_MODE, MODE_GRAMMAR);
+}

@@ -1,0 +1,172 @@
+#include "runtime/thread.h"
+
+#include "counters/descriptors.h"
+#include "runtime/activity.h"
+#include "runtime/calls.h"
+#include "runtime/credit.h"
+#include "runtime/meter.h"
+#include "runtime/region_names.h"
+#include "runtime/scheduling.h"
+#include "runtime/timer.h"
+#include "store/store.h"
+#include "base/syscall.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+enum { WORTH_PROBING_NS = 200000, FINISH_PATIENCE_MS = 200 };
+
+struct beginning {
+    struct thread *thread;
+    bool has_history;
+};
+
+static pthread_key_t exit_key;
+static _Thread_local bool has_ended;
+
+static void take_final_reading(struct thread *thread, bool is_self, enum probing probing)
+{
+    if (!meter_update(thread, probing))
+        return;
+    credit_measured_calls(thread);
+    scheduling_finish(thread, is_self);
+}
+
+static void end(void *argument)
+{
+    struct thread *thread = argument;
+    struct record_thread *record = thread->record;
+    uint64_t age = sys_clock_ns(CLOCK_MONOTONIC_RAW) - record->start.ns;
+
+    timer_detach(thread);
+    if (!is_recording())
+        return;
+    calls_drop_dead(thread, 0, UINTPTR_MAX);
+    take_final_reading(thread, true, age < WORTH_PROBING_NS ? PROBE_NEVER : PROBE_IF_STALE);
+    meter_stop(thread);
+    sampled_threads -= record->samples != 0;
+    record->flags |= THREAD_ENDED;
+    thread->record = NULL;
+}
+
+/* A key's destructor runs on return, pthread_exit and cancellation alike. Setting the key again
+ * puts it after the program's own destructors, short of the last round, which sanitizers use. */
+static void on_thread_exit(void *argument)
+{
+    struct thread *thread = argument;
+    if (!is_recording())
+        return;
+    if (++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 2) {
+        current_thread = NULL;
+        pthread_setspecific(exit_key, thread);
+        current_thread = thread;
+        return;
+    }
+    current_thread = NULL;
+    has_ended = true;
+    if (thread_run(thread, end, thread) && timer_withdraw_stack(thread))
+        thread_state_give_back(thread);
+}
+
+bool threads_initialise(void)
+{
+    return !pthread_key_create(&exit_key, on_thread_exit);
+}
+
+struct thread *thread_prepare(void *(*routine)(void *), void *argument)
+{
+    const struct thread *creator = current_thread;
+    struct thread *thread = is_recording() ? thread_state_take() : NULL;
+    if (!thread)
+        return NULL;
+    thread->routine = routine;
+    thread->argument = argument;
+    if (creator) {
+        bool in_blas = creator->calls.blas_depth;
+        thread->calls.born_in = in_blas ? creator : creator->calls.born_in;
+        thread->calls.born_in_serial =
+            in_blas ? creator->calls.blas_serial : creator->calls.born_in_serial;
+    }
+    return thread;
+}
+
+static void begin(void *argument)
+{
+    const struct beginning *beginning = argument;
+    struct thread *thread = beginning->thread;
+    size_t bytes = sizeof(struct record_thread) + meter_words() * sizeof(uint64_t);
+    struct record_thread *record = is_recording() ? store_claim(BLOCK_THREAD, bytes) : NULL;
+    if (!record)
+        return;
+    record->tid = (uint32_t)sys_call(SYS_gettid);
+    thread->record = record;
+    scheduling_start(thread, beginning->has_history);
+    meter_start(thread);
+    timer_offer_stack(thread);
+    timer_attach(thread);
+}
+
+void thread_begin(struct thread *thread, bool has_history)
+{
+    if (is_recording())
+        thread_run(thread, begin, &(struct beginning){ thread, has_history });
+    if (!thread->record) {
+        pthread_setspecific(exit_key, NULL);
+        if (!is_recording() || timer_withdraw_stack(thread))
+            thread_state_give_back(thread);
+        return;
+    }
+    pthread_setspecific(exit_key, thread);
+    current_thread = thread;
+}
+
+void thread_adopt(void)
+{
+    struct thread *thread = current_thread || has_ended ? NULL : thread_prepare(NULL, NULL);
+    if (thread)
+        thread_begin(thread, true);
+}
+
+bool threads_finish_all(const struct thread *self)
+{
+    struct thread *thread;
+    bool is_still = true;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {
+        bool is_self = thread == self, locked = lock_within(&thread->lock, FINISH_PATIENCE_MS);
+        /* Hooks take no lock. */
+        is_still &= locked && (is_self || !regions_exist());
+        if (!locked)
+            continue;
+        if (thread->record && is_self)
+            calls_drop_dead(thread, 0, 0);
+        if (thread->record)
+            take_final_reading(thread, is_self, is_self ? PROBE_IF_STALE : PROBE_NEVER);
+        lock_release(&thread->lock);
+    }
+    return is_still;
+}
+
+void threads_run_timers(bool running)
+{
+    struct thread *thread;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
+        timer_run(thread, running);
+}
+
+struct thread *threads_after_fork(struct thread *forking)
+{
+    struct thread *thread;
+    descriptors_after_fork();
+    calls_open_drivers = 0;
+    sampled_threads = 0;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {
+        thread->lock = (struct lock){ 0 };
+        if (thread != forking)
+            thread_state_give_back(thread);
+    }
+    if (forking) {
+        meter_stop(forking);
+        thread_state_clear(forking);
+    }
+    return forking;
+}

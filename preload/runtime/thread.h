@@ -1,0 +1,29 @@
+/* The life of a recorded thread. */
+#ifndef TACHO_RUNTIME_THREAD_H
+#define TACHO_RUNTIME_THREAD_H
+
+#include "runtime/thread_state.h"
+
+/* Once, before any other call. */
+bool threads_initialise(void);
+
+/* In the creating thread: the state for a thread about to be started, or NULL. */
+struct thread *thread_prepare(void *(*routine)(void *), void *argument);
+
+/* In the new thread. Its end is noticed however it comes. */
+void thread_begin(struct thread *thread, bool has_history);
+
+/* Starts recording the calling thread, if it was not started through us. */
+void thread_adopt(void);
+
+/* With signals blocked: takes the final reading of every live thread. Returns whether, with
+ * recording ended, none of them can still be writing to the record. */
+bool threads_finish_all(const struct thread *self);
+
+void threads_run_timers(bool running);
+
+/* In a new child, before its record exists: lets go of all that belongs to the parent's threads.
+ * Returns the forking thread's state, cleared, or NULL. */
+struct thread *threads_after_fork(struct thread *forking);
+
+#endif

@@ -1,0 +1,42 @@
+/* The mapped record file of this process image. No descriptor stays open, so the program can
+ * close them all, change its root or its user, and be killed, and the record goes on. */
+#ifndef TACHO_STORE_STORE_H
+#define TACHO_STORE_STORE_H
+
+#include "abi/record.h"
+
+#include <stdbool.h>
+
+/* Creates the file with this header. Returns 0 or an errno. */
+int store_open(const char *directory, unsigned mode, const struct record_header *header);
+
+/* In a new child: starts its own file, with the parent's events and notes. */
+int store_reopen_after_fork(const struct record_header *header);
+
+struct record_header *store_header(void);
+const char *store_path(void);
+
+/* Zeroed space with its block header filled in, or NULL. Safe in a signal handler. */
+void *store_claim(enum block_type type, size_t bytes);
+
+/* The same for a block that children inherit. */
+void *store_claim_inherited(enum block_type type, size_t bytes);
+
+/* The space that series may fill; the rest is kept for the totals of later threads. */
+size_t store_series_budget(void);
+
+uint32_t store_offset_of(const void *block);
+void *store_at(uint32_t offset);
+
+/* Either text may be NULL. */
+void store_note(enum note_code code, int number, const char *subject, const char *reason);
+void store_limit_reached(enum record_limit limit);
+
+/* Ends all claims and gives the unused space back; blocks already claimed stay writable.
+ * With seal, the caller promises that they will not be written, and the file gets a checksum. */
+void store_close(bool seal);
+
+/* Undoes store_close, after an exec that failed. */
+void store_resume(void);
+
+#endif
