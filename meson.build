@@ -12,4 +12,8 @@ add_project_arguments(
   language: 'c')
 
 subdir('preload')
+subdir('analysis')
+
+tacho = executable('tacho', cli_sources, c_args: cli_args, dependencies: analysis, install: true)
+
 subdir('tests')

@@ -13,6 +13,7 @@ preload_args = [
 ]
 preload_headers = [papi.partial_dependency(compile_args: true, includes: true),
                    libelf.partial_dependency(compile_args: true, includes: true)]
+built_with = 'PAPI @0@, libelf @1@'.format(papi.version(), libelf.version())
 
 cpu = host_machine.cpu_family()
 if cpu == 'x86_64'
@@ -20,6 +21,7 @@ if cpu == 'x86_64'
   zydis_version = cc.compute_int('ZYDIS_VERSION >> 32', prefix: '#include <Zydis/Zydis.h>',
                                  low: 0, high: 0x7fffffff)
   assert(zydis_version / 0x10000 == 4, 'tacho needs Zydis 4')
+  built_with += ', Zydis 4.@0@'.format(zydis_version % 0x10000)
   preload_args += [
     '-DZYDIS_SONAME="libZydis.so.4.@0@"'.format(zydis_version % 0x10000),
     # Hooks save no vector register, and a program may have floating-point traps on.

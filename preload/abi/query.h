@@ -30,8 +30,8 @@ const char *query_symbols(const char *path, const char *glob, query_symbol_fn *v
 int query_pmu_error(void);
 
 struct papi_facts {
-    int major, minor, revision;
-    const char *pmu; /* libpfm's name for the core, or "" */
+    int major, minor, revision, libpfm_major, libpfm_minor; /* 0 if unknown */
+    const char *pmu;                                        /* libpfm's name for the core, or "" */
 };
 
 /* Starts PAPI, as the calls below need. Returns NULL or why it cannot be used. */

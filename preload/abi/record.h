@@ -72,8 +72,8 @@ struct record_header {
     uint64_t checksum; /* 0 unless the process exited with nothing left to write */
     uint32_t state, limits;
     uint32_t pid, parent_pid;
-    int32_t rank;       /* -1 outside a parallel launch */
-    uint32_t machine;   /* ELF machine number */
+    int32_t rank;     /* -1 outside a parallel launch */
+    uint32_t machine; /* ELF machine number */
     uint32_t interval_us;
     uint16_t flops_asked, flops_mode;
     uint32_t event_count, forked;
@@ -114,14 +114,14 @@ struct record_event {
 };
 
 enum note_code {
-    NOTE_NO_PMU,         /* number: errno of perf_event_open; reason: the paranoid level */
-    NOTE_NO_PAPI,        /* reason: why it did not load or start */
-    NOTE_EVENT_FAILED,   /* subject: event; reason: PAPI's */
-    NOTE_FLOPS_MISSING,  /* subject: the arithmetic that no counter was left for */
-    NOTE_NO_FLOP_EVENT,  /* the CPU has none */
-    NOTE_FLOPS_INEXACT,  /* reason: how this CPU's FLOP events err */
-    NOTE_BAD_SETTING,    /* subject: variable; reason: what it takes */
-    NOTE_SYMBOL_WANTED,  /* subject: pattern; number: its index, as in the next four */
+    NOTE_NO_PMU,        /* number: errno of perf_event_open; reason: the paranoid level */
+    NOTE_NO_PAPI,       /* reason: why it did not load or start */
+    NOTE_EVENT_FAILED,  /* subject: event; reason: PAPI's */
+    NOTE_FLOPS_MISSING, /* subject: the arithmetic that no counter was left for */
+    NOTE_NO_FLOP_EVENT, /* the CPU has none */
+    NOTE_FLOPS_INEXACT, /* reason: how this CPU's FLOP events err */
+    NOTE_BAD_SETTING,   /* subject: variable; reason: what it takes */
+    NOTE_SYMBOL_WANTED, /* subject: pattern; number: its index, as in the next four */
     NOTE_SYMBOL_HOOKED,
     NOTE_SYMBOL_REFUSED, /* subject: symbol; number is -1 for a BLAS routine hooked by default */
     NOTE_SYMBOL_ALIAS,   /* reason: the region that has the same code */
@@ -140,7 +140,7 @@ struct record_note {
 
 enum thread_flag {
     THREAD_ENDED = 1 << 0,
-    THREAD_COUNTING = 1 << 1,     /* it got an event set */
+    THREAD_COUNTING = 1 << 1, /* it got an event set */
     THREAD_NO_DESCRIPTORS = 1 << 2,
     THREAD_COUNTERS_GONE = 1 << 3, /* its event set stopped answering */
     THREAD_NO_TIMER = 1 << 4,
@@ -171,9 +171,9 @@ struct record_sample {
     struct record_time time;
     uint64_t pc, short_blas_flops;
     uint32_t cpu;
-    uint32_t samples;         /* taken so far; more than were kept once the series thins */
-    uint32_t calling_samples; /* of those, inside a BLAS call of its own */
-    uint32_t helping_samples; /* of those, while only other threads were inside one */
+    uint32_t samples;                /* taken so far; more than were kept once the series thins */
+    uint32_t calling_samples;        /* of those, inside a BLAS call of its own */
+    uint32_t helping_samples;        /* of those, while only other threads were inside one */
     uint8_t code[RECORD_CODE_BYTES]; /* around pc; zero where unreadable */
     uint64_t reading[];
 };

@@ -34,7 +34,7 @@ bool detour_install(const struct detour *detour, const uint8_t *thunk);
 struct diverted_call {
     uintptr_t arguments[6];
     uintptr_t other_registers[3];
-    uintptr_t return_stub; /* out: from detour_return_stub to see the return, else 0 */
+    uintptr_t return_stub;     /* out: from detour_return_stub to see the return, else 0 */
     uintptr_t tag_then_target; /* in: the thunk's tag; out: where the call goes on */
     uintptr_t return_address;
     uintptr_t stack_arguments[];

@@ -23,7 +23,7 @@ struct slot {
     _Atomic int users;
     uint16_t members; /* of the group that it leads */
     bool grouped;     /* reads give the whole group */
-    bool held; /* PAPI has not closed its handle yet */
+    bool held;        /* PAPI has not closed its handle yet */
 };
 
 static struct slot slots[TABLE_SIZE];
@@ -134,7 +134,8 @@ static long use(long number, int handle, long a, long b, long when_gone)
     return result;
 }
 
-static long open_event(const struct perf_event_attr *attributes, long pid, long cpu, int leader, long flags)
+static long open_event(const struct perf_event_attr *attributes, long pid, long cpu, int leader,
+                       long flags)
 {
     int leader_fd = is_handle(leader) ? leader - FIRST_HANDLE : leader;
     long fd = sys_call(SYS_perf_event_open, attributes, pid, cpu, leader_fd,

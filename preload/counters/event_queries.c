@@ -17,8 +17,9 @@ const char *query_papi(struct papi_facts *facts)
     const char *failure = papi_start(environment_get(environ, ENV_PAPI_LIBRARY));
     int version = papi.PAPI_get_event_info ? papi.PAPI_get_opt(PAPI_LIB_VERSION, NULL) : 0;
     version = version > 0 ? version : 0;
-    *facts = (struct papi_facts){ PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
-                                  PAPI_VERSION_REVISION(version), failure ? "" : papi_core_pmu() };
+    *facts = (struct papi_facts){ PAPI_VERSION_MAJOR(version),    PAPI_VERSION_MINOR(version),
+                                  PAPI_VERSION_REVISION(version), papi_libpfm_version() >> 16,
+                                  papi_libpfm_version() & 0xffff, failure ? "" : papi_core_pmu() };
     return failure;
 }
 
@@ -40,7 +41,8 @@ void query_event_names(query_event_fn *visit, void *context)
     for (int status = papi.PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, 0); status == PAPI_OK;
          status = papi.PAPI_enum_cmp_event(&code, PAPI_ENUM_EVENTS, 0)) {
         visit_code(code, visit, context);
-        for (int mask = code; papi.PAPI_enum_cmp_event(&mask, PAPI_NTV_ENUM_UMASKS, 0) == PAPI_OK;) {
+        for (int mask = code;
+             papi.PAPI_enum_cmp_event(&mask, PAPI_NTV_ENUM_UMASKS, 0) == PAPI_OK;) {
             PAPI_event_info_t info;
             /* Modifiers such as ":u=0" are listed among the masks. */
             if (papi.PAPI_get_event_info(mask, &info) == PAPI_OK && !strchr(info.symbol, '='))

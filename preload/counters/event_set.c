@@ -1,9 +1,9 @@
 #include "counters/event_set.h"
 
+#include "base/syscall.h"
 #include "counters/descriptors.h"
 #include "counters/papi_library.h"
 #include "counters/selection.h"
-#include "base/syscall.h"
 
 enum { READ_ATTEMPTS = 3, SLACK_NS = 100000 };
 

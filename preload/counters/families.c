@@ -6,13 +6,13 @@
 /* Masks of equal weight share a counter: five cover both precisions and all widths.
  * These events count a fused multiply-add twice. */
 #define FP_ARITH "FP_ARITH_INST_RETIRED:"
-#define FP_ARITH_UP_TO_256 \
-    { { FP_ARITH "4_FLOPS", FP_ARITH "128B_PACKED_SINGLE:256B_PACKED_DOUBLE" }, \
-      4, \
-      "256-bit double and 128-bit single" }, \
+#define FP_ARITH_UP_TO_256                                                              \
+    { { FP_ARITH "4_FLOPS", FP_ARITH "128B_PACKED_SINGLE:256B_PACKED_DOUBLE" },         \
+      4,                                                                                \
+      "256-bit double and 128-bit single" },                                            \
         { { FP_ARITH "SCALAR", FP_ARITH "SCALAR_DOUBLE:SCALAR_SINGLE" }, 1, "scalar" }, \
-    { \
-        { FP_ARITH "128B_PACKED_DOUBLE" }, 2, "128-bit double" \
+    {                                                                                   \
+        { FP_ARITH "128B_PACKED_DOUBLE" }, 2, "128-bit double"                          \
     }
 
 static const struct flop_event avx2_flops[] = {

@@ -1,10 +1,10 @@
 #include "counters/papi_library.h"
 
 #include "abi/record.h"
-#include "counters/descriptors.h"
-#include "counters/papi_storage.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "counters/descriptors.h"
+#include "counters/papi_storage.h"
 
 #include <perfmon/pfmlib.h>
 #include <string.h>
@@ -53,8 +53,9 @@ static void grow_set_table(void)
 static const char *start_locked(void)
 {
     /* These load GPU libraries when an event name is unknown, or count other things than us. */
-    static const char *const unwanted[] = { "perf_event_uncore", "rocm", "rocm_smi", "cuda",
-                                            "nvml", "sde", "sysdetect" };
+    static const char *const unwanted[] = {
+        "perf_event_uncore", "rocm", "rocm_smi", "cuda", "nvml", "sde", "sysdetect"
+    };
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         papi.PAPI_disable_component_by_name(unwanted[i]);
 
@@ -88,6 +89,12 @@ const char *papi_start(const char *file)
         text_append(failure, sizeof failure, reason);
     toolbox_unlock();
     return reason ? failure : NULL;
+}
+
+int papi_libpfm_version(void)
+{
+    int (*get_version)(void) = tool.handle ? toolbox_symbol(&tool, "pfm_get_version") : NULL;
+    return get_version ? get_version() : 0;
 }
 
 const char *papi_core_pmu(void)

@@ -1,11 +1,11 @@
 #include "counters/selection.h"
 
 #include "abi/environment.h"
+#include "base/text.h"
 #include "counters/families.h"
 #include "counters/papi_library.h"
 #include "counters/pmu.h"
 #include "store/store.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -58,8 +58,8 @@ static const struct record_event *choose_role(enum event_role role, bool with_ke
         if (!names[i])
             continue;
         snprintf(spelling, sizeof spelling, "%s:u=1:k=1", names[i]);
-        if ((with_kernel &&
-             !choose(names[i], spelling, (struct record_event){ .role = role, .counts_kernel = 1 })) ||
+        if ((with_kernel && !choose(names[i], spelling,
+                                    (struct record_event){ .role = role, .counts_kernel = 1 })) ||
             !choose(names[i], names[i], (struct record_event){ .role = role }))
             return chosen[selection.count - 1];
     }
@@ -94,8 +94,9 @@ static void choose_flops(const struct family *family)
 static void choose_hardware(const struct family *family, bool want_flops)
 {
     bool with_kernel = !pmu_open_error(true);
-    const struct record_event *cycles = choose_role(
-        ROLE_CYCLES, with_kernel, (const char *[]){ family->cycles, "perf::CYCLES", "PAPI_TOT_CYC" });
+    const struct record_event *cycles =
+        choose_role(ROLE_CYCLES, with_kernel,
+                    (const char *[]){ family->cycles, "perf::CYCLES", "PAPI_TOT_CYC" });
     if (!cycles)
         store_note(NOTE_EVENT_FAILED, 0, "cycles", papi_explain(PAPI_ECNFLCT));
     /* A family that names cycles but no reference event is known to have none. */
@@ -107,9 +108,9 @@ static void choose_hardware(const struct family *family, bool want_flops)
         selection.user_only_cycles = 0;
     if (want_flops)
         choose_flops(family);
-    if (cycles &&
-        !choose_role(ROLE_INSTRUCTIONS, cycles->counts_kernel,
-                     (const char *[]){ family->instructions, "perf::INSTRUCTIONS", "PAPI_TOT_INS" }))
+    if (cycles && !choose_role(ROLE_INSTRUCTIONS, cycles->counts_kernel,
+                               (const char *[]){ family->instructions, "perf::INSTRUCTIONS",
+                                                 "PAPI_TOT_INS" }))
         store_note(NOTE_EVENT_FAILED, 0, "instructions (for IPC)", papi_explain(PAPI_ECNFLCT));
 }
 

@@ -102,14 +102,14 @@ static int replace_from_list(exec_fn *exec, const char *file, const char *first,
                    lists_environment ? va_arg(rest, char *const *) : environ);
 }
 
-#define DEFINE_LIST_EXEC(name, exec, lists_environment) \
-    int wrap_##name(const char *file, const char *first, ...) \
-    { \
-        va_list rest; \
-        va_start(rest, first); \
+#define DEFINE_LIST_EXEC(name, exec, lists_environment)                                   \
+    int wrap_##name(const char *file, const char *first, ...)                             \
+    {                                                                                     \
+        va_list rest;                                                                     \
+        va_start(rest, first);                                                            \
         int result = replace_from_list(NEXT(exec), file, first, rest, lists_environment); \
-        va_end(rest); \
-        return result; \
+        va_end(rest);                                                                     \
+        return result;                                                                    \
     }
 
 DEFINE_LIST_EXEC(execl, execve, false)

@@ -1,9 +1,9 @@
 #include "entry/signal_stacks.h"
 
+#include "base/signals.h"
 #include "entry/next.h"
 #include "runtime/activity.h"
 #include "runtime/timer.h"
-#include "base/signals.h"
 
 #include <stdatomic.h>
 

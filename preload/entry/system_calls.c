@@ -1,11 +1,11 @@
 /* syscall() and prctl(), by which a program can do most of what the other wrappers watch. */
+#include "base/signals.h"
 #include "entry/closes.h"
 #include "entry/next.h"
 #include "entry/signal_stacks.h"
 #include "runtime/activity.h"
 #include "runtime/process.h"
 #include "runtime/timer.h"
-#include "base/signals.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -58,7 +58,8 @@ static long pass_on_without_our_signal(long number, long *x, int set_argument)
     return result;
 }
 
-static __attribute__((noinline)) long watched_syscall(long number, long a, long b, long c, long d, long e, long f)
+static __attribute__((noinline)) long watched_syscall(long number, long a, long b, long c, long d,
+                                                      long e, long f)
 {
     long x[ARGUMENTS] = { a, b, c, d, e, f };
     switch (number) {

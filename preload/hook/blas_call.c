@@ -68,7 +68,8 @@ void blas_call_describe(struct thread *thread, const struct diverted_call *call,
     const struct blas_routine *routine = name.routine;
     struct reader reader = { &thread->calls, call, name.is_cblas, false };
     struct blas_shape shape = { dimension(&reader, routine->m), dimension(&reader, routine->n),
-                                dimension(&reader, routine->k), is_on_left(&reader, routine->side) };
+                                dimension(&reader, routine->k),
+                                is_on_left(&reader, routine->side) };
     bool is_query = integer(&reader, routine->workspace) == -1;
 
     frame->blas_flops = reader.failed || is_query ? 0 : blas_flops(name, shape);

@@ -17,10 +17,10 @@ struct blas_routine {
     uint64_t (*real_flops)(struct blas_shape shape);
     uint8_t arguments;
     uint8_t m, n, k, side;
-    uint8_t matrix;    /* LAPACK only: the one it writes; its leading dimension follows it */
+    uint8_t matrix;        /* LAPACK only: the one it writes; its leading dimension follows it */
     bool matrix_is_n_by_k; /* else m by n */
-    uint8_t workspace; /* a size of -1 asks only how much is needed */
-    bool may_stop_early; /* its last argument then says that the work was not done */
+    uint8_t workspace;     /* a size of -1 asks only how much is needed */
+    bool may_stop_early;   /* its last argument then says that the work was not done */
 };
 
 struct blas_name {

@@ -1,7 +1,7 @@
 #include "hook/blas_scent.h"
 
-#include "hook/blas_routines.h"
 #include "base/syscall.h"
+#include "hook/blas_routines.h"
 
 #include <elf.h>
 #include <fcntl.h>

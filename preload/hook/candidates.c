@@ -1,8 +1,8 @@
 #include "hook/candidates.h"
 
+#include "base/text.h"
 #include "hook/patterns.h"
 #include "hook/refusals.h"
-#include "base/text.h"
 
 #include <string.h>
 

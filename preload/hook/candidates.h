@@ -16,7 +16,7 @@ struct candidate {
     struct blas_name blas;
     const char *refusal;
     struct detour detour;
-    uint64_t patterns[MAX_SYMBOL_PATTERNS / 64]; /* a bit for each that matches */
+    uint64_t patterns[MAX_SYMBOL_PATTERNS / 64];        /* a bit for each that matches */
     uint64_t naming_patterns[MAX_SYMBOL_PATTERNS / 64]; /* those that match the chosen name */
 };
 

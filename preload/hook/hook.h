@@ -2,8 +2,8 @@
 #ifndef TACHO_HOOK_HOOK_H
 #define TACHO_HOOK_HOOK_H
 
-#include "hook/blas_routines.h"
 #include "base/memory.h"
+#include "hook/blas_routines.h"
 
 struct hook {
     uintptr_t original;

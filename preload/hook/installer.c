@@ -1,11 +1,11 @@
 #include "hook/installer.h"
 
+#include "base/syscall.h"
+#include "base/text.h"
 #include "hook/candidates.h"
 #include "hook/hook.h"
 #include "hook/patterns.h"
 #include "runtime/region_names.h"
-#include "base/syscall.h"
-#include "base/text.h"
 
 #include <sys/mman.h>
 
@@ -46,8 +46,9 @@ static unsigned plan_all(struct candidates *candidates, const struct module *mod
     for (unsigned i = 0; i < candidates->count; i++) {
         struct candidate *candidate = &candidates->at[i];
         if (!candidate->refusal)
-            candidate->refusal = detour_plan(module_code_at(module, candidate->address),
-                                             candidate->address, candidate->size, &candidate->detour);
+            candidate->refusal =
+                detour_plan(module_code_at(module, candidate->address), candidate->address,
+                            candidate->size, &candidate->detour);
         planned += !candidate->refusal;
     }
     return planned;

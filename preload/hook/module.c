@@ -4,13 +4,13 @@
 
 #include <sys/mman.h>
 
-static struct span span_of(const struct module *module, const ElfW(Phdr) *segment)
+static struct span span_of(const struct module *module, const ElfW(Phdr) * segment)
 {
     uintptr_t start = module->bias + segment->p_vaddr;
     return (struct span){ start, start + segment->p_memsz };
 }
 
-static bool is_code(const ElfW(Phdr) *segment)
+static bool is_code(const ElfW(Phdr) * segment)
 {
     return segment->p_type == PT_LOAD && segment->p_flags & PF_X && segment->p_flags & PF_R;
 }

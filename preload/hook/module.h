@@ -9,7 +9,7 @@
 struct module {
     const char *path;
     uintptr_t bias;
-    const ElfW(Phdr) *segments;
+    const ElfW(Phdr) * segments;
     unsigned segment_count;
     bool is_program;
 };

@@ -1,10 +1,10 @@
 #include "hook/patterns.h"
 
 #include "abi/environment.h"
-#include "store/store.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/toolbox.h"
+#include "store/store.h"
 
 #include <string.h>
 

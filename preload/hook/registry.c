@@ -1,6 +1,8 @@
 #include "hook/registry.h"
 
 #include "arch/detour.h"
+#include "base/startup.h"
+#include "base/toolbox.h"
 #include "hook/blas_scent.h"
 #include "hook/installer.h"
 #include "hook/patterns.h"
@@ -9,8 +11,6 @@
 #include "runtime/process.h"
 #include "runtime/thread_state.h"
 #include "store/store.h"
-#include "base/startup.h"
-#include "base/toolbox.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -89,10 +89,9 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *context)
         scan->needs_tools |= wanted && !scan->tools_ready;
         if (wanted && !scan->tools_ready)
             return 0;
-        known[known_count++] = (struct known_module){
-            module.segments, hash_of(module.path), true,
-            wanted ? installer_hook(&module, wants_blas) : (struct installation){ 0 }
-        };
+        known[known_count++] = (struct known_module){ module.segments, hash_of(module.path), true,
+                                                      wanted ? installer_hook(&module, wants_blas)
+                                                             : (struct installation){ 0 } };
     }
     return 0;
 }

@@ -2,9 +2,9 @@
 #include "abi/environment.h"
 #include "abi/query.h"
 #include "arch/detour.h"
+#include "base/toolbox.h"
 #include "hook/blas_routines.h"
 #include "hook/refusals.h"
-#include "base/toolbox.h"
 
 #include <stdio.h>
 

@@ -6,7 +6,7 @@
 #include "hook/module.h"
 
 struct symbol {
-    const char *name; /* valid until the file is closed; may end in "@VERSION" */
+    const char *name;  /* valid until the file is closed; may end in "@VERSION" */
     uintptr_t address; /* before relocation */
     size_t size;
     bool is_defined, is_ifunc;

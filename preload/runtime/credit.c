@@ -17,7 +17,8 @@ struct open_regions {
     struct open_region at[MAX_OPEN_REGIONS];
 };
 
-static __attribute__((noinline)) struct record_credit *create(struct thread *thread, uint32_t region)
+static __attribute__((noinline)) struct record_credit *create(struct thread *thread,
+                                                              uint32_t region)
 {
     size_t bytes = sizeof(struct record_credit) + meter_words() * sizeof(uint64_t);
     struct record_credit *credit = region_publish(region) ? store_claim(BLOCK_CREDIT, bytes) : NULL;

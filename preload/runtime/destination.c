@@ -2,11 +2,11 @@
 
 #include "abi/directory.h"
 #include "abi/environment.h"
+#include "base/memory.h"
+#include "base/signals.h"
 #include "runtime/settings.h"
 #include "store/delivery.h"
 #include "store/store.h"
-#include "base/memory.h"
-#include "base/signals.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -43,8 +43,9 @@ static bool fall_back(const struct record_header *header, int error)
 {
     char place[DIRECTORY_BYTES];
     snprintf(place, sizeof place, "%s", output[0] ? output : "the current directory");
-    bool opened = !directory_prepare_under(directory_temporary(settings.environment), run, output) &&
-                  !store_open(output, settings.record_mode, header);
+    bool opened =
+        !directory_prepare_under(directory_temporary(settings.environment), run, output) &&
+        !store_open(output, settings.record_mode, header);
     export_output = opened;
     export_disable = !opened && !settings.run;
     if (!settings.run)

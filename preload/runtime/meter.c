@@ -1,19 +1,25 @@
 #include "runtime/meter.h"
 
 #include "arch/cpu.h"
-#include "counters/selection.h"
 #include "base/syscall.h"
+#include "counters/selection.h"
 
 enum {
     STALE_PROBE_NS = 10000000,
-    /* System time is sampled by the tick. Only a long stretch without any is likely to be free of it. */
+    /* System time is sampled by the tick. Only a long stretch without any is likely to be free of
+       it. */
     USER_ONLY_AFTER_NS = 30000000,
     TIME_ATTEMPTS = 3,
     TIGHT_TICKS = 10000,
 };
 
 /* The kinds of CPU clock, as the kernel encodes them in a clock id. */
-enum cpu_clock { CLOCK_KIND_TICKED, CLOCK_KIND_TICKED_USER, CLOCK_KIND_EXACT, CLOCK_PER_THREAD = 4 };
+enum cpu_clock {
+    CLOCK_KIND_TICKED,
+    CLOCK_KIND_TICKED_USER,
+    CLOCK_KIND_EXACT,
+    CLOCK_PER_THREAD = 4
+};
 
 _Thread_local uint64_t thread_code_flops;
 
@@ -67,7 +73,8 @@ void meter_start(struct thread *thread)
     record->start = record->last = meter_now();
 }
 
-static void add_user_only_stretch(struct thread *thread, uint64_t cpu_before, uint64_t cycles_before)
+static void add_user_only_stretch(struct thread *thread, uint64_t cpu_before,
+                                  uint64_t cycles_before)
 {
     struct meter_state *meter = &thread->meter;
     uint64_t *reading = thread->record->reading, system = system_ticks_ns(thread->record->tid);

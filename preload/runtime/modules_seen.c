@@ -1,8 +1,8 @@
 #include "runtime/modules_seen.h"
 
-#include "store/store.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "store/store.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,6 +1,10 @@
 #include "runtime/process.h"
 
 #include "arch/cpu.h"
+#include "base/signals.h"
+#include "base/startup.h"
+#include "base/text.h"
+#include "base/toolbox.h"
 #include "counters/selection.h"
 #include "runtime/activity.h"
 #include "runtime/destination.h"
@@ -11,10 +15,6 @@
 #include "runtime/settings.h"
 #include "runtime/thread.h"
 #include "store/store.h"
-#include "base/signals.h"
-#include "base/startup.h"
-#include "base/text.h"
-#include "base/toolbox.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -1,7 +1,7 @@
 #include "runtime/region_names.h"
 
-#include "store/store.h"
 #include "base/text.h"
+#include "store/store.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "runtime/settings.h"
 
 #include "abi/environment.h"
-#include "store/store.h"
 #include "base/startup.h"
+#include "store/store.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "runtime/thread.h"
 
+#include "base/syscall.h"
 #include "counters/descriptors.h"
 #include "runtime/activity.h"
 #include "runtime/calls.h"
@@ -9,7 +10,6 @@
 #include "runtime/scheduling.h"
 #include "runtime/timer.h"
 #include "store/store.h"
-#include "base/syscall.h"
 
 #include <limits.h>
 #include <pthread.h>

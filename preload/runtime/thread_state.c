@@ -1,8 +1,8 @@
 #include "runtime/thread_state.h"
 
 #include "arch/cpu.h"
-#include "store/store.h"
 #include "base/signals.h"
+#include "store/store.h"
 
 #include <stdatomic.h>
 #include <sys/auxv.h>
@@ -28,8 +28,8 @@ static _Atomic unsigned slots_used;
 static struct thread *map_state(unsigned index)
 {
     size_t guard = getauxval(AT_PAGESZ);
-    size_t signal_bytes = resource_limit(RLIMIT_AS) == RLIM_INFINITY ? SIGNAL_STACK_BYTES
-                                                                     : FRUGAL_SIGNAL_STACK_BYTES;
+    size_t signal_bytes =
+        resource_limit(RLIMIT_AS) == RLIM_INFINITY ? SIGNAL_STACK_BYTES : FRUGAL_SIGNAL_STACK_BYTES;
     size_t below = guard + signal_bytes + WORK_STACK_BYTES;
     char *start = memory_map(below + sizeof(struct thread));
     if (!start)

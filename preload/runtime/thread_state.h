@@ -3,16 +3,16 @@
 #define TACHO_RUNTIME_THREAD_STATE_H
 
 #include "abi/record.h"
-#include "counters/event_set.h"
-#include "store/series.h"
 #include "base/lock.h"
 #include "base/memory.h"
+#include "counters/event_set.h"
+#include "store/series.h"
 
 enum { MAX_LIVE_THREADS = 8192, MAX_OPEN_CALLS = 32, READABLE_PAGES = 4 };
 
 /* A hooked call that has not returned. Slots fall from the first frame to the last. */
 struct frame {
-    uintptr_t slot; /* where its return address lies on the stack */
+    uintptr_t slot;                         /* where its return address lies on the stack */
     uintptr_t return_address, stub_address; /* what the slot holds while the call lives */
     const void *hook;
     struct record_credit *credit;

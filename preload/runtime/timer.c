@@ -1,9 +1,9 @@
 #include "runtime/timer.h"
 
 #include "arch/cpu.h"
+#include "base/signals.h"
 #include "runtime/meter.h"
 #include "runtime/settings.h"
-#include "base/signals.h"
 
 #include <sys/auxv.h>
 

@@ -1,9 +1,9 @@
 #include "store/delivery.h"
 
-#include "store/store.h"
 #include "base/memory.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "store/store.h"
 
 #include <fcntl.h>
 #include <limits.h>

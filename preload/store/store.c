@@ -251,7 +251,8 @@ static void resize(uint64_t bytes)
 
 void store_close(bool seal)
 {
-    uint64_t used = __atomic_fetch_or(&header->used, RECORD_CLOSED, __ATOMIC_ACQ_REL) & ~RECORD_CLOSED;
+    uint64_t used =
+        __atomic_fetch_or(&header->used, RECORD_CLOSED, __ATOMIC_ACQ_REL) & ~RECORD_CLOSED;
     if (seal)
         header->checksum = record_checksum(header, used);
     resize(used);

@@ -8,9 +8,8 @@ struct operation {
 };
 
 static const struct operation operations[] = {
-    { "add", 1 },  { "sub", 1 },   { "mul", 1 },   { "div", 1 },    { "sqrt", 1 },
-    { "hadd", 1 }, { "hsub", 1 },  { "dp", 2 },    { "fmadd", 2 },  { "fmsub", 2 },
-    { "fnmadd", 2 }, { "fnmsub", 2 },
+    { "add", 1 },  { "sub", 1 }, { "mul", 1 },   { "div", 1 },   { "sqrt", 1 },   { "hadd", 1 },
+    { "hsub", 1 }, { "dp", 2 },  { "fmadd", 2 }, { "fmsub", 2 }, { "fnmadd", 2 }, { "fnmsub", 2 },
 };
 
 static bool begins_with(const char *text, const char *stem)

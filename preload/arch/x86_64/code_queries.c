@@ -8,7 +8,8 @@
 enum { SPIN_NOPS = 4, OPCODE_LOAD = 0x8b };
 
 /* An interrupt leaves the address after the slow instruction, so what precedes it matters.
- * That cannot be decoded for sure; the earliest start that leads to the address is the likeliest. */
+ * That cannot be decoded for sure; the earliest start that leads to the address is the likeliest.
+ */
 static uintptr_t first_instruction(uintptr_t start, uintptr_t pc)
 {
     struct instruction instruction;

@@ -17,16 +17,16 @@ static inline uint64_t ordered_ticks(void)
     return ticks;
 }
 
-#define CHAIN(name, pair) \
-    static __attribute__((noinline)) uint64_t name(long loops) \
-    { \
-        long value = 1; \
-        uint64_t start = ordered_ticks(); \
+#define CHAIN(name, pair)                                                  \
+    static __attribute__((noinline)) uint64_t name(long loops)             \
+    {                                                                      \
+        long value = 1;                                                    \
+        uint64_t start = ordered_ticks();                                  \
         __asm__ volatile("1: .rept 16\n" pair "\n .endr\n dec %1\n jnz 1b" \
-                         : "+&r"(value), "+&r"(loops) \
-                         : "r"(7L) \
-                         : "cc"); \
-        return ordered_ticks() - start; \
+                         : "+&r"(value), "+&r"(loops)                      \
+                         : "r"(7L)                                         \
+                         : "cc");                                          \
+        return ordered_ticks() - start;                                    \
     }
 
 CHAIN(multiply_chain, "imul %2, %0\n imul %2, %0")

@@ -17,9 +17,9 @@ uintptr_t detour_return_stub(uintptr_t return_address)
     for (unsigned probe = 0; probe < MAX_PROBES; probe++) {
         size_t index = (hash + probe) % RETURN_STUBS;
         uintptr_t held = atomic_load_explicit(&return_sites[index], memory_order_relaxed);
-        if (held == return_address ||
-            (!held && (atomic_compare_exchange_strong(&return_sites[index], &held, return_address) ||
-                       held == return_address)))
+        if (held == return_address || (!held && (atomic_compare_exchange_strong(
+                                                     &return_sites[index], &held, return_address) ||
+                                                 held == return_address)))
             return (uintptr_t)return_stubs + index * RETURN_STUB_BYTES;
     }
     return 0;

@@ -1,0 +1,9 @@
+/* The subcommands. Each gets its own name as argv[0] and returns the exit status. */
+#ifndef TACHO_CLI_COMMANDS_H
+#define TACHO_CLI_COMMANDS_H
+
+typedef int command_fn(int argc, char **argv);
+
+command_fn command_run, command_report, command_symbols, command_events, command_version;
+
+#endif

@@ -1,0 +1,92 @@
+#include "cli/target.h"
+
+#include "util/strings.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { SCRIPT_LINE_BYTES = 256 };
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK);
+}
+
+char *target_find(const char *name)
+{
+    const char *search = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    if (strchr(name, '/'))
+        return is_program(name) ? string_format("%s", name) : NULL;
+    for (;; search++) {
+        int length = (int)strcspn(search, ":");
+        char *path = string_format("%.*s%s%s", length, search, length ? "/" : "", name);
+        if (is_program(path))
+            return path;
+        free(path);
+        search += length;
+        if (!*search)
+            return NULL;
+    }
+}
+
+static bool gains_privilege(const char *path)
+{
+    struct stat status;
+    struct statvfs system;
+    if (stat(path, &status) || (!statvfs(path, &system) && system.f_flag & ST_NOSUID))
+        return false;
+    return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+           (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != getgid()) ||
+           (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+static const char *elf_obstacle(Elf *elf, const char *path)
+{
+    GElf_Phdr segment;
+    if (gelf_getclass(elf) == ELFCLASS32)
+        return "it is a 32-bit program, and libtacho.so is 64-bit; build it for 64 bits";
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            return NULL;
+    return strstr(path, "ld-linux") || strstr(path, "/ld.so")
+               ? NULL
+               : "it is statically linked, so it loads no library; link it dynamically";
+}
+
+static const char *binary_obstacle(const char *path)
+{
+    if (gains_privilege(path))
+        return "it is setuid, setgid or has capabilities, so the loader ignores LD_PRELOAD; run a "
+               "plain copy of it";
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    const char *obstacle = elf && elf_kind(elf) == ELF_K_ELF ? elf_obstacle(elf, path) : NULL;
+    elf_end(elf);
+    close(fd);
+    return obstacle;
+}
+
+const char *target_obstacle(const char *path)
+{
+    char line[SCRIPT_LINE_BYTES] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_script = fd >= 0 && read(fd, line, sizeof line - 1) > 2 && !strncmp(line, "#!", 2);
+    if (fd >= 0)
+        close(fd);
+    if (!is_script)
+        return binary_obstacle(path);
+    char *interpreter = line + 2 + strspn(line + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    return binary_obstacle(interpreter);
+}

@@ -1,0 +1,37 @@
+/* Reading options, and saying what is wrong with them. */
+#ifndef TACHO_CLI_USAGE_H
+#define TACHO_CLI_USAGE_H
+
+#include <getopt.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { EXIT_USAGE = 2, EXIT_RUN_FAILED = 125, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+
+struct usage {
+    const char *help;          /* printed for -h and --help */
+    const char *short_options; /* as for getopt, with ":" first, or "+:" to stop at an operand */
+    const struct option *options;
+};
+
+/* The next option's key, or -1. It exits after help and after a wrong option. */
+int usage_next_option(const struct usage *usage, int argc, char **argv);
+
+/* Writes "tacho: MESSAGE" on stderr, made printable. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Complains, and exits with EXIT_USAGE. */
+void refuse(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
+
+/* The index of the word among the names, ignoring letter case and spaces; else it refuses, with
+ * the nearest. The names lie `stride` bytes apart, and end at `count` or at NULL. */
+size_t usage_choose(const char *what, const char *word, const char *const *names, size_t stride,
+                    size_t count);
+
+/* A finite number that is not negative, perhaps followed by the unit; else it refuses. */
+double usage_number(const char *option, const char *text, const char *unit);
+
+/* Flushes stdout. Returns the status, or EXIT_FAILURE if the output was lost. */
+int finish_output(int status);
+
+#endif

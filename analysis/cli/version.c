@@ -1,0 +1,27 @@
+#include "abi/query.h"
+#include "cli/commands.h"
+#include "cli/usage.h"
+
+#include <gnu/libc-version.h>
+#include <jansson.h>
+#include <libsmartcols.h>
+
+int command_version(int argc, char **argv)
+{
+    struct papi_facts papi;
+    const char *failure = query_papi(&papi), *smartcols;
+    (void)argc;
+    (void)argv;
+
+    printf("tacho %s (record format %d)\n", TACHO_VERSION, RECORD_VERSION);
+    if (papi.major)
+        printf("PAPI %d.%d.%d, libpfm %d.%d\n", papi.major, papi.minor, papi.revision,
+               papi.libpfm_major, papi.libpfm_minor);
+    else
+        printf("PAPI n/a: %s\n", failure);
+    scols_get_library_version(&smartcols);
+    printf("glibc %s, Jansson %s, libsmartcols %s\n", gnu_get_libc_version(), jansson_version_str(),
+           smartcols);
+    printf("built with %s\n", BUILT_WITH);
+    return finish_output(0);
+}

@@ -1,0 +1,52 @@
+analysis_includes = [include_directories('.'), preload_includes]
+analysis_dependencies = [
+  libelf,
+  dependency('jansson', version: '>= 2.13'),
+  dependency('smartcols'),
+  cc.find_library('m'),
+]
+
+reading_sources = files(
+  'metrics/blas_sharing.c',
+  'metrics/build.c',
+  'metrics/caveats.c',
+  'metrics/clock_verdicts.c',
+  'metrics/counted_code.c',
+  'metrics/efficiency.c',
+  'metrics/flops_caveats.c',
+  'metrics/groups.c',
+  'metrics/history.c',
+  'metrics/hot_functions.c',
+  'metrics/notes.c',
+  'metrics/phases.c',
+  'metrics/process_rows.c',
+  'metrics/ranks.c',
+  'metrics/readings.c',
+  'metrics/region_rows.c',
+  'metrics/regions.c',
+  'metrics/report.c',
+  'metrics/survey.c',
+  'metrics/tally.c',
+  'metrics/time_verdicts.c',
+  'read/consistency.c',
+  'read/function_table.c',
+  'read/inputs.c',
+  'read/recording.c',
+  'util/list.c',
+  'util/strings.c',
+)
+
+subdir('render')
+
+# All but the command line, for the tests to link too.
+analysis = declare_dependency(
+  link_with: [
+    static_library('analysis', reading_sources, render_sources,
+      include_directories: analysis_includes,
+      dependencies: analysis_dependencies),
+    queries,
+  ],
+  include_directories: analysis_includes,
+  dependencies: analysis_dependencies)
+
+subdir('cli')

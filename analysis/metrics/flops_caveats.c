@@ -1,0 +1,69 @@
+#include "metrics/flops_caveats.h"
+
+#include "metrics/efficiency.h"
+
+#include <math.h>
+
+static const double good_coverage = 0.95, noticeable_slowdown = 0.03, least_arithmetic_s = 0.03;
+
+/* What the user started: a rank's own command, or else the first process's. */
+static const char *command_to_repeat(const struct report *report)
+{
+    const struct process_report *busiest = busiest_process(report);
+    return busiest->under_rank >= 0 ? busiest->shell_command
+                                    : report->processes.at[0].shell_command;
+}
+
+static void report_no_flops(struct report *report, enum flops_mode mode)
+{
+    static const char *const causes[FLOPS_MODES] = {
+        [FLOPS_AUTO] = "the process ended before it was measured",
+        [FLOPS_COUNTERS] = "no FLOP counter gave a count",
+        [FLOPS_BLAS] = "no FLOP counter was in use, and no BLAS or LAPACK call was seen",
+        [FLOPS_CODE] = "no sample was taken in code that could be counted",
+        [FLOPS_OFF] = "it was turned off",
+    };
+    if (mode == FLOPS_CODE)
+        report_add_finding(report, FINDING_NOTE, "no-flops",
+                           "MFLOPS is n/a: %s. Run longer with sampling on, or give the count with "
+                           "'tacho report --total-flops N'.",
+                           causes[mode]);
+    else
+        report_add_finding(report, FINDING_NOTE, "no-flops",
+                           "MFLOPS is n/a: %s. To count FLOPs in any code: tacho run --flops code "
+                           "-- %s",
+                           causes[mode], command_to_repeat(report));
+}
+
+static void report_code_counting(struct report *report, bool has_masked_code)
+{
+    const struct tally *total = &report->total.tally, *hot = &report->efficiency.row.tally;
+    double coverage = tally_coverage(total), slowdown = ratio(hot->counting_s, hot->cpu_s);
+
+    if (coverage < good_coverage && tally_arithmetic_s(total) >= least_arithmetic_s)
+        report_add_finding(
+            report, FINDING_WARNING, "flops-lower-bound",
+            "The FLOPs are a lower bound: only %.0f%% of the sampled arithmetic was in "
+            "counted code. Code is counted once a sample has found it, and generated "
+            "code never is. Run longer, or use --interval 1.",
+            100 * coverage);
+    if (has_masked_code)
+        report_add_finding(report, FINDING_NOTE, "flops-upper-bound",
+                           "Masked AVX-512 operations are counted at their full width, so their "
+                           "part of the FLOPs is an upper bound.");
+    if (slowdown > noticeable_slowdown)
+        report_add_finding(
+            report, FINDING_WARNING, "counting-slowdown",
+            "Counting slowed the hot code: %.0f%% of its samples fell in the counters, "
+            "so MFLOPS reads low, though the count holds. For the true rate, run again "
+            "with --flops off, then 'tacho report --total-flops %.6g DIRECTORY'.",
+            100 * slowdown, total->flops);
+}
+
+void flops_caveats_report(struct report *report, enum flops_mode mode, bool has_masked_code)
+{
+    if (isnan(tally_flops(&report->total.tally)))
+        report_no_flops(report, mode);
+    else if (report->total.tally.flops_source == FLOPS_BY_CODE)
+        report_code_counting(report, has_masked_code);
+}

@@ -1,0 +1,200 @@
+#include "metrics/history.h"
+
+#include "metrics/counted_code.h"
+
+#include <math.h>
+
+/* A thread that was off the CPU for longer than this, and for most of an interval, slept. */
+static const double sleep_s = 0.025;
+
+double history_time_of_ns(const struct history *history, uint64_t ns)
+{
+    return history->life.start_s +
+           (double)(int64_t)(ns - history->recording->header->start.ns) / 1e9;
+}
+
+double history_time_of_ticks(const struct history *history, uint64_t ticks)
+{
+    const struct recording *recording = history->recording;
+    double ns = (double)(int64_t)(ticks - recording->header->start.ticks) / recording->ticks_per_ns;
+    return fmin(fmax(history->life.start_s + ns / 1e9, history->life.start_s), history->life.end_s);
+}
+
+struct window history_window_of_call(const struct history *history, const struct record_call *call)
+{
+    return (struct window){ history_time_of_ticks(history, call->start_ticks),
+                            history_time_of_ticks(history, call->end_ticks) };
+}
+
+static void add_code_kind(struct tally *tally, struct code_facts code)
+{
+    if (code.kind >= CODE_KINDS)
+        return;
+    tally->kind_s[code.kind] = tally->cpu_s;
+    tally->widest_bits = code.is_certain ? code.vector_bits : 0;
+    tally->single_s = code.is_single ? tally->cpu_s : 0;
+}
+
+/* A sample shows that the thread was running at the end of its interval. After the last sample it
+ * is known to have been running at the start. The rest of a long interval was sleep. */
+static void add_stretch(struct thread_history *thread, struct stretch stretch)
+{
+    double wall_s = window_length(stretch.window), cpu_s = stretch.tally.cpu_s;
+    if (stretch.tally.samples > 1 || wall_s < 2 * cpu_s + sleep_s || cpu_s <= 0 ||
+        !thread->log->samples.count) {
+        *list_add(&thread->stretches) = stretch;
+        return;
+    }
+    struct stretch asleep = { .window = stretch.window };
+    asleep.tally.flops_source = stretch.tally.flops_source;
+    asleep.tally.unhalted_of_s = stretch.tally.unhalted_of_s * (1 - cpu_s / wall_s);
+    stretch.tally.unhalted_of_s -= asleep.tally.unhalted_of_s;
+    if (stretch.sample)
+        asleep.window.end_s = stretch.window.start_s = stretch.window.end_s - cpu_s;
+    else
+        asleep.window.start_s = stretch.window.end_s = stretch.window.start_s + cpu_s;
+    *list_add(&thread->stretches) = stretch.sample ? asleep : stretch;
+    *list_add(&thread->stretches) = stretch.sample ? stretch : asleep;
+}
+
+static void build_thread(const struct history *history, struct thread_history *thread,
+                         const struct counted_code *counted)
+{
+    static const struct record_sample none = { 0 };
+    const struct record_thread *totals = thread->log->totals;
+    const struct record_sample *before = &none;
+    struct window window = { 0, thread->life.start_s };
+
+    list_each (next, thread->log->samples) {
+        const struct record_sample *sample = *next;
+        double taken = sample->samples - before->samples;
+        window = (struct window){ window.end_s, history_time_of_ns(history, sample->time.ns) };
+        struct stretch stretch = {
+            .window = window,
+            .tally = interpret(&thread->interpreter, before == &none ? NULL : before->reading,
+                               sample->reading, window_length(window)),
+            .sample = sample,
+            .calling_share = fmin((sample->calling_samples - before->calling_samples) / taken, 1),
+            .helping_share = fmin((sample->helping_samples - before->helping_samples) / taken, 1),
+            .short_blas_flops = (double)(sample->short_blas_flops - before->short_blas_flops),
+        };
+        stretch.tally.samples = taken;
+        add_code_kind(&stretch.tally, sample_code(history->recording, sample));
+        counted_code_assess(counted, sample, &stretch.tally);
+        add_stretch(thread, stretch);
+        before = sample;
+    }
+
+    window = (struct window){ window.end_s, thread->life.end_s };
+    struct stretch rest = {
+        .window = window,
+        .tally = interpret(&thread->interpreter, before == &none ? NULL : before->reading,
+                           totals->reading, window_length(window)),
+        .short_blas_flops = (double)(totals->short_blas_flops - before->short_blas_flops),
+    };
+    rest.tally.samples = totals->samples - before->samples;
+    add_stretch(thread, rest);
+    thread_history_sort(thread);
+}
+
+void history_build(struct history *history, const struct recording *recording,
+                   uint64_t origin_unix_ns, bool flop_counters_are_dead)
+{
+    struct counted_code counted;
+    *history = (struct history){ .recording = recording };
+    history->life.start_s =
+        (double)(int64_t)(recording->header->start_unix_ns - origin_unix_ns) / 1e9;
+    history->life.end_s = history_time_of_ns(history, recording->end_ns);
+    counted_code_index(&counted, recording);
+    list_each (log, recording->threads) {
+        struct thread_history *thread = list_add(&history->threads);
+        thread->log = log;
+        thread->interpreter = interpreter_for(recording, log, flop_counters_are_dead);
+        if (counted.is_impossible)
+            thread->interpreter.flops_source = FLOPS_BY_NOTHING;
+        thread->life = (struct window){ history_time_of_ns(history, log->totals->start.ns),
+                                        history_time_of_ns(history, log->totals->last.ns) };
+        build_thread(history, thread, &counted);
+    }
+    counted_code_free(&counted);
+}
+
+void history_free(struct history *history)
+{
+    list_each (thread, history->threads)
+        free(thread->stretches.at);
+    free(history->threads.at);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return ORDER(((const struct stretch *)a)->window.start_s,
+                 ((const struct stretch *)b)->window.start_s);
+}
+
+void thread_history_sort(struct thread_history *thread)
+{
+    for (size_t i = 1; i < thread->stretches.count; i++)
+        if (by_start(&thread->stretches.at[i - 1], &thread->stretches.at[i]) > 0) {
+            list_sort(&thread->stretches, by_start);
+            break;
+        }
+    double reach_s = -INFINITY;
+    list_each (stretch, thread->stretches)
+        stretch->reach_s = reach_s =
+            stretch->window.end_s > reach_s ? stretch->window.end_s : reach_s;
+}
+
+size_t thread_history_seek(const struct thread_history *thread, double start_s)
+{
+    size_t low = 0, high = thread->stretches.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (thread->stretches.at[middle].reach_s < start_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double stretch_share(const struct stretch *stretch, struct window window)
+{
+    struct window own = stretch->window;
+    if (own.start_s >= window.start_s && own.end_s <= window.end_s)
+        return 1;
+    double shared = window_length(window_overlap(own, window));
+    return shared > 0 ? shared / window_length(own) : 0;
+}
+
+struct tally thread_history_tally(const struct thread_history *thread, struct window window)
+{
+    struct tally sum = { 0 };
+    for (size_t i = thread_history_seek(thread, window.start_s); i < thread->stretches.count; i++) {
+        const struct stretch *stretch = &thread->stretches.at[i];
+        if (stretch->window.start_s > window.end_s)
+            break;
+        double share = stretch_share(stretch, window);
+        if (share > 0)
+            tally_add(&sum, &stretch->tally, share);
+    }
+    return sum;
+}
+
+void thread_history_spread(const struct thread_history *thread, struct window window,
+                           struct tally *bins, size_t count)
+{
+    double width_s = window_length(window) / (double)count;
+    list_each (stretch, thread->stretches) {
+        struct window inside = window_overlap(stretch->window, window);
+        if (window_length(inside) <= 0)
+            continue;
+        for (size_t i = (size_t)((inside.start_s - window.start_s) / width_s); i < count; i++) {
+            double start_s = window.start_s + (double)i * width_s;
+            if (start_s >= inside.end_s)
+                break;
+            tally_add(&bins[i], &stretch->tally,
+                      stretch_share(stretch, (struct window){ start_s, start_s + width_s }));
+        }
+    }
+}

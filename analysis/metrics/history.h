@@ -1,0 +1,55 @@
+/* What each thread of one process did and when, on the report's time axis. */
+#ifndef TACHO_METRICS_HISTORY_H
+#define TACHO_METRICS_HISTORY_H
+
+#include "metrics/readings.h"
+#include "metrics/report.h"
+
+/* Work that is taken to be spread evenly over a window. */
+struct stretch {
+    struct window window;
+    double reach_s; /* the latest end of this and all earlier stretches */
+    struct tally tally;
+    const struct record_sample *sample;  /* that ended it, or NULL */
+    double calling_share, helping_share; /* of its CPU time: see record_sample */
+    double short_blas_flops;
+};
+
+struct thread_history {
+    const struct thread_log *log;
+    struct interpreter interpreter;
+    struct window life;
+    LIST(struct stretch) stretches; /* by start; those that hold only BLAS FLOPs overlap others */
+};
+
+struct history {
+    const struct recording *recording;
+    struct window life;
+    LIST(struct thread_history) threads;
+};
+
+/* origin_unix_ns is the report's zero. */
+void history_build(struct history *history, const struct recording *recording,
+                   uint64_t origin_unix_ns, bool flop_counters_are_dead);
+void history_free(struct history *history);
+
+double history_time_of_ns(const struct history *history, uint64_t ns);
+double history_time_of_ticks(const struct history *history, uint64_t ticks);
+struct window history_window_of_call(const struct history *history, const struct record_call *call);
+
+/* Puts the stretches in order, as the functions below need. */
+void thread_history_sort(struct thread_history *thread);
+
+/* The index of the first stretch that can reach into a window with this start. */
+size_t thread_history_seek(const struct thread_history *thread, double start_s);
+
+/* The share of a stretch that lies in the window. */
+double stretch_share(const struct stretch *stretch, struct window window);
+
+struct tally thread_history_tally(const struct thread_history *thread, struct window window);
+
+/* Adds the thread's work to `count` equal parts of the window. */
+void thread_history_spread(const struct thread_history *thread, struct window window,
+                           struct tally *bins, size_t count);
+
+#endif

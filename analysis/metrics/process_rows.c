@@ -1,0 +1,171 @@
+#include "metrics/process_rows.h"
+
+#include "util/strings.h"
+
+#include <elf.h>
+#include <math.h>
+#include <string.h>
+
+static const char *event_name(struct report *report, const char *bytes)
+{
+    char *name = string_from_bytes(bytes);
+    list_each (known, report->event_names)
+        if (!strcmp(*known, name)) {
+            free(name);
+            return *known;
+        }
+    return *list_add(&report->event_names) = name;
+}
+
+/* A count at any time, on the straight line between the readings on either side. */
+static double count_at(const struct history *history, const struct thread_history *thread,
+                       size_t word, double time_s)
+{
+    double before_s = thread->life.start_s, before = 0;
+    double after_s = thread->life.end_s, after = (double)thread->log->totals->reading[word];
+    if (time_s <= before_s || time_s >= after_s)
+        return time_s >= after_s ? after : 0;
+    list_each (sample, thread->log->samples) {
+        double sample_s = history_time_of_ns(history, (*sample)->time.ns);
+        if (sample_s > time_s) {
+            after_s = sample_s;
+            after = (double)(*sample)->reading[word];
+            break;
+        }
+        before_s = sample_s;
+        before = (double)(*sample)->reading[word];
+    }
+    return before + (after - before) * (time_s - before_s) / (after_s - before_s);
+}
+
+static void add_events(struct report *report, const struct history *history,
+                       const struct thread_history *thread, const char *const *names,
+                       struct thread_report *row)
+{
+    const struct recording *recording = history->recording;
+    for (uint32_t i = 0; i < recording->header->event_count; i++) {
+        double count = count_at(history, thread, READING_EVENTS + i, report->window.end_s) -
+                       count_at(history, thread, READING_EVENTS + i, report->window.start_s);
+        *list_add(&row->events) =
+            (struct event_count){ names[i],
+                                  thread->interpreter.void_events >> i & 1 ? NAN : round(count),
+                                  recording->events[i]->asked_for };
+    }
+}
+
+/* The CPU of the majority of its samples if there is one, by Boyer and Moore's vote. */
+static void find_main_cpu(const struct thread_log *log, struct thread_report *row)
+{
+    size_t lead = 0, votes = 0;
+    row->cpu = log->totals->cpu;
+    list_each (sample, log->samples) {
+        row->cpu = lead ? row->cpu : (*sample)->cpu;
+        lead = row->cpu == (*sample)->cpu ? lead + 1 : lead - 1;
+    }
+    list_each (sample, log->samples)
+        votes += (*sample)->cpu == row->cpu;
+    row->cpu_share = ratio((double)votes, (double)log->samples.count);
+}
+
+static void describe_scheduling(const struct thread_log *log, struct thread_report *row)
+{
+    const struct record_thread *totals = log->totals;
+    bool was_read = totals->samples || totals->flags & THREAD_ENDED;
+    /* These are known only for the thread's whole life; a window gets its share by CPU time. */
+    double cpu_s = (double)totals->reading[READING_CPU_NS] / 1e9;
+    double share =
+        cpu_s > 0 && row->row.tally.cpu_s < cpu_s * 0.999 ? row->row.tally.cpu_s / cpu_s : 1;
+
+    find_main_cpu(log, row);
+    bool has_topology = totals->flags & THREAD_HAS_TOPOLOGY && row->cpu == totals->cpu;
+    row->core = has_topology ? (int)(totals->core & INT32_MAX) : -1;
+    row->socket = has_topology ? (int)(totals->socket & INT32_MAX) : -1;
+    row->exact_wait = totals->flags & THREAD_EXACT_WAIT;
+    row->exact_migrations = totals->flags & THREAD_EXACT_MIGRATIONS;
+    row->wait_s = row->exact_wait || totals->samples ? (double)totals->wait_ns / 1e9 * share : NAN;
+    row->migrations =
+        row->exact_migrations || totals->samples ? round(totals->migrations * share) : NAN;
+    row->stolen_s = totals->samples ? (double)totals->stolen_ns / 1e9 * share : NAN;
+    row->system_s = was_read ? (double)totals->system_ns / 1e9 * share : NAN;
+    was_read |= row->exact_migrations || totals->voluntary_switches || totals->involuntary_switches;
+    row->voluntary_switches = was_read ? round((double)totals->voluntary_switches * share) : NAN;
+    row->involuntary_switches =
+        was_read ? round((double)totals->involuntary_switches * share) : NAN;
+}
+
+static void describe_command(const struct record_header *header, struct process_report *process)
+{
+    size_t kept = header->command_bytes < sizeof header->command ? header->command_bytes
+                                                                 : sizeof header->command;
+    process->command = string_format("%s", "");
+    process->shell_command = string_format("%s", "");
+    for (size_t at = 0; at < kept; at += strlen(header->command + at) + 1) {
+        char *argument = string_from_bytes(header->command + at),
+             *word = string_shell_word(argument);
+        string_append(&process->command, "%s%s", at ? " " : "", argument);
+        string_append(&process->shell_command, "%s%s", at ? " " : "", word);
+        free(argument);
+        free(word);
+    }
+    if (kept < header->command_bytes) {
+        string_append(&process->command, " ...");
+        string_append(&process->shell_command, " ...");
+    }
+}
+
+static struct process_report *add_process(struct report *report, const struct history *history)
+{
+    const struct record_header *header = history->recording->header;
+    struct process_report *process = list_add(&report->processes);
+    /* Elsewhere the timer's rate has nothing to do with the core's. */
+    bool has_tsc = header->machine == EM_X86_64 && history->recording->ticks_per_ns > 0;
+
+    *process = (struct process_report){
+        .host = string_from_bytes(header->host),
+        .program = string_from_bytes(header->program),
+        .run = string_from_bytes(header->run),
+        .pid = header->pid,
+        .parent_pid = header->parent_pid,
+        .rank = -1,
+        .under_rank = header->rank < 0 ? -1 : header->rank,
+        .complete = header->state == RECORD_EXITED || header->state == RECORD_REPLACED,
+        .replaced = header->state == RECORD_REPLACED,
+        .forked = header->forked,
+        .nominal_ghz = has_tsc ? history->recording->ticks_per_ns : NAN,
+        .throttled_s = (double)header->throttled_ns / 1e9,
+        .cpu = header->cpu,
+        .life = window_overlap(history->life, report->window),
+        .first_thread = report->threads.count,
+    };
+    memcpy(process->pmu, header->pmu, sizeof process->pmu);
+    process->row.wall_s = window_length(process->life);
+    describe_command(header, process);
+    return process;
+}
+
+void process_rows_add(struct report *report, const struct history *history, size_t *report_threads)
+{
+    struct process_report *process = add_process(report, history);
+    const char *names[RECORD_MAX_EVENTS] = { 0 };
+    for (uint32_t i = 0; i < history->recording->header->event_count; i++)
+        names[i] = event_name(report, history->recording->events[i]->name);
+
+    list_each (thread, history->threads) {
+        struct window life = window_overlap(thread->life, report->window);
+        *report_threads++ = life.end_s < life.start_s ? SIZE_MAX : report->threads.count;
+        if (life.end_s < life.start_s)
+            continue;
+        struct thread_report *row = list_add(&report->threads);
+        row->process = (uint32_t)(report->processes.count - 1);
+        row->tid = thread->log->totals->tid;
+        row->name = string_from_bytes(thread->log->totals->name);
+        row->life = life;
+        row->row = (struct row){ .wall_s = window_length(life),
+                                 .tally = thread_history_tally(thread, report->window) };
+        describe_scheduling(thread->log, row);
+        add_events(report, history, thread, names, row);
+        tally_add(&process->row.tally, &row->row.tally, 1);
+        process->thread_count++;
+    }
+    tally_add(&report->total.tally, &process->row.tally, 1);
+}

@@ -1,0 +1,99 @@
+#include "metrics/ranks.h"
+
+#include <string.h>
+
+enum { MAX_ANCESTORS = 64 };
+
+bool ranks_is_wrapper(const char *program)
+{
+    static const char *const wrappers[] = {
+        "sh",
+        "bash",
+        "dash",
+        "zsh",
+        "ksh",
+        "csh",
+        "tcsh",
+        "env",
+        "time",
+        "timeout",
+        "nice",
+        "stdbuf",
+        "numactl",
+        "taskset",
+        "tacho",
+        "mpirun",
+        "mpiexec",
+        "orterun",
+        "orted",
+        "prterun",
+        "prted",
+        "srun",
+        "hwloc-bind",
+        "mpiexec.hydra",
+        "hydra_pmi_proxy",
+        "mpirun.openmpi",
+    };
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        if (!strcmp(program, wrappers[i]))
+            return true;
+    return false;
+}
+
+static int by_rank(const struct surveyed_record *a, const struct surveyed_record *b)
+{
+    return a->rank != b->rank ? ORDER(a->rank, b->rank) : strcmp(a->run, b->run);
+}
+
+static int by_rank_then_start(const void *left, const void *right)
+{
+    const struct surveyed_record *a = left, *b = right;
+    return by_rank(a, b) ? by_rank(a, b) : ORDER(a->start_unix_ns, b->start_unix_ns);
+}
+
+/* Whether a program that does real work started this one, directly or not. */
+static bool is_a_workers_child(const struct surveyed_record *first,
+                               const struct surveyed_record *record)
+{
+    for (int generation = 0; generation < MAX_ANCESTORS; generation++) {
+        const struct surveyed_record *parent = record;
+        do {
+            if (parent-- == first)
+                return false;
+        } while (parent->pid != record->parent_pid || strcmp(parent->host, record->host) != 0);
+        if (!parent->is_wrapper)
+            return true;
+        record = parent;
+    }
+    return false;
+}
+
+/* The busiest program that only wrappers stand above; failing that, the first image that lasted. */
+static struct surveyed_record *the_rank_among(struct surveyed_record *first,
+                                              const struct surveyed_record *end)
+{
+    struct surveyed_record *best = NULL, *topmost = first;
+    for (struct surveyed_record *record = first; record < end; record++) {
+        if (record->pid == first->pid)
+            topmost = record;
+        if (!record->is_wrapper && (!best || record->cpu_s > best->cpu_s) &&
+            !is_a_workers_child(first, record))
+            best = record;
+    }
+    return best ? best : topmost;
+}
+
+size_t ranks_identify(struct surveyed_record *records, size_t count)
+{
+    size_t ranks = 0;
+    sort_items(records, count, sizeof *records, by_rank_then_start);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && !by_rank(&records[first], &records[end]))
+            end++;
+        if (records[first].rank >= 0) {
+            the_rank_among(&records[first], &records[end])->is_rank = true;
+            ranks++;
+        }
+    }
+    return ranks;
+}

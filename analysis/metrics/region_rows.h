@@ -1,0 +1,37 @@
+/* One region in one process: how long it was open, and what each thread did meanwhile. */
+#ifndef TACHO_METRICS_REGION_ROWS_H
+#define TACHO_METRICS_REGION_ROWS_H
+
+#include "metrics/history.h"
+
+typedef LIST(struct window) window_list;
+
+struct region_use {
+    size_t thread; /* index in the history */
+    const struct record_credit *credit;
+};
+
+struct region_uses {
+    bool is_blas;
+    LIST(struct region_use) credits;
+    window_list listed_calls;
+};
+
+struct region_rows {
+    double calls, wall_s;
+    struct window extent; /* from the first entry to the last exit */
+    thread_rows threads;  /* indexed as in the history */
+};
+
+/* An array with an entry for each region id. */
+struct region_uses *region_uses_collect(const struct history *history);
+void region_uses_free(struct region_uses *uses, size_t count);
+
+struct region_rows region_rows_whole(const struct history *history, struct region_uses *uses);
+struct region_rows region_rows_in_window(const struct history *history, struct region_uses *uses,
+                                         struct window window);
+
+/* Joins the windows that overlap, and returns the time that they cover. */
+double windows_unite(window_list *windows);
+
+#endif

@@ -1,0 +1,19 @@
+/* Region rows, merged by name over processes. */
+#ifndef TACHO_METRICS_REGIONS_H
+#define TACHO_METRICS_REGIONS_H
+
+#include "metrics/history.h"
+
+struct regions;
+
+struct regions *regions_create(struct report *report);
+
+/* report_threads gives each of the history's threads its index in the report, or SIZE_MAX.
+ * With a window, only calls that were long enough to be listed can be placed in it. */
+void regions_add(struct regions *regions, const struct history *history,
+                 const size_t *report_threads, const struct window *window);
+
+/* Completes the report's rows and frees the rest. */
+void regions_finish(struct regions *regions);
+
+#endif

@@ -1,0 +1,33 @@
+/* The first look at the record files: which can be used, and what the run as a whole was. */
+#ifndef TACHO_METRICS_SURVEY_H
+#define TACHO_METRICS_SURVEY_H
+
+#include "metrics/report.h"
+#include "read/inputs.h"
+
+struct surveyed_record {
+    const struct input *input;
+    char *host, *run;
+    uint32_t pid, parent_pid;
+    uint64_t start_unix_ns, length_ns;
+    double cpu_s;
+    int rank;
+    bool is_wrapper, is_rank, has_dead_flops;
+};
+
+struct survey {
+    LIST(struct surveyed_record) records; /* in order of their start */
+    uint64_t origin_unix_ns;
+    double length_s, busiest_thread_s;
+    size_t threads, hosts, ranks, runs;
+    struct window common; /* while every rank was running */
+    bool flop_counters_are_dead;
+};
+
+/* Names the damaged files in the report. With only_run set, other runs' records are left out. */
+void survey_take(struct survey *survey, const struct inputs *inputs, const char *only_run,
+                 struct report *report, void (*progress)(void *), void *context);
+
+void survey_free(struct survey *survey);
+
+#endif

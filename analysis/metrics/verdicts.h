@@ -1,0 +1,14 @@
+/* Is this node slow, and why? Each verdict gives its evidence and a next step.
+ * docs/findings.md lists the thresholds. */
+#ifndef TACHO_METRICS_VERDICTS_H
+#define TACHO_METRICS_VERDICTS_H
+
+#include "metrics/report.h"
+
+/* The clock: low, sagging, or behind on one core or host. */
+void verdicts_on_clock(struct report *report);
+
+/* Time that the threads lost: to other work, to waiting for each other, to serial code. */
+void verdicts_on_lost_time(struct report *report);
+
+#endif

@@ -1,0 +1,45 @@
+/* One record file, checked. Nothing in a file is trusted until it has passed through here. */
+#ifndef TACHO_READ_RECORDING_H
+#define TACHO_READ_RECORDING_H
+
+#include "abi/record.h"
+#include "util/list.h"
+
+#include <stdbool.h>
+
+struct thread_log {
+    const struct record_thread *totals;
+    LIST(const struct record_sample *) samples; /* in order; no count ever falls */
+    LIST(const struct record_call *) calls;
+    LIST(const struct record_credit *) credits;
+};
+
+struct note {
+    enum note_code code;
+    int number;
+    const char *subject, *reason;
+};
+
+/* Every string is terminated, and every region id names a region. */
+struct recording {
+    struct record_header *header; /* the start of the file's bytes, which the rest points into */
+    double ticks_per_ns;          /* 0 if the process ended before that could be known */
+    uint64_t end_ns;              /* the latest time in it */
+    const struct record_event *events[RECORD_MAX_EVENTS];
+    LIST(struct thread_log) threads;
+    LIST(struct note) notes;
+    LIST(const struct record_region *) regions; /* by id, with NULL for ids that were not used */
+    LIST(const struct record_module *) modules;
+    LIST(const struct record_counted_code *) counted_code;
+};
+
+/* Takes over the allocated bytes. Returns NULL, or what is wrong with them; either way the
+ * recording must be freed. */
+const char *recording_parse(void *bytes, size_t size, struct recording *recording);
+
+/* Checks only what a header can show. Returns NULL or what is wrong. */
+const char *recording_check_header(const struct record_header *header, size_t file_size);
+
+void recording_free(struct recording *recording);
+
+#endif

@@ -1,0 +1,202 @@
+#include "render/json.h"
+
+#include "render/formats.h"
+#include "util/strings.h"
+
+#include <math.h>
+
+enum { SCHEMA = 1, SIGNIFICANT_DIGITS = 15 };
+
+json_t *json_figure(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_count(double value)
+{
+    return fabs(value) < 0x1p62 ? json_integer(llround(value)) : json_figure(value);
+}
+
+static json_t *json_known(int value)
+{
+    return value < 0 ? json_null() : json_integer(value);
+}
+
+static json_t *json_name(const char *name)
+{
+    return name ? json_string(name) : json_null();
+}
+
+json_t *json_with_row(json_t *object, const struct row *row)
+{
+    const struct tally *tally = &row->tally;
+    json_object_set_new(object, "wall_s", json_figure(row->wall_s));
+    json_object_set_new(object, "cpu_s", json_figure(row_cpu_s(row)));
+    json_object_set_new(object, "ghz", json_figure(tally_ghz(tally)));
+    json_object_set_new(object, "ghz_source", json_name(tally_ghz_source_name(tally)));
+    json_object_set_new(object, "unhalted", json_figure(tally_unhalted(tally)));
+    json_object_set_new(object, "ipc", json_figure(tally_ipc(tally)));
+    json_object_set_new(object, "flops", json_count(tally_flops(tally)));
+    json_object_set_new(object, "mflops", json_figure(row_mflops(row)));
+    json_object_set_new(object, "flops_source", json_name(tally_flops_source_name(tally)));
+    json_object_set_new(object, "samples", json_count(tally->samples));
+    return object;
+}
+
+static json_t *with_code(json_t *object, const struct row *row)
+{
+    const struct tally *tally = &row->tally;
+    json_object_update_new(
+        json_with_row(object, row),
+        json_pack("{so so so so so so}", "vector_share",
+                  json_figure(tally_kind_share(tally, CODE_VECTOR)), "scalar_share",
+                  json_figure(tally_kind_share(tally, CODE_SCALAR)), "spin_share",
+                  json_figure(tally_kind_share(tally, CODE_SPIN)), "other_share",
+                  json_figure(tally_kind_share(tally, CODE_OTHER)), "widest_vector_bits",
+                  json_known(tally->widest_bits ? tally->widest_bits : -1), "flops_coverage",
+                  json_figure(tally_coverage(tally))));
+    return object;
+}
+
+static json_t *json_of_thread(const struct thread_report *thread)
+{
+    json_t *events = json_object();
+    json_t *object = with_code(
+        json_pack("{sI ss}", "tid", (json_int_t)thread->tid, "name", thread->name), &thread->row);
+    list_each (event, thread->events)
+        json_object_set_new(events, event->name, json_count(event->count));
+    json_object_update_new(
+        object, json_pack("{sI so so so so so so so so sb so}", "cpu", (json_int_t)thread->cpu,
+                          "core", json_known(thread->core), "socket", json_known(thread->socket),
+                          "migrations", json_count(thread->migrations), "voluntary_switches",
+                          json_count(thread->voluntary_switches), "involuntary_switches",
+                          json_count(thread->involuntary_switches), "run_queue_wait_s",
+                          json_figure(thread->wait_s), "stolen_s", json_figure(thread->stolen_s),
+                          "scheduling_source",
+                          json_name(thread->exact_wait      ? "kernel"
+                                    : isnan(thread->wait_s) ? NULL
+                                                            : "samples"),
+                          "idle", !thread->is_busy, "events", events));
+    return object;
+}
+
+static json_t *json_of_process(const struct report *report, const struct process_report *process)
+{
+    json_t *threads = json_array();
+    char *brand = string_from_bytes(process->cpu.brand);
+    json_t *object = json_pack(
+        "{ss sI sI so ss ss sb so so so}", "host", process->host, "pid", (json_int_t)process->pid,
+        "parent_pid", (json_int_t)process->parent_pid, "rank", json_known(process->rank), "command",
+        process->command, "run", process->run, "complete", process->complete, "nominal_ghz",
+        json_figure(process->nominal_ghz), "cpu_model", json_name(brand[0] ? brand : NULL),
+        "start_s", json_figure(process->life.start_s));
+    free(brand);
+    for (size_t i = 0; i < process->thread_count; i++)
+        json_array_append_new(threads,
+                              json_of_thread(&report->threads.at[process->first_thread + i]));
+    json_object_set_new(json_with_row(object, &process->row), "threads", threads);
+    return object;
+}
+
+static json_t *with_threads(json_t *object, const struct report *report, thread_rows rows,
+                            json_t *(*with_figures)(json_t *, const struct row *))
+{
+    json_t *threads = json_array();
+    list_each (row, rows) {
+        const struct process_report *process = report_process_of(report, row->thread);
+        json_t *thread =
+            json_pack("{ss sI sI}", "host", process->host, "pid", (json_int_t)process->pid, "tid",
+                      (json_int_t)report->threads.at[row->thread].tid);
+        json_array_append_new(threads, with_figures(thread, &row->row));
+    }
+    json_object_set_new(object, "threads", threads);
+    return object;
+}
+
+json_t *json_of_findings(const struct report *report)
+{
+    static const char *const levels[] = { "verdict", "warning", "note" };
+    json_t *findings = json_array();
+    list_each (finding, report->findings)
+        json_array_append_new(findings,
+                              json_pack("{ss ss ss}", "code", finding->code, "level",
+                                        levels[finding->level], "message", finding->message));
+    return findings;
+}
+
+static json_t *json_of_efficiency(const struct efficiency *use)
+{
+    return with_code(json_pack("{sI so ss so so so so}", "compute_phases",
+                               (json_int_t)use->compute_phases, "nominal_ghz",
+                               json_figure(use->nominal_ghz), "precision",
+                               use->is_single ? "single" : "double", "flops_per_cycle",
+                               json_figure(use->flops_per_cycle), "peak_flops_per_cycle",
+                               json_figure(use->peak_flops_per_cycle), "share_of_peak",
+                               json_figure(use->share_of_peak), "share_of_nominal_peak",
+                               json_figure(use->share_of_nominal_peak)),
+                     &use->row);
+}
+
+static json_t *json_of_job(const struct report *report)
+{
+    if (!report->ranks)
+        return json_null();
+    bool overlap = report->job.wall_s > 0;
+    return json_with_row(json_pack("{sI sI so so}", "hosts", (json_int_t)report->hosts, "ranks",
+                                   (json_int_t)report->ranks, "start_s",
+                                   json_figure(overlap ? report->common.start_s : NAN), "end_s",
+                                   json_figure(overlap ? report->common.end_s : NAN)),
+                         &report->job);
+}
+
+json_t *json_of_report(const struct report *report)
+{
+    json_t *processes = json_array(), *regions = json_array(), *phases = json_array();
+    json_t *groups = json_array(), *functions = json_array();
+
+    list_each (process, report->processes)
+        json_array_append_new(processes, json_of_process(report, process));
+    list_each (region, report->regions) {
+        json_t *object =
+            json_pack("{ss so}", "name", region->name, "calls", json_count(region->calls));
+        json_array_append_new(regions, with_threads(json_with_row(object, &region->row), report,
+                                                    region->threads, json_with_row));
+    }
+    list_each (phase, report->phases) {
+        json_t *object = json_pack("{ss so so}", "kind", phase_kind_names[phase->kind], "start_s",
+                                   json_figure(phase->window.start_s), "end_s",
+                                   json_figure(phase->window.end_s));
+        json_array_append_new(phases, with_threads(with_code(object, &phase->row), report,
+                                                   phase->threads, with_code));
+    }
+    list_each (group, report->groups)
+        json_array_append_new(
+            groups,
+            json_with_row(json_pack("{ss ss sI}", "by", grouping_names[report->grouping], "name",
+                                    group->name, "busy_threads", (json_int_t)group->threads),
+                          &group->row));
+    list_each (function, report->functions)
+        json_array_append_new(functions,
+                              json_pack("{ss ss so}", "name", function->name, "module",
+                                        function->module, "share", json_figure(function->share)));
+    return json_pack("{si so so so so so so so so so so so}", "schema", SCHEMA, "start_s",
+                     json_figure(report->window.start_s), "end_s",
+                     json_figure(report->window.end_s), "total",
+                     with_code(json_object(), &report->total), "efficiency",
+                     json_of_efficiency(&report->efficiency), "job", json_of_job(report), "groups",
+                     groups, "processes", processes, "regions", regions, "phases", phases,
+                     "functions", functions, "findings", json_of_findings(report));
+}
+
+void json_print(json_t *value, FILE *out)
+{
+    json_dumpf(must_exist(value), out, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    fputc('\n', out);
+    json_decref(value);
+}
+
+void render_json(const struct report *report, const struct render_options *options, FILE *out)
+{
+    (void)options;
+    json_print(json_of_report(report), out);
+}

@@ -1,0 +1,45 @@
+#include "util/list.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void *must_exist(void *allocation)
+{
+    if (!allocation) {
+        fputs("tacho: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return allocation;
+}
+
+void *allocate(size_t count, size_t item_bytes)
+{
+    return must_exist(calloc(count ? count : 1, item_bytes));
+}
+
+void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes)
+{
+    if (count == *capacity) {
+        *capacity = count ? count * 2 : 1;
+        items = must_exist(reallocarray(items, *capacity, item_bytes));
+    }
+    memset((char *)items + count * item_bytes, 0, item_bytes);
+    return items;
+}
+
+void sort_items(void *items, size_t count, size_t item_bytes,
+                int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, item_bytes, compare);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}
+
+void sort_numbers(double *numbers, size_t count)
+{
+    sort_items(numbers, count, sizeof *numbers, ascending);
+}

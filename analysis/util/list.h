@@ -1,0 +1,43 @@
+/* Growing arrays, and allocation that ends the command if it fails. */
+#ifndef TACHO_UTIL_LIST_H
+#define TACHO_UTIL_LIST_H
+
+#include <stdlib.h>
+
+/* Zero bytes are an empty list. */
+#define LIST(type)                                                 \
+    struct {                                                       \
+        type *at; /* NOLINT(bugprone-macro-parentheses): a type */ \
+        size_t count, capacity;                                    \
+    }
+
+/* NOLINTBEGIN(bugprone-sizeof-expression, bugprone-macro-parentheses): items may be pointers */
+
+/* A new, zeroed last item. Pointers to earlier items do not survive it. */
+#define list_add(list)                                                                         \
+    ((list)->at = list_grow((list)->at, (list)->count, &(list)->capacity, sizeof *(list)->at), \
+     &(list)->at[(list)->count++])
+
+#define list_each(item, list) \
+    for (__typeof__(&*(list).at) item = (list).at; item && item < (list).at + (list).count; item++)
+
+#define list_sort(list, compare) sort_items((list)->at, (list)->count, sizeof *(list)->at, compare)
+
+/* NOLINTEND(bugprone-sizeof-expression, bugprone-macro-parentheses) */
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* For comparison functions: -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes)
+    __attribute__((returns_nonnull));
+void sort_items(void *items, size_t count, size_t item_bytes,
+                int (*compare)(const void *, const void *));
+void sort_numbers(double *numbers, size_t count);
+
+/* Zeroed. */
+void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+void *must_exist(void *allocation) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,42 @@
+/* Text that is safe to show. Every result is allocated, and the caller's to free. */
+#ifndef TACHO_UTIL_STRINGS_H
+#define TACHO_UTIL_STRINGS_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+/* Makes output the same in every locale: UTF-8 text and C numbers. Call it first. */
+void strings_initialise(void);
+
+char *string_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *string_format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));
+
+/* Adds to *text, which may be NULL. */
+void string_append(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Valid UTF-8 from any bytes: each stray one becomes \xNN. */
+char *string_from_bytes(const char *bytes);
+
+/* The same, with control characters written that way too, apart from those in `kept`. */
+char *string_printable(const char *text, const char *kept);
+
+/* Printable, and cut with "..." to at most this many terminal columns. */
+char *string_fitted(const char *text, size_t columns);
+
+/* Of printable text. */
+size_t string_columns(const char *text, size_t bytes);
+
+/* How many of its first bytes fit in this many columns. */
+size_t string_bytes_within(const char *text, size_t columns);
+
+/* Without the white space around it. */
+char *string_trimmed(const char *text);
+
+/* As one word for a shell. */
+char *string_shell_word(const char *text);
+
+/* How many single-letter edits turn one into the other, ignoring letter case. */
+size_t string_distance(const char *a, const char *b);
+
+#endif
