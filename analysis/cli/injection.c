@@ -96,7 +96,10 @@ bool injection_choose_destination(const struct launch *launch, struct destinatio
 {
     const char *inherited = environment_get(environ, ENV_RUN),
                *mode_text = environment_get(environ, ENV_MODE);
+    const char *scratch = environment_get(environ, ENV_SCRATCH);
     unsigned mode = DEFAULT_RECORD_MODE;
+    if (scratch && scratch[0] != '/' && parse_switch(scratch))
+        refuse(ENV_SCRATCH " takes an absolute path or 'off', not '%s'", scratch);
     if (mode_text)
         parse_record_mode(mode_text, &mode);
     /* The ranks of a launch that is itself being profiled belong to its run. */
@@ -110,9 +113,11 @@ bool injection_choose_destination(const struct launch *launch, struct destinatio
     error = error ? error : injection_test_directory(destination->directory);
     if (error && !fall_back(destination, error))
         return false;
-    const char *scratch = directory_scratch_for(destination->directory, environ);
-    if (!scratch || directory_prepare_under(scratch, destination->run, destination->staging))
-        destination->staging[0] = '\0';
+    error = directory_prepare_staging(destination->directory, environ, destination->staging);
+    if (error && launch->rank <= 0)
+        complain("cannot use node-local storage (see " ENV_SCRATCH "): %s; records are written "
+                 "straight to %s",
+                 strerror(error), destination->directory);
     setenv(ENV_OUTPUT, destination->directory, 1);
     setenv(ENV_RUN, destination->run, 1);
     return true;

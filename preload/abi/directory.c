@@ -118,7 +118,7 @@ static bool is_remote(const char *path)
         0x6969 /* NFS */,        0x0bd00bd0 /* Lustre */, 0x47504653 /* GPFS */,
         0x19830326 /* BeeGFS */, 0x00c36400 /* Ceph */,   0xaad7aaea /* PanFS */,
         0xff534d42 /* CIFS */,   0xfe534d42 /* SMB2 */,   0x65735546 /* FUSE */,
-        0x01021997 /* 9P */,
+        0x01021997 /* 9P */,     0x5346414f /* AFS */,    0x7461636f /* OCFS2 */,
     };
     struct statfs system;
     if (statfs(path, &system))
@@ -129,13 +129,49 @@ static bool is_remote(const char *path)
     return false;
 }
 
-const char *directory_scratch_for(const char *output, char *const *environment)
+static const char *scratch_for(const char *output, char *const *environment)
 {
     const char *chosen = environment_get(environment, ENV_SCRATCH);
     if (chosen || !is_remote(output))
         return chosen && chosen[0] == '/' ? chosen : NULL;
     const char *temporary = directory_temporary(environment);
     return is_remote(temporary) ? "/dev/shm" : temporary;
+}
+
+/* The path without links or "..". realpath may allocate. */
+static bool resolve(const char *directory, char *path, size_t room)
+{
+    char link[32];
+    int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    ssize_t length = readlink(link, path, room);
+    close(fd);
+    if (length <= 0 || (size_t)length >= room)
+        return false;
+    path[length] = '\0';
+    return path[0] == '/';
+}
+
+int directory_prepare_staging(const char *output, char *const *environment,
+                              char path[DIRECTORY_BYTES])
+{
+    const char *scratch = scratch_for(output, environment);
+    path[0] = '\0';
+    if (!scratch)
+        return 0;
+    size_t used =
+        (size_t)snprintf(path, DIRECTORY_BYTES, "%s/tacho-%u", scratch, (unsigned)geteuid());
+    int error =
+        used >= DIRECTORY_BYTES ? ENAMETOOLONG : make_usable(path, DEFAULT_RECORD_MODE, true);
+    if (!error && !resolve(output, path + used, DIRECTORY_BYTES - used))
+        error = ENOENT;
+    if (!error)
+        error = make_usable(path, DEFAULT_RECORD_MODE, true);
+    if (error)
+        path[0] = '\0';
+    return error;
 }
 
 const char *directory_temporary(char *const *environment)

@@ -24,9 +24,12 @@ int directory_prepare(const char *asked, const struct launch *launch, const char
 /* Creates this user's directory for the run under a directory that others can write to. */
 int directory_prepare_under(const char *parent, const char *run, char path[DIRECTORY_BYTES]);
 
-/* Where to keep a record while it is being written, or NULL to write it in the output directory.
- * A mapped file on a network file system is slow, and faults when the server fails. */
-const char *directory_scratch_for(const char *output, char *const *environment);
+/* Creates the node-local directory in which records are kept while they are being written: a mapped
+ * file on a network file system is slow, and faults when the server fails. It is
+ * SCRATCH/tacho-UID/OUTPUT, from which tacho-collect knows where a record belongs.
+ * Returns 0 or an errno. The path is empty if records are to be written in place. */
+int directory_prepare_staging(const char *output, char *const *environment,
+                              char path[DIRECTORY_BYTES]);
 
 /* The node's own directory for temporary files. */
 const char *directory_temporary(char *const *environment);

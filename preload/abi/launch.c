@@ -2,19 +2,33 @@
 
 #include "abi/environment.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-/* An MPI launcher inside a Slurm job inherits Slurm's variables, so MPI's come first. */
-static const char *const rank_variables[] = {
-    "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_ID", "MV2_COMM_WORLD_RANK", NULL,
+enum { MAX_ANCESTORS = 8, PROC_TEXT_BYTES = 512, DIGEST_CHARACTERS = 9 };
+
+struct launcher {
+    const char *rank;
+    const char *names[4]; /* variables that are alike for all ranks of one launch */
+    bool may_be_hydra;
+};
+
+/* A launcher that starts its daemons with srun or PALS passes their rank variables on to its own
+ * ranks, so those that can be nested in another come first. */
+static const struct launcher launchers[] = {
+    { "OMPI_COMM_WORLD_RANK", { "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid" }, false },
+    { "MV2_COMM_WORLD_RANK", { "MPIRUN_ID" }, false },
+    { "PMI_RANK", { "I_MPI_HYDRA_UUID", "PALS_APID", "PMI_JOBID" }, true },
+    { "PMI_ID", { "I_MPI_HYDRA_UUID" }, true },
+    { "PALS_RANKID", { "PALS_APID" }, false },
+    { "PMIX_RANK", { "PMIX_NAMESPACE" }, false },
+    { NULL, { NULL }, false },
 };
 static const char *const job_variables[] = {
     "SLURM_JOB_ID", "SLURM_JOBID", "PBS_JOBID", "LSB_JOBID", NULL,
-};
-static const char *const launch_variables[] = {
-    "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "I_MPI_HYDRA_UUID", "PMI_JOBID", NULL,
 };
 
 static const char *first_set(char *const *environment, const char *const *names)
@@ -25,8 +39,10 @@ static const char *first_set(char *const *environment, const char *const *names)
     return value;
 }
 
-static int32_t whole_number(const char *text)
+/* -1 if it is unset or anything else. */
+static int32_t whole_number(char *const *environment, const char *name)
 {
+    const char *text = environment_get(environment, name);
     if (!text || strlen(text) > 9 || text[strspn(text, "0123456789")])
         return -1;
     return (int32_t)strtol(text, NULL, 10);
@@ -39,25 +55,86 @@ void make_file_name(char *name)
         *name++ = '_';
 }
 
-void launch_identify(char *const *environment, struct launch *launch)
+static uint32_t digest(uint32_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 16777619U; /* FNV-1a */
+    return hash;
+}
+
+/* Two names may differ only at their ends, so one that is too long ends in a digest of it all. */
+static void join(char *name, size_t bytes, const char *first, const char *second)
+{
+    if ((size_t)snprintf(name, bytes, "%s%s%s", first, *first && *second ? "." : "", second) >=
+        bytes)
+        snprintf(name + bytes - 1 - DIGEST_CHARACTERS, DIGEST_CHARACTERS + 1, "-%08x",
+                 digest(digest(2166136261U, first), second));
+    make_file_name(name);
+}
+
+static size_t read_about(long pid, const char *file, char text[PROC_TEXT_BYTES])
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/%s", pid, file);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = fd < 0 ? 0 : read(fd, text, PROC_TEXT_BYTES - 1);
+    size_t length = got < 0 ? 0 : (size_t)got;
+    if (fd >= 0)
+        close(fd);
+    text[length] = '\0';
+    return length;
+}
+
+/* MPICH's Hydra names a launch in no variable. But its proxy on every node, an ancestor of the
+ * ranks there, has the launcher's address on its command line. The result points into text. */
+static const char *hydra_address(char text[PROC_TEXT_BYTES])
+{
+    static const char option[] = "--control-port";
+    long pid = getppid();
+    for (int generation = 0; pid > 1 && generation < MAX_ANCESTORS; generation++) {
+        size_t length = read_about(pid, "cmdline", text);
+        const char *found = memmem(text, length, option, sizeof option);
+        if (found)
+            return found + sizeof option;
+        read_about(pid, "stat", text);
+        const char *name_end = strrchr(text, ')');
+        pid = name_end ? strtol(name_end + strnlen(name_end, sizeof ") S" - 1), NULL, 10) : 0;
+    }
+    return NULL;
+}
+
+static void identify_job(char *const *environment, struct launch *launch)
 {
     const char *job = first_set(environment, job_variables);
-    const char *step = first_set(environment, launch_variables);
-    /* A batch script has SLURM_PROCID too, but no step; the interactive shell's step is huge. */
-    const char *slurm_step = environment_get(environment, "SLURM_STEP_ID");
-    bool in_slurm_step = whole_number(slurm_step) >= 0;
-
-    *launch = (struct launch){ .rank = whole_number(first_set(environment, rank_variables)) };
-    if (launch->rank < 0 && in_slurm_step)
-        launch->rank = whole_number(environment_get(environment, "SLURM_PROCID"));
-    if (!step && in_slurm_step)
-        step = slurm_step;
-
+    /* The elements of an LSF array share one job number. */
+    bool is_element = whole_number(environment, "LSB_JOBINDEX") > 0;
     if (job)
-        snprintf(launch->job, sizeof launch->job, "%s", job);
-    if (launch->rank >= 0)
-        snprintf(launch->step, sizeof launch->step, "%.24s%s%.38s", launch->job, job ? "." : "",
-                 step ? step : "mpi");
-    make_file_name(launch->job);
-    make_file_name(launch->step);
+        join(launch->job, sizeof launch->job, job,
+             is_element ? environment_get(environment, "LSB_JOBINDEX") : "");
+}
+
+void launch_identify(char *const *environment, struct launch *launch)
+{
+    /* A batch script has SLURM_PROCID too, but no step; salloc's shell has a huge step number. */
+    bool in_step = whole_number(environment, "SLURM_STEP_ID") >= 0;
+    bool is_terminal = environment_get(environment, "SLURM_PTY_PORT") &&
+                       whole_number(environment, "SLURM_STEP_NUM_TASKS") == 1;
+    const struct launcher *launcher = launchers;
+    char text[PROC_TEXT_BYTES];
+
+    *launch = (struct launch){ .rank = -1 };
+    identify_job(environment, launch);
+    while (launcher->rank && (launch->rank = whole_number(environment, launcher->rank)) < 0)
+        launcher++;
+    if (launch->rank < 0 && in_step && !is_terminal)
+        launch->rank = whole_number(environment, "SLURM_PROCID");
+    if (launch->rank < 0)
+        return;
+
+    const char *name = first_set(environment, launcher->names);
+    if (!name && launcher->may_be_hydra)
+        name = hydra_address(text);
+    if (!name && in_step)
+        name = environment_get(environment, "SLURM_STEP_ID");
+    join(launch->step, sizeof launch->step, launch->job, name ? name : "mpi");
 }

@@ -30,9 +30,8 @@ static void warn(const char *place, int error, const char *outcome, const char *
 
 static int open_in_output(const struct record_header *header)
 {
-    const char *scratch = directory_scratch_for(output, settings.environment);
-    if (scratch && !directory_prepare_under(scratch, run, staging) &&
-        !store_open(staging, settings.record_mode, header))
+    directory_prepare_staging(output, settings.environment, staging);
+    if (staging[0] && !store_open(staging, settings.record_mode, header))
         return 0;
     staging[0] = '\0';
     return store_open(output, settings.record_mode, header);

@@ -19,6 +19,13 @@ static bool write_whole(long file, const char *bytes, size_t count)
     return true;
 }
 
+/* If an exec fails, recording goes on in the mapping, and a file without a name cannot be grown. */
+static void leave_room_to_resume(const char *local)
+{
+    uint64_t limit = resource_limit(RLIMIT_FSIZE);
+    sys_call(SYS_truncate, local, limit < RECORD_MAX_BYTES ? limit : RECORD_MAX_BYTES);
+}
+
 void delivery_copy(const char *directory, unsigned mode)
 {
     const struct record_header *header = store_header();
@@ -44,5 +51,7 @@ void delivery_copy(const char *directory, unsigned mode)
     /* NFS reports a full disk only on close. */
     whole = !sys_call(SYS_close, file) && whole &&
             !sys_call(SYS_renameat, AT_FDCWD, partial, AT_FDCWD, path);
+    if (whole && header->state == RECORD_REPLACED)
+        leave_room_to_resume(local);
     sys_call(SYS_unlinkat, AT_FDCWD, whole ? local : partial, 0);
 }
