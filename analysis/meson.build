@@ -11,7 +11,6 @@ reading_sources = files(
   'metrics/build.c',
   'metrics/caveats.c',
   'metrics/clock_verdicts.c',
-  'metrics/counted_code.c',
   'metrics/efficiency.c',
   'metrics/flops_caveats.c',
   'metrics/groups.c',

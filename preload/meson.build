@@ -35,9 +35,13 @@ if cpu == 'x86_64'
   )
   arch_queries = files('arch/x86_64/code_queries.c')
   arch_sources = files(
+    'arch/x86_64/code_counter.c',
+    'arch/x86_64/counted_copy.c',
     'arch/x86_64/cpu.c',
     'arch/x86_64/detour_install.c',
+    'arch/x86_64/flow_graph.c',
     'arch/x86_64/isolated.S',
+    'arch/x86_64/live_patch.c',
     'arch/x86_64/probe.c',
     'arch/x86_64/return_stubs.c',
     'arch/x86_64/signal_return.S',
@@ -89,7 +93,7 @@ preload_sources = shared_sources + arch_sources + files(
   'hook/candidates.c',
   'hook/dispatch.c',
   'hook/installer.c',
-  'hook/module.c',
+  'base/module.c',
   'hook/patterns.c',
   'hook/registry.c',
   'runtime/activity.c',
@@ -110,6 +114,7 @@ preload_sources = shared_sources + arch_sources + files(
   'store/series.c',
   'store/store.c',
   'base/block_copy.c',
+  'base/unwind_table.c',
 )
 
 exports = files('entry/exports.map')

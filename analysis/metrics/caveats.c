@@ -38,8 +38,8 @@ void caveats_add(struct caveats *caveats, const struct history *history)
     caveats->limits |= header->limits;
     caveats->sampling_off |= !header->interval_us;
     caveats->flops_mode = header->flops_mode;
-    list_each (code, history->recording->counted_code)
-        caveats->has_masked_code |= (*code)->masked;
+    list_each (note, history->recording->notes)
+        caveats->has_masked_code |= note->code == NOTE_CODE_MASKED;
     list_each (thread, history->threads) {
         add_thread(caveats, thread);
         unrecorded_s -= (double)thread->log->totals->reading[READING_CPU_NS] / 1e9;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double good_coverage = 0.95, noticeable_slowdown = 0.03, least_arithmetic_s = 0.03;
+static const double good_coverage = 0.95, much_crowded = 0.25, least_arithmetic_s = 0.03;
 
 /* What the user started: a rank's own command, or else the first process's. */
 static const char *command_to_repeat(const struct report *report)
@@ -38,7 +38,7 @@ static void report_no_flops(struct report *report, enum flops_mode mode)
 static void report_code_counting(struct report *report, bool has_masked_code)
 {
     const struct tally *total = &report->total.tally, *hot = &report->efficiency.row.tally;
-    double coverage = tally_coverage(total), slowdown = ratio(hot->counting_s, hot->cpu_s);
+    double coverage = tally_coverage(total), crowded = ratio(hot->counting_s, hot->cpu_s);
 
     if (coverage < good_coverage && tally_arithmetic_s(total) >= least_arithmetic_s)
         report_add_finding(
@@ -51,13 +51,13 @@ static void report_code_counting(struct report *report, bool has_masked_code)
         report_add_finding(report, FINDING_NOTE, "flops-upper-bound",
                            "Masked AVX-512 operations are counted at their full width, so their "
                            "part of the FLOPs is an upper bound.");
-    if (slowdown > noticeable_slowdown)
+    if (crowded > much_crowded)
         report_add_finding(
             report, FINDING_WARNING, "counting-slowdown",
-            "Counting slowed the hot code: %.0f%% of its samples fell in the counters, "
-            "so MFLOPS reads low, though the count holds. For the true rate, run again "
-            "with --flops off, then 'tacho report --total-flops %.6g DIRECTORY'.",
-            100 * slowdown, total->flops);
+            "Counting slowed the hot code: %.0f%% of its time is in blocks so short that their "
+            "counters hold them up. MFLOPS reads low, though the count holds. For the true rate, "
+            "run again with --flops off, then 'tacho report --total-flops %.6g DIRECTORY'.",
+            100 * crowded, total->flops);
 }
 
 void flops_caveats_report(struct report *report, enum flops_mode mode, bool has_masked_code)

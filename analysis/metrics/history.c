@@ -1,7 +1,5 @@
 #include "metrics/history.h"
 
-#include "metrics/counted_code.h"
-
 #include <math.h>
 
 /* A thread that was off the CPU for longer than this, and for most of an interval, slept. */
@@ -57,8 +55,7 @@ static void add_stretch(struct thread_history *thread, struct stretch stretch)
     *list_add(&thread->stretches) = stretch.sample ? stretch : asleep;
 }
 
-static void build_thread(const struct history *history, struct thread_history *thread,
-                         const struct counted_code *counted)
+static void build_thread(const struct history *history, struct thread_history *thread)
 {
     static const struct record_sample none = { 0 };
     const struct record_thread *totals = thread->log->totals;
@@ -80,7 +77,9 @@ static void build_thread(const struct history *history, struct thread_history *t
         };
         stretch.tally.samples = taken;
         add_code_kind(&stretch.tally, sample_code(history->recording, sample));
-        counted_code_assess(counted, sample, &stretch.tally);
+        stretch.tally.counted_s =
+            sample->flags & SAMPLE_COUNTED ? tally_arithmetic_s(&stretch.tally) : 0;
+        stretch.tally.counting_s = sample->flags & SAMPLE_CROWDED ? stretch.tally.cpu_s : 0;
         add_stretch(thread, stretch);
         before = sample;
     }
@@ -100,23 +99,18 @@ static void build_thread(const struct history *history, struct thread_history *t
 void history_build(struct history *history, const struct recording *recording,
                    uint64_t origin_unix_ns, bool flop_counters_are_dead)
 {
-    struct counted_code counted;
     *history = (struct history){ .recording = recording };
     history->life.start_s =
         (double)(int64_t)(recording->header->start_unix_ns - origin_unix_ns) / 1e9;
     history->life.end_s = history_time_of_ns(history, recording->end_ns);
-    counted_code_index(&counted, recording);
     list_each (log, recording->threads) {
         struct thread_history *thread = list_add(&history->threads);
         thread->log = log;
         thread->interpreter = interpreter_for(recording, log, flop_counters_are_dead);
-        if (counted.is_impossible)
-            thread->interpreter.flops_source = FLOPS_BY_NOTHING;
         thread->life = (struct window){ history_time_of_ns(history, log->totals->start.ns),
                                         history_time_of_ns(history, log->totals->last.ns) };
-        build_thread(history, thread, &counted);
+        build_thread(history, thread);
     }
-    counted_code_free(&counted);
 }
 
 void history_free(struct history *history)

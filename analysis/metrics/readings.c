@@ -117,6 +117,9 @@ static enum flops_source flops_source_of(struct interpreter *interpreter,
 
     if (recording->header->flops_mode == FLOPS_BLAS)
         return FLOPS_BY_BLAS;
+    list_each (note, recording->notes)
+        if (note->code == NOTE_NO_CODE_COUNT)
+            return FLOPS_BY_NOTHING;
     /* Only samples find the code to count, and only they can show that a count of 0 is true. */
     if (recording->header->flops_mode == FLOPS_CODE)
         return log->totals->samples || log->totals->reading[READING_CODE_FLOPS] ? FLOPS_BY_CODE

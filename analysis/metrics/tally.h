@@ -30,7 +30,7 @@ struct tally {
     double kind_s[CODE_KINDS]; /* sampled CPU time */
     double single_s;           /* arithmetic in single precision */
     double counted_s;          /* arithmetic in code that --flops code was counting */
-    double counting_s;         /* in the code that does the counting */
+    double counting_s;         /* in code so short that its counter slows it */
     double samples;
     unsigned short flops_source, widest_bits;
 };

@@ -144,12 +144,6 @@ static bool take_module(struct recording *recording, const struct record_module 
     return ends_string(&module->block, module->path);
 }
 
-static bool take_counted_code(struct recording *recording, const struct record_counted_code *code)
-{
-    *list_add(&recording->counted_code) = code;
-    return code->count <= (code->block.size - sizeof *code) / sizeof *code->ranges;
-}
-
 /* A block is never shorter than RECORD_ALIGNMENT, which covers the smaller structures. */
 static bool take_block(struct parser *parser, struct record_block *block)
 {
@@ -169,8 +163,6 @@ static bool take_block(struct parser *parser, struct record_block *block)
         return take_credit(parser, (void *)block);
     case BLOCK_MODULE:
         return take_module(parser->recording, (void *)block);
-    case BLOCK_COUNTED_CODE:
-        return take_counted_code(parser->recording, (void *)block);
     default:
         return false;
     }
@@ -238,7 +230,6 @@ void recording_free(struct recording *recording)
     free(recording->notes.at);
     free(recording->regions.at);
     free(recording->modules.at);
-    free(recording->counted_code.at);
     free(recording->header);
     *recording = (struct recording){ 0 };
 }

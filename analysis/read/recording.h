@@ -30,7 +30,6 @@ struct recording {
     LIST(struct note) notes;
     LIST(const struct record_region *) regions; /* by id, with NULL for ids that were not used */
     LIST(const struct record_module *) modules;
-    LIST(const struct record_counted_code *) counted_code;
 };
 
 /* Takes over the allocated bytes. Returns NULL, or what is wrong with them; either way the

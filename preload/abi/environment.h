@@ -24,6 +24,7 @@
 
 enum {
     DEFAULT_INTERVAL_US = 10000,
+    CODE_INTERVAL_US = 4000, /* code goes uncounted until a sample finds it */
     DEFAULT_RECORD_MODE = 0600,
     MAX_SYMBOL_PATTERNS = 256,
     MAX_SYMBOL_LENGTH = 1023,

@@ -98,7 +98,6 @@ enum block_type {
     BLOCK_CREDIT,
     BLOCK_CALLS,
     BLOCK_MODULE,
-    BLOCK_COUNTED_CODE,
 };
 
 /* Zero words between blocks are space that was claimed and never written. */
@@ -128,6 +127,7 @@ enum note_code {
     NOTE_SYMBOL_SIMILAR, /* reason: a symbol that nearly matches */
     NOTE_NO_HOOKS,       /* reason: why no function can be hooked */
     NOTE_NO_CODE_COUNT,  /* reason: why code cannot be counted */
+    NOTE_CODE_MASKED,    /* masked AVX-512 operations are being counted at full width */
     NOTE_CODES,
 };
 
@@ -167,10 +167,15 @@ struct record_thread {
     uint64_t reading[];
 };
 
+enum sample_flag {
+    SAMPLE_COUNTED = 1 << 0, /* --flops code was counting the code at pc */
+    SAMPLE_CROWDED = 1 << 1, /* so little code, for one counter, that the counter slows it */
+};
+
 struct record_sample {
     struct record_time time;
     uint64_t pc, short_blas_flops;
-    uint32_t cpu;
+    uint16_t cpu, flags;
     uint32_t samples;                /* taken so far; more than were kept once the series thins */
     uint32_t calling_samples;        /* of those, inside a BLAS call of its own */
     uint32_t helping_samples;        /* of those, while only other threads were inside one */
@@ -218,21 +223,6 @@ struct record_module {
     struct record_block block;
     uint64_t start, end, load_bias;
     char path[];
-};
-
-struct record_code_range {
-    uint64_t start;
-    uint32_t size;
-    uint32_t reserved;
-};
-
-/* Code whose arithmetic is counted from since_ns on. */
-struct record_counted_code {
-    struct record_block block;
-    uint64_t since_ns;
-    uint64_t stubs_start, stubs_end;
-    uint32_t count, masked; /* masked: some AVX-512 operations were counted at full width */
-    struct record_code_range ranges[];
 };
 
 static inline size_t record_reading_bytes(uint32_t event_count)

@@ -18,6 +18,14 @@ static inline bool span_has(struct span span, uintptr_t address)
     return address >= span.start && address < span.end;
 }
 
+/* The part of a span that lies near an address in it. */
+static inline struct span span_around(struct span span, uintptr_t address, size_t before,
+                                      size_t after)
+{
+    return (struct span){ address - span.start > before ? address - before : span.start,
+                          span.end - address > after ? address + after : span.end };
+}
+
 static inline size_t round_up(size_t value, size_t unit)
 {
     return (value + unit - 1) / unit * unit;

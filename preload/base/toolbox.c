@@ -131,6 +131,11 @@ bool toolbox_lock_briefly(void)
     return !abandoned && lock_within(&lock, FORK_PATIENCE_MS);
 }
 
+bool toolbox_try_lock(void)
+{
+    return !abandoned && lock_try(&lock);
+}
+
 void toolbox_unlock(void)
 {
     lock_release(&lock);

@@ -36,6 +36,9 @@ __attribute__((warn_unused_result)) bool toolbox_lock(void);
 
 /* For fork, which may hold the program's locks and must not wait long. */
 __attribute__((warn_unused_result)) bool toolbox_lock_briefly(void);
+
+/* For a signal handler, which may only use what does not allocate. */
+__attribute__((warn_unused_result)) bool toolbox_try_lock(void);
 void toolbox_unlock(void);
 
 /* In a new child. If the parent's tools were in use at the fork, the child does without. */

@@ -38,7 +38,7 @@ static void set_up(void *result)
     __register_atfork(process_before_fork, process_after_fork_in_parent,
                       process_after_fork_in_child, NULL);
     registry_start(settings.symbols, settings.flops == FLOPS_BLAS);
-    sampler_start(NULL);
+    sampler_start();
 }
 
 void start_once(void)

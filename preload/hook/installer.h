@@ -2,7 +2,7 @@
 #ifndef TACHO_HOOK_INSTALLER_H
 #define TACHO_HOOK_INSTALLER_H
 
-#include "hook/module.h"
+#include "base/module.h"
 
 /* Zero bytes if nothing was hooked. */
 struct installation {

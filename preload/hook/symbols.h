@@ -3,7 +3,7 @@
 #ifndef TACHO_HOOK_SYMBOLS_H
 #define TACHO_HOOK_SYMBOLS_H
 
-#include "hook/module.h"
+#include "base/module.h"
 
 struct symbol {
     const char *name;  /* valid until the file is closed; may end in "@VERSION" */

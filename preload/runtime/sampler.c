@@ -1,5 +1,6 @@
 #include "runtime/sampler.h"
 
+#include "arch/code_counter.h"
 #include "arch/cpu.h"
 #include "runtime/activity.h"
 #include "runtime/calls.h"
@@ -7,6 +8,7 @@
 #include "runtime/meter.h"
 #include "runtime/modules_seen.h"
 #include "runtime/scheduling.h"
+#include "runtime/settings.h"
 #include "runtime/timer.h"
 #include "store/store.h"
 
@@ -15,7 +17,7 @@ struct interruption {
     uintptr_t pc, sp;
 };
 
-static void (*observe)(uintptr_t pc);
+static bool counts_code;
 
 /* Code can be execute-only, and the page next to it unmapped. */
 static void copy_code(uint8_t *to, uintptr_t pc)
@@ -29,7 +31,7 @@ static void copy_code(uint8_t *to, uintptr_t pc)
     }
 }
 
-static void keep_sample(struct thread *thread, uintptr_t pc)
+static void keep_sample(struct thread *thread, uintptr_t interrupted_pc, struct sighting sighting)
 {
     const struct record_thread *record = thread->record;
     struct sampler_state *sampler = &thread->sampler;
@@ -41,18 +43,19 @@ static void keep_sample(struct thread *thread, uintptr_t pc)
         return;
     *sample = (struct record_sample){
         .time = record->last,
-        .pc = pc,
+        .pc = sighting.pc,
+        .flags = sighting.flags,
         .short_blas_flops = record->short_blas_flops,
-        .cpu = record->cpu,
+        .cpu = (uint16_t)record->cpu,
         .samples = record->samples,
         .calling_samples = sampler->calling_samples,
         .helping_samples = sampler->helping_samples,
     };
-    copy_code(sample->code, pc);
+    copy_code(sample->code, interrupted_pc);
     __builtin_memcpy(sample->reading, record->reading, reading_bytes);
     series_commit(&sampler->series, bytes, sampled_threads);
     sampler->last_kept = record->samples;
-    modules_seen_add(pc);
+    modules_seen_add(sighting.pc);
 }
 
 static void take_sample(void *argument)
@@ -75,10 +78,10 @@ static void take_sample(void *argument)
     sampler->calling_samples += thread->calls.blas_depth != 0;
     sampler->helping_samples += !thread->calls.blas_depth && blas_elsewhere;
     __builtin_memcpy(sampler->reading, record->reading, meter_words() * sizeof(uint64_t));
+    struct sighting sighting =
+        counts_code ? code_counter_observe(at->pc) : (struct sighting){ at->pc, 0 };
     if ((record->samples - sampler->last_kept) >> sampler->series.level)
-        keep_sample(thread, at->pc);
-    if (observe)
-        observe(at->pc);
+        keep_sample(thread, at->pc, sighting);
 }
 
 /* On whatever stack the signal found, so it stays shallow. */
@@ -91,8 +94,14 @@ static void on_timer(const ucontext_t *context)
     lock_release(&at.thread->lock);
 }
 
-void sampler_start(void (*observer)(uintptr_t pc))
+void sampler_start(void)
 {
-    observe = observer;
+    if (settings.flops == FLOPS_CODE) {
+        const char *failure =
+            settings.interval_us ? code_counter_start(&thread_code_flops) : "sampling is off";
+        if (failure)
+            store_note(NOTE_NO_CODE_COUNT, 0, NULL, failure);
+        counts_code = !failure;
+    }
     timer_install_handler(on_timer);
 }

@@ -52,6 +52,8 @@ bool settings_read(void)
     const char *interval = get(ENV_INTERVAL), *flops = get(ENV_FLOPS), *mode = get(ENV_MODE);
     bad_interval = interval && !parse_interval(interval, &settings.interval_us);
     bad_flops = flops && !parse_flops_mode(flops, &settings.flops);
+    if (!interval && settings.flops == FLOPS_CODE)
+        settings.interval_us = CODE_INTERVAL_US;
     bad_mode = mode && !parse_record_mode(mode, &settings.record_mode);
     settings.output = get(ENV_OUTPUT);
     settings.run = get(ENV_RUN);

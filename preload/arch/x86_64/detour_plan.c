@@ -35,12 +35,6 @@ static bool any_landing(const struct landings *landings, uintptr_t start, uintpt
     return false;
 }
 
-static struct span around(struct span text, uintptr_t address, size_t before, size_t after)
-{
-    return (struct span){ address - text.start > before ? address - before : text.start,
-                          text.end - address > after ? address + after : text.end };
-}
-
 static void decode_landings(struct landings *landings, struct span code, uintptr_t text_end)
 {
     struct instruction instruction;
@@ -70,9 +64,10 @@ static void find_landings(struct landings *landings, struct span text, size_t si
 {
     uintptr_t entry = landings->entry;
     size_t body = size < MAX_DECODED_BODY ? size : MAX_DECODED_BODY;
-    decode_landings(landings, around(text, entry, NEIGHBOURHOOD, 0), text.end);
-    decode_landings(landings, around(text, entry, 0, WINDOW + SHORT_REACH), text.end);
-    scan_long_jumps(landings, around(text, entry, LONG_NEIGHBOURHOOD, body + LONG_NEIGHBOURHOOD));
+    decode_landings(landings, span_around(text, entry, NEIGHBOURHOOD, 0), text.end);
+    decode_landings(landings, span_around(text, entry, 0, WINDOW + SHORT_REACH), text.end);
+    scan_long_jumps(landings,
+                    span_around(text, entry, LONG_NEIGHBOURHOOD, body + LONG_NEIGHBOURHOOD));
 }
 
 /* The end of the padding that begins at `at` and that nothing jumps into. A function may begin

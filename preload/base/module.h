@@ -1,6 +1,6 @@
 /* An executable or library as it lies in memory. */
-#ifndef TACHO_HOOK_MODULE_H
-#define TACHO_HOOK_MODULE_H
+#ifndef TACHO_BASE_MODULE_H
+#define TACHO_BASE_MODULE_H
 
 #include "base/memory.h"
 
@@ -13,6 +13,16 @@ struct module {
     unsigned segment_count;
     bool is_program;
 };
+
+/* The loaded module that holds the address. Safe in a signal handler, for an address that the
+ * calling thread is running at. */
+bool module_containing(uintptr_t address, struct module *module);
+
+/* Its first segment of this type, or an empty span. */
+struct span module_segment(const struct module *module, uint32_t type);
+
+/* Go's runtime must know every address that its threads can be stopped at. */
+bool module_is_go(const struct module *module);
 
 struct span module_extent(const struct module *module);
 
