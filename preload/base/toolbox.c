@@ -1,6 +1,7 @@
 #include "base/toolbox.h"
 
 #include "base/lock.h"
+#include "base/module.h"
 #include "base/startup.h"
 #include "base/syscall.h"
 #include "base/text.h"
@@ -8,7 +9,6 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <link.h>
-#include <locale.h>
 #include <malloc.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -20,8 +20,45 @@ static struct lock lock;
 static bool abandoned;
 static void *second_libc;
 static Lmid_t namespace;
-static locale_t (*second_uselocale)(locale_t);
 static int (*second_fnmatch)(const char *, const char *, int);
+
+/* The second C library is not told when a thread starts or ends, so a new thread would lack its
+ * <ctype.h> tables and an old one would leak its malloc cache. Instead there is one set of its
+ * thread-local variables, lent to whoever holds the lock. */
+static struct {
+    uintptr_t offset; /* from the thread pointer */
+    size_t bytes;
+    bool is_lent;
+    char contents[512];
+} storage;
+
+static bool find_libc_storage(void *libc)
+{
+    struct tls_index index = { 0, 0 };
+    struct module module;
+    void *(*address_of)(const struct tls_index *) = dlsym(libc, "__tls_get_addr");
+    if (!address_of || dlinfo(libc, RTLD_DI_TLS_MODID, &index.module) ||
+        !module_containing((uintptr_t)dlsym(libc, "mallopt"), &module))
+        return false;
+    struct span image = module_segment(&module, PT_TLS);
+    const char *own = address_of(&index);
+    storage.offset = (uintptr_t)own - (uintptr_t)__builtin_thread_pointer();
+    storage.bytes = image.end - image.start;
+    if (storage.bytes > sizeof storage.contents)
+        return false;
+    __builtin_memcpy(storage.contents, own, storage.bytes);
+    return true;
+}
+
+static void exchange_libc_storage(void)
+{
+    char *own = (char *)((uintptr_t)__builtin_thread_pointer() + storage.offset);
+    for (size_t i = 0; i < storage.bytes; i++) {
+        char held = own[i];
+        own[i] = storage.contents[i];
+        storage.contents[i] = held;
+    }
+}
 
 static bool open_namespace(void)
 {
@@ -32,9 +69,8 @@ static bool open_namespace(void)
         return false;
     char ***environment = dlsym(libc, "environ");
     int (*set_malloc_option)(int, int) = dlsym(libc, "mallopt");
-    second_uselocale = dlsym(libc, "uselocale");
     second_fnmatch = dlsym(libc, "fnmatch");
-    if (!environment || !set_malloc_option || !second_uselocale || !second_fnmatch)
+    if (!environment || !set_malloc_option || !find_libc_storage(libc) || !second_fnmatch)
         return false;
     *environment = startup_environment();
     /* An arena per thread would take 64 MB of address space each. */
@@ -120,9 +156,9 @@ bool toolbox_lock(void)
 {
     if (abandoned || !lock_within(&lock, PATIENCE_MS))
         return false;
-    /* Only the first C library sets up a new thread's <ctype.h> tables. */
-    if (second_libc)
-        second_uselocale(LC_GLOBAL_LOCALE);
+    storage.is_lent = second_libc;
+    if (storage.is_lent)
+        exchange_libc_storage();
     return true;
 }
 
@@ -138,6 +174,9 @@ bool toolbox_try_lock(void)
 
 void toolbox_unlock(void)
 {
+    if (storage.is_lent)
+        exchange_libc_storage();
+    storage.is_lent = false;
     lock_release(&lock);
 }
 

@@ -13,6 +13,11 @@
 #define TOOLBOX_POINTER(name) __typeof__(name) *(name);
 #define TOOLBOX_NAME(name) #name,
 
+/* What __tls_get_addr takes. */
+struct tls_index {
+    unsigned long module, offset;
+};
+
 struct tool {
     void *handle;
     char failure[256]; /* set once loading has failed; it is not tried again */

@@ -5,10 +5,6 @@
 
 enum { STORAGE_BYTES = 256, STORAGE_ALIGNMENT = 16 };
 
-struct tls_index {
-    unsigned long module, offset;
-};
-
 static _Thread_local _Alignas(STORAGE_ALIGNMENT) char storage[STORAGE_BYTES];
 static _Thread_local bool filled;
 static const char *image;

@@ -52,6 +52,9 @@ int wrap_sigaction(int number, const struct sigaction *restrict wanted,
     bool shield = wanted && is_recording() && wanted->sa_flags & SA_ONSTACK &&
                   !(wanted->sa_flags & SA_NODEFER) &&
                   !(*first_word((sigset_t *)&wanted->sa_mask) & SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (wanted && wanted->sa_flags & SA_ONSTACK &&
+        (uintptr_t)wanted->sa_handler > (uintptr_t)SIG_IGN && is_recording_this_process())
+        timer_retire_stacks((uintptr_t)wanted->sa_handler);
     if (shield) {
         changed = *wanted;
         *first_word(&changed.sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);

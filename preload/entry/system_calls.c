@@ -58,6 +58,23 @@ static long pass_on_without_our_signal(long number, long *x, int set_argument)
     return result;
 }
 
+/* Blocked, our signal would be pending, and would end the next wait that lifts the mask. */
+static long change_mask(long *x)
+{
+    static _Thread_local bool seems_blocked;
+    const uint64_t ours = SIGNAL_BIT(SAMPLE_SIGNAL);
+    bool seemed_blocked = seems_blocked, has_set = memory_is_readable((uintptr_t)x[1]);
+    bool names_ours = has_set && *(const uint64_t *)x[1] & ours;
+
+    long result = (int)x[0] == SIG_UNBLOCK ? pass_on(SYS_rt_sigprocmask, x)
+                                           : pass_on_without_our_signal(SYS_rt_sigprocmask, x, 1);
+    if (!result && has_set && (names_ours || (int)x[0] == SIG_SETMASK))
+        seems_blocked = names_ours && (int)x[0] != SIG_UNBLOCK;
+    if (!result && x[2] && seemed_blocked)
+        *(uint64_t *)x[2] |= ours;
+    return result;
+}
+
 static __attribute__((noinline)) long watched_syscall(long number, long a, long b, long c, long d,
                                                       long e, long f)
 {
@@ -94,6 +111,8 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
     case SYS_rt_sigaction:
         timer_change_action((const void *)x[1], (void *)x[2]);
         return 0;
+    case SYS_rt_sigprocmask:
+        return change_mask(x);
     case SYS_rt_sigtimedwait:
         return pass_on_without_our_signal(number, x, 0);
     case SYS_signalfd4:
@@ -126,9 +145,11 @@ static bool is_watched(long number, long a, long b, long d)
     case SYS_execve:
     case SYS_execveat:
     case SYS_sigaltstack:
+        return true;
+    case SYS_rt_sigprocmask:
     case SYS_rt_sigtimedwait:
     case SYS_signalfd4:
-        return true;
+        return timer_has_signal();
     default:
         return false;
     }

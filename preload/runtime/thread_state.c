@@ -11,7 +11,8 @@
 
 enum {
     WORK_STACK_BYTES = 64 * 1024,
-    /* A handler of the program's that asks for an alternate stack without having one runs here. */
+    /* Generous: Go takes it over, and until it is retired a handler of the program's can run here.
+     */
     SIGNAL_STACK_BYTES = 1024 * 1024,
     FRUGAL_SIGNAL_STACK_BYTES = 64 * 1024,
     PATIENCE_MS = 1000,

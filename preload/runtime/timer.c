@@ -1,6 +1,7 @@
 #include "runtime/timer.h"
 
 #include "arch/cpu.h"
+#include "base/module.h"
 #include "base/signals.h"
 #include "runtime/meter.h"
 #include "runtime/settings.h"
@@ -22,11 +23,26 @@ static void (*take_sample)(const ucontext_t *);
 static struct kernel_action displaced; /* what the signal would do without us */
 static _Atomic bool libc_has_installed;
 
+static _Atomic bool stacks_retired, has_go_code;
+
+static bool offers_stacks(void)
+{
+    return take_sample && (!stacks_retired || has_go_code);
+}
+
+static void on_timer(ucontext_t *context)
+{
+    take_sample(context);
+    /* The kernel installs this stack as the handler returns. */
+    if (!offers_stacks() && current_thread && timer_owns_stack(current_thread, &context->uc_stack))
+        context->uc_stack = (stack_t){ .ss_flags = SS_DISABLE };
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     handler_fn *other = displaced.handler;
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &displaced)
-        take_sample(context);
+        on_timer(context);
     else if ((uintptr_t)other > (uintptr_t)SIG_IGN)
         other(number, info, context);
 }
@@ -113,7 +129,7 @@ void timer_offer_stack(struct thread *thread)
 {
     struct span ours = thread->signal_stack;
     stack_t stack = { .ss_sp = (void *)ours.start, .ss_size = ours.end - ours.start };
-    if (take_sample && present_stack().ss_flags & SS_DISABLE)
+    if (offers_stacks() && present_stack().ss_flags & SS_DISABLE)
         sys_call(SYS_sigaltstack, &stack, NULL);
 }
 
@@ -136,4 +152,19 @@ void timer_stack_changed(struct thread *thread)
     if (thread->sampler.paused)
         thread->record->flags |= THREAD_SMALL_SIGNAL_STACK;
     timer_run(thread, true);
+}
+
+static bool is_go_code(uintptr_t address)
+{
+    struct module module;
+    return module_containing(address, &module) && module_is_go(&module);
+}
+
+void timer_retire_stacks(uintptr_t handler)
+{
+    if (is_go_code(handler) || (!stacks_retired && is_go_code(getauxval(AT_ENTRY))))
+        has_go_code = true;
+    stacks_retired = true;
+    if (!has_go_code && current_thread)
+        timer_withdraw_stack(current_thread);
 }

@@ -39,6 +39,11 @@ void timer_offer_stack(struct thread *thread);
 /* False if the stack cannot be taken back, because a handler is running on it. */
 bool timer_withdraw_stack(struct thread *thread);
 
+/* The program has a handler that asks for an alternate stack. On a thread that has none of its own,
+ * that handler must find the thread's normal stack, so ours go: each at its thread's next sample.
+ * They stay if the program has Go code, whose runtime takes over the stack that it finds. */
+void timer_retire_stacks(uintptr_t handler);
+
 /* Call after the program has changed its alternate stack. */
 void timer_stack_changed(struct thread *thread);
 
