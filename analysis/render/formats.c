@@ -1,8 +1,10 @@
 #include "render/formats.h"
 
 const struct format formats[] = {
-    { "table", render_table, false },
-    { "json", render_json, false },
-    { "csv", render_csv, false },
-    { NULL, NULL, false },
+    { .name = "table", .render = render_table },
+    { .name = "json", .render = render_json },
+    { .name = "csv", .render = render_csv },
+    { .name = "html", .render = render_html, .needs_tracks = true },
+    { .name = "trace", .render = render_trace, .needs_tracks = true },
+    { .name = NULL },
 };

@@ -23,6 +23,6 @@ struct format {
 /* The default first; a NULL name ends it. */
 extern const struct format formats[];
 
-render_fn render_table, render_json, render_csv;
+render_fn render_table, render_json, render_csv, render_html, render_trace;
 
 #endif
