@@ -35,12 +35,29 @@ reading_sources = files(
   'util/strings.c',
 )
 
+check_sources = files(
+  'metrics/abilities.c',
+  'metrics/checkup.c',
+  'metrics/health.c',
+  'read/node.c',
+  'render/checkup_json.c',
+  'render/checkup_table.c',
+  'render/finding_lines.c',
+)
+
+compare_sources = files(
+  'metrics/comparison.c',
+  'metrics/pairing.c',
+  'render/comparison_json.c',
+  'render/comparison_table.c',
+)
+
 subdir('render')
 
 # All but the command line, for the tests to link too.
 analysis = declare_dependency(
   link_with: [
-    static_library('analysis', reading_sources, render_sources,
+    static_library('analysis', reading_sources, check_sources, compare_sources, render_sources,
       include_directories: analysis_includes,
       dependencies: analysis_dependencies),
     queries,

@@ -4,6 +4,11 @@
 
 typedef int command_fn(int argc, char **argv);
 
-command_fn command_run, command_report, command_symbols, command_events, command_version;
+command_fn command_run, command_report, command_check, command_compare, command_symbols,
+    command_events, command_version;
+
+/* Not for users: the load that check runs under the library. */
+#define LOAD_COMMAND "check-load"
+command_fn command_load;
 
 #endif

@@ -13,6 +13,8 @@ static const struct command {
 } commands[] = {
     { "run", command_run, "profile a command, and report when it ends" },
     { "report", command_report, "turn records into a table, JSON, CSV, HTML or a trace" },
+    { "check", command_check, "say what can be measured here, and whether this node is slow" },
+    { "compare", command_compare, "show two runs side by side, and why their rates differ" },
     { "symbols", command_symbols, "list the functions that can be hooked" },
     { "events", command_events, "list the events that count here" },
 };
@@ -26,6 +28,7 @@ static void print_help(FILE *out)
         fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
     fputs("\nExamples:\n"
           "  tacho run -- ./solver input.dat\n"
+          "  tacho check\n"
           "  tacho run --help\n"
           "  tacho --version\n",
           out);
@@ -44,6 +47,8 @@ int main(int argc, char **argv)
     }
     if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
         return command_version(argc - 1, argv + 1);
+    if (!strcmp(argv[1], LOAD_COMMAND))
+        return command_load(argc - 1, argv + 1);
     size_t index =
         usage_choose("command", argv[1], &commands->name, sizeof *commands, COUNT_OF(commands));
     return commands[index].run(argc - 1, argv + 1);

@@ -1,7 +1,12 @@
 cli_sources = files(
+  'check.c',
+  'compare.c',
   'event_check.c',
   'events.c',
   'injection.c',
+  'load.c',
+  'load_kernels.c',
+  'load_profile.c',
   'loading.c',
   'main.c',
   'report.c',

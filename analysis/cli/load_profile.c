@@ -1,0 +1,156 @@
+#include "cli/load_profile.h"
+
+#include "abi/environment.h"
+#include "cli/commands.h"
+#include "cli/injection.h"
+#include "cli/loading.h"
+#include "cli/usage.h"
+#include "util/strings.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Far above the load's own bound: it catches a CPU on which a pinned thread never gets to run. */
+enum { TIMEOUT_S = 30 };
+
+static char *make_directory(void)
+{
+    const char *parents[] = { directory_temporary(environ), "/dev/shm", "/tmp" };
+    int first_error = 0;
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        char *path = string_format("%s/tacho-check-XXXXXX", parents[i]);
+        int error = mkdtemp(path) ? injection_test_directory(path) : errno;
+        if (!error)
+            return path;
+        first_error = first_error ? first_error : error;
+        rmdir(path);
+        free(path);
+    }
+    complain("cannot write records to %s: %s; set TMPDIR", parents[0], strerror(first_error));
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+/* Of the user's settings only the choice of PAPI stays: it is one of the things being checked. */
+static bool prepare_environment(const char *directory)
+{
+    static const char *const unwanted[] = { ENV_EVENTS, ENV_EXCLUDE, ENV_DISABLE, ENV_MODE,
+                                            ENV_RUN };
+    for (size_t i = 0; i < COUNT_OF(unwanted); i++)
+        unsetenv(unwanted[i]);
+    setenv(ENV_OUTPUT, directory, 1);
+    setenv(ENV_SCRATCH, "none", 1); /* not a path, so nothing is staged elsewhere */
+    setenv(ENV_INTERVAL, "2", 1);
+    setenv(ENV_FLOPS, flops_mode_names[FLOPS_COUNTERS], 1);
+    setenv(ENV_SYMBOLS, LOAD_HOOKED_FUNCTION, 1);
+    return injection_add_library();
+}
+
+/* The signals that would end us, where the caller has not chosen to ignore them. */
+static sigset_t ending_signals(void)
+{
+    static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGPIPE };
+    struct sigaction action;
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (!sigaction(numbers[i], NULL, &action) && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, numbers[i]);
+    return signals;
+}
+
+static void __attribute__((noreturn)) become_load(int log_fd, const sigset_t *mask)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    if (dup2(log_fd, STDOUT_FILENO) >= 0)
+        execl("/proc/self/exe", "tacho", LOAD_COMMAND, NULL);
+    complain("cannot start the load: %s", strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
+/* The signals are blocked. One that comes is left pending, to end us once we have cleaned up. */
+static bool await_load(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+    while (!waitpid(child, &status, WNOHANG)) {
+        int number = sigtimedwait(signals, NULL, &(struct timespec){ TIMEOUT_S, 0 });
+        if (number == SIGCHLD || (number < 0 && errno == EINTR))
+            continue;
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
+        if (number > 0)
+            raise(number);
+        else
+            complain("the load did not finish in %d s: some CPU never ran it; look for a "
+                     "real-time task, or leave that CPU out with taskset",
+                     TIMEOUT_S);
+        return false;
+    }
+    if (WIFSIGNALED(status))
+        complain("the load was ended by a signal: %s", strsignal(WTERMSIG(status)));
+    return status == 0;
+}
+
+static bool read_log(FILE *file, struct load_log *log)
+{
+    struct trial trial;
+    rewind(file);
+    if (fread(&log->sleep_test, sizeof log->sleep_test, 1, file) == 1)
+        while (fread(&trial, sizeof trial, 1, file) == 1 && trial.stage < STAGES &&
+               trial.kernel < KERNELS)
+            *list_add(&log->trials) = trial;
+    if (!log->trials.count || !feof(file))
+        complain("the load's log is damaged; is something else in LD_PRELOAD writing to stdout?");
+    return log->trials.count && feof(file);
+}
+
+static bool run_load(struct load_log *log, const sigset_t *signals, const sigset_t *original_mask)
+{
+    int fd = memfd_create("tacho-load-log", 0);
+    pid_t child = fd < 0 ? -1 : fork();
+    if (!child)
+        become_load(fd, original_mask);
+    if (child < 0) {
+        complain("cannot start the load: %s", strerror(errno));
+        return false;
+    }
+    FILE *file = must_exist(fdopen(fd, "r"));
+    bool succeeded = await_load(child, signals) && read_log(file, log);
+    fclose(file);
+    return succeeded;
+}
+
+bool load_profile(struct report *report, struct load_log *log)
+{
+    sigset_t signals = ending_signals(), original;
+    *report = (struct report){ 0 };
+    *log = (struct load_log){ 0 };
+    signal(SIGCHLD, SIG_DFL);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &signals, &original);
+
+    char *directory = make_directory();
+    bool succeeded = directory && prepare_environment(directory) &&
+                     run_load(log, &signals, &original) &&
+                     !load_report(report, &directory, 1, build_defaults());
+    if (directory && nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS))
+        complain("cannot remove %s: %s", directory, strerror(errno));
+    free(directory);
+    sigprocmask(SIG_SETMASK, &original, NULL);
+    return succeeded;
+}
