@@ -47,8 +47,18 @@ if cpu == 'x86_64'
     'arch/x86_64/signal_return.S',
     'arch/x86_64/stubs.S',
   )
+elif cpu == 'aarch64'
+  arch_shared = files('arch/aarch64/detour.c')
+  arch_queries = files('arch/aarch64/code_queries.c')
+  arch_sources = files(
+    'arch/aarch64/code_counter.c',
+    'arch/aarch64/cpu.c',
+    'arch/aarch64/isolated.S',
+    'arch/aarch64/probe.c',
+    'arch/aarch64/signal_return.S',
+  )
 else
-  error('tacho runs on x86-64')
+  error('tacho runs on x86-64 and aarch64')
 endif
 
 # What the command uses too, through the headers in abi/.

@@ -15,7 +15,7 @@ int command_version(int argc, char **argv)
 
     printf("tacho %s (record format %d)\n", TACHO_VERSION, RECORD_VERSION);
     if (papi.major)
-        printf("PAPI %d.%d.%d, libpfm %d.%d\n", papi.major, papi.minor, papi.revision,
+        printf("PAPI %d.%d.%d, libpfm interface %d.%d\n", papi.major, papi.minor, papi.revision,
                papi.libpfm_major, papi.libpfm_minor);
     else
         printf("PAPI n/a: %s\n", failure);

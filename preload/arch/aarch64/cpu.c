@@ -1,0 +1,54 @@
+#include "arch/cpu.h"
+
+#include "base/text.h"
+
+#include <elf.h>
+#include <stdbool.h>
+#include <sys/auxv.h>
+
+enum implementer { UNKNOWN = 0xff, ARM = 0x41, FUJITSU = 0x46, AMPERE = 0xc0 };
+
+static const struct {
+    uint32_t implementer, part;
+    const char *vendor, *brand;
+} cores[] = {
+    { ARM, 0xd07, "Arm", "Cortex-A57" },    { ARM, 0xd08, "Arm", "Cortex-A72" },
+    { ARM, 0xd0c, "Arm", "Neoverse N1" },   { ARM, 0xd40, "Arm", "Neoverse V1" },
+    { ARM, 0xd49, "Arm", "Neoverse N2" },   { ARM, 0xd4f, "Arm", "Neoverse V2" },
+    { FUJITSU, 0x001, "Fujitsu", "A64FX" }, { AMPERE, 0xac3, "Ampere", "AmpereOne" },
+};
+
+static bool kernel_emulates_id_registers;
+
+uint32_t cpu_initialise(void)
+{
+    kernel_emulates_id_registers = getauxval(AT_HWCAP) & HWCAP_CPUID;
+    return EM_AARCH64;
+}
+
+/* The family is the implementer in MIDR_EL1, and the model its part number. */
+void cpu_describe(struct record_cpu *cpu)
+{
+    uint64_t id = (uint64_t)UNKNOWN << 24;
+    if (kernel_emulates_id_registers)
+        __asm__ volatile("mrs %0, midr_el1" : "=r"(id));
+    *cpu = (struct record_cpu){ .family = id >> 24 & 0xff, .model = id >> 4 & 0xfff };
+
+    for (size_t i = 0; i < sizeof cores / sizeof *cores; i++)
+        if (cores[i].implementer == cpu->family && cores[i].part == cpu->model) {
+            text_append(cpu->vendor, sizeof cpu->vendor, cores[i].vendor);
+            text_append(cpu->brand, sizeof cpu->brand, cores[i].brand);
+            return;
+        }
+    text_append(cpu->brand, sizeof cpu->brand, "aarch64");
+}
+
+uintptr_t cpu_context_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+uintptr_t cpu_context_sp(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
+}
