@@ -22,6 +22,8 @@ subdir('analysis')
 
 tacho = executable('tacho', cli_sources, c_args: cli_args, dependencies: analysis, install: true)
 
+subdir('scripts/batch')
+
 if get_option('tests')
   add_languages('cpp', native: false)
   subdir('tests')
