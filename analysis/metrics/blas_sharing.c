@@ -102,10 +102,11 @@ void blas_share_flops(struct history *history)
         share_calls_of(&sharing, i);
 
     list_each (deposit, sharing.deposits)
-        *list_add(&history->threads.at[deposit->thread].stretches) = (struct stretch){
-            .window = deposit->window,
-            .tally = { .flops = deposit->flops, .flops_source = FLOPS_BY_BLAS },
-        };
+        thread_history_add(&history->threads.at[deposit->thread],
+                           &(struct stretch){
+                               .window = deposit->window,
+                               .tally = { .flops = deposit->flops, .flops_source = FLOPS_BY_BLAS },
+                           });
     list_each (thread, history->threads)
         thread_history_sort(thread);
     free(sharing.helpers.at);

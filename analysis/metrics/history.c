@@ -4,6 +4,7 @@
 
 /* A thread that was off the CPU for longer than this, and for most of an interval, slept. */
 static const double sleep_s = 0.025;
+static const double instant_s = 1e-6;
 
 double history_time_of_ns(const struct history *history, uint64_t ns)
 {
@@ -33,6 +34,19 @@ static void add_code_kind(struct tally *tally, struct code_facts code)
     tally->single_s = code.is_single ? tally->cpu_s : 0;
 }
 
+void thread_history_add(struct thread_history *thread, const struct stretch *stretch)
+{
+    struct stretch *added = list_add(&thread->stretches);
+    *added = *stretch;
+    struct window *window = &added->window;
+    *window = window_overlap(*window, thread->life);
+    if (window_length(*window) < instant_s) {
+        window->end_s =
+            fmin(fmax(window->end_s, thread->life.start_s + instant_s), thread->life.end_s);
+        window->start_s = fmax(window->end_s - instant_s, thread->life.start_s);
+    }
+}
+
 /* A sample shows that the thread was running at the end of its interval. After the last sample it
  * is known to have been running at the start. The rest of a long interval was sleep. */
 static void add_stretch(struct thread_history *thread, struct stretch stretch)
@@ -40,7 +54,7 @@ static void add_stretch(struct thread_history *thread, struct stretch stretch)
     double wall_s = window_length(stretch.window), cpu_s = stretch.tally.cpu_s;
     if (stretch.tally.samples > 1 || wall_s < 2 * cpu_s + sleep_s || cpu_s <= 0 ||
         !thread->log->samples.count) {
-        *list_add(&thread->stretches) = stretch;
+        thread_history_add(thread, &stretch);
         return;
     }
     struct stretch asleep = { .window = stretch.window };
@@ -51,8 +65,8 @@ static void add_stretch(struct thread_history *thread, struct stretch stretch)
         asleep.window.end_s = stretch.window.start_s = stretch.window.end_s - cpu_s;
     else
         asleep.window.start_s = stretch.window.end_s = stretch.window.start_s + cpu_s;
-    *list_add(&thread->stretches) = stretch.sample ? asleep : stretch;
-    *list_add(&thread->stretches) = stretch.sample ? stretch : asleep;
+    thread_history_add(thread, stretch.sample ? &asleep : &stretch);
+    thread_history_add(thread, stretch.sample ? &stretch : &asleep);
 }
 
 static void build_thread(const struct history *history, struct thread_history *thread)

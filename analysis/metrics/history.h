@@ -37,6 +37,10 @@ double history_time_of_ns(const struct history *history, uint64_t ns);
 double history_time_of_ticks(const struct history *history, uint64_t ticks);
 struct window history_window_of_call(const struct history *history, const struct record_call *call);
 
+/* Moves its window into the thread's life and gives it some length, so that however time is cut
+ * up, the parts hold all of its work once. */
+void thread_history_add(struct thread_history *thread, const struct stretch *stretch);
+
 /* Puts the stretches in order, as the functions below need. */
 void thread_history_sort(struct thread_history *thread);
 

@@ -18,6 +18,7 @@ static void add_record(struct survey *survey, const struct input *input,
         .input = input,
         .host = string_format("%s", header->host),
         .run = string_format("%s", header->run),
+        .launch = string_format("%s", header->job),
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .start_unix_ns = header->start_unix_ns,
@@ -32,6 +33,13 @@ static void add_record(struct survey *survey, const struct input *input,
         survey->busiest_thread_s = fmax(survey->busiest_thread_s, cpu_s);
     }
     survey->threads += recording->threads.count;
+}
+
+static void free_record(struct surveyed_record *record)
+{
+    free(record->host);
+    free(record->run);
+    free(record->launch);
 }
 
 static int by_start(const void *left, const void *right)
@@ -74,8 +82,7 @@ static void drop_copies(struct survey *survey)
     list_sort(&survey->records, by_identity_longest_first);
     list_each (record, survey->records)
         if (kept && !by_identity(record, &survey->records.at[kept - 1])) {
-            free(record->host);
-            free(record->run);
+            free_record(record);
         } else {
             survey->records.at[kept++] = *record;
         }
@@ -141,9 +148,7 @@ void survey_take(struct survey *survey, const struct inputs *inputs, const char 
 
 void survey_free(struct survey *survey)
 {
-    list_each (record, survey->records) {
-        free(record->host);
-        free(record->run);
-    }
+    list_each (record, survey->records)
+        free_record(record);
     free(survey->records.at);
 }

@@ -7,7 +7,7 @@
 
 struct surveyed_record {
     const struct input *input;
-    char *host, *run;
+    char *host, *run, *launch;
     uint32_t pid, parent_pid;
     uint64_t start_unix_ns, length_ns;
     double cpu_s;

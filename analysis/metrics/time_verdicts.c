@@ -31,6 +31,11 @@ static struct busy_sums sum_busy_threads(const struct report *report)
     return sums;
 }
 
+static bool waited_much(double wait_s, double cpu_s)
+{
+    return wait_s > much_waiting * (wait_s + cpu_s);
+}
+
 struct queued {
     const char *host;
     const struct thread_report *thread;
@@ -53,7 +58,7 @@ static void judge_shared_cores(struct report *report)
     LIST(struct queued) queued = { 0 };
     list_each (thread, report->threads)
         if (thread->is_busy && thread->cpu_share >= pinned_share &&
-            thread->wait_s > much_waiting * (thread->wait_s + thread->row.tally.cpu_s))
+            waited_much(thread->wait_s, thread->row.tally.cpu_s))
             *list_add(&queued) =
                 (struct queued){ report->processes.at[thread->process].host, thread };
     list_sort(&queued, by_cpu_then_start);
@@ -80,7 +85,7 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
             "Its cgroup was held to a CPU quota for %.2f s of a %.2f s run. Raise the "
             "container's or job's CPU limit (cpu.max), or use fewer threads.",
             process->throttled_s, process->row.wall_s);
-    if (sums.wait_s > much_waiting * (sums.wait_s + sums.cpu_s))
+    if (waited_much(sums.wait_s, sums.cpu_s))
         report_add_finding(
             report, FINDING_VERDICT, "run-queue-wait",
             "The threads waited %.2f s for a CPU, %.0f%% of the time that they were "
@@ -137,5 +142,7 @@ void verdicts_on_lost_time(struct report *report)
             "%.0f%% of the CPU time was spent spinning: the cores look busy, but wait "
             "for each other. Use fewer threads, or balance the work.",
             100 * spinning);
-    judge_serial(report);
+    /* Threads that take turns on one CPU look like one thread. */
+    if (!waited_much(sums.wait_s, sums.cpu_s))
+        judge_serial(report);
 }

@@ -6,6 +6,7 @@ enum {
     FIRST_CHUNK_ITEMS = 4, /* short processes leave little behind */
     MAX_CHUNK_ITEMS = 64,
     PLANNED_LEVELS = 20, /* each lasts twice as long as the one before */
+    SPARE_LEVELS = 6,    /* the space that is left always has room for this many more */
     MIN_LEVEL_ITEMS = 4,
     MAX_LEVEL_ITEMS = 4096,
     MAX_LEVEL = 30,
@@ -15,7 +16,9 @@ void *series_next(struct series *series, enum block_type type, uint32_t thread, 
 {
     if (!series->chunk || series->chunk->count >= series->room) {
         uint32_t room = series->room ? 2 * series->room : FIRST_CHUNK_ITEMS;
-        room = room < MAX_CHUNK_ITEMS ? room : MAX_CHUNK_ITEMS;
+        uint32_t most = series->level_items ? series->level_items : MAX_CHUNK_ITEMS;
+        most = most < MAX_CHUNK_ITEMS ? most : MAX_CHUNK_ITEMS;
+        room = room < most ? room : most;
         struct record_series *chunk = store_claim(type, sizeof *chunk + room * item_bytes);
         if (!chunk)
             return NULL;
@@ -26,16 +29,26 @@ void *series_next(struct series *series, enum block_type type, uint32_t thread, 
     return (char *)series->chunk->items + series->chunk->count * item_bytes;
 }
 
+static size_t level_bytes(void)
+{
+    size_t budget = store_series_budget();
+    size_t used = __atomic_load_n(&store_header()->used, __ATOMIC_RELAXED) & ~RECORD_CLOSED;
+    size_t planned = budget / PLANNED_LEVELS;
+    size_t affordable = used < budget ? (budget - used) / SPARE_LEVELS : 0;
+    return planned < affordable ? planned : affordable;
+}
+
 void series_commit(struct series *series, size_t item_bytes, unsigned writers)
 {
     /* A thread has two series; its samples, the larger items, set the pace for both. */
     size_t pair_bytes = item_bytes > sizeof(struct record_call)
                             ? item_bytes + sizeof(struct record_call)
                             : sizeof(struct record_sample) + record_reading_bytes(8) + item_bytes;
-    size_t share = store_series_budget() / PLANNED_LEVELS / (writers ? writers : 1) / pair_bytes;
+    size_t share = level_bytes() / (writers ? writers : 1) / pair_bytes;
     share = share < MIN_LEVEL_ITEMS ? MIN_LEVEL_ITEMS : share;
     share = share > MAX_LEVEL_ITEMS ? MAX_LEVEL_ITEMS : share;
 
+    series->level_items = (uint32_t)share;
     __atomic_store_n(&series->chunk->count, series->chunk->count + 1, __ATOMIC_RELEASE);
     if (++series->in_level >= share && series->level < MAX_LEVEL) {
         series->in_level = 0;

@@ -7,9 +7,10 @@
 /* Zero bytes are an empty series. */
 struct series {
     struct record_series *chunk;
-    uint32_t room;     /* items that fit in the chunk */
-    uint32_t in_level; /* items written at the present level */
-    uint32_t level;    /* the writer keeps 1 in 2^level of what it could */
+    uint32_t room;        /* items that fit in the chunk */
+    uint32_t in_level;    /* items written at the present level */
+    uint32_t level_items; /* how many a level may have; no chunk is larger */
+    uint32_t level;       /* the writer keeps 1 in 2^level of what it could */
 };
 
 /* Space for the next item, or NULL. It is not in the record until series_commit. */
