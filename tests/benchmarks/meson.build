@@ -1,0 +1,1 @@
+executable('write-job', 'write_job.c', dependencies: synthetic)

@@ -1,0 +1,98 @@
+/* libFuzzer target. The input is one record file, or several end to end; they go through the
+ * reader, the report and every renderer. */
+#include "abi/checksum.h"
+#include "metrics/build.h"
+#include "read/function_table.h"
+#include "render/formats.h"
+#include "util/strings.h"
+
+#include <err.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_FILES = 3 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+void __wrap_function_table_load(struct function_table *table, const char *path, uint64_t end);
+
+/* A mutated module path must not make the fuzzer open this machine's files. */
+void __wrap_function_table_load(struct function_table *table, const char *path, uint64_t end)
+{
+    (void)path, (void)end;
+    *table = (struct function_table){ 0 };
+}
+
+static void require(bool holds, const char *format, const char *promise)
+{
+    if (holds)
+        return;
+    warnx("--format %s: %s", format, promise);
+    abort();
+}
+
+/* Takes the first record, with its checksum put right: no mutation would get past it otherwise. */
+static size_t write_record(int file, const uint8_t *data, size_t size)
+{
+    struct record_header *header = memcpy(allocate(size + sizeof *header, 1), data, size);
+    size_t used = header->used & ~RECORD_CLOSED;
+    size = used >= sizeof *header && used < size ? used : size;
+    if (header->checksum)
+        header->checksum = record_checksum(header, size);
+    if (write(file, header, size) != (ssize_t)size)
+        err(EXIT_FAILURE, "cannot write a record");
+    free(header);
+    return size;
+}
+
+static void render(const struct report *report, const struct format *format, bool everything)
+{
+    char *text;
+    size_t size;
+    FILE *out = must_exist(open_memstream(&text, &size));
+    format->render(report, &(struct render_options){ .everything = everything }, out);
+    require(!fclose(out) && size && strlen(text) == size, format->name, "output must be text");
+    if (!strcmp(format->name, "json") || !strcmp(format->name, "trace")) {
+        json_t *parsed = json_loads(text, 0, NULL);
+        require(parsed, format->name, "output must parse");
+        json_decref(parsed);
+    } else if (!strcmp(format->name, "table") || !strcmp(format->name, "csv")) {
+        char *printable = string_printable(text, "\n");
+        require(!strcmp(printable, text), format->name, "output must be printable UTF-8");
+        free(printable);
+    }
+    free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct build_options options = build_defaults();
+    struct inputs inputs = { 0 };
+    struct report report;
+    int files[MAX_FILES];
+    size_t choices = 0, count = 0;
+
+    strings_initialise();
+    for (size_t i = 0; i < size; i++)
+        choices += data[i];
+    for (size_t at = 0; at < size && count < MAX_FILES; count++) {
+        files[count] = memfd_create("record", 0);
+        at += write_record(files[count], data + at, size - at);
+        *list_add(&inputs.files) =
+            (struct input){ .path = string_format("/proc/self/fd/%d", files[count]),
+                            .was_named = true };
+    }
+    options.with_tracks = true;
+    options.grouping = choices % GROUPINGS;
+    if (choices % 3 == 0)
+        options.window = (struct window){ 0.01, 0.5 };
+    if (report_build(&report, &inputs, &options) == BUILT)
+        for (const struct format *format = formats; format->name; format++)
+            render(&report, format, choices % 2);
+    report_free(&report);
+    inputs_free(&inputs);
+    while (count--)
+        close(files[count]);
+    return 0;
+}

@@ -1,0 +1,88 @@
+#include "unit.h"
+
+#include <elf.h>
+
+enum { PUSH_RAX = 0x50, RET = 0xc3 };
+
+struct known_code {
+    const char *what, *before, *from_pc; /* bytes in hexadecimal */
+    enum code_kind kind;
+    unsigned vector_bits;
+    bool is_single, is_certain;
+};
+
+static const struct known_code known[] = {
+    { "addsd", "", "f2 0f 58 c1", CODE_SCALAR, 0, false, true },
+    { "sqrtss", "", "f3 0f 51 c1", CODE_SCALAR, 0, true, true },
+    { "vfmadd231sd", "", "c4 e2 f1 b9 c2", CODE_SCALAR, 0, false, true },
+    { "mulpd", "", "66 0f 59 c1", CODE_VECTOR, 128, false, true },
+    { "vaddps ymm", "", "c5 f4 58 c2", CODE_VECTOR, 256, true, true },
+    { "vfmadd231pd ymm", "", "c4 e2 f5 b8 c2", CODE_VECTOR, 256, false, true },
+    { "vfmadd231pd zmm", "", "62 f2 f5 48 b8 c2", CODE_VECTOR, 512, false, true },
+    { "just after vdivpd", "c5 f5 5e c2", "48 ff c0", CODE_VECTOR, 256, false, false },
+    { "addsd past a branch", "", "74 10 f2 0f 58 c1", CODE_SCALAR, 0, false, false },
+    { "addsd past a return", "", "c3 f2 0f 58 c1", CODE_OTHER, 0, false, false },
+    { "integer add", "", "48 01 d8", CODE_OTHER, 0, false, false },
+    { "vpaddd", "", "c5 f5 fe c2", CODE_OTHER, 0, false, false },
+    { "vmovupd; vxorpd", "", "c5 fd 10 07 c5 fd 57 c0", CODE_OTHER, 0, false, false },
+    { "pause", "", "f3 90", CODE_SPIN, 0, false, false },
+    { "just after pause", "f3 90", "48 ff c0", CODE_SPIN, 0, false, false },
+    { "just after sched_yield", "b8 18 00 00 00 0f 05", "", CODE_SPIN, 0, false, false },
+    { "just after getpid", "b8 27 00 00 00 0f 05", "", CODE_OTHER, 0, false, false },
+    { "polling a flag", "", "8b 07 85 c0 74 fa", CODE_SPIN, 0, false, false },
+    { "walking a list", "", "48 8b 00 48 85 c0 75 f8", CODE_OTHER, 0, false, false },
+    { "counting down", "", "48 ff c8 75 fb", CODE_OTHER, 0, false, false },
+};
+
+static void put_hex(uint8_t *to, const char *hex)
+{
+    for (char *end; *hex; hex = end)
+        *to++ = (uint8_t)strtoul(hex, &end, 16);
+}
+
+static void known_instructions_are_classified(void **state)
+{
+    (void)state;
+    for (const struct known_code *row = known; row < known + COUNT_OF(known); row++) {
+        uint8_t code[RECORD_CODE_BYTES];
+        memset(code, RET, sizeof code);
+        memset(code, PUSH_RAX, RECORD_CODE_BEFORE);
+        put_hex(code + RECORD_CODE_BEFORE - (strlen(row->before) + 1) / 3, row->before);
+        put_hex(code + RECORD_CODE_BEFORE, row->from_pc);
+        struct code_facts facts = query_code(EM_X86_64, code);
+        if (facts.kind != row->kind || facts.vector_bits != row->vector_bits ||
+            facts.is_single != row->is_single || facts.is_certain != row->is_certain)
+            fail_msg("%s: kind %d, %d bits, single %d, certain %d", row->what, facts.kind,
+                     facts.vector_bits, facts.is_single, facts.is_certain);
+    }
+}
+
+static void another_machines_code_is_unknown(void **state)
+{
+    (void)state;
+    assert_int_equal(query_code(EM_RISCV, (uint8_t[RECORD_CODE_BYTES]){ 0 }).kind, CODE_UNKNOWN);
+}
+
+static void any_bytes_give_facts_that_agree(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 20000; round++) {
+        uint8_t code[RECORD_CODE_BYTES];
+        for (size_t i = 0; i < sizeof code; i++)
+            code[i] = (uint8_t)random_below(256);
+        struct code_facts facts = query_code(EM_X86_64, code);
+        assert_true(facts.kind < CODE_KINDS);
+        assert_int_equal(facts.kind == CODE_VECTOR, facts.vector_bits > 0);
+        assert_true(!facts.is_certain || facts.kind == CODE_VECTOR || facts.kind == CODE_SCALAR);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(known_instructions_are_classified),
+        UNIT_TEST(another_machines_code_is_unknown),
+        UNIT_TEST(any_bytes_give_facts_that_agree),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

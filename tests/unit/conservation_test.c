@@ -1,0 +1,156 @@
+/* However a run is cut up, its parts add up to what was recorded. */
+#include "unit.h"
+
+enum { ROUNDS = 60, PROCESSES = 3 };
+
+static const double rounding = 1e-6;
+
+static struct synthetic_work random_work(void)
+{
+    enum code_kind code = random_below(CODE_KINDS);
+    return (struct synthetic_work){
+        .seconds = random_between(0.001, 0.4),
+        .ghz = random_between(1, 4),
+        .gflops = code == CODE_VECTOR ? random_between(1, 40) : 0,
+        .code = code,
+        .waiting = random_below(4) ? 0 : random_between(0, 0.9),
+        .helps_blas_call = random_below(2),
+    };
+}
+
+static void add_random_thread(struct synthetic *record, uint32_t cpu, struct tally *truth)
+{
+    bool uses_blas = record->process.flops == FLOPS_BLAS;
+    synthetic_thread(record, "worker", cpu, cpu ? random_between(0, 0.5) : 0);
+    for (uint32_t steps = 1 + random_below(5); steps; steps--) {
+        struct synthetic_work work = random_work();
+        double cpu_s = work.seconds * (1 - work.waiting);
+        double call_flops = uses_blas && !cpu ? random_between(1e8, 1e10) : 0;
+        if (!random_below(4))
+            synthetic_sleep(record, random_between(0, 0.3));
+        if (cpu)
+            synthetic_work(record, work);
+        else
+            synthetic_call(record, "step", call_flops, work);
+        truth->cpu_s += cpu_s;
+        truth->flops += call_flops + cpu_s * work.gflops * 1e9;
+    }
+    /* The last calls of a killed thread come after its last reading. */
+    if (record->process.was_killed && !cpu && uses_blas) {
+        struct record_thread at_last_reading = *record->thread;
+        synthetic_call(record, "step", 1e9, (struct synthetic_work){ .seconds = 0.005 });
+        *record->thread = at_last_reading;
+        truth->cpu_s += 0.005;
+        truth->flops += 1e9;
+    }
+}
+
+static struct tally save_random_run(void)
+{
+    struct tally truth = { 0 };
+    enum flops_mode flops = random_below(2) ? FLOPS_BLAS : FLOPS_COUNTERS;
+    for (uint32_t i = 0; i < PROCESSES; i++) {
+        struct synthetic record = synthetic_begin((struct synthetic_process){
+            .pid = 100 * (i + 1),
+            .nominal_ghz = random_between(2, 3),
+            .start_s = i ? random_between(0, 0.3) : 0,
+            .flops = flops,
+            .was_killed = !random_below(3),
+        });
+        for (uint32_t cpu = 0, threads = 1 + random_below(4); cpu < threads; cpu++)
+            add_random_thread(&record, cpu, &truth);
+        synthetic_save(&record, ".");
+    }
+    return truth;
+}
+
+#define assert_same_work(sum, truth)                    \
+    (assert_near((sum).cpu_s, (truth).cpu_s, rounding), \
+     assert_near((sum).flops, (truth).flops, rounding))
+
+static void assert_parts_add_up(const struct report *report)
+{
+    struct tally threads = { 0 }, phases = { 0 }, phase_threads = { 0 }, bins = { 0 };
+    double reached_s = report->window.start_s;
+
+    list_each (thread, report->threads)
+        tally_add(&threads, &thread->row.tally, 1);
+    list_each (phase, report->phases) {
+        assert_near(phase->window.start_s, reached_s, 0);
+        reached_s = phase->window.end_s;
+        tally_add(&phases, &phase->row.tally, 1);
+        list_each (thread, phase->threads)
+            tally_add(&phase_threads, &thread->row.tally, 1);
+    }
+    for (size_t i = 0; i < TRACK_BINS; i++)
+        tally_add(&bins, &report->bins[i], 1);
+    assert_near(reached_s, report->window.end_s, 0);
+    assert_same_work(threads, report->total.tally);
+    assert_same_work(phases, report->total.tally);
+    assert_same_work(phase_threads, report->total.tally);
+    assert_same_work(bins, report->total.tally);
+}
+
+static void threads_phases_and_bins_add_up_to_the_run(void **state)
+{
+    (void)state;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct tally truth = save_random_run();
+        struct report report = whole_report();
+        assert_null(finding_of(&report, "damaged-record"));
+        assert_same_work(report.total.tally, truth);
+        assert_parts_add_up(&report);
+        report_free(&report);
+    }
+}
+
+static void adjoining_windows_add_up_to_the_run(void **state)
+{
+    (void)state;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct tally truth = save_random_run(), sum = { 0 };
+        struct report report = whole_report();
+        double cuts[] = { 0, report.window.end_s, random_between(0, report.window.end_s),
+                          report.threads.at[0].life.end_s };
+        report_free(&report);
+        sort_numbers(cuts, COUNT_OF(cuts));
+        for (size_t i = 1; i < COUNT_OF(cuts); i++) {
+            struct build_options options = build_defaults();
+            options.window = (struct window){ cuts[i - 1], cuts[i] };
+            if (try_report(&report, options) == BUILT) {
+                assert_parts_add_up(&report);
+                tally_add(&sum, &report.total.tally, 1);
+            }
+            report_free(&report);
+        }
+        assert_same_work(sum, truth);
+    }
+}
+
+static void a_clock_is_cycles_over_time_and_no_mean_of_clocks(void **state)
+{
+    struct synthetic record = synthetic_begin((struct synthetic_process){ 0 });
+    (void)state;
+    synthetic_thread(&record, "long", 0, 0);
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 3, .ghz = 3 });
+    synthetic_thread(&record, "short", 1, 0);
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 1, .ghz = 1 });
+    synthetic_save(&record, ".");
+    struct report whole = whole_report(), late = report_of_window(1, 2);
+    assert_near(tally_ghz(&whole.total.tally), 2.5, rounding);
+    assert_near(tally_ghz(&late.total.tally), 3, rounding);
+    assert_true(isnan(row_mflops(&whole.total)));
+    assert_non_null(finding_of(&whole, "no-flops"));
+    report_free(&whole);
+    report_free(&late);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(threads_phases_and_bins_add_up_to_the_run),
+        UNIT_TEST(adjoining_windows_add_up_to_the_run),
+        UNIT_TEST(a_clock_is_cycles_over_time_and_no_mean_of_clocks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,64 @@
+/* Builds the record of a process that never ran, from what its threads are said to have done. */
+#ifndef TACHO_TESTS_SYNTHETIC_H
+#define TACHO_TESTS_SYNTHETIC_H
+
+#include "abi/query.h"
+
+/* A field that is left out takes the value in its comment, or else 0. */
+struct synthetic_process {
+    const char *host;    /* "node" */
+    const char *program; /* "solver" */
+    const char *pmu;     /* "" */
+    uint32_t pid;        /* 100 */
+    bool is_rank;
+    int rank;
+    double nominal_ghz; /* 2.5 */
+    double interval_s;  /* 0.01 */
+    double start_s, throttled_s;
+    enum flops_mode flops; /* FLOPS_COUNTERS brings cycle counters too; the others use the probe */
+    bool was_killed;
+};
+
+/* Steady work. Rates are for a second on a CPU. */
+struct synthetic_work {
+    double seconds, ghz;
+    double gflops; /* counted, or with FLOPS_BLAS done in calls too short to be listed */
+    enum code_kind code;
+    bool is_single;
+    double waiting, stolen; /* shares of the time */
+    double migrations_per_s;
+    bool in_blas_call, helps_blas_call;
+};
+
+struct synthetic {
+    struct synthetic_process process;
+    struct record_header *header; /* the start of header->used bytes */
+    struct record_thread *thread;
+    uint32_t threads, regions, calling_samples, helping_samples;
+};
+
+struct synthetic synthetic_begin(struct synthetic_process process);
+
+/* Starts a thread, alone on the core of that number. What follows is this thread's. */
+void synthetic_thread(struct synthetic *record, const char *name, uint32_t cpu, double start_s);
+void synthetic_work(struct synthetic *record, struct synthetic_work work);
+void synthetic_sleep(struct synthetic *record, double seconds);
+
+/* One listed call, of a region of its own, during the work. With FLOPs it is a BLAS call. */
+void synthetic_call(struct synthetic *record, const char *name, double blas_flops,
+                    struct synthetic_work work);
+
+void synthetic_note(struct synthetic *record, enum note_code code, int number, const char *subject,
+                    const char *reason);
+
+/* Ends the process, and returns the size of its record. The caller frees the header. */
+size_t synthetic_end(struct synthetic *record);
+
+/* Ends it, writes DIRECTORY/HOST.PID.tacho and frees it. */
+void synthetic_save(struct synthetic *record, const char *directory);
+
+/* Both end the program if they fail. */
+void write_file(const char *path, const void *bytes, size_t size);
+void remove_tree(const char *path);
+
+#endif

@@ -1,0 +1,283 @@
+/* Each test spoils one thing about a healthy run, and must get just the verdicts for it. */
+#include "unit.h"
+
+enum { THREADS = 4 };
+
+static const struct synthetic_process haswell = { .pmu = "hsw_ep", .flops = FLOPS_COUNTERS };
+static const struct synthetic_work healthy = {
+    .seconds = 2, .ghz = 2.9, .gflops = 40, .code = CODE_VECTOR
+};
+
+#define HEALTHY_BUT(field, value)              \
+    __extension__({                            \
+        struct synthetic_work work_ = healthy; \
+        work_.field = (value);                 \
+        work_;                                 \
+    })
+
+static void add_threads(struct synthetic *record, unsigned count, struct synthetic_work work)
+{
+    while (count--) {
+        synthetic_thread(record, "solver", record->threads, 0);
+        synthetic_work(record, work);
+    }
+}
+
+static void save_run(struct synthetic_process process, struct synthetic_work work)
+{
+    struct synthetic record = synthetic_begin(process);
+    add_threads(&record, THREADS, work);
+    synthetic_save(&record, ".");
+}
+
+/* The codes are in order, each followed by a space. The evidence is in one of their messages. */
+static void assert_verdicts(const char *codes, const char *evidence)
+{
+    struct report report = whole_report();
+    char *found = string_format("%s", ""), *messages = string_format("%s", "");
+    list_each (finding, report.findings)
+        if (finding->level == FINDING_VERDICT) {
+            string_append(&found, "%s ", finding->code);
+            string_append(&messages, "%s\n", finding->message);
+        }
+    assert_string_equal(found, codes);
+    assert_contains(messages, evidence);
+    free(found);
+    free(messages);
+    report_free(&report);
+}
+
+static void a_healthy_run_has_no_finding(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 20; round++) {
+        struct synthetic record = synthetic_begin(haswell);
+        for (uint32_t cpu = 0; cpu < THREADS; cpu++) {
+            synthetic_thread(&record, "solver", cpu, 0);
+            for (int step = 0; step < 4; step++) {
+                struct synthetic_work work = HEALTHY_BUT(ghz, random_between(2.7, 3));
+                work.seconds = 0.5;
+                work.waiting = random_between(0, 0.05);
+                work.stolen = random_between(0, 0.02);
+                work.migrations_per_s = random_between(0, 4);
+                synthetic_work(&record, work);
+            }
+        }
+        synthetic_save(&record, ".");
+        struct report report = whole_report();
+        assert_int_equal(report.findings.count, 0);
+        report_free(&report);
+    }
+}
+
+/* Haswell has no FLOP event, so the count comes from the arguments of the solver's call. */
+static void assert_haswell_explained(double gflops, const char *share_of_peak)
+{
+    struct synthetic record = synthetic_begin((struct synthetic_process){
+        .program = "xlinpack", .pmu = "hsw_ep", .nominal_ghz = 2.5, .flops = FLOPS_BLAS });
+    struct synthetic_work solve = { .seconds = 10, .ghz = 0.363, .code = CODE_VECTOR };
+    synthetic_thread(&record, "xlinpack", 0, 0);
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 2, .ghz = 0.363 });
+    synthetic_call(&record, "dgesv_", gflops * 1e9 * solve.seconds, solve);
+    solve.helps_blas_call = true;
+    for (uint32_t cpu = 1; cpu < 24; cpu++) {
+        synthetic_thread(&record, "xlinpack", cpu, 2);
+        synthetic_work(&record, solve);
+    }
+    synthetic_save(&record, ".");
+    assert_verdicts("low-clock ", "0.363 GHz, 15% of the nominal 2.50 GHz");
+
+    struct report report = whole_report();
+    char *table = rendered(&report, "table"), *end = table;
+    for (int line = 0; line < 4; line++)
+        end = strchrnul(end + 1, '\n');
+    *end = '\0';
+    assert_near(row_mflops(&report.efficiency.row), gflops * 1000, 0.002);
+    assert_near(report.efficiency.share_of_peak, gflops / (24 * 16 * 0.363), 0.002);
+    assert_near(report.efficiency.share_of_nominal_peak, gflops / (24 * 16 * 2.5), 0.002);
+    assert_contains(table, "low-clock: The cores are throttled");
+    assert_contains(table, share_of_peak);
+    assert_contains(table, "13% of peak at nominal");
+    free(table);
+    report_free(&report);
+}
+
+/* The peak at 0.363 GHz is 139.4 GFLOPS, so "126 GFLOPS" rounds to either share. */
+static void the_throttled_haswell_is_explained_in_the_first_lines(void **state)
+{
+    (void)state;
+    assert_haswell_explained(126.0, "90% of peak at that clock");
+    assert_haswell_explained(126.4, "91% of peak at that clock");
+}
+
+static void the_peak_minds_precision_and_smt(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    for (uint32_t cpu = 0; cpu < THREADS; cpu++) {
+        add_threads(&record, 1, HEALTHY_BUT(is_single, true));
+        record.thread->core = cpu / 2;
+    }
+    synthetic_save(&record, ".");
+    struct report report = whole_report();
+    assert_near(report.efficiency.peak_flops_per_cycle, 32, 0);
+    assert_near(report.efficiency.flops_per_cycle, 2 * 40 / 2.9, 1e-6);
+    report_free(&report);
+}
+
+static void low_clock(void **state)
+{
+    (void)state;
+    save_run(haswell, HEALTHY_BUT(ghz, 1.9));
+    assert_verdicts("", "");
+    save_run(haswell, HEALTHY_BUT(ghz, 1.8));
+    assert_verdicts("low-clock ", "1.800 GHz, 72% of the nominal 2.50");
+}
+
+static void slow_thread(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    add_threads(&record, THREADS, healthy);
+    add_threads(&record, 1, HEALTHY_BUT(ghz, 2.2));
+    synthetic_save(&record, ".");
+    assert_verdicts("slow-thread ", "on CPU 4 ran at 2.20 GHz while its peers ran at 2.90");
+}
+
+static void save_job(struct synthetic_work on_second_host)
+{
+    static const char *const hosts[] = { "a", "b", "c", "d" };
+    for (int rank = 0; rank < (int)COUNT_OF(hosts); rank++) {
+        struct synthetic_process process = haswell;
+        process.host = hosts[rank];
+        process.is_rank = true;
+        process.rank = rank;
+        save_run(process, rank == 1 ? on_second_host : healthy);
+    }
+}
+
+static void slow_host(void **state)
+{
+    (void)state;
+    save_job(healthy);
+    assert_verdicts("", "");
+    save_job(HEALTHY_BUT(ghz, 2));
+    assert_verdicts("slow-host ", "Host b ran at 2.00 GHz while the other hosts ran at 2.90");
+    save_job(HEALTHY_BUT(gflops, 20));
+    assert_verdicts("slow-host ", "Host b did 20000 MFLOPS");
+}
+
+static void save_two_steps(struct synthetic_work first, struct synthetic_work second)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    add_threads(&record, 1, first);
+    synthetic_work(&record, second);
+    synthetic_save(&record, ".");
+}
+
+static void clock_sag(void **state)
+{
+    (void)state;
+    save_two_steps(healthy, HEALTHY_BUT(ghz, 2.2));
+    assert_verdicts("clock-sag ", "from 2.90 GHz in the first quarter of the work to 2.20");
+    /* Vector code is expected to run at a lower clock than the set-up before it. */
+    save_two_steps((struct synthetic_work){ .seconds = 2, .ghz = 3.4 }, healthy);
+    assert_verdicts("", "");
+}
+
+static void run_queue_wait(void **state)
+{
+    (void)state;
+    save_run(haswell, HEALTHY_BUT(waiting, 0.4));
+    assert_verdicts("run-queue-wait ", "3.20 s for a CPU, 40%");
+}
+
+static void cgroup_throttled(void **state)
+{
+    struct synthetic_process process = haswell;
+    (void)state;
+    process.throttled_s = 0.8;
+    save_run(process, healthy);
+    assert_verdicts("cgroup-throttled ", "0.80 s of a 2.00 s run");
+}
+
+static void steal(void **state)
+{
+    (void)state;
+    save_run(haswell, HEALTHY_BUT(stolen, 0.2));
+    assert_verdicts("steal ", "1.60 s, 20%");
+}
+
+static void shared_core(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    add_threads(&record, THREADS, healthy);
+    for (int i = 0; i < 2; i++) {
+        synthetic_thread(&record, "solver", 7, 0);
+        synthetic_work(&record, HEALTHY_BUT(waiting, 0.5));
+    }
+    synthetic_save(&record, ".");
+    assert_verdicts("shared-core ", "took turns on CPU 7");
+}
+
+static void migrating(void **state)
+{
+    (void)state;
+    save_run(haswell, HEALTHY_BUT(migrations_per_s, 50));
+    assert_verdicts("migrating ", "400 times, 50 times a second");
+}
+
+static void mostly_spinning(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    add_threads(&record, 2, healthy);
+    add_threads(&record, 6, (struct synthetic_work){ .seconds = 2, .ghz = 2.9, .code = CODE_SPIN });
+    synthetic_save(&record, ".");
+    assert_verdicts("mostly-spinning ", "75% of the CPU time");
+}
+
+static void mostly_serial(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    add_threads(&record, 1, healthy);
+    add_threads(&record, THREADS, HEALTHY_BUT(seconds, 0.2));
+    synthetic_save(&record, ".");
+    assert_verdicts("mostly-serial ", "90% of the run");
+}
+
+static void threads_that_take_turns_are_not_serial(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    for (uint32_t cpu = 0; cpu < 2; cpu++) {
+        add_threads(&record, 1, HEALTHY_BUT(waiting, 0.5));
+        synthetic_work(&record, HEALTHY_BUT(seconds, 0.1));
+    }
+    synthetic_save(&record, ".");
+    assert_verdicts("run-queue-wait ", "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(a_healthy_run_has_no_finding),
+        UNIT_TEST(the_throttled_haswell_is_explained_in_the_first_lines),
+        UNIT_TEST(the_peak_minds_precision_and_smt),
+        UNIT_TEST(low_clock),
+        UNIT_TEST(slow_thread),
+        UNIT_TEST(slow_host),
+        UNIT_TEST(clock_sag),
+        UNIT_TEST(run_queue_wait),
+        UNIT_TEST(cgroup_throttled),
+        UNIT_TEST(steal),
+        UNIT_TEST(shared_core),
+        UNIT_TEST(migrating),
+        UNIT_TEST(mostly_spinning),
+        UNIT_TEST(mostly_serial),
+        UNIT_TEST(threads_that_take_turns_are_not_serial),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
