@@ -28,6 +28,7 @@ struct builder {
     bool is_windowed;
     struct tally *fine_bins;
     size_t fine_count;
+    double ran_ns, queued_ns;
     struct regions *regions;
     struct hot_spots *spots;
     struct caveats caveats;
@@ -79,9 +80,17 @@ static void spread_over_time(struct builder *builder, const struct surveyed_reco
                              const struct history *history)
 {
     (void)record;
-    list_each (thread, history->threads)
+    list_each (thread, history->threads) {
         thread_history_spread(thread, builder->report->window, builder->fine_bins,
                               builder->fine_count);
+        builder->ran_ns += (double)thread->log->totals->reading[READING_CPU_NS];
+        builder->queued_ns += (double)thread->log->totals->wait_ns;
+    }
+}
+
+static double queueing_factor(const struct builder *builder)
+{
+    return fmax(1, 1 + ratio(builder->queued_ns, builder->ran_ns));
 }
 
 static void find_phases(struct builder *builder)
@@ -94,7 +103,7 @@ static void find_phases(struct builder *builder)
     builder->fine_count = phases_bin_count(report->window, threads);
     builder->fine_bins = allocate(builder->fine_count, sizeof *builder->fine_bins);
     visit_records(builder, spread_over_time);
-    phases_find(report, builder->fine_bins, builder->fine_count, limit);
+    phases_find(report, builder->fine_bins, builder->fine_count, limit, queueing_factor(builder));
     for (size_t i = 0; i < builder->fine_count; i++)
         tally_add(&report->bins[i * TRACK_BINS / builder->fine_count], &builder->fine_bins[i], 1);
     free(builder->fine_bins);

@@ -23,7 +23,12 @@ static void report_no_flops(struct report *report, enum flops_mode mode)
         [FLOPS_CODE] = "no sample was taken in code that could be counted",
         [FLOPS_OFF] = "it was turned off",
     };
-    if (mode == FLOPS_CODE)
+    /* Only x86-64 has a nominal clock, and only there can calls be hooked and code counted. */
+    if (isnan(report->efficiency.nominal_ghz))
+        report_add_finding(report, FINDING_NOTE, "no-flops",
+                           "MFLOPS is n/a: %s. Give the count with 'tacho report --total-flops N'.",
+                           causes[mode == FLOPS_OFF ? mode : FLOPS_COUNTERS]);
+    else if (mode == FLOPS_CODE)
         report_add_finding(report, FINDING_NOTE, "no-flops",
                            "MFLOPS is n/a: %s. Run longer with sampling on, or give the count with "
                            "'tacho report --total-flops N'.",

@@ -48,11 +48,15 @@ void thread_history_add(struct thread_history *thread, const struct stretch *str
 }
 
 /* A sample shows that the thread was running at the end of its interval. After the last sample it
- * is known to have been running at the start. The rest of a long interval was sleep. */
+ * is known to have been running at the start. The rest of a long interval was sleep, unless
+ * the thread is one that queued a lot for its CPU. */
 static void add_stretch(struct thread_history *thread, struct stretch stretch)
 {
     double wall_s = window_length(stretch.window), cpu_s = stretch.tally.cpu_s;
-    if (stretch.tally.samples > 1 || wall_s < 2 * cpu_s + sleep_s || cpu_s <= 0 ||
+    const struct record_thread *totals = thread->log->totals;
+    double queueing =
+        fmax(1, 1 + ratio((double)totals->wait_ns, (double)totals->reading[READING_CPU_NS]));
+    if (stretch.tally.samples > 1 || wall_s < queueing * (2 * cpu_s + sleep_s) || cpu_s <= 0 ||
         !thread->log->samples.count) {
         thread_history_add(thread, &stretch);
         return;

@@ -55,12 +55,13 @@ static void add_votes(double *votes, const struct tally *bins, size_t count, enu
         votes[i] = fmax(votes[i], fmin(signal_of(&bins[i], signal) / threshold - 1, 1));
 }
 
-static double *vote(const struct tally *bins, size_t count, double width_s)
+/* busy_s is the CPU time that one busy thread gets in a bin. */
+static double *vote(const struct tally *bins, size_t count, double busy_s, double queueing)
 {
     double *votes = allocate(count, sizeof *votes);
     struct tally all = { 0 };
     for (size_t i = 0; i < count; i++) {
-        votes[i] = bins[i].cpu_s < idle_cores * width_s ? idle_vote : -1;
+        votes[i] = bins[i].cpu_s < idle_cores * busy_s ? idle_vote / queueing : -1;
         tally_add(&all, &bins[i], 1);
     }
     bool has_vectors = all.kind_s[CODE_VECTOR] > least_vector_share * tally_working_s(&all);
@@ -99,20 +100,20 @@ static size_t best_split(const double *votes, size_t count, double price, bool *
     return phases;
 }
 
-void phases_find(struct report *report, const struct tally *bins, size_t count, size_t limit)
+void phases_find(struct report *report, const struct tally *bins, size_t count, size_t limit,
+                 double queueing)
 {
     double length_s = window_length(report->window), width_s = length_s / (double)count;
     if (length_s <= 0)
         return;
-    double *votes = vote(bins, count, width_s), in_favour = 0;
+    double *votes = vote(bins, count, width_s / queueing, queueing), in_favour = 0;
     bool *computes = allocate(count, sizeof *computes);
     for (size_t i = 0; i < count; i++)
         in_favour += fmax(votes[i], 0);
 
     /* In a run with little arithmetic, a short solve must still be worth its two changes. */
-    double price =
-        fmin(change_price_s / width_s, fmax(in_favour / 4, 0.2 * change_price_s / width_s));
-    price = fmax(price, 1);
+    double full_price = queueing * change_price_s / width_s;
+    double price = fmax(fmin(full_price, fmax(in_favour / 4, full_price / 5)), 1);
     while (best_split(votes, count, price, computes) > limit)
         price *= 2;
     for (size_t i = 0, first = 0; i < count; i++) {
@@ -130,10 +131,22 @@ void phases_find(struct report *report, const struct tally *bins, size_t count, 
     free(computes);
 }
 
+/* Threads at work, counting one that only lacked a CPU. */
+static double working_threads(const struct report *report, const struct phase_report *phase)
+{
+    double count = 0;
+    list_each (part, phase->threads) {
+        const struct thread_report *thread = &report->threads.at[part->thread];
+        double queueing = fmax(1, 1 + ratio(thread->wait_s, thread->row.tally.cpu_s));
+        count += fmin(1, queueing * tally_working_s(&part->row.tally) / phase->row.wall_s);
+    }
+    return count;
+}
+
 void phases_name(struct report *report)
 {
     list_each (phase, report->phases) {
-        double cores = tally_working_s(&phase->row.tally) / phase->row.wall_s;
+        double cores = working_threads(report, phase);
         if (phase->kind != PHASE_COMPUTE)
             phase->kind = cores < idle_cores     ? PHASE_IDLE
                           : cores < serial_cores ? PHASE_SERIAL
