@@ -10,7 +10,9 @@
 #include "render/terminal.h"
 #include "util/strings.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { KEY_FLOPS = 256, KEY_MODE };
@@ -55,8 +57,6 @@ static bool read_options(int argc, char **argv)
     char *events = NULL, *symbols = NULL;
     bool quiet = false;
     for (int key; (key = usage_next_option(&usage, argc, argv)) != -1;) {
-        if (key != 'q' && key != 'e' && key != 's' && !*optarg)
-            refuse("an option has an empty value; see 'tacho run --help'");
         if (key == 'e')
             extend_list(&events, ENV_EVENTS, optarg);
         else if (key == 's')
@@ -100,28 +100,77 @@ static void check_settings(void)
     event_check(environment_get(environ, ENV_EVENTS));
 }
 
-static void report_on(struct destination *destination)
+/* On one line however long, as words for a shell, so that they can be pasted. */
+static void print_paths(char *const *paths, size_t count)
+{
+    fputs("Records:", stderr);
+    for (size_t i = 0; i < count; i++) {
+        char *word = string_shell_word(paths[i]), *printable = string_printable(word, "");
+        fprintf(stderr, " %s", printable);
+        free(printable);
+        free(word);
+    }
+    fputc('\n', stderr);
+}
+
+static bool has_process(const struct report *report, pid_t pid)
+{
+    list_each (process, report->processes)
+        if (process->pid == (uint32_t)pid)
+            return true;
+    return false;
+}
+
+/* `expected` is a process that must have left a record, or 0. */
+static void report_on(struct destination *destination, pid_t expected)
 {
     struct build_options options = build_defaults();
     struct render_options render = { .colour = terminal_wants_colour(stderr) };
     char *paths[] = { destination->directory, destination->staging };
-    struct report report;
+    struct report report = { 0 };
 
     /* An empty staging directory goes; one that stays holds what a killed process left. */
     bool is_staged =
         destination->staging[0] && rmdir(destination->staging) && !access(paths[1], F_OK);
     int error = injection_test_directory(destination->directory);
+    size_t first = error == ENOENT, count = (is_staged ? 2 : 1) - first;
     options.only_run = destination->run;
-    if (!load_report(&report, paths, is_staged ? 2 : 1, options)) {
+    if (count && !load_report(&report, paths + first, count, options)) {
         fputc('\n', stderr);
         render_table(&report, &render, stderr);
-        terminal_paragraph(stderr, false, TONE_PLAIN, "Records: %s %s", paths[0],
-                           is_staged ? paths[1] : "");
+        print_paths(paths + first, count);
     }
-    if (error && access(destination->directory, F_OK) == 0)
+    if (error && error != ENOENT)
         complain("records may be missing: %s can no longer be written: %s", paths[0],
                  strerror(error));
+    else if (error)
+        complain("records are missing: %s was removed during the run", paths[0]);
+    else if (expected && !has_process(&report, expected))
+        complain("records are missing: the command's own was removed from %s, or it ended before "
+                 "one could be made",
+                 paths[0]);
     report_free(&report);
+}
+
+/* In a process of its own, so that running out of memory cannot change how we end. */
+static void report_apart(struct destination *destination, pid_t expected)
+{
+    pid_t reporter = fork();
+    if (reporter > 0)
+        waitpid(reporter, NULL, 0);
+    else
+        report_on(destination, expected);
+    if (!reporter)
+        exit(EXIT_SUCCESS);
+}
+
+/* Says why the command cannot be profiled, if so. One that cannot start is left to exec. */
+static enum target_prospect examine(const char *name)
+{
+    struct target target = target_examine(name);
+    if (target.obstacle)
+        complain("%s will run, but cannot be profiled: %s", name, target.obstacle);
+    return target.prospect;
 }
 
 int command_run(int argc, char **argv)
@@ -136,24 +185,23 @@ int command_run(int argc, char **argv)
     if (parse_switch(environment_get(environ, ENV_DISABLE)))
         supervisor_exec(command);
     check_settings();
-    char *path = target_find(command[0]);
-    const char *obstacle = path ? target_obstacle(path) : NULL;
-    if (obstacle)
-        complain("%s will run, but cannot be profiled: %s", command[0], obstacle);
-    /* A static launcher may still start programs that can be. */
-    bool is_hopeless = !path || (obstacle && !strstr(obstacle, "statically"));
-    free(path);
-    launch_identify(environ, &launch);
-    if (is_hopeless || !injection_choose_destination(&launch, &destination))
+    enum target_prospect prospect = examine(command[0]);
+    if (prospect == PROFILE_NOTHING)
         supervisor_exec(command);
     if (!injection_add_library())
         return EXIT_RUN_FAILED;
-    if (quiet || launch.rank >= 0)
+    launch_identify(environ, &launch);
+    bool has_destination = injection_choose_destination(&launch, &destination);
+    if (!has_destination)
+        setenv(ENV_DISABLE, "1", 1);
+    if (quiet || launch.rank >= 0 || !has_destination)
         supervisor_exec(command);
 
-    int status = supervisor_run(command);
+    int status = 0;
+    pid_t child = supervisor_run(command, &status);
+    bool is_recorded = prospect == PROFILE_ALL && !environment_get(environ, ENV_EXCLUDE);
     /* Only an empty directory can be removed. */
-    if (!obstacle || rmdir(destination.directory))
-        report_on(&destination);
+    if (prospect == PROFILE_ALL || rmdir(destination.directory))
+        report_apart(&destination, is_recorded ? child : 0);
     supervisor_end_like(status);
 }

@@ -1,5 +1,6 @@
 #include "cli/supervisor.h"
 
+#include "cli/target.h"
 #include "cli/usage.h"
 
 #include <errno.h>
@@ -14,7 +15,13 @@ void supervisor_exec(char **command)
 {
     execvp(command[0], command);
     int error = errno;
-    complain("cannot run %s: %s", command[0], error == ENOENT ? "not found" : strerror(error));
+    char *path = error == ENOENT ? target_find(command[0]) : NULL;
+    char *interpreter = path ? target_interpreter(path) : NULL;
+    if (path)
+        complain("cannot run %s: %s was not found", command[0],
+                 interpreter ? interpreter : "its dynamic loader");
+    else
+        complain("cannot run %s: %s", command[0], error == ENOENT ? "not found" : strerror(error));
     _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 
@@ -39,12 +46,19 @@ static bool is_for_us_alone(const siginfo_t *info, pid_t child)
     return info->si_code <= SI_USER && info->si_pid != child && info->si_pid != getpid();
 }
 
-int supervisor_run(char **command)
+static void pass_on(const siginfo_t *info, pid_t child)
+{
+    if (info->si_code == SI_QUEUE)
+        sigqueue(child, info->si_signo, info->si_value);
+    else
+        kill(child, info->si_signo);
+}
+
+pid_t supervisor_run(char **command, int *wait_status)
 {
     sigset_t relayed = relayed_signals(), original;
     struct sigaction on_child;
     siginfo_t info;
-    int status = 0;
 
     sigprocmask(SIG_BLOCK, &relayed, &original);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
@@ -63,15 +77,15 @@ int supervisor_run(char **command)
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     closefrom(STDERR_FILENO + 1);
-    while (!waitpid(child, &status, WNOHANG))
+    while (!waitpid(child, wait_status, WNOHANG))
         if (sigwaitinfo(&relayed, &info) > 0 && is_for_us_alone(&info, child))
-            kill(child, info.si_signo);
+            pass_on(&info, child);
     while (sigtimedwait(&relayed, NULL, &(struct timespec){ 0 }) > 0)
         continue;
     sigaddset(&original, SIGPIPE);
     sigaddset(&original, SIGXFSZ);
     sigprocmask(SIG_SETMASK, &original, NULL);
-    return status;
+    return child;
 }
 
 void supervisor_end_like(int wait_status)

@@ -14,6 +14,8 @@
 
 enum { SCRIPT_LINE_BYTES = 256 };
 
+static const struct target unobstructed = { PROFILE_ALL, NULL };
+
 static bool is_program(const char *path)
 {
     struct stat status;
@@ -22,7 +24,7 @@ static bool is_program(const char *path)
 
 char *target_find(const char *name)
 {
-    const char *search = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *variable = getenv("PATH"), *search = variable ? variable : "/bin:/usr/bin";
     if (strchr(name, '/'))
         return is_program(name) ? string_format("%s", name) : NULL;
     for (;; search++) {
@@ -48,45 +50,61 @@ static bool gains_privilege(const char *path)
            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-static const char *elf_obstacle(Elf *elf, const char *path)
+static struct target examine_elf(Elf *elf, const char *path)
 {
     GElf_Phdr segment;
     if (gelf_getclass(elf) == ELFCLASS32)
-        return "it is a 32-bit program, and libtacho.so is 64-bit; build it for 64 bits";
+        return (struct target){
+            PROFILE_NOTHING,
+            "it is a 32-bit program, and libtacho.so is 64-bit; build it for 64 bits"
+        };
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP)
-            return NULL;
-    return strstr(path, "ld-linux") || strstr(path, "/ld.so")
-               ? NULL
-               : "it is statically linked, so it loads no library; link it dynamically";
+            return unobstructed;
+    if (strstr(path, "ld-linux") || strstr(path, "/ld.so"))
+        return unobstructed;
+    return (struct target){
+        PROFILE_CHILDREN, "it is statically linked, so it loads no library; link it dynamically"
+    };
 }
 
-static const char *binary_obstacle(const char *path)
+static struct target examine_binary(const char *path)
 {
+    if (!is_program(path))
+        return (struct target){ PROFILE_NOTHING, NULL };
     if (gains_privilege(path))
-        return "it is setuid, setgid or has capabilities, so the loader ignores LD_PRELOAD; run a "
-               "plain copy of it";
+        return (struct target){ PROFILE_NOTHING,
+                                "it is setuid, setgid or has capabilities, so the loader ignores "
+                                "LD_PRELOAD; run a plain copy of it" };
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
-        return NULL;
+        return unobstructed;
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    const char *obstacle = elf && elf_kind(elf) == ELF_K_ELF ? elf_obstacle(elf, path) : NULL;
+    struct target target =
+        elf && elf_kind(elf) == ELF_K_ELF ? examine_elf(elf, path) : unobstructed;
     elf_end(elf);
     close(fd);
-    return obstacle;
+    return target;
 }
 
-const char *target_obstacle(const char *path)
+char *target_interpreter(const char *path)
 {
     char line[SCRIPT_LINE_BYTES] = "";
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool is_script = fd >= 0 && read(fd, line, sizeof line - 1) > 2 && !strncmp(line, "#!", 2);
     if (fd >= 0)
         close(fd);
-    if (!is_script)
-        return binary_obstacle(path);
-    char *interpreter = line + 2 + strspn(line + 2, " \t");
-    interpreter[strcspn(interpreter, " \t\n")] = '\0';
-    return binary_obstacle(interpreter);
+    const char *name = line + 2 + strspn(line + 2, " \t");
+    int length = (int)strcspn(name, " \t\n");
+    return is_script && length ? string_format("%.*s", length, name) : NULL;
+}
+
+struct target target_examine(const char *name)
+{
+    char *path = target_find(name), *interpreter = path ? target_interpreter(path) : NULL;
+    struct target target = examine_binary(interpreter ? interpreter : path ? path : "");
+    free(interpreter);
+    free(path);
+    return target;
 }

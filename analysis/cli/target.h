@@ -1,12 +1,21 @@
-/* The program that is about to be profiled. */
+/* What a command is, found out before it starts. */
 #ifndef TACHO_CLI_TARGET_H
 #define TACHO_CLI_TARGET_H
 
-/* The file that a shell would run for this name, or NULL. The caller frees it. */
+enum target_prospect { PROFILE_ALL, PROFILE_CHILDREN, PROFILE_NOTHING };
+
+struct target {
+    enum target_prospect prospect;
+    const char *obstacle; /* with its remedy; NULL if there is none, or it will not start at all */
+};
+
+/* The program that a shell would run, or NULL. The caller frees it. */
 char *target_find(const char *name);
 
-/* Why the dynamic loader would not put our library into it, with the remedy, or NULL.
- * A script is judged by its interpreter. */
-const char *target_obstacle(const char *path);
+/* The interpreter that a script names, or NULL. The caller frees it. */
+char *target_interpreter(const char *path);
+
+/* Whether the loader will put our library into the command, or into its interpreter. */
+struct target target_examine(const char *name);
 
 #endif

@@ -4,15 +4,29 @@
 
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A stderr that cannot take the text must not kill a job that is yet to start. */
+static void write_line(const char *text)
+{
+    sigset_t raised, original;
+    sigemptyset(&raised);
+    sigaddset(&raised, SIGPIPE);
+    sigaddset(&raised, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &raised, &original);
+    if (fprintf(stderr, "tacho: %s\n", text) < 0)
+        sigtimedwait(&raised, NULL, &(struct timespec){ 0 });
+    sigprocmask(SIG_SETMASK, &original, NULL);
+}
+
 static void __attribute__((format(printf, 1, 0))) say(const char *format, va_list arguments)
 {
     char *raw = string_format_list(format, arguments), *text = string_printable(raw, "");
-    fprintf(stderr, "tacho: %s\n", text);
+    write_line(text);
     free(raw);
     free(text);
 }
@@ -77,24 +91,65 @@ double usage_number(const char *option, const char *text, const char *unit)
     return value;
 }
 
+/* Of a word such as --name=value, with any number of dashes. */
+static const struct option *nearest_option(const struct usage *usage, const char *word,
+                                           bool *is_exact)
+{
+    word += strspn(word, "-");
+    char *name = string_format("%.*s", (int)strcspn(word, "="), word);
+    const struct option *best =
+        &usage->options[nearest(name, &usage->options->name, sizeof *usage->options, SIZE_MAX)];
+    *is_exact = !strcmp(name, best->name);
+    free(name);
+    return best;
+}
+
+static const char *long_name_of(const struct usage *usage, int key)
+{
+    const struct option *option = usage->options;
+    while (option->name && option->val != key)
+        option++;
+    return option->name;
+}
+
+static const char *next_option_word(int argc, char **argv)
+{
+    for (int i = optind; i < argc; i++)
+        if (argv[i][0] == '-' && argv[i][1])
+            return argv[i];
+    return "";
+}
+
+/* getopt takes the next word as a value even if it is the next option. */
+static bool is_no_value(const char *value)
+{
+    return value && (!*value || !strncmp(value, "--", 2));
+}
+
 int usage_next_option(const struct usage *usage, int argc, char **argv)
 {
+    const char *word = next_option_word(argc, argv);
+    bool is_long = !strncmp(word, "--", 2), is_exact;
+    const struct option *meant = nearest_option(usage, word, &is_exact);
+
     opterr = 0;
     int key = getopt_long(argc, argv, usage->short_options, usage->options, NULL);
-    const char *given = argv[optind - 1];
+    if (key == -1)
+        return key;
     if (key == 'h') {
         fputs(usage->help, stdout);
         exit(finish_output(EXIT_SUCCESS));
     }
-    if (key == ':')
-        refuse("%s needs a value; see 'tacho %s --help'", given, argv[0]);
-    if (key == '?' && strncmp(given, "--", 2) != 0)
+    if (key == '?' && is_long && is_exact)
+        refuse("--%s takes no value", meant->name);
+    /* Read as letters, -symbols would hook "ymbols". */
+    if (is_long ? key == '?' : is_exact)
+        refuse("unknown option '%s'; did you mean '--%s'?", word, meant->name);
+    if (key == '?')
         refuse("unknown option '-%c'; see 'tacho %s --help'", optopt, argv[0]);
-    if (key == '?') {
-        char *name = string_format("%.*s", (int)strcspn(given + 2, "="), given + 2);
-        size_t best = nearest(name, &usage->options->name, sizeof *usage->options, SIZE_MAX);
-        refuse("unknown option '%s'; did you mean '--%s'?", given, usage->options[best].name);
-    }
+    if (key == ':' || is_no_value(optarg))
+        refuse("--%s needs a value; see 'tacho %s --help'",
+               long_name_of(usage, key == ':' ? optopt : key), argv[0]);
     return key;
 }
 
