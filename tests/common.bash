@@ -40,3 +40,49 @@ holds() {
     "$TACHO" report --all records | head -n 80
     return 1
 }
+
+# need COMMAND...: skips the test unless all are installed.
+need() {
+    local name
+    for name; do
+        command -v "$name" >/dev/null || skip "$name is not installed"
+    done
+}
+
+# fixture NAME [CC_ARGUMENT...]: compiles fixtures/NAME.c to ./NAME, or to what a later -o says.
+fixture() {
+    local name=$1
+    shift
+    "${FIXTURE_CC:-cc}" -D_GNU_SOURCE -O1 -Wall -Wextra -pthread -o "$name" \
+        "$BATS_TEST_DIRNAME/fixtures/$name.c" "$@"
+}
+
+# says FILE TEXT: fails, showing the file, unless it has the text, however its lines were wrapped.
+says() {
+    tr -s ' \n' ' ' <"$1" | grep -aqF -- "$2" && return
+    echo "$1 does not say: $2"
+    cat "$1"
+    return 1
+}
+
+# ends_with STATUS COMMAND...: leaves stdout in ./out and stderr in ./err.
+ends_with() {
+    local wanted=$1 seen=0
+    shift
+    "$@" >out 2>err || seen=$?
+    ((seen == wanted)) && return
+    echo "status $seen, not $wanted: $*"
+    cat err
+    return 1
+}
+
+# await FILE: waits up to a minute for the file to have something in it.
+await() {
+    local tries
+    for ((tries = 0; tries < 1200; tries++)); do
+        [[ -s $1 ]] && return
+        sleep 0.05
+    done
+    echo "$1 never came"
+    return 1
+}

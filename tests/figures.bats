@@ -1,0 +1,169 @@
+#!/usr/bin/env bats
+# Real programs give true figures, on whatever this machine can measure.
+# shellcheck disable=SC2016 # $names in single quotes are jq's
+
+load common
+
+export OPENBLAS_NUM_THREADS=2
+
+need_two_cpus() {
+    (($(nproc) >= 2)) || skip "needs two CPUs"
+}
+
+@test "linpack: each thread has a clock, and dgesv_ covers both at the rate that it prints" {
+    need_two_cpus
+    profile --flops blas -- "$WORKLOADS/linpack" 4000
+    holds 'threads | length == 2 and all(.ghz > 0.2 and .ghz < 7 and .ghz_source != null)'
+    holds 'region("dgesv_") | .calls == 1, .flops_source == "blas", (.flops | near($own.flops; 1e-6)),
+        (.mflops | near($own.mflops; 0.02))' --argjson own "$(<out)"
+    holds 'region("dgesv_") | .flops as $all | .threads |
+        length == 2, all(.ghz > 0.2 and .flops > 0.1 * $all), (map(.flops) | add | near($all; 1e-6))'
+    holds '.total | .flops as $flops | .mflops * .wall_s * 1e6 | near($flops; 1e-6)'
+}
+
+@test "known_clock: the clock is within 4% of what it measures itself" {
+    [[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"
+    # It prints a median and tacho a mean, which differ when the clock jumps.
+    export BATS_TEST_RETRIES=2
+    profile -- "$WORKLOADS/known_clock"
+    holds '.total.ghz | near($own; 0.04)' --argjson own "$(<out)"
+}
+
+@test "hpcc gives GHz and MFLOPS" {
+    need hpcc
+    local example=/usr/share/doc/hpcc/examples/_hpccinf.txt
+    [[ -f $example ]] || skip "hpcc's example input is not installed"
+    sed -E 's/^[0-9]+( +[PQ]s)/1\1/' "$example" >hpccinf.txt
+    OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 \
+        profile --flops blas -- hpcc
+    says hpccoutf.txt Success=1
+    # Its HPL part alone factors a matrix of order 1000.
+    holds '.total | .ghz > 0.2, .mflops > 0, .flops > 2 / 3 * 1e9'
+    holds 'any(.regions[]; (.name | test("dgemm")) and .calls > 100 and .mflops > 100)'
+}
+
+@test "numpy: a matrix product is 2n^3 FLOPs" {
+    /usr/bin/python3 -c 'import numpy' || skip "python3-numpy is not installed"
+    profile --flops blas -- /usr/bin/python3 -c \
+        'import numpy; print((numpy.ones((1500, 1500)) @ numpy.ones((1500, 1500)))[0, 0])'
+    [[ $(<out) == 1500.0 ]]
+    holds 'region("cblas_dgemm") | .calls == 1, .flops == 2 * 1500 * 1500 * 1500, .ghz > 0.2, .mflops > 0'
+    holds '.total.flops | near(2 * 1500 * 1500 * 1500; 1e-6)'
+}
+
+@test "each thread's CPU time is what the kernel told it" {
+    fixture team
+    profile -- ./team 2 0.2
+    holds 'threads | length == 3'
+    holds '$own[] as $told | threads[] | select(.tid == $told.tid) | .cpu_s | near($told.cpu_s; 0.05)' \
+        --slurpfile own out
+}
+
+@test "perf::TASK-CLOCK agrees with each thread's CPU time" {
+    "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK || skip "PAPI cannot count here"
+    # The event runs on while a hypervisor takes the CPU away, which cannot always be seen.
+    export BATS_TEST_RETRIES=4
+    fixture team
+    profile -e perf::TASK-CLOCK -- ./team 2 0.15
+    holds 'threads | length == 3, (.[] | (.events["perf::TASK-CLOCK"] / 1e9) as $counted |
+        $counted > 0.97 * .cpu_s and $counted < 1.03 * .cpu_s + (.stolen_s // 0))'
+}
+
+@test "CPU number, migrations and context switches are recorded" {
+    need_two_cpus
+    fixture restless
+    profile -- ./restless
+    holds 'threads[0] | .cpu == $own.cpu, .migrations >= $own.moves - 2,
+        .migrations <= $own.voluntary + $own.involuntary + 5,
+        .voluntary_switches >= 20, .voluntary_switches <= $own.voluntary + 5,
+        .involuntary_switches <= $own.involuntary + 5' --argjson own "$(<out)"
+}
+
+@test "threads that share a CPU show their wait for it" {
+    fixture team
+    local cpu
+    cpu=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+    profile -- taskset -c "$cpu" ./team 2 0.2
+    holds '.processes[-1].threads | length == 3,
+        all(.cpu == $cpu and .run_queue_wait_s > 0.2 and .involuntary_switches > 0)' --argjson cpu "$cpu"
+    holds 'found("run-queue-wait")'
+}
+
+@test "the default report fits one screen, with threads, regions, sources and findings in order" {
+    ends_with 0 "$TACHO" run --flops blas -- "$WORKLOADS/linpack" 2000
+    jq -e '.n == 2000' out
+    cat err
+    (($(LC_ALL=C.UTF-8 wc -L <err) <= 100 && $(wc -l <err) <= 50))
+    grep -E '^THREAD .* CPU .*TIME s .*GHz +UNHALTED% +IPC +MFLOPS' err
+    says err nominal
+    [[ $(grep -oE '^(THREAD|REGION|dgesv_|Sources|Records)' err | xargs) == \
+        "THREAD REGION dgesv_ Sources Records" ]]
+}
+
+@test "long names and many threads still fit one screen" {
+    local name
+    name=$(printf 'long%.0s' {1..40})
+    fixture team -o "$name" "-Drun_team=$name"
+    ends_with 0 "$TACHO" run -s "$name" -- "./$name" 63 0.02 "$name"
+    cat err
+    (($(LC_ALL=C.UTF-8 wc -L <err) <= 100 && $(wc -l <err) <= 60))
+}
+
+@test "wrapper shells and idle threads are folded away, and --all shows them" {
+    fixture team
+    profile -- sh -c 'sh -c "./team 0 0.4 busy; ./team 5 0 idler; :"; :'
+    "$TACHO" report records >table
+    cat table
+    [[ $(grep -cE '^busy ' table) == 1 ]]
+    run ! grep -E '^(sh|idler) +[0-9]' table
+    "$TACHO" report --all records >table
+    [[ $(grep -cE '^idler ' table) == 6 ]]
+    grep -E '^sh +[0-9]' table
+}
+
+@test "what was not measured is null, n/a or empty, and a finding says why" {
+    fixture team
+    profile --flops blas -- ./team 0 0.1
+    holds '.total, threads[] | .flops == null and .mflops == null and .flops_source == null'
+    holds 'message("no-flops") | contains("--flops code")'
+    holds '.total.ghz_source != "probe" or (.total.unhalted == null and (found("no-pmu") or found("no-papi")))'
+    "$TACHO" report records | grep -E '^team .* n/a'
+    "$TACHO" report --format csv records >report.csv
+    awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        $1 == "thread" { good = $at["mflops"] == "" && $at["ghz"] > 0.2 } END { exit !good }' report.csv
+}
+
+@test "JSON has the documented shape" {
+    profile --flops blas -- "$WORKLOADS/linpack" 1500
+    holds '.schema == 1,
+        (.total, .processes[], threads[], .regions[], .regions[].threads[], .phases[] |
+            ["wall_s", "cpu_s", "ghz", "ghz_source", "unhalted", "flops", "mflops", "flops_source"] - keys == []),
+        (.processes[] | .complete, .nominal_ghz > 0, .rank == null, .host == $host,
+            (.command | endswith("linpack 1500")), .threads[0].tid == .pid)' --arg host "$(uname -n)"
+}
+
+@test "fork and exec each get a record" {
+    fixture team
+    profile -- bash -c './team 1 0.05 & wait; exec ./team 2 0.05'
+    holds '[.processes[] | select(.command | startswith("./team")) | .threads | length] == [2, 3]'
+    holds '.processes[0].pid == .processes[-1].pid, all(.processes[]; .complete), (found("incomplete") | not)'
+}
+
+@test "--interval sets the CPU time between samples, and 0 leaves the totals" {
+    fixture team
+    profile -i 20 -- ./team 0 0.4
+    holds '.total.samples | near(20; 0.25)'
+    profile -i 0 -- ./team 0 0.2
+    holds '.total.samples == 0, (.total.cpu_s | near(0.2; 0.15)), found("no-samples")'
+}
+
+@test "LD_PRELOAD alone works, steered by the environment" {
+    fixture team
+    LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=records TACHO_SYMBOLS=run_team ./team 1 0.1 >out 2>err
+    [[ ! -s err ]]
+    report
+    holds '(threads | length == 2), region("run_team").calls == 1'
+    LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=unwanted TACHO_DISABLE=1 ./team 0 0
+    LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=unwanted TACHO_EXCLUDE=ls,team ./team 0 0
+    [[ ! -e unwanted ]]
+}
