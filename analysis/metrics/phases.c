@@ -100,6 +100,16 @@ static size_t best_split(const double *votes, size_t count, double price, bool *
     return phases;
 }
 
+/* A BLAS call's edges are exact, so a bin that holds a sliver of one belongs with the rest of it.
+ */
+static void take_in_slivers(bool *computes, const struct tally *bins, size_t count)
+{
+    for (size_t i = 1; i + 1 < count; i++)
+        if (bins[i].flops_source == FLOPS_BY_BLAS && bins[i].flops > 0 &&
+            computes[i - 1] != computes[i + 1] && bins[computes[i - 1] ? i + 1 : i - 1].flops <= 0)
+            computes[i] = true;
+}
+
 void phases_find(struct report *report, const struct tally *bins, size_t count, size_t limit,
                  double queueing)
 {
@@ -116,6 +126,7 @@ void phases_find(struct report *report, const struct tally *bins, size_t count, 
     double price = fmax(fmin(full_price, fmax(in_favour / 4, full_price / 5)), 1);
     while (best_split(votes, count, price, computes) > limit)
         price *= 2;
+    take_in_slivers(computes, bins, count);
     for (size_t i = 0, first = 0; i < count; i++) {
         if (i + 1 < count && computes[i + 1] == computes[i])
             continue;

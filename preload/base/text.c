@@ -29,7 +29,7 @@ void text_append_number(char *buffer, size_t size, uint64_t number)
     text_append(buffer, size, first);
 }
 
-static const char *after_key(const char *text, const char *key)
+const char *text_after(const char *text, const char *key)
 {
     for (; *text; text++) {
         size_t matched = 0;
@@ -43,7 +43,7 @@ static const char *after_key(const char *text, const char *key)
 
 bool text_number_after(const char *text, const char *key, uint64_t *number)
 {
-    text = after_key(text, key);
+    text = text_after(text, key);
     while (text && (*text == ' ' || *text == '\t' || *text == ':'))
         text++;
     if (!text || *text < '0' || *text > '9')

@@ -12,6 +12,9 @@ size_t text_length(const char *text);
 void text_append(char *buffer, size_t size, const char *text);
 void text_append_number(char *buffer, size_t size, uint64_t number);
 
+/* What follows the first occurrence of key, or NULL. */
+const char *text_after(const char *text, const char *key);
+
 /* Reads the first whole number after the first occurrence of key. */
 bool text_number_after(const char *text, const char *key, uint64_t *number);
 

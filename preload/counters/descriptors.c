@@ -12,6 +12,7 @@ enum {
     MAX_BUDGET = 4096,
     HIGHEST_FLOOR = 16384, /* the kernel's table grows to the highest number, and fork copies it */
     TABLE_SIZE = HIGHEST_FLOOR + MAX_BUDGET,
+    FEIGNED_SLOTS = 64, /* past the table, for events that were never opened */
     SMALL_LIMIT = 2048,
     MAX_SURRENDER_WAITS = 100000,
     /* PAPI holds a handle, so that a stale one cannot be taken for a file that it opens later. */
@@ -26,15 +27,15 @@ struct slot {
     bool held;        /* PAPI has not closed its handle yet */
 };
 
-static struct slot slots[TABLE_SIZE];
+static struct slot slots[TABLE_SIZE + FEIGNED_SLOTS];
 static _Atomic int lowest = TABLE_SIZE, highest = -1;
 static bool ran_out;
-static _Thread_local bool feigning;
+static _Thread_local enum feigning feigning;
 static int *(*papi_errno)(void);
 
 static bool is_handle(int number)
 {
-    return number >= FIRST_HANDLE && number < FIRST_HANDLE + TABLE_SIZE;
+    return number >= FIRST_HANDLE && number < FIRST_HANDLE + TABLE_SIZE + FEIGNED_SLOTS;
 }
 
 static long as_libc_result(long result)
@@ -134,11 +135,10 @@ static long use(long number, int handle, long a, long b, long when_gone)
     return result;
 }
 
-static long open_event(const struct perf_event_attr *attributes, long pid, long cpu, int leader,
-                       long flags)
+static long open_in_kernel(const struct perf_event_attr *attributes, long pid, long cpu, int leader,
+                           long flags)
 {
-    int leader_fd = is_handle(leader) ? leader - FIRST_HANDLE : leader;
-    long fd = sys_call(SYS_perf_event_open, attributes, pid, cpu, leader_fd,
+    long fd = sys_call(SYS_perf_event_open, attributes, pid, cpu, leader,
                        flags | (long)PERF_FLAG_FD_CLOEXEC);
     long moved = fd < 0 ? fd : copy_out_of_the_way(fd);
     if (fd >= 0)
@@ -146,15 +146,35 @@ static long open_event(const struct perf_event_attr *attributes, long pid, long 
     ran_out = moved == -EMFILE || moved == -ENFILE || (fd >= 0 && moved < 0);
     if (moved < 0)
         return moved;
-    slots[moved].held = true;
-    slots[moved].members = 1;
-    slots[moved].grouped = attributes->read_format & PERF_FORMAT_GROUP;
-    if (is_handle(leader))
-        slots[leader_fd].members++;
     slots[moved].event_id = event_id_of(moved);
     lowest = moved < lowest ? (int)moved : lowest;
     highest = moved > highest ? (int)moved : highest;
-    return FIRST_HANDLE + moved;
+    return moved;
+}
+
+static long free_feigned_slot(void)
+{
+    for (long slot = TABLE_SIZE; slot < TABLE_SIZE + FEIGNED_SLOTS; slot++)
+        if (!slots[slot].held)
+            return slot;
+    return -EMFILE;
+}
+
+static long open_event(const struct perf_event_attr *attributes, long pid, long cpu, int leader,
+                       long flags)
+{
+    int leader_slot = is_handle(leader) ? leader - FIRST_HANDLE : leader;
+    long slot = feigning == FEIGN_USE_AND_OPEN
+                    ? free_feigned_slot()
+                    : open_in_kernel(attributes, pid, cpu, leader_slot, flags);
+    if (slot < 0)
+        return slot;
+    slots[slot].held = true;
+    slots[slot].members = 1;
+    slots[slot].grouped = attributes->read_format & PERF_FORMAT_GROUP;
+    if (is_handle(leader))
+        slots[leader_slot].members++;
+    return FIRST_HANDLE + slot;
 }
 
 static long supervised_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -163,9 +183,9 @@ static long supervised_syscall(long number, long a, long b, long c, long d, long
                                                         : sys_call(number, a, b, c, d, e, f));
 }
 
-void descriptors_feign_reads(bool on)
+void descriptors_feign(enum feigning what)
 {
-    feigning = on;
+    feigning = what;
 }
 
 static long feigned_read(const struct slot *slot, uint64_t *words, size_t bytes)
@@ -187,6 +207,8 @@ static long supervised_read(int handle, void *buffer, size_t bytes)
 
 static int supervised_ioctl(int handle, unsigned long request, long argument)
 {
+    if (feigning && is_handle(handle))
+        return 0;
     return (int)as_libc_result(use(SYS_ioctl, handle, (long)request, argument, 0));
 }
 

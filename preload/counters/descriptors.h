@@ -14,9 +14,11 @@ bool descriptors_supervise(const struct tool *papi);
 /* Whether the latest open failed for want of a descriptor. */
 bool descriptors_ran_out(void);
 
-/* While on, the calling thread's reads give zeros without asking the kernel. PAPI cannot stop or
- * free a set that it fails to read, as after a fork or when the kernel has taken the counters. */
-void descriptors_feign_reads(bool on);
+/* What of the calling thread's PAPI calls is answered without asking the kernel. PAPI cannot free a
+ * set that it fails to read, as after a fork; and each time it adds an event it reopens, starts and
+ * reads all the earlier ones. */
+enum feigning { FEIGN_NOTHING, FEIGN_USE, FEIGN_USE_AND_OPEN };
+void descriptors_feign(enum feigning what);
 
 bool descriptors_is_ours(int fd);
 

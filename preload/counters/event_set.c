@@ -15,8 +15,12 @@ static bool start(struct event_set *set)
     if (papi.PAPI_register_thread() != PAPI_OK)
         return false;
     int status = papi.PAPI_create_eventset(&set->handle);
-    for (unsigned i = 0; status == PAPI_OK && i < selection.count; i++)
+    for (unsigned i = 0; status == PAPI_OK && i < selection.count; i++) {
+        /* The selection has proven these events; only the whole set needs opening. */
+        descriptors_feign(i + 1 < selection.count ? FEIGN_USE_AND_OPEN : FEIGN_USE);
         status = papi.PAPI_add_event(set->handle, selection.codes[i]);
+    }
+    descriptors_feign(FEIGN_NOTHING);
     if (status == PAPI_OK && papi.PAPI_start(set->handle) == PAPI_OK)
         return true;
     papi_discard(&set->handle);

@@ -133,9 +133,9 @@ int papi_add_proven(int set, const char *name, int *code)
 
 void papi_discard(int *set)
 {
-    descriptors_feign_reads(true);
+    descriptors_feign(FEIGN_USE);
     papi.PAPI_stop(*set, NULL);
-    descriptors_feign_reads(false);
+    descriptors_feign(FEIGN_NOTHING);
     papi.PAPI_cleanup_eventset(*set);
     papi.PAPI_destroy_eventset(set);
 }

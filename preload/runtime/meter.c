@@ -62,10 +62,7 @@ void meter_start(struct thread *thread)
     struct meter_state *meter = &thread->meter;
 
     event_set_attach(&meter->events, record);
-    event_set_accumulate(&meter->events, record);
     meter->cpu_origin = sys_clock_ns(meter_cpu_clock(record->tid));
-    for (unsigned i = READING_EVENTS; i < meter_words(); i++)
-        record->reading[i] = 0;
     if (selection.user_only_cycles >= 0)
         meter->system_ticks_ns = system_ticks_ns(record->tid);
     meter->code_flops = &thread_code_flops;

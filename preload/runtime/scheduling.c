@@ -46,6 +46,9 @@ void scheduling_start(struct thread *thread, bool has_history)
     state->voluntary_origin = (uint64_t)usage.ru_nvcsw;
     state->involuntary_origin = (uint64_t)usage.ru_nivcsw;
     state->system_origin = system_ns(&usage);
+    /* A program that was only just launched has next to nothing to subtract. */
+    if (usage.ru_nvcsw + usage.ru_nivcsw <= 1)
+        return;
     read_wait_ns(thread->record, &state->wait_origin);
     if (read_task_file(thread->record, "/sched", text))
         text_number_after(text, "nr_migrations", &state->migrations_origin);
@@ -144,18 +147,33 @@ void scheduling_finish(struct thread *thread, bool is_self)
         record->flags |= THREAD_HAS_TOPOLOGY;
 }
 
-/* Inside a container the mount's root is the container's own group. */
+/* Reads a field of cpu.stat for the group whose path follows `key` in /proc/self/cgroup. */
+static bool read_cgroup(const char *groups, const char *key, const char *mount, const char *field,
+                        uint64_t *value)
+{
+    char path[FILE_BYTES], text[FILE_BYTES];
+    const char *group = text_after(groups, key);
+    size_t length = 0;
+    if (!group)
+        return false;
+    while (group[length] && group[length] != '\n')
+        length++;
+    path[0] = '\0';
+    text_append(path, sizeof path, mount);
+    length += text_length(path) + 1;
+    text_append(path, length < sizeof path ? length : sizeof path, group);
+    text_append(path, sizeof path, "/cpu.stat");
+    return text_read_file(path, text, sizeof text) && text_number_after(text, field, value);
+}
+
 uint64_t scheduling_throttled_ns(void)
 {
-    char groups[FILE_BYTES], path[FILE_BYTES] = "/sys/fs/cgroup", text[FILE_BYTES];
-    uint64_t microseconds = 0;
+    char groups[FILE_BYTES];
+    uint64_t time = 0;
 
-    if (!text_read_file("/proc/self/cgroup", groups, sizeof groups) || groups[0] != '0')
-        return 0; /* cgroup v1 */
-    groups[text_length(groups) - 1] = '\0';
-    text_append(path, sizeof path, groups + sizeof "0::" - 1);
-    text_append(path, sizeof path, "/cpu.stat");
-    if (text_read_file(path, text, sizeof text))
-        text_number_after(text, "throttled_usec", &microseconds);
-    return microseconds * 1000;
+    text_read_file("/proc/self/cgroup", groups, sizeof groups);
+    if (read_cgroup(groups, ":cpu,cpuacct:", "/sys/fs/cgroup/cpu", "throttled_time", &time) ||
+        read_cgroup(groups, ":cpu:", "/sys/fs/cgroup/cpu", "throttled_time", &time))
+        return time;
+    return read_cgroup(groups, "0::", "/sys/fs/cgroup", "throttled_usec", &time) ? time * 1000 : 0;
 }
