@@ -33,6 +33,19 @@ bool ranks_is_wrapper(const char *program)
         "mpiexec.hydra",
         "hydra_pmi_proxy",
         "mpirun.openmpi",
+        "mpiexec.openmpi",
+        "mpirun.mpich",
+        "mpiexec.mpich",
+        "pmi_proxy",
+        "hydra_bstrap_proxy",
+        "mpirun_rsh",
+        "mpispawn",
+        "jsrun",
+        "blaunch",
+        "nohup",
+        "setsid",
+        "chrt",
+        "likwid-pin",
     };
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
         if (!strcmp(program, wrappers[i]))
@@ -51,21 +64,35 @@ static int by_rank_then_start(const void *left, const void *right)
     return by_rank(a, b) ? by_rank(a, b) : ORDER(a->start_unix_ns, b->start_unix_ns);
 }
 
-/* Whether a program that does real work started this one, directly or not. */
-static bool is_a_workers_child(const struct surveyed_record *first,
-                               const struct surveyed_record *record)
+static const struct surveyed_record *parent_of(const struct surveyed_record *first,
+                                               const struct surveyed_record *record)
+{
+    for (const struct surveyed_record *earlier = record; earlier > first;) {
+        earlier--;
+        if (earlier->pid == record->parent_pid && !strcmp(earlier->host, record->host))
+            return earlier;
+    }
+    return NULL;
+}
+
+/* The topmost recorded ancestor, or NULL if a program that does real work is among them. */
+static const struct surveyed_record *top_of_wrappers(const struct surveyed_record *first,
+                                                     const struct surveyed_record *record)
 {
     for (int generation = 0; generation < MAX_ANCESTORS; generation++) {
-        const struct surveyed_record *parent = record;
-        do {
-            if (parent-- == first)
-                return false;
-        } while (parent->pid != record->parent_pid || strcmp(parent->host, record->host) != 0);
+        const struct surveyed_record *parent = parent_of(first, record);
+        if (!parent)
+            break;
         if (!parent->is_wrapper)
-            return true;
+            return NULL;
         record = parent;
     }
-    return false;
+    return record;
+}
+
+static uint64_t end_of(const struct surveyed_record *record)
+{
+    return record->start_unix_ns + record->length_ns;
 }
 
 /* The busiest program that only wrappers stand above; failing that, the first image that lasted. */
@@ -73,12 +100,19 @@ static struct surveyed_record *the_rank_among(struct surveyed_record *first,
                                               const struct surveyed_record *end)
 {
     struct surveyed_record *best = NULL, *topmost = first;
+    uint32_t started_best = 0;
     for (struct surveyed_record *record = first; record < end; record++) {
         if (record->pid == first->pid)
             topmost = record;
-        if (!record->is_wrapper && (!best || record->cpu_s > best->cpu_s) &&
-            !is_a_workers_child(first, record))
-            best = record;
+        if (record->is_wrapper || (best && record->cpu_s <= best->cpu_s))
+            continue;
+        const struct surveyed_record *top = top_of_wrappers(first, record);
+        /* An excluded shell leaves no record. What runs within the life of a worker, and is not
+         * its sibling, is taken for its descendant. */
+        if (!top || (best && top->parent_pid != started_best && end_of(record) <= end_of(best)))
+            continue;
+        best = record;
+        started_best = top->parent_pid;
     }
     return best ? best : topmost;
 }

@@ -113,6 +113,15 @@ static void identify_job(char *const *environment, struct launch *launch)
              is_element ? environment_get(environment, "LSB_JOBINDEX") : "");
 }
 
+/* Slurm's plugins call a step "JOB.STEP" or "slurm.pmix.JOB.STEP". Users know it as JOB.STEP. */
+static bool names_slurm_step(const char *name, const char *job)
+{
+    static const char prefix[] = "slurm.pmix.";
+    size_t length = strlen(job);
+    name += strncmp(name, prefix, sizeof prefix - 1) ? 0 : sizeof prefix - 1;
+    return length && !strncmp(name, job, length) && name[length] == '.';
+}
+
 void launch_identify(char *const *environment, struct launch *launch)
 {
     /* A batch script has SLURM_PROCID too, but no step; salloc's shell has a huge step number. */
@@ -134,7 +143,7 @@ void launch_identify(char *const *environment, struct launch *launch)
     const char *name = first_set(environment, launcher->names);
     if (!name && launcher->may_be_hydra)
         name = hydra_address(text);
-    if (!name && in_step)
+    if (in_step && (!name || names_slurm_step(name, launch->job)))
         name = environment_get(environment, "SLURM_STEP_ID");
     join(launch->step, sizeof launch->step, launch->job, name ? name : "mpi");
 }
