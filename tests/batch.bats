@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Launchers and batch systems, imitated by their variables; staging; the scripts in scripts/batch.
+# shellcheck disable=SC2016,SC2030,SC2031 # jq has its own $names, and each test is a subshell
 
 load common
 
@@ -77,6 +78,13 @@ wait_for_file() {
     local daemon=(SLURM_JOB_ID=42 SLURM_STEP_ID=0 SLURM_PROCID=1 PMIX_RANK=1 PMIX_NAMESPACE=ns)
     is_seen_as 9 tacho-42 42.id "${daemon[@]}" PMI_RANK=9 I_MPI_HYDRA_UUID=id
     is_seen_as 9 tacho-42 42.ns "${daemon[@]}" PMI_RANK=1 OMPI_COMM_WORLD_RANK=9
+}
+
+@test "an MPI daemon that srun started is not a rank" {
+    cp /bin/sh orted
+    SLURM_JOB_ID=42 SLURM_STEP_ID=0 SLURM_PROCID=0 profile -- ./orted -c \
+        'OMPI_COMM_WORLD_RANK=0 PMIX_NAMESPACE=ns uname; :'
+    rank_commands_are '["uname"]'
 }
 
 @test "a malformed rank is ignored, and a job's name stays inside the directory's" {
@@ -268,10 +276,10 @@ END
 @test "tacho-job passes on SIGTERM, then collects and reports" {
     TACHO_SCRATCH=$PWD/scratch "$SCRIPTS/tacho-job" -o records \
         perl -e "$BURN open F, '>ready'; sleep 60" 3>&- &
-    local job=$! status=0
+    local wrapper=$! status=0
     wait_for_file ready
-    kill -TERM $job
-    wait $job || status=$?
+    kill -TERM $wrapper
+    wait $wrapper || status=$?
     [ $status -eq 143 ]
     cp records/report.json .
     holds '.processes[0] | (.complete | not), .cpu_s > 0.1'

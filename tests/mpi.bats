@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real launches under Open MPI.
+# shellcheck disable=SC2016 # jq has its own $names
 
 load common
 load hpcc

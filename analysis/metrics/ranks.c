@@ -1,5 +1,7 @@
 #include "metrics/ranks.h"
 
+#include "abi/launch.h"
+
 #include <string.h>
 
 enum { MAX_ANCESTORS = 64 };
@@ -7,55 +9,28 @@ enum { MAX_ANCESTORS = 64 };
 bool ranks_is_wrapper(const char *program)
 {
     static const char *const wrappers[] = {
-        "sh",
-        "bash",
-        "dash",
-        "zsh",
-        "ksh",
-        "csh",
-        "tcsh",
-        "env",
-        "time",
-        "timeout",
-        "nice",
-        "stdbuf",
-        "numactl",
-        "taskset",
-        "tacho",
-        "mpirun",
-        "mpiexec",
-        "orterun",
-        "orted",
-        "prterun",
-        "prted",
-        "srun",
-        "hwloc-bind",
-        "mpiexec.hydra",
-        "hydra_pmi_proxy",
-        "mpirun.openmpi",
-        "mpiexec.openmpi",
-        "mpirun.mpich",
-        "mpiexec.mpich",
-        "pmi_proxy",
-        "hydra_bstrap_proxy",
-        "mpirun_rsh",
-        "mpispawn",
-        "jsrun",
-        "blaunch",
-        "nohup",
-        "setsid",
-        "chrt",
+        "sh",           "bash",          "dash",           "zsh",
+        "ksh",          "csh",           "tcsh",           "env",
+        "time",         "timeout",       "nice",           "stdbuf",
+        "numactl",      "taskset",       "tacho",          "mpirun",
+        "mpiexec",      "orterun",       "prterun",        "srun",
+        "hwloc-bind",   "mpiexec.hydra", "mpirun.openmpi", "mpiexec.openmpi",
+        "mpirun.mpich", "mpiexec.mpich", "mpirun_rsh",     "jsrun",
+        "blaunch",      "nohup",         "setsid",         "chrt",
         "likwid-pin",
     };
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
         if (!strcmp(program, wrappers[i]))
             return true;
-    return false;
+    return launch_is_daemon(program);
 }
 
 static int by_rank(const struct surveyed_record *a, const struct surveyed_record *b)
 {
-    return a->rank != b->rank ? ORDER(a->rank, b->rank) : strcmp(a->run, b->run);
+    if (a->rank != b->rank)
+        return ORDER(a->rank, b->rank);
+    int order = strcmp(a->run, b->run);
+    return order ? order : strcmp(a->launch, b->launch);
 }
 
 static int by_rank_then_start(const void *left, const void *right)

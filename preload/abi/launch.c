@@ -48,6 +48,17 @@ static int32_t whole_number(char *const *environment, const char *name)
     return (int32_t)strtol(text, NULL, 10);
 }
 
+bool launch_is_daemon(const char *program)
+{
+    static const char *const daemons[] = {
+        "orted", "prted", "hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy", "mpispawn", NULL,
+    };
+    const char *const *daemon = daemons;
+    while (*daemon && strcmp(program, *daemon) != 0)
+        daemon++;
+    return *daemon;
+}
+
 void make_file_name(char *name)
 {
     static const char safe[] = "0123456789.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";

@@ -2,6 +2,7 @@
 #ifndef TACHO_ABI_LAUNCH_H
 #define TACHO_ABI_LAUNCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct launch {
@@ -12,6 +13,9 @@ struct launch {
 
 /* The names hold only characters that are safe in a file name. */
 void launch_identify(char *const *environment, struct launch *launch);
+
+/* Whether the program is an MPI launcher's agent on a node. srun gives those a rank too. */
+bool launch_is_daemon(const char *program);
 
 /* Replaces each other character with an underscore. */
 void make_file_name(char *name);

@@ -61,7 +61,7 @@ bool destination_open(struct record_header *header)
         run_name_adopt(settings.run, run);
     else
         run_name(&launch, run);
-    header->rank = launch.rank;
+    header->rank = launch_is_daemon(header->program) ? -1 : launch.rank;
     snprintf(header->run, sizeof header->run, "%s", run);
     snprintf(header->job, sizeof header->job, "%s", launch.step[0] ? launch.step : launch.job);
 
