@@ -22,6 +22,10 @@ subdir('analysis')
 
 tacho = executable('tacho', cli_sources, c_args: cli_args, dependencies: analysis, install: true)
 
+install_data('scripts/completion.bash', rename: 'tacho',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+
+subdir('docs')
 subdir('scripts/batch')
 
 if get_option('tests')
