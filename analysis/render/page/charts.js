@@ -44,7 +44,8 @@ class TimeAxis {
 
     /** @param {number} y @param {string} style */
     lineAcross(y, style) {
-        return svg("line", { class: style, x1: this.left, x2: this.left + this.width, y1: y, y2: y });
+        const ends = { x1: this.left, x2: this.left + this.width, y1: y, y2: y };
+        return svg("line", { class: style, ...ends });
     }
 
     /**
@@ -62,7 +63,8 @@ class TimeAxis {
             ];
         });
         const size = { width: this.pageWidth, height: height + AXIS_HEIGHT };
-        return svg("svg", { ...size, role: "img", "aria-label": description }, content.concat(marks));
+        return svg("svg", { ...size, role: "img", "aria-label": description },
+                   content.concat(marks));
     }
 }
 
@@ -153,7 +155,8 @@ function drawCharts(axis, data) {
     const kinds = new Set(report.phases.map((phase) => phase.name));
     byId("phase-key").replaceChildren(
         tracks.length > 1 ? "Band: slowest to fastest thread. Phases:" : "Phases:",
-        ...[...kinds].flatMap((kind) => [html("span", { class: `swatch ${kind}` }), kind]));
+        ...[...kinds].map((kind) =>
+            html("span", { class: "key" }, [html("span", { class: `swatch ${kind}` }), kind])));
     byId("rate-key").textContent =
         report.total.flops_source === "blas" ? "Measured only during BLAS calls" : "";
 }

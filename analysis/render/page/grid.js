@@ -32,7 +32,8 @@ function openableLine(columns, { cells, details }) {
     let opened = [];
     const opener = button(line.cells[0].textContent ?? "", () => {
         opened.forEach((detail) => detail.remove());
-        opened = opened.length ? [] : details().map((each) => gridLine(columns, each, { class: "detail" }));
+        const wanted = opened.length ? [] : details();
+        opened = wanted.map((each) => gridLine(columns, each, { class: "detail" }));
         line.after(...opened);
         opener.setAttribute("aria-expanded", String(opened.length > 0));
     });

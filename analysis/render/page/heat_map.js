@@ -3,7 +3,7 @@
 const HEAT_HEIGHT = 520, THINNEST_ROW = 2, THICKEST_ROW = 24, LABEL_HEIGHT = 14;
 
 // Lightness rises steadily, so that the scale reads without colour vision and on either theme.
-const RAMP = [[72, 20, 104], [56, 88, 150], [32, 146, 140], [100, 200, 96], [248, 228, 48]];
+const RAMP = [[72, 20, 104], [56, 88, 150], [32, 146, 140], [104, 184, 80], [240, 196, 24]];
 
 /** @param {number} share from 0 to 1 @returns {number[]} red, green and blue */
 function rampColour(share) {
@@ -25,7 +25,8 @@ function shortenedLabel(label, width) {
 function tracksLowestFirst(data, measure) {
     const threads = labelledThreads(data);
     const field = measure === "cpus" ? "cpu_s" : measure;
-    return [...data.tracks].sort((a, b) => compare(threads[a.thread][field], threads[b.thread][field]));
+    return [...data.tracks].sort((a, b) =>
+        compare(threads[a.thread][field], threads[b.thread][field]));
 }
 
 /**
@@ -48,8 +49,8 @@ function heatCanvas(tracks, measure, top) {
 /** @param {Measure} measure @param {number} top */
 function heatKey(measure, top) {
     const { unit, format } = MEASURES[measure], stops = RAMP.map((colour) => `rgb(${colour})`);
-    const ramp = html("span", { class: "ramp", style: `background: linear-gradient(90deg, ${stops})` });
-    return ["0", ramp, `${format(top)} ${unit}`];
+    const style = `background: linear-gradient(90deg, ${stops})`;
+    return ["0", html("span", { class: "ramp", style }), `${format(top)} ${unit}`];
 }
 
 /** @param {PageData} data */

@@ -21,12 +21,13 @@ function drawFindings(place, findings, unfolded) {
 
 /** @param {RunReport} report @returns {Finding} what to say when no verdict was raised */
 function absenceOfVerdicts({ total, findings }) {
-    const warnings = new Set(findings.filter((each) => each.level === "warning").map((each) => each.code));
-    const caveat = warnings.size ? ` Mind the warnings at the end: ${[...warnings].join(", ")}.` : "";
+    const warnings = findings.filter((finding) => finding.level === "warning");
+    const codes = [...new Set(warnings.map((warning) => warning.code))].join(", ");
+    const caveat = codes && ` Mind the warnings at the end: ${codes}.`;
     if (total.ghz === null)
-        return { code: "No verdict.", level: "note", message: `The clock was not measured.${caveat}` };
+        return { code: "No verdict.", level: "note", message: `No clock was measured.${caveat}` };
     const message = `tacho found no sign of a slow clock or of lost time.${caveat}`;
-    return { code: "Nothing stands out.", level: warnings.size ? "note" : "clear", message };
+    return { code: "Nothing stands out.", level: codes ? "note" : "clear", message };
 }
 
 /** @param {RunReport["efficiency"]} use */
@@ -53,7 +54,8 @@ function drawProse(data) {
     byId("answer").textContent = data.answer;
     byId("sources").textContent = data.sources;
     byId("headline").replaceChildren(...headlineFigures(report.efficiency));
-    drawFindings(byId("verdicts"), verdicts.length ? verdicts : [absenceOfVerdicts(report)], everything);
+    drawFindings(byId("verdicts"), verdicts.length ? verdicts : [absenceOfVerdicts(report)],
+                 everything);
     drawFindings(byId("remarks"), remarks, everything);
 }
 

@@ -91,9 +91,10 @@ function eventTable(data) {
             { heading: "Thread", key: "name" },
             ...names.map((heading, i) => ({ heading, key: String(i), format: asCount })),
         ],
-        rows: threads.map(({ name, events }) => ({
-            cells: { name, ...Object.fromEntries(names.map((event, i) => [i, events[event] ?? null])) },
-        })),
+        rows: threads.map(({ name, events }) => {
+            const counts = names.map((event, i) => [i, events[event] ?? null]);
+            return { cells: { name, ...Object.fromEntries(counts) } };
+        }),
     };
 }
 
@@ -147,7 +148,6 @@ function drawTables(data) {
         functionTable(data),
         eventTable(data),
         processTable(data),
-    ];
-    byId("tables").replaceChildren(
-        ...tables.filter((table) => table.rows.length).map((table) => grid(table, data.everything)));
+    ].filter((table) => table.rows.length);
+    byId("tables").replaceChildren(...tables.map((table) => grid(table, data.everything)));
 }
