@@ -24,7 +24,8 @@ const TIME_LIMIT_MS = 120000;
 const HELPERS = `
     const all = (selector) => [...document.querySelectorAll(selector)];
     const text = (selector) => all(selector).map((element) => element.textContent);
-    const rows = (selector) => all(selector).map((row) => [...row.cells].map((cell) => cell.textContent));`;
+    const rows = (selector) => all(selector).map((row) =>
+        [...row.cells].map((cell) => cell.textContent));`;
 
 const seen = { errors: [], requests: [] };
 
@@ -38,7 +39,7 @@ class Browser {
             `--user-data-dir=${profile}`, ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
         ];
         this.child = spawn(process.env.CHROMIUM ?? "chromium", flags,
-                           { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], timeout: TIME_LIMIT_MS });
+            { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], timeout: TIME_LIMIT_MS });
         this.waiting = new Map();
         this.sent = 0;
         let log = "", unread = "";
@@ -49,8 +50,8 @@ class Browser {
             unread = messages.pop();
             messages.forEach((message) => this.receive(JSON.parse(message)));
         });
-        this.ended = once(this.child, "close").then(() =>
-            this.waiting.forEach((settle) => settle({ error: { message: `Chromium ended:\n${log}` } })));
+        this.ended = once(this.child, "close").then(() => this.waiting.forEach((settle) =>
+            settle({ error: { message: `Chromium ended:\n${log}` } })));
     }
 
     receive(message) {
@@ -71,7 +72,8 @@ class Browser {
 
     send(method, params = {}) {
         const id = ++this.sent;
-        this.child.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId: this.session })}\0`);
+        const message = JSON.stringify({ id, method, params, sessionId: this.session });
+        this.child.stdio[3].write(`${message}\0`);
         return this.expect(id);
     }
 
@@ -86,7 +88,7 @@ class Browser {
         const { result, exceptionDetails } = await this.send("Runtime.evaluate",
             { expression: `{${HELPERS} (${code})}`, returnByValue: true, awaitPromise: true });
         if (exceptionDetails)
-            throw new Error(`${code}: ${result.description}`);
+            throw new Error(`${code}: ${exceptionDetails.exception?.description}`);
         return result.value;
     }
 
@@ -104,7 +106,8 @@ function stepsOf(browser) {
             const box = it.getBoundingClientRect();
             return { x: box.x + box.width * ${across}, y: box.y + box.height * ${down} };`);
         for (const type of types)
-            await browser.send("Input.dispatchMouseEvent", { type, button: "left", clickCount: 1, ...place });
+            await browser.send("Input.dispatchMouseEvent",
+                               { type, button: "left", clickCount: 1, ...place });
     };
     return {
         dark: () => scheme("dark"),
@@ -130,7 +133,8 @@ function stepsOf(browser) {
 async function visit(browser, page, words) {
     const steps = stepsOf(browser);
     const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
-    browser.session = (await browser.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
+    const { sessionId } = await browser.send("Target.attachToTarget", { targetId, flatten: true });
+    browser.session = sessionId;
     for (const domain of ["Page", "Runtime", "Log", "Network"])
         await browser.send(`${domain}.enable`);
     await steps.size(1100, 900);
