@@ -8,13 +8,15 @@
 
 #define VERSION(major, minor, revision) ((major)*10000 + (minor)*100 + (revision))
 
+#define GIVE_THE_COUNT "give the count with 'tacho report --total-flops N'"
+
 static const double flops_tolerance = 0.02;
 
 /* Takes over the detail. */
 static void add(struct checkup *checkup, const char *name, bool is_available, char *detail)
 {
     *list_add(&checkup->abilities) =
-        (struct ability){ name, is_available, string_from_bytes(detail) };
+        (struct ability){ name, is_available, string_printable(detail, "") };
     free(detail);
 }
 
@@ -53,9 +55,8 @@ static void list_papi(struct checkup *checkup)
         return;
     }
     add(checkup, "papi", true,
-        string_format("PAPI %d.%d.%d and libpfm %d.%d, which knows this CPU as %s", papi->major,
-                      papi->minor, papi->revision, papi->libpfm_major, papi->libpfm_minor,
-                      papi->pmu));
+        string_format("PAPI %d.%d.%d, whose libpfm knows this CPU as %s", papi->major, papi->minor,
+                      papi->revision, papi->pmu));
     if (fault)
         report_add_finding(checkup->profile, FINDING_NOTE, "papi-version",
                            "PAPI %d.%d.%d %s when it reads with rdpmc. tacho keeps it off that "
@@ -82,8 +83,19 @@ static void list_clock(struct checkup *checkup)
                                 : "needs counters and PAPI"));
 }
 
+static double hooked_calls(const struct checkup *checkup)
+{
+    list_each (region, checkup->profile->regions)
+        if (!strcmp(region->name, LOAD_HOOKED_FUNCTION))
+            return region->calls;
+    return 0;
+}
+
 static void list_flop_counters(struct checkup *checkup)
 {
+    /* Both other sources patch code, as hooks do. */
+    const char *remedy =
+        hooked_calls(checkup) > 0 ? "use --flops blas or --flops code" : GIVE_THE_COUNT;
     double done = 0, counted = 0;
     list_each (cpu, checkup->cpus)
         for (enum kernel kernel = 0; kernel < KERNELS; kernel++) {
@@ -96,31 +108,28 @@ static void list_flop_counters(struct checkup *checkup)
     if (done <= 0) {
         bool can_count = !checkup->probed.pmu_error && !checkup->probed.papi_failure;
         add(checkup, "flop-counters", false,
-            string_format("%s; use --flops blas or --flops code",
-                          can_count ? "no FLOP event gave a count" : "need counters and PAPI"));
+            string_format("%s; %s",
+                          can_count ? "no FLOP event gave a count" : "needs counters and PAPI",
+                          remedy));
         return;
     }
     bool agree = fabs(counted / done - 1) <= flops_tolerance;
     add(checkup, "flop-counters", agree,
-        string_format("they counted %.1f%% of the load's known FLOPs%s", 100 * counted / done,
-                      agree ? "" : "; use --flops blas or --flops code"));
+        string_format("they counted %.1f%% of the load's known FLOPs%s%s", 100 * counted / done,
+                      agree ? "" : "; ", agree ? "" : remedy));
     if (!agree)
         report_add_finding(checkup->profile, FINDING_WARNING, "flops-mismatch",
-                           "The FLOP counters read %.4g for a load that did %.4g. Use --flops "
-                           "blas or --flops code here.",
-                           counted, done);
+                           "The FLOP counters read %.4g for a load that did %.4g; %s.", counted,
+                           done, remedy);
 }
 
 static void list_hooks(struct checkup *checkup, const struct sleep_test *test)
 {
-    double calls = 0;
-    list_each (region, checkup->profile->regions)
-        calls += strcmp(region->name, LOAD_HOOKED_FUNCTION) ? 0 : region->calls;
+    double calls = hooked_calls(checkup);
     bool saw_all = calls >= test->sleeps;
     add(checkup, "hooks", saw_all,
         string_format("a hook saw %.0f of %u calls to " LOAD_HOOKED_FUNCTION "%s", calls,
-                      test->sleeps,
-                      saw_all ? "" : "; without --symbols and --flops blas, use --total-flops"));
+                      test->sleeps, saw_all ? "" : "; --symbols and --flops blas need hooks"));
 }
 
 static void list_sampling(struct checkup *checkup, const struct sleep_test *test)
@@ -135,7 +144,10 @@ static void list_sampling(struct checkup *checkup, const struct sleep_test *test
     else
         add(checkup, "sampling", !test->interrupted,
             string_format("%.0f samples interrupted %u of %u sleeps%s", samples, test->interrupted,
-                          test->sleeps, test->interrupted ? "; use --interval 0" : ""));
+                          test->sleeps,
+                          test->interrupted ? "; use --interval 0"
+                          : samples > 0     ? ""
+                                            : "; too few to tell"));
     if (test->interrupted)
         report_add_finding(checkup->profile, FINDING_WARNING, "timers-interrupt",
                            "Sampling ended %u of %u sleeps early with EINTR, as on kernels without "

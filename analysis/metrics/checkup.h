@@ -53,7 +53,7 @@ void checkup_make(struct checkup *checkup, struct report *profile, const struct 
                   const struct probed_node *probed);
 void checkup_free(struct checkup *checkup);
 
-/* True unless there is a verdict. */
+/* True unless there is a verdict, even if no CPU could be judged. */
 bool checkup_is_healthy(const struct checkup *checkup);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_NAMED = 5 };
+enum { MAX_NAMED = 5, AVX2_PEAK = 16 };
 
 /* Shares of nominal. Many Xeons lower their clock for wide vectors by design. */
 static const double lowest_share[KERNELS] = {
@@ -11,7 +11,8 @@ static const double lowest_share[KERNELS] = {
 };
 static const double least_cpu_s = 0.01;
 static const double behind_clock_share = 0.85;
-static const double behind_rate_share = 0.35; /* a busy sibling thread alone can halve the rate */
+/* A busy sibling thread, which a VM may not even show, can halve a rate. */
+static const double behind_rate_share = 0.35, lowest_peak_share = 0.3;
 static const double like_design_share = 0.1, capped_share = 0.75;
 
 static bool can_be_judged(const struct load_result *result)
@@ -87,6 +88,23 @@ static void judge_clock(struct checkup *checkup)
                   "then at the BIOS power profile and the cpufreq governor.");
         return;
     }
+}
+
+/* Duty-cycle throttling stops a core for moments that the probe can miss, but a kernel cannot. */
+static void judge_rate(struct checkup *checkup)
+{
+    double peak = checkup->profile->efficiency.peak_flops_per_cycle, best = NAN;
+    for (enum stage stage = 0; stage < STAGES; stage++) {
+        struct load_result typical = health_typical(checkup, stage, KERNEL_AVX2);
+        best = fmax(best, typical.gflops / typical.ghz);
+    }
+    if (!isnan(peak) && best < lowest_peak_share * fmin(peak, AVX2_PEAK))
+        report_add_finding(checkup->profile, FINDING_VERDICT, "low-rate",
+                           "The cores did %.1f FLOPs a cycle under avx2 load, where this CPU can "
+                           "do %.0f. Look for "
+                           "duty-cycle throttling in the kernel's and the BMC's logs, or for an "
+                           "overbooked hypervisor.",
+                           best, fmin(peak, AVX2_PEAK));
 }
 
 struct standing {
@@ -181,6 +199,7 @@ static void judge_policies(struct checkup *checkup)
 void health_judge(struct checkup *checkup)
 {
     judge_clock(checkup);
+    judge_rate(checkup);
     judge_cpus(checkup);
     judge_policies(checkup);
 }

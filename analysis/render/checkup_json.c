@@ -1,4 +1,5 @@
 #include "metrics/efficiency.h"
+#include "metrics/health.h"
 #include "render/checkup.h"
 #include "render/json.h"
 #include "util/strings.h"
@@ -40,16 +41,24 @@ static json_t *json_of_cpu(const struct checked_cpu *cpu)
     return object;
 }
 
+static json_t *json_of_health(const struct checkup *checkup)
+{
+    if (!checkup_is_healthy(checkup))
+        return json_false();
+    return isnan(health_typical(checkup, STAGE_TOGETHER, KERNEL_SCALAR).ghz) ? json_null()
+                                                                             : json_true();
+}
+
 static json_t *json_of_node(const struct checkup *checkup)
 {
     const struct process_report *process = busiest_process(checkup->profile);
     const struct node *node = &checkup->probed.node;
     char *brand = string_from_bytes(process->cpu.brand);
     json_t *object =
-        json_pack("{si sb ss ss? so ss? sb sb so}", "schema", SCHEMA, "healthy",
-                  checkup_is_healthy(checkup), "host", process->host, "cpu_model",
-                  unless_empty(brand), "nominal_ghz", json_figure(checkup->nominal_ghz),
-                  "ghz_source", tally_ghz_source_name(&checkup->profile->total.tally), "virtual",
+        json_pack("{si so ss ss? so ss? sb sb so}", "schema", SCHEMA, "healthy",
+                  json_of_health(checkup), "host", process->host, "cpu_model", unless_empty(brand),
+                  "nominal_ghz", json_figure(checkup->nominal_ghz), "ghz_source",
+                  tally_ghz_source_name(&checkup->profile->total.tally), "virtual",
                   !!(process->cpu.features & CPU_VIRTUAL), "container", node->is_container,
                   "perf_event_paranoid",
                   json_count(node->paranoid_level[0] ? strtod(node->paranoid_level, NULL) : NAN));

@@ -6,6 +6,9 @@
 #include "util/strings.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { DETAIL_COLUMNS = 78 };
 
 static const char *const kernel_titles[KERNELS] = { "SCALAR GHz", "NEON GHz", "AVX2 GHz",
                                                     "AVX-512 GHz" };
@@ -47,12 +50,22 @@ static void print_answer(const struct checkup *checkup, const struct render_opti
                            checkup->cpus.count > 1 ? ", and none is behind its peers" : "");
 }
 
+/* A long detail gets a line for each clause: the cause, then the remedy. */
 static void print_abilities(const struct checkup *checkup, FILE *out)
 {
-    fprintf(out, "\n%-14s %-5s %s\n", "MEASURES", "HERE", "HOW, OR WHY NOT");
+    struct grid *grid =
+        grid_create((const char *[]){ "MEASURES", "HERE", "HOW, OR WHY NOT", NULL }, 3);
     list_each (ability, checkup->abilities)
-        terminal_paragraph(out, false, TONE_PLAIN, "%-14s %-5s %s", ability->name,
-                           ability->is_available ? "yes" : "no", ability->detail);
+        for (const char *rest = ability->detail; *rest; rest += strspn(rest, "; ")) {
+            bool is_first = rest == ability->detail;
+            size_t length = strlen(rest) <= DETAIL_COLUMNS ? strlen(rest) : strcspn(rest, ";");
+            grid_row(grid, "%s", is_first ? ability->name : "");
+            grid_text(grid, "%s", !is_first ? "" : ability->is_available ? "yes" : "no");
+            grid_text(grid, "%.*s", (int)length, rest);
+            rest += length;
+        }
+    fputc('\n', out);
+    grid_print(grid, out);
 }
 
 static struct grid *create_stage_grid(const struct checkup *checkup, enum stage stage)
@@ -117,7 +130,8 @@ void render_checkup_table(const struct checkup *checkup, const struct render_opt
     print_stage(checkup, STAGE_TOGETHER, out);
     fputs("\nGFLOPS: the kernels' own double-precision count, over CPU time.", out);
     if (!checkup->has_kernel[KERNEL_NEON] && !checkup->has_kernel[KERNEL_AVX512])
-        fprintf(out, " This CPU has no %s.", checkup->has_kernel[KERNEL_AVX2] ? "AVX-512" : "AVX2");
+        fprintf(out, " This CPU has no %s.",
+                checkup->has_kernel[KERNEL_AVX2] ? "AVX-512" : "AVX2 with FMA");
     fputc('\n', out);
     print_findings_of_level(checkup->profile, FINDING_WARNING, options, out);
     print_findings_of_level(checkup->profile, FINDING_NOTE, options, out);

@@ -8,10 +8,13 @@
 
 enum { MAX_ROWS = 8 };
 
-static const char *const factor_names[FACTORS] = { "clock", "FLOPs per cycle", "time on CPU" };
-
 static void print_answer(const struct pair *pair, const struct render_options *options, FILE *out)
 {
+    static const char *const causes[FACTORS][2] = {
+        { "a lower clock", "a higher clock" },
+        { "fewer FLOPs per cycle", "more FLOPs per cycle" },
+        { "less time on CPU", "more time on CPU" },
+    };
     struct change change = pair_change(pair);
     char *text = string_format("In the %s, ", pair->name);
 
@@ -23,13 +26,8 @@ static void print_answer(const struct pair *pair, const struct render_options *o
     else
         string_append(&text, "B ran at %.2f times A's MFLOPS.", change.mflops);
     if (change.main_cause != FACTORS)
-        string_append(&text, " The main cause is %s %s.",
-                      change.main_cause == FACTOR_CLOCK
-                          ? (change.mflops < 1 ? "a lower" : "a higher")
-                      : change.mflops > 1                  ? "more"
-                      : change.main_cause == FACTOR_ON_CPU ? "less"
-                                                           : "fewer",
-                      factor_names[change.main_cause]);
+        string_append(&text, " The main cause is %s.",
+                      causes[change.main_cause][change.mflops > 1]);
     terminal_paragraph(out, options->colour, TONE_STRONG, "%s", text);
     free(text);
 }
@@ -44,7 +42,8 @@ static void add_ratio(struct grid *grid, double value)
 
 static void print_split(const struct pair *pair, FILE *out)
 {
-    static const char *const units[FACTORS] = { " (GHz)", "", " (CPUs busy)" };
+    static const char *const labels[FACTORS] = { "= clock (GHz)", "x FLOPs per cycle",
+                                                 "x time on CPU (CPUs busy)" };
     struct grid *grid = grid_create((const char *[]){ "FIGURE", "A", "B", "B/A", NULL }, 1);
     struct change change = pair_change(pair);
 
@@ -57,7 +56,7 @@ static void print_split(const struct pair *pair, FILE *out)
         grid_rate(grid, pair_mflops(pair, side));
     add_ratio(grid, change.mflops);
     for (enum factor factor = 0; factor < FACTORS; factor++) {
-        grid_row(grid, "  %c %s%s", factor ? 'x' : '=', factor_names[factor], units[factor]);
+        grid_row(grid, "  %s", labels[factor]);
         for (enum side side = 0; side < SIDES; side++)
             grid_figure(grid, pair_factor(pair, side, factor), 3);
         add_ratio(grid, change.factors[factor]);

@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+
+load common
+
+VALIDATE=$BATS_TEST_DIRNAME/../scripts/validate
+
+# simulated SIMPMU_OPTION... -- VALIDATE_OPTION...
+simulated() {
+    local options=()
+    while [[ $1 != -- ]]; do
+        options+=("$1")
+        shift
+    done
+    "$SIMPMU" "${options[@]}" -- "$VALIDATE" --build "$BUILD" "${@:2}"
+}
+
+needs_simpmu() {
+    [[ -x $SIMPMU ]] || skip "simpmu is for x86-64"
+}
+
+@test "without a PMU, validate skips visibly" {
+    run "$VALIDATE" --build "$BUILD" --seconds 0.02
+    [[ $output != Validating* ]] || skip "this machine has a PMU"
+    [[ $status == 0 && $output == "SKIP: "*"nothing was validated"* ]]
+}
+
+@test "on a simulated PMU tacho agrees with perf stat, and the result is labelled simulated" {
+    needs_simpmu
+    perf stat -e task-clock true 2>/dev/null || skip "perf does not run here"
+    run simulated --cpu hsw_ep -- --seconds 0.3
+    echo "$output"
+    [[ ${lines[0]} == *SIMULATED* && ${lines[-1]} == *SIMULATED* && ${output,,} != *hardware* ]]
+    grep -E '^PASS +nbody: clock over nominal' <<<"$output"
+    grep -E '^PASS +stencil: IPC +tacho 2, perf 2$' <<<"$output"
+    grep -E '^SKIP +known FLOP counts +this CPU has no FLOP event' <<<"$output"
+}
+
+@test "counts that differ from the known ones fail, and a missing perf is skipped visibly" {
+    needs_simpmu
+    mkdir bin
+    printf '#!/bin/sh\necho "no perf for this kernel" >&2\nexit 2\n' >bin/perf
+    chmod +x bin/perf
+    PATH=$PWD/bin:$PATH run -1 simulated --cpu icx --mflops 900000 -- --seconds 0.02 --strict
+    [[ $(grep -cE '^FAIL .*FLOPs +tacho [0-9.e+]+, known' <<<"$output") == 20 ]]
+    grep -E '^SKIP +nbody against perf stat .*no perf for this kernel' <<<"$output"
+}
+
+@test "validate refuses wrong usage" {
+    run -2 "$VALIDATE" --seconds 0
+    run -2 "$VALIDATE" --seconds
+    run -2 "$VALIDATE" --fast
+    run -2 "$VALIDATE" --build "$PWD"
+    [[ $output == *"is missing"* ]]
+}
