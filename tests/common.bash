@@ -13,6 +13,7 @@ setup() {
 }
 
 # report [OPTION...]: turns ./records into ./report.json.
+# shellcheck disable=SC2120 # the options come from the .bats files
 report() {
     "$TACHO" report --format json "$@" records >report.json
 }

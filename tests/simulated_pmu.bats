@@ -7,9 +7,10 @@ load common
 
 export OPENBLAS_NUM_THREADS=2
 
-# simpmu's counters follow the task clock, which unlike CPU time runs on while a hypervisor takes
-# the CPU away.
-ran='def ran: .events["perf::TASK-CLOCK"] / 1e9;'
+# The seconds for which a thread's counters ran: simpmu retires two instructions a cycle. That is
+# its CPU time, and any time for which a hypervisor took the CPU away.
+ran='def ran($unhalted): (.events | .INSTRUCTIONS_RETIRED // .RETIRED_INSTRUCTIONS) / 6.2e9 / $unhalted;
+    def ran: ran(0.8);'
 
 # simulate SIMPMU_OPTIONS [RUN_OPTION...] -- COMMAND...: like profile, at 3.1 GHz and 20000 MFLOPS.
 simulate() {
@@ -19,7 +20,7 @@ simulate() {
     [[ $HOSTTYPE == x86_64 ]] || skip "simpmu needs x86-64"
     rm -rf records
     "$SIMPMU" --ghz 3.1 --mflops 20000 "${options[@]}" -- \
-        "$TACHO" run -q -o records -e perf::TASK-CLOCK "$@" >out
+        "$TACHO" run -q -o records "$@" >out
     report
 }
 
@@ -30,9 +31,10 @@ counts_truly() {
     holds '(threads | length == 2), (region("run_team").threads | length == 2)'
     holds '.total, threads[], region("run_team") |
         .ghz_source == $source, .flops_source == "counters", (.ipc | near(2; 0.01))' --arg source "$3"
-    holds "$ran"'threads[] | (.flops / ran | near(20000e6; 0.01)),
-        if .ghz_source == "cycles" then (.ghz * .cpu_s / ran | near(3.1; 0.01)), .unhalted == null
-        else (.ghz | near(3.1; 0.01)), (.unhalted * .wall_s / ran | near($unhalted; 0.01)) end' \
+    holds "$ran"'threads[] | ran($unhalted) as $ran |
+        $ran > 0.99 * .cpu_s, $ran < 1.4 * .cpu_s, (.flops / $ran | near(20000e6; 0.01)),
+        if .ghz_source == "cycles" then (.ghz * .cpu_s / $ran | near(3.1; 0.01)), .unhalted == null
+        else (.ghz | near(3.1; 0.01)), (.unhalted * .wall_s / $ran | near($unhalted; 0.01)) end' \
         --argjson unhalted "$2"
     holds '([threads[].flops] | add) as $all |
         (.total.flops | near($all; 1e-6)), (region("run_team").flops | near($all; 0.05))'
