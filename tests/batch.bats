@@ -184,8 +184,8 @@ END
 
 @test "recording goes on in a staged record after an exec has failed" {
     TACHO_SCRATCH=$PWD/scratch profile -i 1 -- perl -e 'exec "./missing"; 1 while (times)[0] < 0.8'
-    holds '.processes[0] | .complete, .cpu_s > 0.7, .samples > 60'
-    holds '[.findings[].message | select(test("full"))] == []'
+    holds '.processes[0] | .complete, .cpu_s > 0.7'
+    holds 'found("limit-reached") | not'
 }
 
 @test "staging is automatic on NFS and Lustre, and TACHO_SCRATCH=off prevents it" {

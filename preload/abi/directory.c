@@ -27,21 +27,6 @@ void run_name_adopt(const char *given, char name[RUN_NAME_BYTES])
     make_file_name(name);
 }
 
-static int make_with_parents(char *path, mode_t mode)
-{
-    if (!mkdir(path, mode) || errno == EEXIST)
-        return 0;
-    char *slash = strrchr(path, '/');
-    if (errno != ENOENT || !slash || slash == path)
-        return errno;
-    for (slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, mode);
-        *slash = '/';
-    }
-    return !mkdir(path, mode) || errno == EEXIST ? 0 : errno;
-}
-
 /* Another user could have planted a link, or a directory of theirs, under a name that we chose. */
 static int check_is_ours(const char *path)
 {
@@ -55,16 +40,44 @@ static int check_is_ours(const char *path)
 
 /* A link in a directory that anyone can write to is followed only if it is this user's or the
  * directory owner's: the kernel's protected_symlinks rule, which a site may have turned off. */
-static int check_link_is_safe(char *path)
+static int check_link_is_safe(char *path, const struct stat *link)
 {
-    struct stat link, parent;
+    struct stat parent;
     char *slash = strrchr(path, '/');
-    if (lstat(path, &link) || !S_ISLNK(link.st_mode) || link.st_uid == geteuid())
+    if (link->st_uid == geteuid())
         return 0;
     *slash = '\0';
     bool known = !stat(slash == path ? "/" : path, &parent);
     *slash = '/';
-    return known && (!(parent.st_mode & S_IWOTH) || parent.st_uid == link.st_uid) ? 0 : ELOOP;
+    return known && (!(parent.st_mode & S_IWOTH) || parent.st_uid == link->st_uid) ? 0 : ELOOP;
+}
+
+/* Like the records in it, a new directory gets its mode whatever the umask is. */
+static int make_component(char *path, mode_t mode)
+{
+    struct stat status;
+    bool made = false;
+    if (lstat(path, &status)) {
+        made = !mkdir(path, mode);
+        if ((!made && errno != EEXIST) || lstat(path, &status))
+            return errno;
+    }
+    if (S_ISLNK(status.st_mode))
+        return check_link_is_safe(path, &status);
+    if (made && (status.st_mode & mode) != mode)
+        chmod(path, (status.st_mode & ALLPERMS) | mode);
+    return 0;
+}
+
+static int make_with_parents(char *path, mode_t mode)
+{
+    int error = 0;
+    for (char *slash = path; !error && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        error = make_component(path, mode);
+        *slash = '/';
+    }
+    return error ? error : make_component(path, mode);
 }
 
 static int make_usable(char *path, unsigned record_mode, bool name_is_ours)
@@ -75,8 +88,8 @@ static int make_usable(char *path, unsigned record_mode, bool name_is_ours)
         path[--length] = '\0';
 
     int error = make_with_parents(path, record_mode | (record_mode & 0444) >> 2);
-    if (!error)
-        error = name_is_ours ? check_is_ours(path) : check_link_is_safe(path);
+    if (!error && name_is_ours)
+        error = check_is_ours(path);
     if (error)
         return error;
     if (stat(path, &status))
