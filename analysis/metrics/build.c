@@ -13,9 +13,11 @@
 #include "metrics/survey.h"
 #include "metrics/verdicts.h"
 
+#include <malloc.h>
 #include <math.h>
 
 enum { PASSES = 3, MAX_PHASES = 1001, MIN_PHASES = 7, MAX_PHASE_ROWS = 500000 };
+enum { REUSED_BYTES = 32 << 20 };
 
 /* A thread with less than this share of the busiest one's CPU time is idle. */
 static const double busy_share = 0.02;
@@ -57,7 +59,9 @@ static void visit_records(struct builder *builder, visit_fn *visit)
     list_each (record, builder->survey.records) {
         struct recording recording;
         struct history history;
-        const char *problem = input_read(record->input, &recording);
+        struct input input = *record->input;
+        input.verified_checksum = record->checksum;
+        const char *problem = input_read(&input, &recording);
         if (problem) {
             report_add_finding(builder->report, FINDING_WARNING, "damaged-record",
                                "%s changed while it was being read: %s.", record->input->path,
@@ -234,6 +238,9 @@ enum build_result report_build(struct report *report, const struct inputs *input
 {
     struct builder builder = { report, options, .steps = PASSES * inputs->files.count };
     *report = (struct report){ 0 };
+    /* Each record needs the memory that the last one freed; faulting it in anew is slow. */
+    mallopt(M_MMAP_THRESHOLD, REUSED_BYTES / 2);
+    mallopt(M_TRIM_THRESHOLD, REUSED_BYTES);
     survey_take(&builder.survey, inputs, options->only_run, report, step, &builder);
     enum build_result result = build(&builder);
     survey_free(&builder.survey);

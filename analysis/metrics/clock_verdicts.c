@@ -24,7 +24,8 @@ static void judge_low_clock(struct report *report)
                       "peak at nominal%s.",
                       row_mflops(&use->row) / 1000, 100 * use->share_of_peak,
                       100 * use->share_of_nominal_peak,
-                      use->share_of_peak >= 0.5 && use->share_of_peak <= 1.05
+                      use->exceeds_peak ? ": the clock and the count cannot both be true"
+                      : use->share_of_peak >= 0.5
                           ? ": the code is fine, and the clock is really this low"
                           : "");
     if (use->row.tally.cpu_s >= least_cpu_s && share < low_clock_share)
@@ -34,6 +35,17 @@ static void judge_low_clock(struct report *report)
                            "or overheating, then the BIOS power profile and the cpufreq governor.",
                            ghz, 100 * share, use->nominal_ghz, evidence);
     free(evidence);
+}
+
+static void judge_against_peak(struct report *report)
+{
+    const struct efficiency *use = &report->efficiency;
+    if (use->exceeds_peak && use->row.tally.cpu_s >= least_cpu_s)
+        report_add_finding(report, FINDING_WARNING, "above-peak",
+                           "The figures contradict each other: they give %.1f FLOPs a cycle, and "
+                           "this core can do %.0f. Check the FLOP count with another --flops "
+                           "source, and the clock with 'tacho check'.",
+                           use->flops_per_cycle, use->peak_flops_per_cycle);
 }
 
 static void judge_sag(struct report *report)
@@ -178,6 +190,7 @@ static void judge_hosts(struct report *report)
 void verdicts_on_clock(struct report *report)
 {
     judge_low_clock(report);
+    judge_against_peak(report);
     if (report->hosts > 1)
         judge_hosts(report);
     judge_threads(report);

@@ -5,8 +5,9 @@
 
 enum { INTEL_CORE_FAMILY = 6, ZEN_1_AND_2 = 0x17, FIRST_ZEN_2_MODEL = 0x30 };
 
-/* Double-precision FLOPs per cycle of one core. Xeons with one AVX-512 unit reach half of theirs.
- */
+static const double peak_tolerance = 0.1;
+
+/* Double-precision FLOPs a cycle of one core. Xeons with one AVX-512 unit reach half of theirs. */
 struct peak {
     const char *pmu; /* libpfm's name, or its start */
     double flops_per_cycle;
@@ -118,5 +119,6 @@ struct efficiency efficiency_of(const struct report *report)
     result.peak_flops_per_cycle = peak_of(process) * (result.is_single ? 2 : 1);
     result.share_of_peak = result.flops_per_cycle / result.peak_flops_per_cycle;
     result.share_of_nominal_peak = result.share_of_peak * tally_ghz(tally) / result.nominal_ghz;
+    result.exceeds_peak = result.share_of_peak > 1 + peak_tolerance;
     return result;
 }

@@ -50,27 +50,32 @@ void thread_history_add(struct thread_history *thread, const struct stretch *str
 /* A sample shows that the thread was running at the end of its interval. After the last sample it
  * is known to have been running at the start. The rest of a long interval was sleep, unless
  * the thread is one that queued a lot for its CPU. */
-static void add_stretch(struct thread_history *thread, struct stretch stretch)
+static void add_stretch(struct thread_history *thread, struct stretch *stretch)
 {
-    double wall_s = window_length(stretch.window), cpu_s = stretch.tally.cpu_s;
+    double wall_s = window_length(stretch->window), cpu_s = stretch->tally.cpu_s;
     const struct record_thread *totals = thread->log->totals;
-    double queueing =
-        fmax(1, 1 + ratio((double)totals->wait_ns, (double)totals->reading[READING_CPU_NS]));
-    if (stretch.tally.samples > 1 || wall_s < queueing * (2 * cpu_s + sleep_s) || cpu_s <= 0 ||
+    uint64_t cpu_ns = totals->reading[READING_CPU_NS];
+    double queueing = cpu_ns ? 1 + (double)totals->wait_ns / (double)cpu_ns : 1;
+    if (stretch->tally.samples > 1 || wall_s < queueing * (2 * cpu_s + sleep_s) || cpu_s <= 0 ||
         !thread->log->samples.count) {
-        thread_history_add(thread, &stretch);
+        thread_history_add(thread, stretch);
         return;
     }
-    struct stretch asleep = { .window = stretch.window };
-    asleep.tally.flops_source = stretch.tally.flops_source;
-    asleep.tally.unhalted_of_s = stretch.tally.unhalted_of_s * (1 - cpu_s / wall_s);
-    stretch.tally.unhalted_of_s -= asleep.tally.unhalted_of_s;
-    if (stretch.sample)
-        asleep.window.end_s = stretch.window.start_s = stretch.window.end_s - cpu_s;
+    struct stretch asleep = { .window = stretch->window };
+    asleep.tally.flops_source = stretch->tally.flops_source;
+    asleep.tally.unhalted_of_s = stretch->tally.unhalted_of_s * (1 - cpu_s / wall_s);
+    stretch->tally.unhalted_of_s -= asleep.tally.unhalted_of_s;
+    if (stretch->sample)
+        asleep.window.end_s = stretch->window.start_s = stretch->window.end_s - cpu_s;
     else
-        asleep.window.start_s = stretch.window.end_s = stretch.window.start_s + cpu_s;
-    thread_history_add(thread, stretch.sample ? &asleep : &stretch);
-    thread_history_add(thread, stretch.sample ? &stretch : &asleep);
+        asleep.window.start_s = stretch->window.end_s = stretch->window.start_s + cpu_s;
+    thread_history_add(thread, stretch->sample ? &asleep : stretch);
+    thread_history_add(thread, stretch->sample ? stretch : &asleep);
+}
+
+static double share_of_samples(uint32_t part, double taken)
+{
+    return part < taken ? part / taken : 1;
 }
 
 static void build_thread(const struct history *history, struct thread_history *thread)
@@ -80,6 +85,7 @@ static void build_thread(const struct history *history, struct thread_history *t
     const struct record_sample *before = &none;
     struct window window = { 0, thread->life.start_s };
 
+    list_reserve(&thread->stretches, thread->log->samples.count + 1);
     list_each (next, thread->log->samples) {
         const struct record_sample *sample = *next;
         double taken = sample->samples - before->samples;
@@ -89,8 +95,10 @@ static void build_thread(const struct history *history, struct thread_history *t
             .tally = interpret(&thread->interpreter, before == &none ? NULL : before->reading,
                                sample->reading, window_length(window)),
             .sample = sample,
-            .calling_share = fmin((sample->calling_samples - before->calling_samples) / taken, 1),
-            .helping_share = fmin((sample->helping_samples - before->helping_samples) / taken, 1),
+            .calling_share =
+                share_of_samples(sample->calling_samples - before->calling_samples, taken),
+            .helping_share =
+                share_of_samples(sample->helping_samples - before->helping_samples, taken),
             .short_blas_flops = (double)(sample->short_blas_flops - before->short_blas_flops),
         };
         stretch.tally.samples = taken;
@@ -98,7 +106,7 @@ static void build_thread(const struct history *history, struct thread_history *t
         stretch.tally.counted_s =
             sample->flags & SAMPLE_COUNTED ? tally_arithmetic_s(&stretch.tally) : 0;
         stretch.tally.counting_s = sample->flags & SAMPLE_CROWDED ? stretch.tally.cpu_s : 0;
-        add_stretch(thread, stretch);
+        add_stretch(thread, &stretch);
         before = sample;
     }
 
@@ -110,7 +118,7 @@ static void build_thread(const struct history *history, struct thread_history *t
         .short_blas_flops = (double)(totals->short_blas_flops - before->short_blas_flops),
     };
     rest.tally.samples = totals->samples - before->samples;
-    add_stretch(thread, rest);
+    add_stretch(thread, &rest);
     thread_history_sort(thread);
 }
 

@@ -31,7 +31,8 @@ struct module_name {
 };
 
 struct hot_spots {
-    struct spot table[SPOT_SLOTS];
+    LIST(struct spot) all;
+    uint32_t slots[SPOT_SLOTS]; /* a hash table of places in that list, counted from 1 */
     LIST(struct module_name) modules;
     double cpu_s;
 };
@@ -62,9 +63,12 @@ static void add_spot(struct hot_spots *spots, size_t module, uint64_t address, d
     spots->cpu_s += cpu_s;
     spots->modules.at[module].cpu_s += cpu_s;
     for (size_t probe = 0; probe < MAX_PROBES; probe++) {
-        struct spot *spot = &spots->table[(hash + probe) % SPOT_SLOTS];
-        if (spot->cpu_s <= 0)
-            *spot = (struct spot){ address, module, 0 };
+        uint32_t *slot = &spots->slots[(hash + probe) % SPOT_SLOTS];
+        if (!*slot) {
+            *list_add(&spots->all) = (struct spot){ address, module, 0 };
+            *slot = (uint32_t)spots->all.count;
+        }
+        struct spot *spot = &spots->all.at[*slot - 1];
         if (spot->module == module && spot->address / SPOT_BYTES == address / SPOT_BYTES) {
             spot->cpu_s += cpu_s;
             return;
@@ -140,17 +144,14 @@ static int hottest_first(const void *left, const void *right)
 
 void hot_spots_finish(struct hot_spots *spots, struct report *report)
 {
-    size_t used = 0;
-    for (size_t i = 0; i < SPOT_SLOTS; i++)
-        if (spots->table[i].cpu_s > 0)
-            spots->table[used++] = spots->table[i];
-    sort_items(spots->table, used, sizeof *spots->table, by_place);
+    size_t used = spots->all.count;
+    list_sort(&spots->all, by_place);
     for (size_t first = 0, end = 0; first < used; first = end) {
-        size_t module = spots->table[first].module;
-        while (end < used && spots->table[end].module == module)
+        size_t module = spots->all.at[first].module;
+        while (end < used && spots->all.at[end].module == module)
             end++;
         if (spots->modules.at[module].cpu_s >= least_share * spots->cpu_s)
-            name_spots(spots, &spots->table[first], &spots->table[end], report);
+            name_spots(spots, &spots->all.at[first], &spots->all.at[end], report);
     }
     list_sort(&report->functions, hottest_first);
     while (report->functions.count > SHOWN_FUNCTIONS) {
@@ -161,5 +162,6 @@ void hot_spots_finish(struct hot_spots *spots, struct report *report)
     list_each (module, spots->modules)
         free(module->path);
     free(spots->modules.at);
+    free(spots->all.at);
     free(spots);
 }

@@ -3,6 +3,7 @@
 #include "abi/environment.h"
 #include "util/strings.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -73,10 +74,12 @@ static void explain_counters(const struct note *note, const struct recording *re
             note->number ? ", so the FLOPs are a lower bound" : "", note->subject);
         break;
     case NOTE_NO_FLOP_EVENT:
-        report_add_finding(report, FINDING_NOTE, "no-flop-event",
-                           "This CPU (%s) has no FLOP event. FLOPs can come from BLAS calls or "
-                           "from --flops code.",
-                           recording->header->pmu);
+        report_add_finding(
+            report, FINDING_NOTE, "no-flop-event",
+            "This CPU (%s) has no FLOP event. FLOPs can come from BLAS calls or from %s.",
+            recording->header->pmu,
+            recording->header->machine == EM_X86_64 ? "--flops code"
+                                                    : "'tacho report --total-flops N'");
         break;
     case NOTE_FLOPS_INEXACT:
         report_add_finding(report, FINDING_WARNING, "flops-upper-bound",

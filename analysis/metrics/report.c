@@ -8,11 +8,6 @@
 const char *const phase_kind_names[] = { "compute", "serial", "parallel", "idle" };
 const char *const grouping_names[GROUPINGS] = { "thread", "rank", "host", "core", "socket" };
 
-struct window window_overlap(struct window a, struct window b)
-{
-    return (struct window){ fmax(a.start_s, b.start_s), fmin(a.end_s, b.end_s) };
-}
-
 struct window window_hull(struct window a, struct window b)
 {
     return (struct window){ fmin(a.start_s, b.start_s), fmax(a.end_s, b.end_s) };

@@ -102,6 +102,7 @@ struct efficiency {
     double flops_per_cycle, peak_flops_per_cycle; /* for one physical core */
     double share_of_peak, share_of_nominal_peak;
     bool is_single;
+    bool exceeds_peak; /* by more than measuring explains: the count or the clock is wrong */
 };
 
 enum { TRACK_BINS = 240, MAX_TRACKS = 512, MAX_LISTED_CALLS = 100000 };
@@ -151,7 +152,12 @@ static inline double window_length(struct window window)
     return window.end_s > window.start_s ? window.end_s - window.start_s : 0;
 }
 
-struct window window_overlap(struct window a, struct window b);
+/* Inline and without fmax, since a merge does this several times for each sample. */
+static inline struct window window_overlap(struct window a, struct window b)
+{
+    return (struct window){ a.start_s > b.start_s ? a.start_s : b.start_s,
+                            a.end_s < b.end_s ? a.end_s : b.end_s };
+}
 
 /* The smallest window that holds both. */
 struct window window_hull(struct window a, struct window b);

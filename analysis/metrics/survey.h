@@ -9,7 +9,7 @@ struct surveyed_record {
     const struct input *input;
     char *host, *run, *launch;
     uint32_t pid, parent_pid;
-    uint64_t start_unix_ns, length_ns;
+    uint64_t start_unix_ns, length_ns, checksum;
     double cpu_s;
     int rank;
     bool is_wrapper, is_rank, has_dead_flops;

@@ -7,7 +7,7 @@ double ratio(double a, double b)
     return b > 0 ? a / b : NAN;
 }
 
-void tally_add(struct tally *sum, const struct tally *part, double share)
+void tally_add(struct tally *restrict sum, const struct tally *restrict part, double share)
 {
     if (!sum->flops_source || (part->flops_source && part->flops * share > sum->flops))
         sum->flops_source = part->flops_source;

@@ -41,7 +41,7 @@ struct row {
     bool is_sampled; /* a region: its CPU time is unknown, not 0, if nothing measured it */
 };
 
-void tally_add(struct tally *sum, const struct tally *part, double share);
+void tally_add(struct tally *restrict sum, const struct tally *restrict part, double share);
 
 /* The best source that speaks for most of the CPU time, or CLOCK_SOURCES. */
 enum clock_source tally_clock_source(const struct tally *tally);

@@ -15,7 +15,7 @@ static void add_file(struct inputs *inputs, const char *path, const struct stat 
                      bool was_named)
 {
     *list_add(&inputs->files) =
-        (struct input){ string_format("%s", path), was_named, status->st_dev, status->st_ino };
+        (struct input){ string_format("%s", path), was_named, status->st_dev, status->st_ino, 0 };
 }
 
 static bool has_record_suffix(const char *name)
@@ -113,7 +113,7 @@ static size_t read_from(int fd, char *bytes, size_t start, size_t end)
 
 /* Read, not mapped: the file of a running job changes, and can shrink, under us. The header is
  * read only once, since it says how much of the rest there is. */
-static const char *read_open_file(int fd, struct recording *recording)
+static const char *read_open_file(int fd, uint64_t verified_checksum, struct recording *recording)
 {
     struct record_header header = { 0 };
     struct stat status;
@@ -126,7 +126,8 @@ static const char *read_open_file(int fd, struct recording *recording)
     size_t used = header.used & ~RECORD_CLOSED;
     char *bytes = must_exist(malloc(used));
     memcpy(bytes, &header, sizeof header);
-    return recording_parse(bytes, read_from(fd, bytes, sizeof header, used), recording);
+    return recording_parse(bytes, read_from(fd, bytes, sizeof header, used), verified_checksum,
+                           recording);
 }
 
 const char *input_read(const struct input *input, struct recording *recording)
@@ -137,7 +138,7 @@ const char *input_read(const struct input *input, struct recording *recording)
     if (fd < 0)
         return errno == ELOOP ? "it is a symbolic link; name it yourself to follow it"
                               : strerror(errno);
-    const char *problem = read_open_file(fd, recording);
+    const char *problem = read_open_file(fd, input->verified_checksum, recording);
     close(fd);
     return problem;
 }

@@ -193,7 +193,8 @@ static void drop_calls_without_region(const struct recording *recording, struct 
     log->calls.count = kept;
 }
 
-const char *recording_parse(void *bytes, size_t size, struct recording *recording)
+const char *recording_parse(void *bytes, size_t size, uint64_t verified_checksum,
+                            struct recording *recording)
 {
     struct record_header *header = bytes;
     const char *problem = recording_check_header(header, size);
@@ -202,7 +203,8 @@ const char *recording_parse(void *bytes, size_t size, struct recording *recordin
     if (problem)
         return problem;
     size_t used = header->used & ~RECORD_CLOSED;
-    if (header->checksum && header->checksum != record_checksum(header, used))
+    if (header->checksum && header->checksum != verified_checksum &&
+        header->checksum != record_checksum(header, used))
         return "its checksum does not match";
     TERMINATE(header->host);
     TERMINATE(header->run);

@@ -33,8 +33,10 @@ struct recording {
 };
 
 /* Takes over the allocated bytes. Returns NULL, or what is wrong with them; either way the
- * recording must be freed. */
-const char *recording_parse(void *bytes, size_t size, struct recording *recording);
+ * recording must be freed. A checksum that an earlier reading verified, or 0, saves summing again.
+ */
+const char *recording_parse(void *bytes, size_t size, uint64_t verified_checksum,
+                            struct recording *recording);
 
 /* Checks only what a header can show. Returns NULL or what is wrong. */
 const char *recording_check_header(const struct record_header *header, size_t file_size);

@@ -4,6 +4,7 @@
 #include "util/strings.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SCHEMA = 1, SIGNIFICANT_DIGITS = 15 };
 
@@ -80,9 +81,8 @@ static json_t *json_of_thread(const struct thread_report *thread)
     return object;
 }
 
-static json_t *json_of_process(const struct report *report, const struct process_report *process)
+static json_t *json_of_process(const struct process_report *process)
 {
-    json_t *threads = json_array();
     char *brand = string_from_bytes(process->cpu.brand);
     json_t *object = json_pack(
         "{ss sI sI so ss ss sb so so so}", "host", process->host, "pid", (json_int_t)process->pid,
@@ -91,26 +91,50 @@ static json_t *json_of_process(const struct report *report, const struct process
         json_figure(process->nominal_ghz), "cpu_model", json_name(brand[0] ? brand : NULL),
         "start_s", json_figure(process->life.start_s));
     free(brand);
-    for (size_t i = 0; i < process->thread_count; i++)
-        json_array_append_new(threads,
-                              json_of_thread(&report->threads.at[process->first_thread + i]));
-    json_object_set_new(json_with_row(object, &process->row), "threads", threads);
-    return object;
+    return json_with_row(object, &process->row);
 }
 
-static json_t *with_threads(json_t *object, const struct report *report, thread_rows rows,
-                            json_t *(*with_figures)(json_t *, const struct row *))
+/* A thread of the owner'th process, region or phase, or NULL past its last. */
+typedef json_t *thread_of_fn(const struct report *report, size_t owner, size_t index);
+
+static json_t *thread_of_process(const struct report *report, size_t owner, size_t index)
 {
-    json_t *threads = json_array();
-    list_each (row, rows) {
-        const struct process_report *process = report_process_of(report, row->thread);
-        json_t *thread =
-            json_pack("{ss sI sI}", "host", process->host, "pid", (json_int_t)process->pid, "tid",
-                      (json_int_t)report->threads.at[row->thread].tid);
-        json_array_append_new(threads, with_figures(thread, &row->row));
-    }
-    json_object_set_new(object, "threads", threads);
-    return object;
+    const struct process_report *process = &report->processes.at[owner];
+    return index < process->thread_count
+               ? json_of_thread(&report->threads.at[process->first_thread + index])
+               : NULL;
+}
+
+static json_t *thread_of_span(const struct report *report, thread_rows rows, size_t index,
+                              json_t *(*with_figures)(json_t *, const struct row *))
+{
+    if (index >= rows.count)
+        return NULL;
+    const struct thread_row *row = &rows.at[index];
+    const struct process_report *process = report_process_of(report, row->thread);
+    return with_figures(json_pack("{ss sI sI}", "host", process->host, "pid",
+                                  (json_int_t)process->pid, "tid",
+                                  (json_int_t)report->threads.at[row->thread].tid),
+                        &row->row);
+}
+
+static json_t *thread_of_region(const struct report *report, size_t owner, size_t index)
+{
+    return thread_of_span(report, report->regions.at[owner].threads, index, json_with_row);
+}
+
+static json_t *thread_of_phase(const struct report *report, size_t owner, size_t index)
+{
+    return thread_of_span(report, report->phases.at[owner].threads, index, with_code);
+}
+
+/* NULL for a member of the report whose items have no threads. */
+static thread_of_fn *threads_under(const char *key)
+{
+    return !strcmp(key, "processes") ? thread_of_process
+           : !strcmp(key, "regions") ? thread_of_region
+           : !strcmp(key, "phases")  ? thread_of_phase
+                                     : NULL;
 }
 
 json_t *json_of_findings(const struct report *report)
@@ -149,25 +173,24 @@ static json_t *json_of_job(const struct report *report)
                          &report->job);
 }
 
-json_t *json_of_report(const struct report *report)
+/* All of the report but its lists of threads. */
+static json_t *json_of_outline(const struct report *report)
 {
     json_t *processes = json_array(), *regions = json_array(), *phases = json_array();
     json_t *groups = json_array(), *functions = json_array();
 
     list_each (process, report->processes)
-        json_array_append_new(processes, json_of_process(report, process));
+        json_array_append_new(processes, json_of_process(process));
     list_each (region, report->regions) {
         json_t *object =
             json_pack("{ss so}", "name", region->name, "calls", json_count(region->calls));
-        json_array_append_new(regions, with_threads(json_with_row(object, &region->row), report,
-                                                    region->threads, json_with_row));
+        json_array_append_new(regions, json_with_row(object, &region->row));
     }
     list_each (phase, report->phases) {
         json_t *object = json_pack("{ss so so}", "kind", phase_kind_names[phase->kind], "start_s",
                                    json_figure(phase->window.start_s), "end_s",
                                    json_figure(phase->window.end_s));
-        json_array_append_new(phases, with_threads(with_code(object, &phase->row), report,
-                                                   phase->threads, with_code));
+        json_array_append_new(phases, with_code(object, &phase->row));
     }
     list_each (group, report->groups)
         json_array_append_new(
@@ -188,6 +211,23 @@ json_t *json_of_report(const struct report *report)
                      "functions", functions, "findings", json_of_findings(report));
 }
 
+json_t *json_of_report(const struct report *report)
+{
+    json_t *outline = json_of_outline(report), *items, *thread;
+    const char *key;
+    json_object_foreach(outline, key, items)
+    {
+        thread_of_fn *thread_of = threads_under(key);
+        for (size_t owner = 0; thread_of && owner < json_array_size(items); owner++) {
+            json_t *threads = json_array();
+            while ((thread = thread_of(report, owner, json_array_size(threads))))
+                json_array_append_new(threads, thread);
+            json_object_set_new(json_array_get(items, owner), "threads", threads);
+        }
+    }
+    return outline;
+}
+
 void json_print(json_t *value, FILE *out)
 {
     json_dumpf(must_exist(value), out, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
@@ -195,8 +235,45 @@ void json_print(json_t *value, FILE *out)
     json_decref(value);
 }
 
+static void put_value(const json_t *value, size_t flags, FILE *out)
+{
+    json_dumpf(value, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+}
+
+static void put_items(const struct report *report, const json_t *items, thread_of_fn *thread_of,
+                      FILE *out)
+{
+    fputc('[', out);
+    for (size_t owner = 0; owner < json_array_size(items); owner++) {
+        fputs(owner ? ",\n  {" : "\n  {", out);
+        put_value(json_array_get(items, owner), JSON_EMBED, out);
+        fputs(thread_of ? ", \"threads\": [" : "", out);
+        json_t *thread;
+        for (size_t i = 0; thread_of && (thread = thread_of(report, owner, i)); i++) {
+            fputs(i ? ",\n   " : "\n   ", out);
+            put_value(thread, 0, out);
+            json_decref(thread);
+        }
+        fputs(thread_of ? "]}" : "}", out);
+    }
+    fputc(']', out);
+}
+
+/* A line for each row, and a thread at a time: the whole tree of a large job takes a gigabyte. */
 void render_json(const struct report *report, const struct render_options *options, FILE *out)
 {
+    json_t *outline = must_exist(json_of_outline(report)), *value;
+    const char *key, *lead = "{";
     (void)options;
-    json_print(json_of_report(report), out);
+    json_object_foreach(outline, key, value)
+    {
+        fprintf(out, "%s\n \"%s\": ", lead, key);
+        if (json_is_array(value))
+            put_items(report, value, threads_under(key), out);
+        else
+            put_value(value, 0, out);
+        lead = ",";
+    }
+    fputs("\n}\n", out);
+    json_decref(outline);
 }

@@ -48,8 +48,9 @@ char *summary_of_answer(const struct report *report)
                                        : use->compute_phases   ? "Compute phase"
                                                                : "Overall");
     append_rate_and_clock(&text, &use->row);
-    string_append(&text, " (nominal ");
-    append_figure(&text, use->nominal_ghz, 3, "GHz).");
+    if (isfinite(use->nominal_ghz))
+        string_append(&text, " (nominal %.3f GHz)", use->nominal_ghz);
+    string_append(&text, ".");
     if (use->flops_per_cycle >= 0.005)
         string_append(&text, " A core did %.2f FLOPs a cycle", use->flops_per_cycle);
     if (use->flops_per_cycle >= 0.005 && isfinite(use->share_of_nominal_peak))
@@ -58,7 +59,7 @@ char *summary_of_answer(const struct report *report)
                       use->peak_flops_per_cycle, use->is_single ? "single" : "double",
                       100 * use->share_of_peak, 100 * use->share_of_nominal_peak);
     if (use->flops_per_cycle >= 0.005)
-        string_append(&text, ".");
+        string_append(&text, "%s.", use->exceeds_peak ? ", which is impossible" : "");
     if (report->ranks > 1 && report->job.wall_s > 0) {
         string_append(&text,
                       " The job, while all ranks ran (%.2f-%.2f s): ", report->common.start_s,
@@ -94,6 +95,7 @@ char *summary_of_sources(const struct report *report)
         string_append(&text, ", coverage %.0f%%", 100 * tally_coverage(total));
     if (!isnan(tally_unhalted(total)) || !isnan(tally_ipc(total)))
         string_append(&text, "; unhalted and IPC counters");
-    string_append(&text, "; nominal TSC rate.");
+    string_append(&text, "%s.",
+                  isfinite(report->efficiency.nominal_ghz) ? "; nominal TSC rate" : "");
     return text;
 }

@@ -18,6 +18,11 @@
     ((list)->at = list_grow((list)->at, (list)->count, &(list)->capacity, sizeof *(list)->at), \
      &(list)->at[(list)->count++])
 
+/* Room for this many items in an empty list, so that it need not move as it grows to that. */
+#define list_reserve(list, items) \
+    ((list)->capacity = (items),  \
+     (list)->at = must_exist(reallocarray(NULL, (list)->capacity, sizeof *(list)->at)))
+
 #define list_each(item, list) \
     for (__typeof__(&*(list).at) item = (list).at; item && item < (list).at + (list).count; item++)
 

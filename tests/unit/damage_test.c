@@ -22,7 +22,8 @@ static struct synthetic small_record(struct synthetic_process process)
 static const char *problem_with(const void *bytes, size_t size)
 {
     struct recording recording;
-    const char *problem = recording_parse(memcpy(allocate(size, 1), bytes, size), size, &recording);
+    const char *problem =
+        recording_parse(memcpy(allocate(size, 1), bytes, size), size, 0, &recording);
     recording_free(&recording);
     return problem;
 }

@@ -14,6 +14,7 @@ unit_tests = {
   'damage': {},
   'environment': {},
   'series': {'sources': files('../../preload/store/series.c', '../../preload/store/store.c')},
+  'text': {},
   'verdicts': {},
 }
 

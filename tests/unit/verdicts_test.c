@@ -125,6 +125,17 @@ static void the_peak_minds_precision_and_smt(void **state)
     report_free(&report);
 }
 
+static void more_than_the_peak_is_called_a_contradiction(void **state)
+{
+    (void)state;
+    save_run(haswell, HEALTHY_BUT(ghz, 1));
+    assert_verdicts("low-clock ", "cannot both be true");
+    struct report report = whole_report();
+    assert_contains(finding_of(&report, "above-peak"),
+                    "40.0 FLOPs a cycle, and this core can do 16");
+    report_free(&report);
+}
+
 static void low_clock(void **state)
 {
     (void)state;
@@ -266,6 +277,7 @@ int main(void)
         UNIT_TEST(a_healthy_run_has_no_finding),
         UNIT_TEST(the_throttled_haswell_is_explained_in_the_first_lines),
         UNIT_TEST(the_peak_minds_precision_and_smt),
+        UNIT_TEST(more_than_the_peak_is_called_a_contradiction),
         UNIT_TEST(low_clock),
         UNIT_TEST(slow_thread),
         UNIT_TEST(slow_host),
