@@ -85,9 +85,8 @@ void hot_spots_add(struct hot_spots *spots, const struct history *history, struc
 
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches) {
-            double cpu_s =
-                stretch->sample ? stretch->tally.cpu_s * stretch_share(stretch, window) : 0;
-            if (cpu_s <= 0)
+            double cpu_s = stretch->tally.cpu_s * stretch_share(stretch, window);
+            if (!stretch->sample || cpu_s <= 0)
                 continue;
             uint64_t pc = stretch->sample->pc;
             size_t i = recording->modules.count;

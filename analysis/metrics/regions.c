@@ -72,16 +72,17 @@ static void list_calls(struct regions *regions, const struct history *history,
     struct report *report = regions->report;
     for (size_t i = 0; i < history->threads.count; i++)
         list_each (call, history->threads.at[i].log->calls) {
-            struct window window =
-                window_overlap(history_window_of_call(history, *call), report->window);
+            struct window whole = history_window_of_call(history, *call);
+            struct window window = window_overlap(whole, report->window);
             if (report_threads[i] == SIZE_MAX || window_length(window) <= 0 ||
                 report->calls.count == MAX_LISTED_CALLS)
                 continue;
             const char *name = history->recording->regions.at[(*call)->region]->name;
+            double flops =
+                (double)(*call)->blas_flops * (window_length(window) / window_length(whole));
             *list_add(&report->calls) =
                 (struct listed_call){ report_threads[i], merged_region_named(regions, name)->name,
-                                      window,
-                                      (*call)->blas_flops ? (double)(*call)->blas_flops : NAN };
+                                      window, flops > 0 ? flops : NAN };
         }
 }
 

@@ -10,6 +10,8 @@ unit = static_library('unit', 'unit.c', dependencies: [synthetic, cmocka])
 unit_tests = {
   'blas_routines': {},
   'blas_sharing': {},
+  'checkup': {},
+  'comparison': {},
   'conservation': {},
   'damage': {},
   'environment': {},
