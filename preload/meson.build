@@ -30,6 +30,7 @@ if cpu == 'x86_64'
   ]
   arch_shared = files(
     'arch/x86_64/arithmetic.c',
+    'arch/x86_64/caller_use.c',
     'arch/x86_64/detour_plan.c',
     'arch/x86_64/instruction.c',
   )

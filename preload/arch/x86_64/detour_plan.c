@@ -1,5 +1,6 @@
 /* Finds room for a jump at a function's entry. */
 #include "arch/detour.h"
+#include "arch/x86_64/caller_use.h"
 #include "arch/x86_64/instruction.h"
 
 enum {
@@ -133,6 +134,8 @@ const char *detour_plan(struct span text, uintptr_t entry, size_t size, struct d
     *detour = (struct detour){ .entry = entry };
     if (!span_has(text, entry))
         return "its code is outside the library, as for the kernel's clock functions";
+    if (reads_return_address(text, entry, size))
+        return "it acts on its caller's address";
     find_landings(&landings, text, size);
 
     const char *obstacle = make_room(&landings, text.end, size, JUMP_BYTES, detour);

@@ -234,7 +234,8 @@ bool flow_explore(const struct module *module, uintptr_t pc, struct flow_graph *
         .touched = { pc, pc },
     };
     *graph = (struct flow_graph){ blocks, 0 };
-    if (!page_of(pc, true))
+    struct page *home = page_of(pc, true);
+    if (!home)
         return false;
     if (exploration.is_one_function) {
         exploration.bounds = function;
@@ -247,7 +248,7 @@ bool flow_explore(const struct module *module, uintptr_t pc, struct flow_graph *
         follow_from(&exploration, pc);
     }
     collect_blocks(&exploration, graph);
-    set_bit(page_of(pc, true)->explored, pc);
+    set_bit(home->explored, pc); /* even if it did not decode, so that it is not tried again */
     return true;
 }
 
