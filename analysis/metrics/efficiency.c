@@ -113,7 +113,7 @@ struct efficiency efficiency_of(const struct report *report)
         result.compute_phases = 0;
         result.row = report->total;
     }
-    result.is_single = tally->single_s > tally_arithmetic_s(tally) / 2;
+    result.is_single = tally->single_lead_s > 0;
     result.flops_per_cycle =
         tally_flops_per_cycle(tally) * busy_cpus_per_core(report, process->host);
     result.peak_flops_per_cycle = peak_of(process) * (result.is_single ? 2 : 1);

@@ -4,7 +4,7 @@
 
 /* A thread that was off the CPU for longer than this, and for most of an interval, slept. */
 static const double sleep_s = 0.025;
-static const double instant_s = 1e-6;
+static const double instant_s = 1e-6, doubtful_weight = 0.01;
 
 double history_time_of_ns(const struct history *history, uint64_t ns)
 {
@@ -31,7 +31,9 @@ static void add_code_kind(struct tally *tally, struct code_facts code)
         return;
     tally->kind_s[code.kind] = tally->cpu_s;
     tally->widest_bits = code.is_certain ? code.vector_bits : 0;
-    tally->single_s = code.is_single ? tally->cpu_s : 0;
+    /* Before the PC an instruction's prefix may be cut off, and addpd then reads as addps. */
+    double vote = tally_arithmetic_s(tally) * (code.is_certain ? 1 : doubtful_weight);
+    tally->single_lead_s = code.is_single ? vote : -vote;
 }
 
 void thread_history_add(struct thread_history *thread, const struct stretch *stretch)

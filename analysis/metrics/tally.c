@@ -25,7 +25,7 @@ void tally_add(struct tally *restrict sum, const struct tally *restrict part, do
     sum->flops += part->flops * share;
     for (int i = 0; i < CODE_KINDS; i++)
         sum->kind_s[i] += part->kind_s[i] * share;
-    sum->single_s += part->single_s * share;
+    sum->single_lead_s += part->single_lead_s * share;
     sum->counted_s += part->counted_s * share;
     sum->counting_s += part->counting_s * share;
     sum->samples += part->samples * share;

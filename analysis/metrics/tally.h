@@ -28,7 +28,7 @@ struct tally {
     double instructions, instruction_cycles;
     double flops;
     double kind_s[CODE_KINDS]; /* sampled CPU time */
-    double single_s;           /* arithmetic in single precision */
+    double single_lead_s;      /* arithmetic in single precision, less that in double */
     double counted_s;          /* arithmetic in code that --flops code was counting */
     double counting_s;         /* in code so short that its counter slows it */
     double samples;

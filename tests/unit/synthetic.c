@@ -127,6 +127,8 @@ static void put_code(uint8_t *code, struct synthetic_work work)
     static const char single[] = "\xc4\xe2\x75\xb8\xc2\xc3"; /* vfmadd231ps */
     memset(code, 0x50, RECORD_CODE_BEFORE);                  /* push %rax */
     stpcpy((char *)code + RECORD_CODE_BEFORE, work.is_single ? single : instructions[work.code]);
+    if (work.code_bytes)
+        stpcpy((char *)code, work.code_bytes);
 }
 
 static void advance(struct synthetic *record, struct synthetic_work work, double seconds)

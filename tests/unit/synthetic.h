@@ -25,6 +25,7 @@ struct synthetic_work {
     double gflops; /* counted, or with FLOPS_BLAS done in calls too short to be listed */
     enum code_kind code;
     bool is_single;
+    const char *code_bytes; /* a sample's own, in place of the last two */
     double waiting, stolen; /* shares of the time */
     double migrations_per_s;
     bool in_blas_call, helps_blas_call;

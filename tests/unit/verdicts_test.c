@@ -125,6 +125,20 @@ static void the_peak_minds_precision_and_smt(void **state)
     report_free(&report);
 }
 
+static void a_cut_off_prefix_does_not_halve_the_precision(void **state)
+{
+    /* addpd (%rdx,%rax), %xmm0 without its first byte; movaps %xmm0, (%rsi,%rax); ret */
+    static const char after_store[] = "\x0f\x58\x04\x02\x0f\x29\x04\x06\xc3";
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    add_threads(&record, 1, HEALTHY_BUT(code_bytes, after_store));
+    synthetic_work(&record, HEALTHY_BUT(seconds, 0.2));
+    synthetic_save(&record, ".");
+    struct report report = whole_report();
+    assert_near(report.efficiency.peak_flops_per_cycle, 16, 0);
+    report_free(&report);
+}
+
 static void more_than_the_peak_is_called_a_contradiction(void **state)
 {
     (void)state;
@@ -277,6 +291,7 @@ int main(void)
         UNIT_TEST(a_healthy_run_has_no_finding),
         UNIT_TEST(the_throttled_haswell_is_explained_in_the_first_lines),
         UNIT_TEST(the_peak_minds_precision_and_smt),
+        UNIT_TEST(a_cut_off_prefix_does_not_halve_the_precision),
         UNIT_TEST(more_than_the_peak_is_called_a_contradiction),
         UNIT_TEST(low_clock),
         UNIT_TEST(slow_thread),
