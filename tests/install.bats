@@ -91,7 +91,8 @@ need_bash_completion() {
     need_bash_completion
     for words in 'run --flops' 'report --format' 'report --by' 'compare --format'; do
         # shellcheck disable=SC2086 # a command and an option
-        accepted=$("$TACHO" $words '?' 2>&1 | sed 's/.*are: //; s/, /\n/g' | sort | paste -s -d ' ')
+        accepted=$("$TACHO" $words '?' a b 2>&1 | sed 's/.*are: //; s/, /\n/g' |
+            sort | paste -s -d ' ')
         [ "$(completions "tacho $words ")" = "$accepted" ]
     done
 }
