@@ -29,6 +29,8 @@ char *explain_no_pmu(int error, const char *paranoid_level)
 
 char *explain_no_papi(const char *reason)
 {
+    if (strstr(reason, "ulimit"))
+        return string_format("%s", reason);
     if (strstr(reason, "paranoid"))
         return string_format("PAPI refuses at this perf_event_paranoid level, even for root; set "
                              "it to 2");

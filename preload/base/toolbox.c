@@ -13,8 +13,9 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
-enum { PATIENCE_MS = 10000, FORK_PATIENCE_MS = 250 };
+enum { PATIENCE_MS = 10000, FORK_PATIENCE_MS = 250, LEAST_ADDRESS_SPACE = 128 << 20 };
 
 static struct lock lock;
 static bool abandoned;
@@ -83,6 +84,11 @@ bool toolbox_load(struct tool *tool, const char *file, const char *const *names,
 {
     if (tool->handle || tool->failure[0])
         return tool->handle;
+    /* The tools would take much of what the program has, and PAPI crashes when memory runs out. */
+    if (resource_limit(RLIMIT_AS) < LEAST_ADDRESS_SPACE) {
+        text_append(tool->failure, sizeof tool->failure, "ulimit -v is under 128 MB; raise it");
+        return false;
+    }
     void *handle = !abandoned && open_namespace() ? dlmopen(namespace, file, RTLD_NOW) : NULL;
     for (void **pointer = pointers; handle && *names; names++, pointer++) {
         *pointer = dlsym(handle, *names);

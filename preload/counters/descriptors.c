@@ -1,5 +1,6 @@
 #include "counters/descriptors.h"
 
+#include "base/memory.h"
 #include "base/syscall.h"
 
 #include <errno.h>
@@ -27,7 +28,7 @@ struct slot {
     bool held;        /* PAPI has not closed its handle yet */
 };
 
-static struct slot slots[TABLE_SIZE + FEIGNED_SLOTS];
+static struct slot *slots;
 static _Atomic int lowest = TABLE_SIZE, highest = -1;
 static bool ran_out;
 static _Thread_local enum feigning feigning;
@@ -225,7 +226,9 @@ static int supervised_close(int handle)
 bool descriptors_supervise(const struct tool *papi)
 {
     papi_errno = toolbox_symbol(papi, "__errno_location");
-    return papi_errno && toolbox_redirect(papi, "syscall", (void (*)(void))supervised_syscall) &&
+    slots = memory_map((TABLE_SIZE + FEIGNED_SLOTS) * sizeof *slots);
+    return slots && papi_errno &&
+           toolbox_redirect(papi, "syscall", (void (*)(void))supervised_syscall) &&
            toolbox_redirect(papi, "read", (void (*)(void))supervised_read) &&
            toolbox_redirect(papi, "ioctl", (void (*)(void))supervised_ioctl) &&
            toolbox_redirect(papi, "close", (void (*)(void))supervised_close);

@@ -16,7 +16,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-enum { MAX_MODULES = 4096 };
+enum { MAX_MODULES = 2048 };
 
 struct known_module {
     const void *segments;

@@ -20,7 +20,7 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
-enum { WORK_STACK_BYTES = 512 * 1024, PATIENCE_MS = 2000, WORTH_DESCRIBING_NS = 5000000 };
+enum { WORK_STACK_BYTES = 256 * 1024, PATIENCE_MS = 2000, WORTH_DESCRIBING_NS = 5000000 };
 
 struct ending {
     enum record_state state;

@@ -1,5 +1,6 @@
 #include "runtime/region_names.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "store/store.h"
 
@@ -13,13 +14,19 @@ struct region {
     _Atomic bool published;
 };
 
-static struct region regions[RECORD_MAX_REGIONS];
+static struct region *regions;
 static _Atomic uint32_t count;
-static char names[NAME_BYTES];
+static char *names;
 static size_t names_used;
 
 int32_t region_named(const char *name, size_t length, bool is_blas)
 {
+    if (!regions) {
+        regions = memory_map(RECORD_MAX_REGIONS * sizeof *regions + NAME_BYTES);
+        if (!regions)
+            return -1;
+        names = (char *)(regions + RECORD_MAX_REGIONS);
+    }
     for (uint32_t id = 0; id < count; id++)
         if (regions[id].length == length && !strncmp(region_name(id), name, length))
             return (int32_t)id;

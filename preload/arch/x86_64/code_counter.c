@@ -34,9 +34,9 @@ struct copy {
     _Atomic bool is_stale;
 };
 
-static struct copy copies[MAX_COPIES];
+static struct copy *copies;
 static _Atomic unsigned copy_count;
-static struct patch patches[MAX_GRAPH_BLOCKS];
+static struct patch *patches;
 static int32_t counter_offset;
 
 const char *code_counter_start(uint64_t *counter)
@@ -44,7 +44,13 @@ const char *code_counter_start(uint64_t *counter)
     counter_offset = (int32_t)((uintptr_t)counter - (uintptr_t)__builtin_thread_pointer());
     if (!live_patch_prepare())
         return "the kernel does not offer membarrier, which patching running code needs";
-    return instruction_load_decoder();
+    const char *failure = instruction_load_decoder();
+    if (failure)
+        return failure;
+    copies = memory_map(MAX_COPIES * sizeof *copies);
+    patches = memory_map(MAX_GRAPH_BLOCKS * sizeof *patches);
+    return copies && patches && flow_prepare() ? NULL
+                                               : "there is not enough memory; raise ulimit -v";
 }
 
 static unsigned list_patches(const struct flow_graph *graph)
@@ -131,7 +137,7 @@ static void patch_short_instruction(struct copy *copy, struct block *block)
 static bool is_ours_to_patch(const struct module *module, uintptr_t pc)
 {
     struct span extent = module_extent(module);
-    return module_code_at(module, pc).end && !span_has(extent, (uintptr_t)copies) &&
+    return module_code_at(module, pc).end && !span_has(extent, (uintptr_t)&copies) &&
            !span_has(extent, getauxval(AT_BASE)) && !span_has(extent, getauxval(AT_SYSINFO_EHDR)) &&
            !module_is_go(module);
 }

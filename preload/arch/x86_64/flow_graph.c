@@ -24,10 +24,19 @@ struct exploration {
     struct span touched;
 };
 
-static _Atomic uintptr_t page_numbers[PAGE_SLOTS];
-static struct page pages[PAGE_SLOTS];
-static uintptr_t pending[MAX_GRAPH_BLOCKS];
-static struct block blocks[MAX_GRAPH_BLOCKS];
+static _Atomic uintptr_t *page_numbers;
+static struct page *pages;
+static uintptr_t *pending;
+static struct block *blocks;
+
+bool flow_prepare(void)
+{
+    page_numbers = memory_map(PAGE_SLOTS * sizeof *page_numbers);
+    pages = memory_map(PAGE_SLOTS * sizeof *pages);
+    pending = memory_map(MAX_GRAPH_BLOCKS * sizeof *pending);
+    blocks = memory_map(MAX_GRAPH_BLOCKS * sizeof *blocks);
+    return page_numbers && pages && pending && blocks;
+}
 
 static struct page *page_of(uintptr_t address, bool create)
 {

@@ -33,6 +33,9 @@ struct flow_graph {
     unsigned count;
 };
 
+/* Before the rest. False if there is no memory. */
+bool flow_prepare(void);
+
 bool flow_is_explored(uintptr_t address);
 
 /* Explores what is new of the code around pc. The blocks are valid until the next call.
