@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <string.h>
 
-enum { SPIN_NOPS = 4, OPCODE_LOAD = 0x8b };
+enum { SPIN_NOPS = 4, OPCODE_LOAD = 0x8b, OPCODE_ESCAPE = 0x0f };
 
 /* An interrupt leaves the address after the slow instruction, so what precedes it matters.
  * That cannot be decoded for sure; the earliest start that leads to the address is the likeliest.
@@ -76,7 +76,9 @@ struct code_facts query_code(uint32_t machine, const uint8_t code[RECORD_CODE_BY
         const ZydisDecodedInstruction *decoded = &instruction.decoded;
         bool closes_loop = instruction.target && instruction.target <= at && at >= pc &&
                            decoded->mnemonic != ZYDIS_MNEMONIC_CALL;
-        add_arithmetic(&facts, arithmetic_of(&instruction), at >= pc && !has_branched);
+        /* The prefix that would make the first one scalar or double may have been cut off. */
+        if (at != (uintptr_t)code || code[0] != OPCODE_ESCAPE)
+            add_arithmetic(&facts, arithmetic_of(&instruction), at >= pc && !has_branched);
         nops = decoded->length == 1 && decoded->mnemonic == ZYDIS_MNEMONIC_NOP ? nops + 1 : 0;
         waits |= decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE || nops >= SPIN_NOPS ||
                  (closes_loop && instruction.target >= looking_since && instruction.target <= pc);
