@@ -23,10 +23,6 @@ run_refused() {
     [[ $(echo *) == "err out" ]]
 }
 
-need_papi() {
-    "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK || skip "PAPI cannot count here"
-}
-
 @test "help goes to stdout, with examples, and fits the screen" {
     local command
     for command in "" run report symbols events; do
@@ -116,9 +112,12 @@ need_papi() {
 }
 
 @test "127 and 126 mean what they mean in a shell, and leave nothing behind" {
-    ends_with 127 "$TACHO" run no-such-command
+    mkdir -m 0 "$BATS_FILE_TMPDIR/closed"
+    PATH=$PATH:$BATS_FILE_TMPDIR/closed ends_with 127 "$TACHO" run no-such-command
     says err "no-such-command: not found"
+    rmdir "$BATS_FILE_TMPDIR/closed"
     touch plain
+    PATH=$PATH:$PWD ends_with 126 "$TACHO" run plain
     ends_with 126 "$TACHO" run ./plain
     ends_with 126 "$TACHO" run "$PWD"
     echo '#!/no/such/interpreter' >script

@@ -50,6 +50,11 @@ need() {
     done
 }
 
+# need_papi: skips the test unless PAPI can count a software event.
+need_papi() {
+    "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK || skip "PAPI cannot count here"
+}
+
 # fixture NAME [CC_ARGUMENT...]: compiles fixtures/NAME.c to ./NAME, or to what a later -o says.
 fixture() {
     local name=$1

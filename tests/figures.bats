@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Real programs give true figures, on whatever this machine can measure.
 # shellcheck disable=SC2016 # $names in single quotes are jq's
+# shellcheck disable=SC2030,SC2031 # each test sets its own retries
 
 load common
 
@@ -60,7 +61,7 @@ need_two_cpus() {
 }
 
 @test "perf::TASK-CLOCK agrees with each thread's CPU time" {
-    "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK || skip "PAPI cannot count here"
+    need_papi
     # The event runs on while a hypervisor takes the CPU away, which cannot always be seen.
     export BATS_TEST_RETRIES=4
     fixture team

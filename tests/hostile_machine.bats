@@ -138,7 +138,7 @@ need_root() {
 }
 
 @test "ulimit -n: threads without counters are still measured" {
-    "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK || skip "PAPI cannot count here"
+    need_papi
     limited "-n 24" "$TACHO" run -o records -e perf::TASK-CLOCK -- team 31 0.025
     team_ran 32
     named_once "ulimit -n"
@@ -221,8 +221,10 @@ need_root() {
     [[ $(head -n 1 both) == *"statically linked"* && $(wc -l <both) == 2 && ! -e records ]]
     printf '#!%s\n' "$PWD/team" >script
     chmod +x script
+    mkdir records
     ends_with 2 "$TACHO" run -o records -- ./script
     named_once "statically linked"
+    [[ -d records ]]
 }
 
 @test "a setuid target gets a message, and runs" {

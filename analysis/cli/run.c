@@ -191,6 +191,8 @@ int command_run(int argc, char **argv)
     if (!injection_add_library())
         return EXIT_RUN_FAILED;
     launch_identify(environ, &launch);
+    const char *asked = environment_get(environ, ENV_OUTPUT);
+    bool was_there = asked && !access(asked, F_OK);
     bool has_destination = injection_choose_destination(&launch, &destination);
     if (!has_destination)
         setenv(ENV_DISABLE, "1", 1);
@@ -201,7 +203,7 @@ int command_run(int argc, char **argv)
     pid_t child = supervisor_run(command, &status);
     bool is_recorded = prospect == PROFILE_ALL && !environment_get(environ, ENV_EXCLUDE);
     /* Only an empty directory can be removed. */
-    if (prospect == PROFILE_ALL || rmdir(destination.directory))
+    if (prospect == PROFILE_ALL || was_there || rmdir(destination.directory))
         report_apart(&destination, is_recorded ? child : 0);
     supervisor_end_like(status);
 }

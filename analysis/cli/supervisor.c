@@ -15,6 +15,9 @@ void supervisor_exec(char **command)
 {
     execvp(command[0], command);
     int error = errno;
+    /* execvp also gives EACCES for a directory on PATH that is closed to us. */
+    if (error == EACCES && !strchr(command[0], '/') && !target_exists(command[0]))
+        error = ENOENT;
     char *path = error == ENOENT ? target_find(command[0]) : NULL;
     char *interpreter = path ? target_interpreter(path) : NULL;
     if (path)

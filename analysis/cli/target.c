@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,21 +21,39 @@ static bool is_program(const char *path)
     return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK);
 }
 
-char *target_find(const char *name)
+static bool exists(const char *path)
+{
+    return !access(path, F_OK);
+}
+
+static char *search_path(const char *name, bool (*is_wanted)(const char *path))
 {
     const char *variable = getenv("PATH"), *search = variable ? variable : "/bin:/usr/bin";
     if (strchr(name, '/'))
-        return is_program(name) ? string_format("%s", name) : NULL;
+        return is_wanted(name) ? string_format("%s", name) : NULL;
     for (;; search++) {
         int length = (int)strcspn(search, ":");
         char *path = string_format("%.*s%s%s", length, search, length ? "/" : "", name);
-        if (is_program(path))
+        if (is_wanted(path))
             return path;
         free(path);
         search += length;
         if (!*search)
             return NULL;
     }
+}
+
+char *target_find(const char *name)
+{
+    return search_path(name, is_program);
+}
+
+bool target_exists(const char *name)
+{
+    char *path = search_path(name, exists);
+    bool found = path;
+    free(path);
+    return found;
 }
 
 static bool gains_privilege(const char *path)

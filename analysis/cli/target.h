@@ -2,6 +2,8 @@
 #ifndef TACHO_CLI_TARGET_H
 #define TACHO_CLI_TARGET_H
 
+#include <stdbool.h>
+
 enum target_prospect { PROFILE_ALL, PROFILE_CHILDREN, PROFILE_NOTHING };
 
 struct target {
@@ -11,6 +13,9 @@ struct target {
 
 /* The program that a shell would run, or NULL. The caller frees it. */
 char *target_find(const char *name);
+
+/* Whether there is a file where a shell would look, executable or not. */
+bool target_exists(const char *name);
 
 /* The interpreter that a script names, or NULL. The caller frees it. */
 char *target_interpreter(const char *path);
