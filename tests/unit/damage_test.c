@@ -94,6 +94,28 @@ static void a_damaged_unfinished_record_is_named_or_reported(void **state)
     assert_in_range(reported, ROUNDS / 10, ROUNDS - ROUNDS / 10);
 }
 
+static void an_extreme_value_in_any_field_leaves_the_other_file_reported(void **state)
+{
+    static const uint32_t extremes[] = { 0, INT32_MAX, UINT32_MAX };
+    struct synthetic good = small_record((struct synthetic_process){ .host = "good" });
+    struct synthetic bad = small_record((struct synthetic_process){ .was_killed = true });
+    size_t size = synthetic_end(&bad);
+    uint32_t *words = (uint32_t *)bad.header;
+    (void)state;
+    synthetic_save(&good, ".");
+    for (size_t i = 0; i < size / sizeof *words * COUNT_OF(extremes); i++) {
+        uint32_t *word = &words[i / COUNT_OF(extremes)], original = *word;
+        *word = extremes[i % COUNT_OF(extremes)];
+        write_file("bad.tacho", words, size);
+        *word = original;
+        struct report report = whole_report();
+        assert_int_equal(report.processes.count, finding_of(&report, "damaged-record") ? 1 : 2);
+        free(rendered(&report, "table"));
+        report_free(&report);
+    }
+    free(words);
+}
+
 static void damaged_files_are_named_and_the_rest_reported(void **state)
 {
     struct synthetic good = small_record((struct synthetic_process){ .pid = 7 });
@@ -147,6 +169,7 @@ int main(void)
         UNIT_TEST(every_truncation_is_found),
         UNIT_TEST(every_flipped_bit_of_a_finished_record_is_found),
         UNIT_TEST(a_damaged_unfinished_record_is_named_or_reported),
+        UNIT_TEST(an_extreme_value_in_any_field_leaves_the_other_file_reported),
         UNIT_TEST(damaged_files_are_named_and_the_rest_reported),
         UNIT_TEST(a_copy_of_a_record_counts_once),
     };
