@@ -6,8 +6,9 @@ load common
 setup_file() {
     export ROOT="$BATS_FILE_TMPDIR/moved prefix"
     # Through links, to keep the build's own log, from which ninja uninstall works.
-    mkdir -p "$BATS_FILE_TMPDIR/build/meson-logs"
-    find "$BUILD/" -mindepth 1 -maxdepth 1 ! -name meson-logs \
+    mkdir -p "$BATS_FILE_TMPDIR"/build/meson-{logs,private}
+    cp "$BUILD"/meson-private/*.dat "$BATS_FILE_TMPDIR/build/meson-private"
+    find "$BUILD/" -mindepth 1 -maxdepth 1 ! -name 'meson-*' \
         -exec ln -s {} "$BATS_FILE_TMPDIR/build" \;
     meson install -C "$BATS_FILE_TMPDIR/build" --no-rebuild --quiet \
         --destdir "$BATS_FILE_TMPDIR/staged"

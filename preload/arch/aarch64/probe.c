@@ -35,5 +35,6 @@ uint64_t cpu_probe_clock(void)
         shorter = a < shorter ? a : shorter;
         longer = b < longer ? b : longer;
     }
-    return longer > 2 * shorter ? (extra * PER_LOOP << RECORD_RATIO_SHIFT) / (longer - shorter) : 0;
+    uint64_t ticks = longer > 2 * shorter ? longer - shorter : 0;
+    return ticks ? (extra * PER_LOOP << RECORD_RATIO_SHIFT) / ticks : 0;
 }
