@@ -126,6 +126,7 @@ preload_sources = shared_sources + arch_sources + files(
   'store/store.c',
   'base/block_copy.c',
   'base/unwind_table.c',
+  'base/vdso.c',
 )
 
 exports = files('entry/exports.map')

@@ -15,7 +15,12 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum { PATIENCE_MS = 10000, FORK_PATIENCE_MS = 250, LEAST_ADDRESS_SPACE = 128 << 20 };
+enum {
+    PATIENCE_MS = 10000,
+    FORK_PATIENCE_MS = 250,
+    LEAST_ADDRESS_SPACE = 128 << 20,
+    KEPT_HEAP_BYTES = 1 << 20
+};
 
 static struct lock lock;
 static bool abandoned;
@@ -76,6 +81,9 @@ static bool open_namespace(void)
     *environment = startup_environment();
     /* An arena per thread would take 64 MB of address space each. */
     set_malloc_option(M_ARENA_MAX, 1);
+    /* An event set is just over the size at which each would be mapped and unmapped afresh. */
+    set_malloc_option(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    set_malloc_option(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     second_libc = libc;
     return true;
 }

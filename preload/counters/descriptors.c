@@ -208,7 +208,8 @@ static long supervised_read(int handle, void *buffer, size_t bytes)
 
 static int supervised_ioctl(int handle, unsigned long request, long argument)
 {
-    if (feigning && is_handle(handle))
+    /* PAPI resets a set as it starts it; ours have never run by then, or are thrown away. */
+    if ((feigning || request == PERF_EVENT_IOC_RESET) && is_handle(handle))
         return 0;
     return (int)as_libc_result(use(SYS_ioctl, handle, (long)request, argument, 0));
 }

@@ -1,6 +1,6 @@
 #include "counters/event_set.h"
 
-#include "base/syscall.h"
+#include "base/vdso.h"
 #include "counters/descriptors.h"
 #include "counters/papi_library.h"
 #include "counters/selection.h"
@@ -30,7 +30,7 @@ static bool start(struct event_set *set)
 
 void event_set_attach(struct event_set *set, struct record_thread *thread)
 {
-    *set = (struct event_set){ .read_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW) };
+    *set = (struct event_set){ .read_ns = vdso_now_ns() };
     if (!selection.count || !toolbox_lock())
         return;
     set->attached = set->readable = live_sets < MAX_LIVE_EVENT_SETS && start(set);
@@ -64,14 +64,13 @@ void event_set_accumulate(struct event_set *set, struct record_thread *thread)
     if (!set->readable)
         return;
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-        before = sys_clock_ns(CLOCK_MONOTONIC_RAW);
+        before = vdso_now_ns();
         if (papi.PAPI_read(set->handle, raw) != PAPI_OK) {
             set->readable = false;
             thread->flags |= THREAD_COUNTERS_GONE;
             return;
         }
-        bad = impossible_events(set, raw, sys_clock_ns(CLOCK_MONOTONIC_RAW) - set->read_ns) &
-              ~thread->void_events;
+        bad = impossible_events(set, raw, vdso_now_ns() - set->read_ns) & ~thread->void_events;
         if (!bad)
             break;
         thread->bad_readings++;

@@ -1,7 +1,6 @@
 #include "counters/papi_library.h"
 
 #include "abi/record.h"
-#include "base/syscall.h"
 #include "base/text.h"
 #include "counters/descriptors.h"
 #include "counters/papi_storage.h"
@@ -34,7 +33,7 @@ static int initialise(void)
 
 static unsigned long thread_id(void)
 {
-    return (unsigned long)sys_call(SYS_gettid);
+    return (unsigned long)__builtin_thread_pointer();
 }
 
 /* PAPI_read looks sets up without a lock, in a table that moves when it grows. */

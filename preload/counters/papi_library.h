@@ -19,7 +19,8 @@ struct papi_functions {
     PAPI_FUNCTIONS(TOOLBOX_POINTER)
 };
 
-enum { MAX_LIVE_EVENT_SETS = 1024 };
+/* Just under a size of the table that PAPI searches at the end of each thread. */
+enum { MAX_LIVE_EVENT_SETS = 1000 };
 
 extern struct papi_functions papi;
 

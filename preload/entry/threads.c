@@ -15,7 +15,7 @@ static void *run_thread(void *argument)
     struct thread *thread = argument;
     void *(*routine)(void *) = thread->routine;
     argument = thread->argument;
-    thread_begin(thread, false);
+    thread_begin(thread, THREAD_NEW);
     return routine(argument);
 }
 

@@ -2,6 +2,7 @@
 
 #include "arch/cpu.h"
 #include "base/syscall.h"
+#include "base/vdso.h"
 #include "counters/selection.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     /* System time is sampled by the tick. Only a long stretch without any is likely to be free of
        it. */
     USER_ONLY_AFTER_NS = 30000000,
+    LONGEST_TICK_NS = 10000000,
     TIME_ATTEMPTS = 3,
     TIGHT_TICKS = 10000,
 };
@@ -42,7 +44,7 @@ struct record_time meter_now(void)
 {
     struct record_time now = { 0, 0 };
     for (int attempt = 0; attempt < TIME_ATTEMPTS; attempt++) {
-        uint64_t before = cpu_ticks(), ns = sys_clock_ns(CLOCK_MONOTONIC_RAW), after = cpu_ticks();
+        uint64_t before = cpu_ticks(), ns = vdso_now_ns(), after = cpu_ticks();
         now = (struct record_time){ before + (after - before) / 2, ns };
         if (after - before < TIGHT_TICKS)
             break;
@@ -56,13 +58,14 @@ static uint64_t system_ticks_ns(uint32_t tid)
     return sys_clock_ns(thread_clock(tid, CLOCK_KIND_TICKED)) - user;
 }
 
-void meter_start(struct thread *thread)
+void meter_start(struct thread *thread, bool is_new)
 {
     struct record_thread *record = thread->record;
     struct meter_state *meter = &thread->meter;
 
     event_set_attach(&meter->events, record);
-    meter->cpu_origin = sys_clock_ns(meter_cpu_clock(record->tid));
+    if (!is_new || selection.count)
+        meter->cpu_origin = sys_clock_ns(meter_cpu_clock(record->tid));
     if (selection.user_only_cycles >= 0)
         meter->system_ticks_ns = system_ticks_ns(record->tid);
     meter->code_flops = &thread_code_flops;
@@ -76,10 +79,12 @@ static void add_user_only_stretch(struct thread *thread, uint64_t cpu_before,
     struct meter_state *meter = &thread->meter;
     uint64_t *reading = thread->record->reading, system = system_ticks_ns(thread->record->tid);
 
+    /* A stretch shorter than a tick shows no system time whatever it did. */
+    bool is_too_short = reading[READING_CPU_NS] < LONGEST_TICK_NS;
     if (system != meter->system_ticks_ns) {
         meter->system_ticks_ns = system;
         meter->user_only_from = reading[READING_CPU_NS] + USER_ONLY_AFTER_NS;
-    } else if (cpu_before >= meter->user_only_from) {
+    } else if (cpu_before >= meter->user_only_from && !is_too_short) {
         reading[READING_USER_NS] += reading[READING_CPU_NS] - cpu_before;
         reading[READING_USER_CYCLES] +=
             reading[READING_EVENTS + selection.user_only_cycles] - cycles_before;

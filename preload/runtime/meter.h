@@ -15,7 +15,7 @@ struct record_time meter_now(void);
 int meter_cpu_clock(uint32_t tid);
 
 /* On the thread itself: attaches its counters and makes this moment its zero. */
-void meter_start(struct thread *thread);
+void meter_start(struct thread *thread, bool is_new);
 
 /* With the thread's lock held. Only the thread itself can probe. False if the thread cannot be
  * read from here, as in a vfork child. */

@@ -5,6 +5,7 @@
 #include "base/startup.h"
 #include "base/text.h"
 #include "base/toolbox.h"
+#include "base/vdso.h"
 #include "counters/selection.h"
 #include "runtime/activity.h"
 #include "runtime/destination.h"
@@ -106,6 +107,7 @@ bool process_open(void)
 void process_prepare(void)
 {
     identity.machine = cpu_initialise();
+    vdso_find();
 }
 
 static void begin_with(struct thread *thread)
@@ -116,7 +118,7 @@ static void begin_with(struct thread *thread)
     throttled_origin = scheduling_throttled_ns();
     thread = thread ? thread : thread_prepare(NULL, NULL);
     if (thread)
-        thread_begin(thread, !identity.forked);
+        thread_begin(thread, identity.forked ? THREAD_FORKED : THREAD_RUNNING);
     struct record_time now = meter_now();
     header->start = current_thread ? current_thread->record->start : now;
     header->start_unix_ns = sys_clock_ns(CLOCK_REALTIME) - (now.ns - header->start.ns);

@@ -2,6 +2,7 @@
 
 #include "base/syscall.h"
 #include "base/text.h"
+#include "base/vdso.h"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -25,21 +26,18 @@ static uint64_t system_ns(const struct rusage *usage)
            (uint64_t)usage->ru_stime.tv_usec * 1000;
 }
 
-static uint32_t current_cpu(void)
-{
-    unsigned cpu = 0;
-    sys_call(SYS_getcpu, &cpu);
-    return cpu;
-}
-
 void scheduling_start(struct thread *thread, bool has_history)
 {
     struct scheduling_state *state = &thread->scheduling;
     struct rusage usage = { 0 };
     char text[FILE_BYTES];
 
-    thread->record->cpu = current_cpu();
-    sys_call(SYS_prctl, PR_GET_NAME, thread->record->name);
+    thread->record->cpu = vdso_current_cpu();
+    /* A new thread has its creator's name. */
+    if (thread->inherited_name[0])
+        text_append(thread->record->name, sizeof thread->record->name, thread->inherited_name);
+    else
+        sys_call(SYS_prctl, PR_GET_NAME, thread->record->name);
     if (!has_history)
         return;
     sys_call(SYS_getrusage, RUSAGE_THREAD, &usage);
@@ -59,7 +57,7 @@ void scheduling_sample(struct thread *thread)
     struct scheduling_state *state = &thread->scheduling;
     struct record_thread *record = thread->record;
     struct rusage usage = { 0 };
-    uint32_t cpu = current_cpu();
+    uint32_t cpu = vdso_current_cpu();
 
     if (sys_call(SYS_getrusage, RUSAGE_THREAD, &usage))
         return;

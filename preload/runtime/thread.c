@@ -1,7 +1,10 @@
 #include "runtime/thread.h"
 
 #include "base/syscall.h"
+#include "base/text.h"
+#include "base/vdso.h"
 #include "counters/descriptors.h"
+#include "counters/selection.h"
 #include "runtime/activity.h"
 #include "runtime/calls.h"
 #include "runtime/credit.h"
@@ -18,11 +21,33 @@ enum { WORTH_PROBING_NS = 200000, FINISH_PATIENCE_MS = 200 };
 
 struct beginning {
     struct thread *thread;
-    bool has_history;
+    enum thread_origin origin;
 };
 
 static pthread_key_t exit_key;
 static _Thread_local bool has_ended;
+
+/* A thread's start and end lie outside the program's code, with the stack empty. Only PAPI needs
+ * more room and care than that, and blocking signals for it is a good part of a thread's cost. */
+static bool run_at_edge(struct thread *thread, void (*function)(void *), void *argument)
+{
+    if (selection.count)
+        return thread_run(thread, function, argument);
+    if (!lock_within(&thread->lock, FINISH_PATIENCE_MS))
+        return false;
+    function(argument);
+    lock_release(&thread->lock);
+    return true;
+}
+
+/* The C library knows a new thread's id, and gives it away in that of the thread's CPU clock. */
+static uint32_t own_tid(enum thread_origin origin)
+{
+    clockid_t clock;
+    if (origin == THREAD_NEW && !pthread_getcpuclockid(pthread_self(), &clock))
+        return ~(uint32_t)clock >> 3;
+    return (uint32_t)sys_call(SYS_gettid);
+}
 
 static void take_final_reading(struct thread *thread, bool is_self, enum probing probing)
 {
@@ -36,7 +61,7 @@ static void end(void *argument)
 {
     struct thread *thread = argument;
     struct record_thread *record = thread->record;
-    uint64_t age = sys_clock_ns(CLOCK_MONOTONIC_RAW) - record->start.ns;
+    uint64_t age = vdso_now_ns() - record->start.ns;
 
     timer_detach(thread);
     if (!is_recording())
@@ -64,7 +89,7 @@ static void on_thread_exit(void *argument)
     }
     current_thread = NULL;
     has_ended = true;
-    if (thread_run(thread, end, thread) && timer_withdraw_stack(thread))
+    if (run_at_edge(thread, end, thread) && timer_withdraw_stack(thread, true))
         thread_state_give_back(thread);
 }
 
@@ -82,6 +107,9 @@ struct thread *thread_prepare(void *(*routine)(void *), void *argument)
     thread->routine = routine;
     thread->argument = argument;
     if (creator) {
+        if (routine)
+            text_append(thread->inherited_name, sizeof thread->inherited_name,
+                        creator->record->name);
         bool in_blas = creator->calls.blas_depth;
         thread->calls.born_in = in_blas ? creator : creator->calls.born_in;
         thread->calls.born_in_serial =
@@ -98,21 +126,21 @@ static void begin(void *argument)
     struct record_thread *record = is_recording() ? store_claim(BLOCK_THREAD, bytes) : NULL;
     if (!record)
         return;
-    record->tid = (uint32_t)sys_call(SYS_gettid);
+    record->tid = own_tid(beginning->origin);
     thread->record = record;
-    scheduling_start(thread, beginning->has_history);
-    meter_start(thread);
-    timer_offer_stack(thread);
+    scheduling_start(thread, beginning->origin == THREAD_RUNNING);
+    meter_start(thread, beginning->origin == THREAD_NEW);
+    timer_offer_stack(thread, beginning->origin == THREAD_NEW);
     timer_attach(thread);
 }
 
-void thread_begin(struct thread *thread, bool has_history)
+void thread_begin(struct thread *thread, enum thread_origin origin)
 {
     if (is_recording())
-        thread_run(thread, begin, &(struct beginning){ thread, has_history });
+        run_at_edge(thread, begin, &(struct beginning){ thread, origin });
     if (!thread->record) {
         pthread_setspecific(exit_key, NULL);
-        if (!is_recording() || timer_withdraw_stack(thread))
+        if (!is_recording() || timer_withdraw_stack(thread, false))
             thread_state_give_back(thread);
         return;
     }
@@ -124,7 +152,7 @@ void thread_adopt(void)
 {
     struct thread *thread = current_thread || has_ended ? NULL : thread_prepare(NULL, NULL);
     if (thread)
-        thread_begin(thread, true);
+        thread_begin(thread, THREAD_RUNNING);
 }
 
 bool threads_finish_all(const struct thread *self)

@@ -4,6 +4,8 @@
 
 #include "runtime/thread_state.h"
 
+enum thread_origin { THREAD_NEW, THREAD_FORKED, THREAD_RUNNING };
+
 /* Once, before any other call. */
 bool threads_initialise(void);
 
@@ -11,7 +13,7 @@ bool threads_initialise(void);
 struct thread *thread_prepare(void *(*routine)(void *), void *argument);
 
 /* In the new thread. Its end is noticed however it comes. */
-void thread_begin(struct thread *thread, bool has_history);
+void thread_begin(struct thread *thread, enum thread_origin origin);
 
 /* Starts recording the calling thread, if it was not started through us. */
 void thread_adopt(void);

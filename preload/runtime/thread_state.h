@@ -77,6 +77,7 @@ struct thread {
         struct record_thread *record;
         void *(*routine)(void *);
         void *argument;
+        char inherited_name[16];
         unsigned exit_rounds;
         struct calls_state calls;
         struct meter_state meter;

@@ -125,18 +125,29 @@ static stack_t present_stack(void)
     return stack;
 }
 
-void timer_offer_stack(struct thread *thread)
+/* Swapping first and undoing a wrong guess saves a system call, but for a moment it may take away
+ * a stack of the program's: so only at a thread's start and end. */
+
+void timer_offer_stack(struct thread *thread, bool at_edge)
 {
     struct span ours = thread->signal_stack;
-    stack_t stack = { .ss_sp = (void *)ours.start, .ss_size = ours.end - ours.start };
-    if (offers_stacks() && present_stack().ss_flags & SS_DISABLE)
-        sys_call(SYS_sigaltstack, &stack, NULL);
+    stack_t stack = { .ss_sp = (void *)ours.start, .ss_size = ours.end - ours.start },
+            found = { 0 };
+    if (offers_stacks() && (at_edge || present_stack().ss_flags & SS_DISABLE) &&
+        !sys_call(SYS_sigaltstack, &stack, &found) && !(found.ss_flags & SS_DISABLE))
+        sys_call(SYS_sigaltstack, &found, NULL);
 }
 
-bool timer_withdraw_stack(struct thread *thread)
+bool timer_withdraw_stack(struct thread *thread, bool at_edge)
 {
-    stack_t present = present_stack(), none = { .ss_flags = SS_DISABLE };
-    return !timer_owns_stack(thread, &present) || !sys_call(SYS_sigaltstack, &none, NULL);
+    stack_t found = at_edge ? (stack_t){ 0 } : present_stack(), none = { .ss_flags = SS_DISABLE };
+    if (!at_edge && !timer_owns_stack(thread, &found))
+        return true;
+    if (sys_call(SYS_sigaltstack, &none, &found))
+        return false;
+    if (!timer_owns_stack(thread, &found) && !(found.ss_flags & SS_DISABLE))
+        sys_call(SYS_sigaltstack, &found, NULL);
+    return true;
 }
 
 /* The kernel accepts a stack too small for its own signal frame, and then kills on delivery.
@@ -145,7 +156,7 @@ void timer_stack_changed(struct thread *thread)
 {
     size_t frame = getauxval(AT_MINSIGSTKSZ);
     frame = frame && frame < USUAL_FRAME_BYTES ? frame : USUAL_FRAME_BYTES;
-    timer_offer_stack(thread);
+    timer_offer_stack(thread, false);
     stack_t stack = present_stack();
     thread->sampler.paused =
         !(stack.ss_flags & SS_DISABLE) && stack.ss_size < frame + HANDLER_FRAME_BYTES;
@@ -166,5 +177,5 @@ void timer_retire_stacks(uintptr_t handler)
         has_go_code = true;
     stacks_retired = true;
     if (!has_go_code && current_thread)
-        timer_withdraw_stack(current_thread);
+        timer_withdraw_stack(current_thread, false);
 }

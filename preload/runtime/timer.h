@@ -34,10 +34,10 @@ void timer_detach(struct thread *thread);
 void timer_run(struct thread *thread, bool running);
 
 /* Installs our alternate stack on the calling thread, unless it has one. */
-void timer_offer_stack(struct thread *thread);
+void timer_offer_stack(struct thread *thread, bool at_edge);
 
 /* False if the stack cannot be taken back, because a handler is running on it. */
-bool timer_withdraw_stack(struct thread *thread);
+bool timer_withdraw_stack(struct thread *thread, bool at_edge);
 
 /* The program has a handler that asks for an alternate stack. On a thread that has none of its own,
  * that handler must find the thread's normal stack, so ours go: each at its thread's next sample.

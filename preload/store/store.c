@@ -153,7 +153,8 @@ size_t store_series_budget(void)
 
 static bool reserve(uint64_t start, uint64_t end)
 {
-    for (uint64_t at = start; at < end; at = round_up(at + 1, SMALL_PAGE))
+    /* The page that a block starts within was reserved for the block before it. */
+    for (uint64_t at = round_up(start, SMALL_PAGE); at < end; at += SMALL_PAGE)
         if (!memory_reserve((char *)header + at))
             return false;
     /* Written pages live on in the page cache; they need not count as the program's memory. */
