@@ -78,9 +78,8 @@ static void explain_counters(const struct note *note, const struct recording *re
     case NOTE_NO_FLOP_EVENT:
         report_add_finding(
             report, FINDING_NOTE, "no-flop-event",
-            "This CPU (%s) has no FLOP event. FLOPs can come from BLAS calls or from %s.",
-            recording->header->pmu,
-            recording->header->machine == EM_X86_64 ? "--flops code"
+            "This CPU (%s) has no FLOP event. FLOPs can come from %s.", recording->header->pmu,
+            recording->header->machine == EM_X86_64 ? "BLAS calls or from --flops code"
                                                     : "'tacho report --total-flops N'");
         break;
     case NOTE_FLOPS_INEXACT:

@@ -142,6 +142,7 @@ struct interpreter interpreter_for(const struct recording *recording, const stru
     struct interpreter interpreter = {
         .recording = recording,
         .void_events = is_counting(totals) ? totals->void_events : UINT32_MAX,
+        .was_brief = totals->reading[READING_CPU_NS] < SURELY_RAN_NS,
         .faults = (totals->bad_readings ? FAULT_BAD_READINGS : 0) |
                   (totals->void_events ? FAULT_VOID : 0),
     };
@@ -170,12 +171,12 @@ static void interpret_counters(const struct interpreter *interpreter, const uint
                             interpreter->recording->ticks_per_ns / 1e9;
         tally->clock[CLOCK_BY_REF_CYCLES] = (struct clock_sum){ cycles, unhalted_s, tally->cpu_s };
         tally->unhalted_of_s = wall_s;
-    } else if (interpreter->user_only_cycles) {
+    } else if (!interpreter->user_only_cycles) {
+        tally->clock[CLOCK_BY_CYCLES] = (struct clock_sum){ cycles, tally->cpu_s, tally->cpu_s };
+    } else if (!interpreter->was_brief) {
         tally->clock[CLOCK_BY_CYCLES] =
             (struct clock_sum){ step(before, after, READING_USER_CYCLES),
                                 step(before, after, READING_USER_NS) / 1e9, tally->cpu_s };
-    } else {
-        tally->clock[CLOCK_BY_CYCLES] = (struct clock_sum){ cycles, tally->cpu_s, tally->cpu_s };
     }
     if (interpreter->instructions >= 0) {
         tally->instructions = step(before, after, interpreter->instructions);

@@ -17,6 +17,7 @@ struct interpreter {
     const struct recording *recording;
     int cycles, ref_cycles, instructions; /* words of a reading, or -1 */
     bool user_only_cycles;
+    bool was_brief; /* mostly starting up in the kernel, for less than a tick that could show it */
     enum flops_source flops_source;
     uint32_t void_events; /* a bit for each event with no usable count */
     unsigned faults;

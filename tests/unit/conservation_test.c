@@ -145,12 +145,34 @@ static void a_clock_is_cycles_over_time_and_no_mean_of_clocks(void **state)
     report_free(&late);
 }
 
+static void user_cycles_of_a_brief_thread_give_no_clock(void **state)
+{
+    struct synthetic record =
+        synthetic_begin((struct synthetic_process){ .flops = FLOPS_COUNTERS });
+    struct record_event *cycles = (void *)((char *)record.header + record.header->header_size);
+    (void)state;
+    cycles[0].counts_kernel = false;
+    cycles[1].role = ROLE_EXTRA; /* no reference cycles */
+    for (uint32_t cpu = 0; cpu < 2; cpu++) {
+        synthetic_thread(&record, "worker", cpu, 0);
+        synthetic_work(&record, (struct synthetic_work){ .seconds = cpu ? 2e-4 : 1, .ghz = 3 });
+        record.thread->reading[READING_USER_NS] = record.thread->reading[READING_CPU_NS];
+        record.thread->reading[READING_USER_CYCLES] = record.thread->reading[READING_EVENTS];
+    }
+    synthetic_save(&record, ".");
+    struct report report = report_of_window(0, 1);
+    assert_near(tally_ghz(&report.threads.at[0].row.tally), 3, rounding);
+    assert_true(isnan(tally_ghz(&report.threads.at[1].row.tally)));
+    report_free(&report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(threads_phases_and_bins_add_up_to_the_run),
         UNIT_TEST(adjoining_windows_add_up_to_the_run),
         UNIT_TEST(a_clock_is_cycles_over_time_and_no_mean_of_clocks),
+        UNIT_TEST(user_cycles_of_a_brief_thread_give_no_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
