@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# Record files of format version 1, which every later tacho must read to the same figures.
+# They were taken on a 2-core Zen 3 guest with no PMU:
+#
+#   regions  tacho run -s dgesv_,solve,fill -- ./linpack 1500 2000
+#   simpmu   simpmu --cpu skx --ghz 3.1 --unhalted 0.8 --mflops 20000 --
+#                tacho run -- ./kernels triad 0.3          (its counts are simulated)
+#   killed   tacho run -- ./kernels nbody 20, ended by SIGKILL and cut to its used bytes
+
+load common
+
+recording() {
+    cp -r "$BATS_TEST_DIRNAME/recordings/$1" records
+    shift
+    report "$@"
+}
+
+@test "a recording with regions has its FLOPs, calls and clock" {
+    recording regions
+    holds '.processes[] | .host == "node1" and .command == "./linpack 1500 2000" and .complete'
+    holds '.processes[].nominal_ghz | near(2.4454; 0.001)'
+    holds 'threads | length == 2'
+    holds '.total | (.ghz | near(2.9955; 0.001)) and .ghz_source == "probe" and .unhalted == null'
+    holds '.total | (.cpu_s | near(0.8851; 0.001)) and (.wall_s | near(0.7351; 0.001))'
+    # 2n^3/3 + 2n^2 for both sizes
+    holds '.total, region("dgesv_"), region("solve") | .flops | near(7595833333; 1e-6)'
+    holds '.total.flops_source == "blas"'
+    holds 'region("dgesv_") | .calls == 2 and (.threads | length == 2)'
+    # The times that the program printed
+    holds 'region("dgesv_").wall_s | near(0.0807 + 0.1736; 0.02)'
+    holds 'message("symbol-not-found") | startswith("fill ")'
+}
+
+@test "a window around one recorded solve has that solve's FLOPs" {
+    recording regions --from 0.3
+    holds '.total.flops | near(5341333333; 1e-6)'
+    holds 'region("dgesv_").calls == 1'
+}
+
+@test "a recording under simpmu has the simulated rates" {
+    recording simpmu
+    holds '.total | (.ghz | near(3.1; 0.001)) and .ghz_source == "ref-cycles"'
+    holds '.total | (.flops / .cpu_s | near(20e9; 0.02)) and .flops_source == "counters"'
+    holds '.total | (.ipc | near(2; 0.001)) and (.unhalted * .wall_s / .cpu_s | near(0.8; 0.03))'
+    holds '.efficiency | .precision == "double" and .peak_flops_per_cycle == 32'
+}
+
+@test "a recording of a killed run reaches to its last sample" {
+    recording killed
+    holds 'found("incomplete") and (.processes[].complete | not)'
+    holds '.total | (.cpu_s | near(0.9901; 0.001)) and .samples == 99'
+    holds '.total.flops == null and found("no-flops")'
+}
+
+@test "a truncated recording is named, and the one beside it is reported" {
+    cp -r "$BATS_TEST_DIRNAME/recordings/simpmu" records
+    head -c 3000 "$BATS_TEST_DIRNAME"/recordings/regions/*.tacho >records/cut.tacho
+    report
+    holds 'message("damaged-record") | contains("cut.tacho is left out: it is truncated")'
+    holds '.total.ghz | near(3.1; 0.001)'
+}
