@@ -16,6 +16,7 @@ static const double change_price_s = 0.04;     /* so a phase or a gap lasts twic
 static const double least_vector_share = 0.02; /* of CPU time; below it, scalar code counts too */
 static const double idle_cores = 0.3,
                     idle_vote = -0.5; /* a stall is weaker evidence than other work */
+static const double counted_vote = 3;
 static const double serial_cores = 1.3;
 
 enum signal { SIGNAL_FLOPS, SIGNAL_VECTOR, SIGNAL_ARITHMETIC };
@@ -51,8 +52,10 @@ static double high_level(const struct tally *bins, size_t count, enum signal sig
 static void add_votes(double *votes, const struct tally *bins, size_t count, enum signal signal)
 {
     double threshold = compute_level * high_level(bins, count, signal);
+    /* A count is no stray sample, so a shorter burst of it makes a phase. */
+    double strongest = signal == SIGNAL_FLOPS ? counted_vote : 1;
     for (size_t i = 0; threshold > 0 && i < count; i++)
-        votes[i] = fmax(votes[i], fmin(signal_of(&bins[i], signal) / threshold - 1, 1));
+        votes[i] = fmax(votes[i], fmin(signal_of(&bins[i], signal) / threshold - 1, strongest));
 }
 
 /* busy_s is the CPU time that one busy thread gets in a bin. */

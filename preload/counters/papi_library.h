@@ -6,14 +6,27 @@
 
 #include <papi.h>
 
-#define PAPI_FUNCTIONS(X)                                                             \
-    X(PAPI_library_init)                                                              \
-    X(PAPI_thread_init) X(PAPI_register_thread) X(PAPI_unregister_thread)             \
-        X(PAPI_disable_component_by_name) X(PAPI_get_component_info) X(PAPI_get_opt)  \
-            X(PAPI_strerror) X(PAPI_create_eventset) X(PAPI_cleanup_eventset)         \
-                X(PAPI_destroy_eventset) X(PAPI_event_name_to_code) X(PAPI_add_event) \
-                    X(PAPI_remove_event) X(PAPI_start) X(PAPI_read) X(PAPI_stop)      \
-                        X(PAPI_enum_cmp_event) X(PAPI_enum_event) X(PAPI_get_event_info)
+#define PAPI_FUNCTIONS(X)             \
+    X(PAPI_library_init)              \
+    X(PAPI_thread_init)               \
+    X(PAPI_register_thread)           \
+    X(PAPI_unregister_thread)         \
+    X(PAPI_disable_component_by_name) \
+    X(PAPI_get_component_info)        \
+    X(PAPI_get_opt)                   \
+    X(PAPI_strerror)                  \
+    X(PAPI_create_eventset)           \
+    X(PAPI_cleanup_eventset)          \
+    X(PAPI_destroy_eventset)          \
+    X(PAPI_event_name_to_code)        \
+    X(PAPI_add_event)                 \
+    X(PAPI_remove_event)              \
+    X(PAPI_start)                     \
+    X(PAPI_read)                      \
+    X(PAPI_stop)                      \
+    X(PAPI_enum_cmp_event)            \
+    X(PAPI_enum_event)                \
+    X(PAPI_get_event_info)
 
 struct papi_functions {
     PAPI_FUNCTIONS(TOOLBOX_POINTER)

@@ -14,12 +14,35 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NEXT_FUNCTIONS(X)                                                                    \
-    X(pthread_create)                                                                        \
-    X(thrd_create) X(timer_create) X(mq_notify) X(getaddrinfo_a) X(lio_listio) X(aio_read)   \
-        X(aio_write) X(aio_fsync) X(_Fork) X(clone) X(daemon) X(_exit) X(execve) X(execv)    \
-            X(execvp) X(execvpe) X(fexecve) X(execveat) X(close) X(close_range) X(closefrom) \
-                X(dup2) X(dup3) X(sigaction) X(sigaltstack) X(prctl) X(syscall)
+#define NEXT_FUNCTIONS(X) \
+    X(pthread_create)     \
+    X(thrd_create)        \
+    X(timer_create)       \
+    X(mq_notify)          \
+    X(getaddrinfo_a)      \
+    X(lio_listio)         \
+    X(aio_read)           \
+    X(aio_write)          \
+    X(aio_fsync)          \
+    X(_Fork)              \
+    X(clone)              \
+    X(daemon)             \
+    X(_exit)              \
+    X(execve)             \
+    X(execv)              \
+    X(execvp)             \
+    X(execvpe)            \
+    X(fexecve)            \
+    X(execveat)           \
+    X(close)              \
+    X(close_range)        \
+    X(closefrom)          \
+    X(dup2)               \
+    X(dup3)               \
+    X(sigaction)          \
+    X(sigaltstack)        \
+    X(prctl)              \
+    X(syscall)
 
 #define NEXT_INDEX(name) NEXT_##name,
 enum next_function { NEXT_FUNCTIONS(NEXT_INDEX) NEXT_COUNT };

@@ -13,7 +13,22 @@
 typedef void callback_fn(union sigval);
 
 #define RELAYS(X) \
-    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+    X(0)          \
+    X(1)          \
+    X(2)          \
+    X(3)          \
+    X(4)          \
+    X(5)          \
+    X(6)          \
+    X(7)          \
+    X(8)          \
+    X(9)          \
+    X(10)         \
+    X(11)         \
+    X(12)         \
+    X(13)         \
+    X(14)         \
+    X(15)
 enum { RELAY_COUNT = 16 };
 
 static callback_fn *_Atomic callbacks[RELAY_COUNT];

@@ -7,10 +7,20 @@
 #include <gelf.h>
 #include <string.h>
 
-#define LIBELF_FUNCTIONS(X)                                                                        \
-    X(elf_version)                                                                                 \
-    X(elf_begin) X(elf_cntl) X(elf_end) X(elf_rawfile) X(elf_nextscn) X(elf_getdata) X(elf_strptr) \
-        X(elf_getshdrstrndx) X(elf64_getehdr) X(elf64_getphdr) X(gelf_getshdr) X(gelf_getsym)
+#define LIBELF_FUNCTIONS(X) \
+    X(elf_version)          \
+    X(elf_begin)            \
+    X(elf_cntl)             \
+    X(elf_end)              \
+    X(elf_rawfile)          \
+    X(elf_nextscn)          \
+    X(elf_getdata)          \
+    X(elf_strptr)           \
+    X(elf_getshdrstrndx)    \
+    X(elf64_getehdr)        \
+    X(elf64_getphdr)        \
+    X(gelf_getshdr)         \
+    X(gelf_getsym)
 
 static struct {
     LIBELF_FUNCTIONS(TOOLBOX_POINTER)

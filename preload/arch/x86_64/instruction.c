@@ -2,8 +2,10 @@
 
 #include "base/toolbox.h"
 
-#define ZYDIS_FUNCTIONS(X) \
-    X(ZydisDecoderInit) X(ZydisDecoderDecodeInstruction) X(ZydisMnemonicGetString)
+#define ZYDIS_FUNCTIONS(X)           \
+    X(ZydisDecoderInit)              \
+    X(ZydisDecoderDecodeInstruction) \
+    X(ZydisMnemonicGetString)
 
 enum {
     OPCODE_JUMP = 0xe9,
