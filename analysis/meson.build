@@ -17,6 +17,7 @@ reading_sources = files(
   'metrics/history.c',
   'metrics/hot_functions.c',
   'metrics/notes.c',
+  'metrics/phase_edges.c',
   'metrics/phases.c',
   'metrics/process_rows.c',
   'metrics/ranks.c',

@@ -6,6 +6,7 @@
 #include "metrics/groups.h"
 #include "metrics/hot_functions.h"
 #include "metrics/notes.h"
+#include "metrics/phase_edges.h"
 #include "metrics/phases.h"
 #include "metrics/process_rows.h"
 #include "metrics/ranks.h"
@@ -29,6 +30,7 @@ struct builder {
     size_t steps_done, steps;
     bool is_windowed;
     struct tally *fine_bins;
+    uint64_t *code_pages;
     size_t fine_count;
     double ran_ns, queued_ns;
     struct regions *regions;
@@ -87,6 +89,8 @@ static void spread_over_time(struct builder *builder, const struct surveyed_reco
     list_each (thread, history->threads) {
         thread_history_spread(thread, builder->report->window, builder->fine_bins,
                               builder->fine_count);
+        phase_edges_note_code(thread, builder->report->window, builder->code_pages,
+                              builder->fine_count);
         builder->ran_ns += (double)thread->log->totals->reading[READING_CPU_NS];
         builder->queued_ns += (double)thread->log->totals->wait_ns;
     }
@@ -106,11 +110,14 @@ static void find_phases(struct builder *builder)
 
     builder->fine_count = phases_bin_count(report->window, threads);
     builder->fine_bins = allocate(builder->fine_count, sizeof *builder->fine_bins);
+    builder->code_pages = allocate(builder->fine_count, sizeof *builder->code_pages);
     visit_records(builder, spread_over_time);
-    phases_find(report, builder->fine_bins, builder->fine_count, limit, queueing_factor(builder));
+    phases_find(report, builder->fine_bins, builder->code_pages, builder->fine_count, limit,
+                queueing_factor(builder));
     for (size_t i = 0; i < builder->fine_count; i++)
         tally_add(&report->bins[i * TRACK_BINS / builder->fine_count], &builder->fine_bins[i], 1);
     free(builder->fine_bins);
+    free(builder->code_pages);
 }
 
 static void add_thread_to_windows(struct builder *builder, const struct thread_history *thread,

@@ -6,6 +6,8 @@
  * phase has a price, which keeps a panel factorisation in its solve and a stray sample out. */
 #include "metrics/phases.h"
 
+#include "metrics/phase_edges.h"
+
 #include <math.h>
 
 enum { MAX_BINS = 16384, MAX_THREAD_BINS = 16000000 };
@@ -16,6 +18,7 @@ static const double change_price_s = 0.04;     /* so a phase or a gap lasts twic
 static const double least_vector_share = 0.02; /* of CPU time; below it, scalar code counts too */
 static const double idle_cores = 0.3,
                     idle_vote = -0.5; /* a stall is weaker evidence than other work */
+static const double edge_reach_s = 0.1;
 static const double counted_vote = 3;
 static const double serial_cores = 1.3;
 
@@ -113,8 +116,8 @@ static void take_in_slivers(bool *computes, const struct tally *bins, size_t cou
             computes[i] = true;
 }
 
-void phases_find(struct report *report, const struct tally *bins, size_t count, size_t limit,
-                 double queueing)
+void phases_find(struct report *report, const struct tally *bins, const uint64_t *code_pages,
+                 size_t count, size_t limit, double queueing)
 {
     double length_s = window_length(report->window), width_s = length_s / (double)count;
     if (length_s <= 0)
@@ -129,6 +132,8 @@ void phases_find(struct report *report, const struct tally *bins, size_t count, 
     double price = fmax(fmin(full_price, fmax(in_favour / 4, full_price / 5)), 1);
     while (best_split(votes, count, price, computes) > limit)
         price *= 2;
+    phase_edges_extend(computes, code_pages, votes, count,
+                       (size_t)(edge_reach_s * queueing / width_s));
     take_in_slivers(computes, bins, count);
     for (size_t i = 0, first = 0; i < count; i++) {
         if (i + 1 < count && computes[i + 1] == computes[i])

@@ -8,9 +8,10 @@
 size_t phases_bin_count(struct window window, size_t threads);
 
 /* Gives the report at most `limit` phases that cover its window, with empty rows.
- * queueing is the time that the threads were ready to run over the time that they ran. */
-void phases_find(struct report *report, const struct tally *bins, size_t count, size_t limit,
-                 double queueing);
+ * queueing is the time that the threads were ready to run over the time that they ran.
+ * code_pages comes from phase_edges_note_code. */
+void phases_find(struct report *report, const struct tally *bins, const uint64_t *code_pages,
+                 size_t count, size_t limit, double queueing);
 
 /* Once their rows are filled: says what kind the phases that do not compute are. */
 void phases_name(struct report *report);
