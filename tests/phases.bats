@@ -55,6 +55,12 @@ solves_are_the_compute_phases() {
     done
 }
 
+@test "where counting slows the code, the report shows how to carry the count over" {
+    profile --flops code -- "$WORKLOADS/kernels-O2-double" tiny 2
+    holds "(.total.flops | near($(jq .flops out); 0.1)),
+        (message(\"counting-slowdown\") | test(\"--flops off.*--total-flops [0-9]\"))"
+}
+
 @test "arithmetic in generated code makes the count a lower bound" {
     cc -O2 -pthread -o awkward "$BATS_TEST_DIRNAME/fixtures/awkward_loops.c"
     profile --flops code -- ./awkward generated

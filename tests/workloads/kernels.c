@@ -1,7 +1,7 @@
 /* Runs one kernel for about SECONDS of CPU time and prints {"flops": N}: the exact number of
  * additions, subtractions, multiplications, divisions and square roots done, an FMA being two.
  *
- *   kernels stencil|nbody|spmv|triad|integer SECONDS
+ *   kernels stencil|nbody|spmv|triad|tiny|integer SECONDS
  *
  * Every operation depends on its innermost loop index and reaches an array with external linkage,
  * and each sweep is called through a volatile pointer, so none can be removed or hoisted. Values
@@ -101,6 +101,20 @@ static uint64_t triad(void)
     return 2 * LENGTH;
 }
 
+static real add(real a, real b)
+{
+    return a + b;
+}
+
+/* The worst case for counting: one operation in each call. */
+static uint64_t tiny(void)
+{
+    real (*volatile operation)(real, real) = add;
+    for (int i = 0; i < LENGTH; i++)
+        triad_a[i] = operation(triad_b[i], triad_c[i]);
+    return LENGTH;
+}
+
 static uint64_t integer(void)
 {
     for (uint32_t i = 0; i < LENGTH; i++)
@@ -134,8 +148,8 @@ int main(int argc, char **argv)
         const char *name;
         uint64_t (*sweep)(void);
     } kernels[] = {
-        { "stencil", stencil }, { "nbody", nbody },     { "spmv", spmv },
-        { "triad", triad },     { "integer", integer },
+        { "stencil", stencil }, { "nbody", nbody }, { "spmv", spmv },
+        { "triad", triad },     { "tiny", tiny },   { "integer", integer },
     };
     double seconds = argc == 3 ? atof(argv[2]) : 0;
 
@@ -145,6 +159,6 @@ int main(int argc, char **argv)
             printf("{\"flops\": %llu}\n", (unsigned long long)repeat(kernels[i].sweep, seconds));
             return 0;
         }
-    fputs("usage: kernels stencil|nbody|spmv|triad|integer SECONDS\n", stderr);
+    fputs("usage: kernels stencil|nbody|spmv|triad|tiny|integer SECONDS\n", stderr);
     return 2;
 }
