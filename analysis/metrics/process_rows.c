@@ -70,7 +70,7 @@ static void find_main_cpu(const struct thread_log *log, struct thread_report *ro
 static void describe_scheduling(const struct thread_log *log, struct thread_report *row)
 {
     const struct record_thread *totals = log->totals;
-    bool was_read = totals->samples || totals->flags & THREAD_ENDED;
+    bool was_read = totals->samples || totals->flags & THREAD_EXACT_WAIT;
     /* These are known only for the thread's whole life; a window gets its share by CPU time. */
     double cpu_s = (double)totals->reading[READING_CPU_NS] / 1e9;
     double share =

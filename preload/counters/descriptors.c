@@ -131,7 +131,9 @@ static long use(long number, int handle, long a, long b, long when_gone)
         return sys_call(number, handle, a, b);
     int fd = handle - FIRST_HANDLE;
     slots[fd].users++;
-    long result = descriptors_is_ours(fd) ? sys_call(number, fd, a, b) : when_gone;
+    /* Any other kind of file refuses a perf ioctl, so only reads and closes need the full check. */
+    bool is_ours = number == SYS_ioctl ? slots[fd].event_id != 0 : descriptors_is_ours(fd);
+    long result = is_ours ? sys_call(number, fd, a, b) : when_gone;
     slots[fd].users--;
     return result;
 }

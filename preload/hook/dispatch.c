@@ -4,7 +4,7 @@
 #include "hook/hook.h"
 #include "runtime/calls.h"
 
-void detour_entered(struct diverted_call *call)
+__attribute__((flatten)) void detour_entered(struct diverted_call *call)
 {
     const struct hook *hook = (const struct hook *)call->tag_then_target;
     call->tag_then_target = hook->original;
@@ -21,7 +21,7 @@ void detour_entered(struct diverted_call *call)
     calls_release(thread);
 }
 
-void detour_returned(uintptr_t return_slot)
+__attribute__((flatten)) void detour_returned(uintptr_t return_slot)
 {
     calls_return(return_slot);
 }

@@ -25,8 +25,8 @@ static void read_edge(void *argument)
         credit_measured_calls(argument);
 }
 
-static bool list_call(struct thread *thread, const struct frame *frame, uint64_t end,
-                      bool is_outermost_blas)
+static __attribute__((noinline)) bool list_call(struct thread *thread, const struct frame *frame,
+                                                uint64_t end, bool is_outermost_blas)
 {
     struct series *series = &thread->calls.series;
     struct record_call *call =

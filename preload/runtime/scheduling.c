@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-enum { WORTH_FILES_NS = 2000000, WORTH_TOPOLOGY_NS = 20000000, FILE_BYTES = 2048 };
+enum { WORTH_ASKING_NS = 2000000, WORTH_TOPOLOGY_NS = 20000000, FILE_BYTES = 2048 };
 
 static bool read_task_file(const struct record_thread *record, const char *name, char *text)
 {
@@ -128,12 +128,14 @@ void scheduling_finish(struct thread *thread, bool is_self)
     struct record_thread *record = thread->record;
     uint64_t wait;
 
+    if (is_self && record->last.ns - record->start.ns < WORTH_ASKING_NS) {
+        sys_call(SYS_prctl, PR_GET_NAME, record->name);
+        return;
+    }
     if (is_self)
         scheduling_sample(thread);
     else
         read_name(record);
-    if (is_self && record->last.ns - record->start.ns < WORTH_FILES_NS)
-        return;
     read_switches(thread);
     if (read_wait_ns(record, &wait)) {
         record->wait_ns = wait - thread->scheduling.wait_origin;

@@ -99,7 +99,8 @@ void thread_run_locked(struct thread *thread, void (*function)(void *), void *ar
     current_thread = visible;
 }
 
-bool thread_run(struct thread *thread, void (*function)(void *), void *argument)
+__attribute__((noinline)) bool thread_run(struct thread *thread, void (*function)(void *),
+                                          void *argument)
 {
     uint64_t mask = signals_block_all();
     bool locked = lock_within(&thread->lock, PATIENCE_MS);
