@@ -134,7 +134,7 @@ block_copy = static_library('block_copy', 'base/block_copy.c',
   override_options: ['optimization=2', 'b_sanitize=none', 'b_lto=false'])
 
 # A hooked call passes through several layers, and is a quarter faster inlined across them.
-whole_program = cc.get_id() == 'gcc' ? ['-flto', '-flto-partition=one'] : []
+whole_program = cc.get_id() == 'gcc' ? ['-flto=auto'] : []
 
 exports = files('entry/exports.map')
 libtacho = shared_library('tacho', preload_sources,
