@@ -32,6 +32,7 @@ reading_sources = files(
   'read/function_table.c',
   'read/inputs.c',
   'read/recording.c',
+  'util/files.c',
   'util/list.c',
   'util/strings.c',
 )

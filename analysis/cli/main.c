@@ -1,5 +1,7 @@
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
 #include "cli/usage.h"
+#include "cli/workload/program.h"
 #include "util/list.h"
 #include "util/strings.h"
 
@@ -47,8 +49,8 @@ int main(int argc, char **argv)
     }
     if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
         return command_version(argc - 1, argv + 1);
-    if (!strcmp(argv[1], LOAD_COMMAND))
-        return command_load(argc - 1, argv + 1);
+    if (!strcmp(argv[1], WORKLOAD_COMMAND))
+        return workload_main(argc - 1, argv + 1);
     size_t index =
         usage_choose("command", argv[1], &commands->name, sizeof *commands, COUNT_OF(commands));
     return commands[index].run(argc - 1, argv + 1);

@@ -1,52 +1,14 @@
 #include "cli/usage.h"
 
+#include "cli/messages.h"
+#include "util/list.h"
 #include "util/strings.h"
 
-#include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A stderr that cannot take the text must not kill a job that is yet to start. */
-static void write_line(const char *text)
-{
-    sigset_t raised, original;
-    sigemptyset(&raised);
-    sigaddset(&raised, SIGPIPE);
-    sigaddset(&raised, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &raised, &original);
-    if (fprintf(stderr, "tacho: %s\n", text) < 0)
-        sigtimedwait(&raised, NULL, &(struct timespec){ 0 });
-    sigprocmask(SIG_SETMASK, &original, NULL);
-}
-
-static void __attribute__((format(printf, 1, 0))) say(const char *format, va_list arguments)
-{
-    char *raw = string_format_list(format, arguments), *text = string_printable(raw, "");
-    write_line(text);
-    free(raw);
-    free(text);
-}
-
-void complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-}
-
-void refuse(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-    exit(EXIT_USAGE);
-}
 
 static const char *name_at(const char *const *names, size_t stride, size_t index)
 {
@@ -89,6 +51,20 @@ double usage_number(const char *option, const char *text, const char *unit)
         refuse("%s takes a number that is not negative, written like 1.5 or 2e12, not '%s'", option,
                text);
     return value;
+}
+
+double usage_total_flops(const char *text)
+{
+    double flops = usage_number("--total-flops", text, "");
+    if (flops == 0)
+        refuse("--total-flops must be more than 0");
+    return flops;
+}
+
+bool usage_wants_json(const char *format)
+{
+    static const char *const names[] = { "table", "json" };
+    return usage_choose("format", format, names, sizeof *names, COUNT_OF(names)) == 1;
 }
 
 /* Of a word such as --name=value, with any number of dashes. */
@@ -151,12 +127,4 @@ int usage_next_option(const struct usage *usage, int argc, char **argv)
         refuse("--%s needs a value; see 'tacho %s --help'",
                long_name_of(usage, key == ':' ? optopt : key), argv[0]);
     return key;
-}
-
-int finish_output(int status)
-{
-    if (!fflush(stdout) && !ferror(stdout))
-        return status;
-    complain("cannot write the output: %s", strerror(errno));
-    return EXIT_FAILURE;
 }

@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { EXIT_USAGE = 2, EXIT_RUN_FAILED = 125, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
-
 struct usage {
     const char *help;          /* printed for -h and --help */
     const char *short_options; /* as for getopt, with ":" first, or "+:" to stop at an operand */
@@ -17,12 +15,6 @@ struct usage {
 /* The next option's key, or -1. It exits after help and after a wrong option. */
 int usage_next_option(const struct usage *usage, int argc, char **argv);
 
-/* Writes "tacho: MESSAGE" on stderr, made printable. */
-void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Complains, and exits with EXIT_USAGE. */
-void refuse(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
-
 /* The index of the word among the names, ignoring letter case and spaces; else it refuses, with
  * the nearest. The names lie `stride` bytes apart, and end at `count` or at NULL. */
 size_t usage_choose(const char *what, const char *word, const char *const *names, size_t stride,
@@ -31,7 +23,10 @@ size_t usage_choose(const char *what, const char *word, const char *const *names
 /* A finite number that is not negative, perhaps followed by the unit; else it refuses. */
 double usage_number(const char *option, const char *text, const char *unit);
 
-/* Flushes stdout. Returns the status, or EXIT_FAILURE if the output was lost. */
-int finish_output(int status);
+/* The value of --total-flops. */
+double usage_total_flops(const char *text);
+
+/* The value of --format, for a command that has only a table and JSON. */
+bool usage_wants_json(const char *format);
 
 #endif

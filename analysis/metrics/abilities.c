@@ -86,7 +86,7 @@ static void list_clock(struct checkup *checkup)
 static double hooked_calls(const struct checkup *checkup)
 {
     list_each (region, checkup->profile->regions)
-        if (!strcmp(region->name, LOAD_HOOKED_FUNCTION))
+        if (!strcmp(region->name, WORKLOAD_HOOKED_FUNCTION))
             return region->calls;
     return 0;
 }
@@ -99,7 +99,7 @@ static void list_flop_counters(struct checkup *checkup)
     double done = 0, counted = 0;
     list_each (cpu, checkup->cpus)
         for (enum kernel kernel = 0; kernel < KERNELS; kernel++) {
-            const struct load_result *result = &cpu->results[STAGE_TOGETHER][kernel];
+            const struct trial_result *result = &cpu->results[STAGE_TOGETHER][kernel];
             if (result->was_run && !isnan(result->counted_flops)) {
                 done += result->flops;
                 counted += result->counted_flops;
@@ -128,7 +128,7 @@ static void list_hooks(struct checkup *checkup, const struct sleep_test *test)
     double calls = hooked_calls(checkup);
     bool saw_all = calls >= test->sleeps;
     add(checkup, "hooks", saw_all,
-        string_format("a hook saw %.0f of %u calls to " LOAD_HOOKED_FUNCTION "%s", calls,
+        string_format("a hook saw %.0f of %u calls to " WORKLOAD_HOOKED_FUNCTION "%s", calls,
                       test->sleeps, saw_all ? "" : "; --symbols and --flops blas need hooks"));
 }
 

@@ -23,10 +23,10 @@ static struct checked_cpu *cpu_numbered(struct checkup *checkup, uint32_t number
 static void add_trial(struct checkup *checkup, const struct trial *trial)
 {
     struct checked_cpu *cpu = cpu_numbered(checkup, trial->cpu);
-    struct load_result *result = &cpu->results[trial->stage][trial->kernel];
+    struct trial_result *result = &cpu->results[trial->stage][trial->kernel];
 
     checkup->has_kernel[trial->kernel] = true;
-    *result = (struct load_result){ true, NAN, NAN, NAN, NAN, NAN, trial->flops, NAN };
+    *result = (struct trial_result){ true, NAN, NAN, NAN, NAN, NAN, trial->flops, NAN };
     list_each (thread, checkup->profile->threads) {
         if (thread->tid != trial->tid)
             continue;
@@ -76,7 +76,7 @@ static int by_number(const void *left, const void *right)
     return ORDER(a->number, b->number);
 }
 
-void checkup_make(struct checkup *checkup, struct report *profile, const struct load_log *log,
+void checkup_make(struct checkup *checkup, struct report *profile, const struct workload_log *log,
                   const struct probed_node *probed)
 {
     *checkup = (struct checkup){ .profile = profile,

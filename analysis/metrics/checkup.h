@@ -3,11 +3,11 @@
 #define TACHO_METRICS_CHECKUP_H
 
 #include "metrics/report.h"
-#include "read/load_log.h"
 #include "read/node.h"
+#include "read/workload_log.h"
 
 /* One trial. Rates are per second of CPU time, so other work on the node does not lower them. */
-struct load_result {
+struct trial_result {
     bool was_run;
     double ghz, gflops, flops_per_cycle;
     double cpu_s, on_cpu; /* on_cpu: its share of the thread's life */
@@ -18,7 +18,7 @@ struct checked_cpu {
     uint32_t number;
     int core, socket; /* -1 if unknown */
     struct cpu_policy policy;
-    struct load_result results[STAGES][KERNELS];
+    struct trial_result results[STAGES][KERNELS];
     bool is_slow;
 };
 
@@ -49,7 +49,7 @@ extern const char *const kernel_names[KERNELS];
 extern const char *const stage_names[STAGES];
 
 /* The profile must outlive the checkup. */
-void checkup_make(struct checkup *checkup, struct report *profile, const struct load_log *log,
+void checkup_make(struct checkup *checkup, struct report *profile, const struct workload_log *log,
                   const struct probed_node *probed);
 void checkup_free(struct checkup *checkup);
 

@@ -15,7 +15,7 @@ static const double behind_clock_share = 0.85;
 static const double behind_rate_share = 0.35, lowest_peak_share = 0.3;
 static const double like_design_share = 0.1, capped_share = 0.75;
 
-static bool can_be_judged(const struct load_result *result)
+static bool can_be_judged(const struct trial_result *result)
 {
     return result->was_run && result->cpu_s >= least_cpu_s && !isnan(result->ghz);
 }
@@ -33,30 +33,30 @@ static double upper_median(double *values, size_t count)
 }
 
 /* Among the peers of a CPU, or among all with NULL. */
-static struct load_result typical_among(const struct checkup *checkup,
-                                        const struct checked_cpu *like, enum stage stage,
-                                        enum kernel kernel)
+static struct trial_result typical_among(const struct checkup *checkup,
+                                         const struct checked_cpu *like, enum stage stage,
+                                         enum kernel kernel)
 {
     double *clocks = allocate(checkup->cpus.count, sizeof *clocks);
     double *rates = allocate(checkup->cpus.count, sizeof *rates);
     size_t count = 0;
     list_each (cpu, checkup->cpus) {
-        const struct load_result *result = &cpu->results[stage][kernel];
+        const struct trial_result *result = &cpu->results[stage][kernel];
         if (!can_be_judged(result) || (like && !are_peers(cpu, like)))
             continue;
         clocks[count] = result->ghz;
         rates[count++] = result->gflops;
     }
-    struct load_result typical = { .was_run = count > 0,
-                                   .ghz = upper_median(clocks, count),
-                                   .gflops = upper_median(rates, count) };
+    struct trial_result typical = { .was_run = count > 0,
+                                    .ghz = upper_median(clocks, count),
+                                    .gflops = upper_median(rates, count) };
     free(clocks);
     free(rates);
     return typical;
 }
 
-struct load_result health_typical(const struct checkup *checkup, enum stage stage,
-                                  enum kernel kernel)
+struct trial_result health_typical(const struct checkup *checkup, enum stage stage,
+                                   enum kernel kernel)
 {
     return typical_among(checkup, NULL, stage, kernel);
 }
@@ -95,7 +95,7 @@ static void judge_rate(struct checkup *checkup)
 {
     double peak = checkup->profile->efficiency.peak_flops_per_cycle, best = NAN;
     for (enum stage stage = 0; stage < STAGES; stage++) {
-        struct load_result typical = health_typical(checkup, stage, KERNEL_AVX2);
+        struct trial_result typical = health_typical(checkup, stage, KERNEL_AVX2);
         best = fmax(best, typical.gflops / typical.ghz);
     }
     if (!isnan(peak) && best < lowest_peak_share * fmin(peak, AVX2_PEAK))
@@ -116,10 +116,10 @@ static struct standing standing_of(const struct checkup *checkup, const struct c
 {
     struct standing best = { NAN, NAN };
     for (enum kernel kernel = 0; kernel < KERNELS; kernel++) {
-        const struct load_result *result = &cpu->results[STAGE_TOGETHER][kernel];
+        const struct trial_result *result = &cpu->results[STAGE_TOGETHER][kernel];
         if (!can_be_judged(result))
             continue;
-        struct load_result peers = typical_among(checkup, cpu, STAGE_TOGETHER, kernel);
+        struct trial_result peers = typical_among(checkup, cpu, STAGE_TOGETHER, kernel);
         best.clock_share = fmax(best.clock_share, result->ghz / peers.ghz);
         best.rate_share = fmax(best.rate_share, result->gflops / peers.gflops);
     }

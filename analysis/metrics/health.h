@@ -8,7 +8,7 @@
 void health_judge(struct checkup *checkup);
 
 /* The middle CPU's figures in that trial, and the better one's of two. */
-struct load_result health_typical(const struct checkup *checkup, enum stage stage,
-                                  enum kernel kernel);
+struct trial_result health_typical(const struct checkup *checkup, enum stage stage,
+                                   enum kernel kernel);
 
 #endif

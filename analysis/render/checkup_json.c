@@ -8,7 +8,7 @@
 
 enum { SCHEMA = 1 };
 
-static json_t *json_of_result(const struct load_result *result)
+static json_t *json_of_result(const struct trial_result *result)
 {
     if (!result->was_run)
         return json_null();

@@ -108,7 +108,7 @@ static void print_stage(const struct checkup *checkup, enum stage stage, FILE *o
         grid_row(grid, "median");
         for (enum kernel kernel = 0; kernel < KERNELS; kernel++)
             if (checkup->has_kernel[kernel]) {
-                struct load_result typical = health_typical(checkup, stage, kernel);
+                struct trial_result typical = health_typical(checkup, stage, kernel);
                 grid_figure(grid, typical.ghz, 3);
                 grid_figure(grid, typical.gflops, 1);
             }

@@ -13,7 +13,7 @@ static struct checkup node;
 static void set_speed(unsigned cpu, enum stage stage, enum kernel kernel, double ghz, double duty)
 {
     double flops_per_cycle = kernel == KERNEL_SCALAR ? 2 : kernel == KERNEL_AVX2 ? 16 : 32;
-    node.cpus.at[cpu].results[stage][kernel] = (struct load_result){
+    node.cpus.at[cpu].results[stage][kernel] = (struct trial_result){
         .was_run = true, .ghz = ghz, .gflops = ghz * flops_per_cycle * duty, .cpu_s = 0.1
     };
 }
@@ -160,7 +160,7 @@ static char *table_of(struct probed_node probed, double true_flops, uint32_t int
 {
     struct synthetic record =
         synthetic_begin((struct synthetic_process){ .pmu = "bdw_ep", .flops = FLOPS_COUNTERS });
-    struct load_log log = { .sleep_test = { 0, SLEEPS, interrupted } };
+    struct workload_log log = { .sleep_test = { 0, SLEEPS, interrupted } };
     char *text = NULL;
     size_t bytes;
 

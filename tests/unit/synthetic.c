@@ -6,7 +6,6 @@
 
 #include <elf.h>
 #include <err.h>
-#include <ftw.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -253,16 +252,4 @@ void write_file(const char *path, const void *bytes, size_t size)
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(bytes, 1, size, file) != size || fclose(file))
         err(EXIT_FAILURE, "cannot write %s", path);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-void remove_tree(const char *path)
-{
-    if (nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS))
-        err(EXIT_FAILURE, "cannot remove %s", path);
 }

@@ -58,8 +58,7 @@ size_t synthetic_end(struct synthetic *record);
 /* Ends it, writes DIRECTORY/HOST.PID.tacho and frees it. */
 void synthetic_save(struct synthetic *record, const char *directory);
 
-/* Both end the program if they fail. */
+/* It ends the program if it fails. */
 void write_file(const char *path, const void *bytes, size_t size);
-void remove_tree(const char *path);
 
 #endif

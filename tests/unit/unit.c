@@ -1,4 +1,5 @@
 #include "unit.h"
+#include "util/files.h"
 
 #include "render/formats.h"
 
@@ -16,9 +17,9 @@ int unit_enter(void **state)
 
 int unit_leave(void **state)
 {
-    remove_tree(*state);
+    bool is_clean = remove_tree(*state);
     free(*state);
-    return 0;
+    return !is_clean;
 }
 
 void unit_check_near(double value, double wanted, double share, const char *expression,

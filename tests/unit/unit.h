@@ -13,8 +13,7 @@
 
 #include <cmocka.h>
 
-/* The test runs in an empty directory of its own, with the seed in TACHO_TEST_SEED or a fixed one.
- */
+/* It runs in an empty directory of its own, with the seed in TACHO_TEST_SEED or a fixed one. */
 #define UNIT_TEST(function) cmocka_unit_test_setup_teardown(function, unit_enter, unit_leave)
 
 /* To within a share of the wanted value. NAN is near nothing. */

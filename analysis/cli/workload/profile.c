@@ -1,14 +1,15 @@
-#include "cli/load_profile.h"
+#include "cli/workload/profile.h"
 
 #include "abi/environment.h"
-#include "cli/commands.h"
-#include "cli/injection.h"
-#include "cli/loading.h"
-#include "cli/usage.h"
+#include "cli/launch/destination.h"
+#include "cli/launch/injection.h"
+#include "cli/merge.h"
+#include "cli/messages.h"
+#include "cli/workload/program.h"
+#include "util/files.h"
 #include "util/strings.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static char *make_directory(void)
     int first_error = 0;
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
         char *path = string_format("%s/tacho-check-XXXXXX", parents[i]);
-        int error = mkdtemp(path) ? injection_test_directory(path) : errno;
+        int error = mkdtemp(path) ? destination_test(path) : errno;
         if (!error)
             return path;
         first_error = first_error ? first_error : error;
@@ -37,14 +38,6 @@ static char *make_directory(void)
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 /* Of the user's settings only the choice of PAPI stays: it is one of the things being checked. */
 static bool prepare_environment(const char *directory)
 {
@@ -53,10 +46,10 @@ static bool prepare_environment(const char *directory)
     for (size_t i = 0; i < COUNT_OF(unwanted); i++)
         unsetenv(unwanted[i]);
     setenv(ENV_OUTPUT, directory, 1);
-    setenv(ENV_SCRATCH, "none", 1); /* not a path, so nothing is staged elsewhere */
+    setenv(ENV_SCRATCH, "off", 1);
     setenv(ENV_INTERVAL, "2", 1);
     setenv(ENV_FLOPS, flops_mode_names[FLOPS_COUNTERS], 1);
-    setenv(ENV_SYMBOLS, LOAD_HOOKED_FUNCTION, 1);
+    setenv(ENV_SYMBOLS, WORKLOAD_HOOKED_FUNCTION, 1);
     return injection_add_library();
 }
 
@@ -73,18 +66,18 @@ static sigset_t ending_signals(void)
     return signals;
 }
 
-static void __attribute__((noreturn)) become_load(int log_fd, const sigset_t *mask)
+static void __attribute__((noreturn)) become_workload(int log_fd, const sigset_t *mask)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (dup2(log_fd, STDOUT_FILENO) >= 0)
-        execl("/proc/self/exe", "tacho", LOAD_COMMAND, NULL);
+        execl("/proc/self/exe", "tacho", WORKLOAD_COMMAND, NULL);
     complain("cannot start the load: %s", strerror(errno));
     _exit(EXIT_FAILURE);
 }
 
 /* The signals are blocked. One that comes is left pending, to end us once we have cleaned up. */
-static bool await_load(pid_t child, const sigset_t *signals)
+static bool await_workload(pid_t child, const sigset_t *signals)
 {
     int status = 0;
     while (!waitpid(child, &status, WNOHANG)) {
@@ -106,7 +99,7 @@ static bool await_load(pid_t child, const sigset_t *signals)
     return status == 0;
 }
 
-static bool read_log(FILE *file, struct load_log *log)
+static bool read_log(FILE *file, struct workload_log *log)
 {
     struct trial trial;
     rewind(file);
@@ -119,36 +112,37 @@ static bool read_log(FILE *file, struct load_log *log)
     return log->trials.count && feof(file);
 }
 
-static bool run_load(struct load_log *log, const sigset_t *signals, const sigset_t *original_mask)
+static bool run_workload(struct workload_log *log, const sigset_t *signals,
+                         const sigset_t *original_mask)
 {
     int fd = memfd_create("tacho-load-log", 0);
     pid_t child = fd < 0 ? -1 : fork();
     if (!child)
-        become_load(fd, original_mask);
+        become_workload(fd, original_mask);
     if (child < 0) {
         complain("cannot start the load: %s", strerror(errno));
         return false;
     }
     FILE *file = must_exist(fdopen(fd, "r"));
-    bool succeeded = await_load(child, signals) && read_log(file, log);
+    bool succeeded = await_workload(child, signals) && read_log(file, log);
     fclose(file);
     return succeeded;
 }
 
-bool load_profile(struct report *report, struct load_log *log)
+bool workload_profile(struct report *report, struct workload_log *log)
 {
     sigset_t signals = ending_signals(), original;
     *report = (struct report){ 0 };
-    *log = (struct load_log){ 0 };
+    *log = (struct workload_log){ 0 };
     signal(SIGCHLD, SIG_DFL);
     sigaddset(&signals, SIGCHLD);
     sigprocmask(SIG_BLOCK, &signals, &original);
 
     char *directory = make_directory();
     bool succeeded = directory && prepare_environment(directory) &&
-                     run_load(log, &signals, &original) &&
-                     !load_report(report, &directory, 1, build_defaults());
-    if (directory && nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS))
+                     run_workload(log, &signals, &original) &&
+                     !merge_records(report, &directory, 1, build_defaults());
+    if (directory && !remove_tree(directory))
         complain("cannot remove %s: %s", directory, strerror(errno));
     free(directory);
     sigprocmask(SIG_SETMASK, &original, NULL);

@@ -1,7 +1,7 @@
-#include "cli/commands.h"
-#include "cli/load_profile.h"
-#include "cli/table_or_json.h"
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
 #include "cli/usage.h"
+#include "cli/workload/profile.h"
 #include "render/checkup.h"
 #include "render/terminal.h"
 
@@ -26,7 +26,7 @@ static const struct usage usage = {
                              { NULL, 0, NULL, 0 } },
 };
 
-static int conclude(struct report *profile, const struct load_log *log, bool as_json)
+static int conclude(struct report *profile, const struct workload_log *log, bool as_json)
 {
     struct probed_node probed = { .node = node_describe(), .pmu_error = query_pmu_error() };
     struct render_options render = { .colour = terminal_wants_colour(stdout) };
@@ -47,15 +47,16 @@ static int conclude(struct report *profile, const struct load_log *log, bool as_
 int command_check(int argc, char **argv)
 {
     struct report profile;
-    struct load_log log;
+    struct workload_log log;
     bool as_json = false;
 
     while (usage_next_option(&usage, argc, argv) != -1)
-        as_json = format_is_json(optarg);
+        as_json = usage_wants_json(optarg);
     if (optind < argc)
         refuse("check takes no operand; choose CPUs with 'taskset -c LIST tacho check'");
 
-    int status = load_profile(&profile, &log) ? conclude(&profile, &log, as_json) : EXIT_RUN_FAILED;
+    int status =
+        workload_profile(&profile, &log) ? conclude(&profile, &log, as_json) : EXIT_RUN_FAILED;
     report_free(&profile);
     free(log.trials.at);
     return status;

@@ -1,13 +1,15 @@
-/* The program that 'tacho check' profiles. Each trial is a thread of its own, so its row in the
- * profile needs no symbol and no phase. The log goes to stdout. */
-#include "cli/commands.h"
-#include "cli/load_kernels.h"
-#include "cli/usage.h"
+/* Each trial is a thread of its own, so its row in the profile needs no symbol and no phase. */
+#include "cli/workload/program.h"
+
+#include "cli/messages.h"
+#include "cli/workload/kernels.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -30,17 +32,10 @@ struct worker {
     struct trial trial;
 };
 
-static double seconds_of(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static bool has_time_left(double cpu_s, double started_s)
 {
-    return seconds_of(CLOCK_THREAD_CPUTIME_ID) < cpu_s &&
-           seconds_of(CLOCK_MONOTONIC) < started_s + patience * cpu_s;
+    return clock_seconds(CLOCK_THREAD_CPUTIME_ID) < cpu_s &&
+           clock_seconds(CLOCK_MONOTONIC) < started_s + patience * cpu_s;
 }
 
 static void must_succeed(int error, const char *what)
@@ -54,10 +49,10 @@ static void must_succeed(int error, const char *what)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    kernel_fn *kernel = load_kernel(worker->trial.kernel);
+    kernel_fn *kernel = workload_kernel(worker->trial.kernel);
     worker->trial.tid = (uint32_t)gettid();
     pthread_barrier_wait(worker->start);
-    double started_s = seconds_of(CLOCK_MONOTONIC);
+    double started_s = clock_seconds(CLOCK_MONOTONIC);
     do
         worker->trial.flops += kernel();
     while (has_time_left(worker->cpu_s, started_s));
@@ -106,14 +101,14 @@ static void run_trials(const uint32_t *cpus, size_t count, struct trial trial, d
 static void *test_sleeps(void *argument)
 {
     struct sleep_test *test = argument;
-    double started_s = seconds_of(CLOCK_MONOTONIC);
+    double started_s = clock_seconds(CLOCK_MONOTONIC);
     test->tid = (uint32_t)gettid();
     prctl(PR_SET_TIMERSLACK, 1);
     do {
         test->interrupted += nanosleep(&(struct timespec){ 0, SLEEP_NS }, NULL) && errno == EINTR;
         test->sleeps++;
-    } while (seconds_of(CLOCK_THREAD_CPUTIME_ID) < sleeping_s &&
-             seconds_of(CLOCK_MONOTONIC) < started_s + 10 * sleeping_s);
+    } while (clock_seconds(CLOCK_THREAD_CPUTIME_ID) < sleeping_s &&
+             clock_seconds(CLOCK_MONOTONIC) < started_s + 10 * sleeping_s);
     return NULL;
 }
 
@@ -131,7 +126,7 @@ static cpu_list allowed_cpus(void)
 }
 
 /* A large node gets an even spread of its CPUs. */
-static void load_singly(cpu_list cpus, const enum kernel *kernels, size_t kernel_count)
+static void run_singly(cpu_list cpus, const enum kernel *kernels, size_t kernel_count)
 {
     size_t count = cpus.count < MAX_ALONE ? cpus.count : MAX_ALONE;
     double cpu_s = fmin(longest_alone_s, all_alone_s / (double)(count * kernel_count));
@@ -141,7 +136,7 @@ static void load_singly(cpu_list cpus, const enum kernel *kernels, size_t kernel
                        (struct trial){ .stage = STAGE_ALONE, .kernel = kernels[k] }, cpu_s);
 }
 
-int command_load(int argc, char **argv)
+int workload_main(int argc, char **argv)
 {
     struct sleep_test sleep_test = { 0 };
     enum kernel kernels[KERNELS];
@@ -151,14 +146,14 @@ int command_load(int argc, char **argv)
     if (argc > 1 || isatty(STDOUT_FILENO))
         refuse("%s is run by 'tacho check'", argv[0]);
     for (enum kernel kernel = 0; kernel < KERNELS; kernel++)
-        if (load_kernel(kernel))
+        if (workload_kernel(kernel))
             kernels[kernel_count++] = kernel;
     must_succeed(pthread_create(&sleeper, NULL, test_sleeps, &sleep_test), "start a thread");
     pthread_join(sleeper, NULL);
     fwrite(&sleep_test, sizeof sleep_test, 1, stdout);
 
     cpu_list cpus = allowed_cpus();
-    load_singly(cpus, kernels, kernel_count);
+    run_singly(cpus, kernels, kernel_count);
     for (size_t k = 0; k < kernel_count; k++)
         run_trials(cpus.at, cpus.count,
                    (struct trial){ .stage = STAGE_TOGETHER, .kernel = kernels[k] }, together_s);

@@ -1,28 +1,21 @@
-#include "cli/loading.h"
+#include "cli/merge.h"
 
-#include "cli/usage.h"
+#include "cli/messages.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double quiet_s = 0.5, refresh_s = 0.1;
 static double next_refresh_s;
 static bool has_shown_progress;
 
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void show_progress(size_t done, size_t total)
 {
-    if (now_s() < next_refresh_s)
+    if (clock_seconds(CLOCK_MONOTONIC) < next_refresh_s)
         return;
-    next_refresh_s = now_s() + refresh_s;
+    next_refresh_s = clock_seconds(CLOCK_MONOTONIC) + refresh_s;
     has_shown_progress = true;
     fprintf(stderr, "\rtacho: merging records, %3zu%%", 100 * done / total);
 }
@@ -30,7 +23,7 @@ static void show_progress(size_t done, size_t total)
 static int build_from(struct report *report, const struct inputs *inputs, const char *first_path,
                       struct build_options options)
 {
-    next_refresh_s = now_s() + quiet_s;
+    next_refresh_s = clock_seconds(CLOCK_MONOTONIC) + quiet_s;
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     enum build_result result = report_build(report, inputs, &options);
     if (has_shown_progress)
@@ -51,8 +44,8 @@ static int build_from(struct report *report, const struct inputs *inputs, const 
     return EXIT_FAILURE;
 }
 
-int load_report(struct report *report, char *const *paths, size_t count,
-                struct build_options options)
+int merge_records(struct report *report, char *const *paths, size_t count,
+                  struct build_options options)
 {
     struct inputs inputs = { 0 };
     int status = 0;

@@ -1,6 +1,6 @@
-#include "cli/commands.h"
-#include "cli/loading.h"
-#include "cli/table_or_json.h"
+#include "cli/commands/commands.h"
+#include "cli/merge.h"
+#include "cli/messages.h"
 #include "cli/usage.h"
 #include "render/comparison.h"
 #include "render/terminal.h"
@@ -42,9 +42,9 @@ int command_compare(int argc, char **argv)
 
     for (int key; (key = usage_next_option(&usage, argc, argv)) != -1;) {
         if (key == KEY_FORMAT)
-            as_json = format_is_json(optarg);
+            as_json = usage_wants_json(optarg);
         else if (key == KEY_TOTAL_FLOPS)
-            build.total_flops = usage_number("--total-flops", optarg, "");
+            build.total_flops = usage_total_flops(optarg);
         else if (key == KEY_ALL)
             render.everything = true;
         else
@@ -52,13 +52,11 @@ int command_compare(int argc, char **argv)
     }
     if (argc - optind != SIDES)
         refuse("compare needs two directories or record files; see 'tacho compare --help'");
-    if (build.total_flops == 0)
-        refuse("--total-flops must be more than 0");
 
     char **paths = argv + optind;
     for (enum side side = 0; side < SIDES && !status; side++) {
         build.only_run = only_runs[side];
-        status = load_report(&runs[side], &paths[side], 1, build);
+        status = merge_records(&runs[side], &paths[side], 1, build);
     }
     if (!status) {
         struct comparison comparison;

@@ -1,4 +1,4 @@
-#include "cli/target.h"
+#include "cli/launch/target.h"
 
 #include "util/strings.h"
 

@@ -1,5 +1,6 @@
 #include "abi/query.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
 #include "cli/usage.h"
 #include "metrics/notes.h"
 #include "render/terminal.h"

@@ -1,7 +1,7 @@
-#include "cli/supervisor.h"
+#include "cli/launch/supervisor.h"
 
-#include "cli/target.h"
-#include "cli/usage.h"
+#include "cli/launch/target.h"
+#include "cli/messages.h"
 
 #include <errno.h>
 #include <signal.h>

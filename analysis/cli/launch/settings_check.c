@@ -1,12 +1,14 @@
-#include "cli/event_check.h"
+#include "cli/launch/settings_check.h"
 
 #include "abi/environment.h"
 #include "abi/query.h"
+#include "cli/messages.h"
 #include "cli/usage.h"
 #include "util/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct nearest {
     const char *wanted;
@@ -28,7 +30,7 @@ static void consider(const char *name, const char *description, void *context)
     nearest->distance = distance;
 }
 
-static void check_name(const char *name)
+static void check_event_name(const char *name)
 {
     struct nearest nearest = { name, NULL, 0 };
     if (query_event_is_known(name))
@@ -40,7 +42,8 @@ static void check_name(const char *name)
     free(nearest.name);
 }
 
-void event_check(const char *list)
+/* A real event that does not count here passes: the job runs, and its report says so. */
+static void check_events(const char *list)
 {
     struct papi_facts papi;
     const char *item, *cursor = list;
@@ -56,7 +59,32 @@ void event_check(const char *list)
     for (size_t length; (length = list_next(&list, &item));) {
         char *name = string_format("%.*s", (int)length, item);
         normalise_event_name(name);
-        check_name(name);
+        check_event_name(name);
         free(name);
     }
+}
+
+void settings_check(void)
+{
+    const char *interval = environment_get(environ, ENV_INTERVAL),
+               *flops = environment_get(environ, ENV_FLOPS);
+    const char *mode = environment_get(environ, ENV_MODE),
+               *symbols = environment_get(environ, ENV_SYMBOLS), *item;
+    uint32_t interval_us = DEFAULT_INTERVAL_US;
+    unsigned permissions, count = 0;
+
+    if (interval && !parse_interval(interval, &interval_us))
+        refuse("--interval takes " INTERVAL_GRAMMAR ", not '%s'", interval);
+    if (flops &&
+        usage_choose("FLOP source", flops, flops_mode_names, sizeof *flops_mode_names,
+                     FLOPS_MODES) == FLOPS_CODE &&
+        !interval_us)
+        refuse("--flops code finds the code by sampling, so --interval cannot be 0");
+    if (mode && !parse_record_mode(mode, &permissions))
+        refuse("--mode takes " MODE_GRAMMAR ", not '%s'", mode);
+    for (size_t length; (length = list_next(&symbols, &item));)
+        if (++count > MAX_SYMBOL_PATTERNS || length > MAX_SYMBOL_LENGTH)
+            refuse("--symbols takes at most %d names or globs of up to %d characters",
+                   MAX_SYMBOL_PATTERNS, MAX_SYMBOL_LENGTH);
+    check_events(environment_get(environ, ENV_EVENTS));
 }

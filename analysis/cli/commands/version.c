@@ -1,6 +1,6 @@
 #include "abi/query.h"
-#include "cli/commands.h"
-#include "cli/usage.h"
+#include "cli/commands/commands.h"
+#include "cli/messages.h"
 
 #include <gnu/libc-version.h>
 #include <jansson.h>

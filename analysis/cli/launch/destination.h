@@ -1,11 +1,8 @@
-/* Setting up the environment in which a command gets profiled. */
-#ifndef TACHO_CLI_INJECTION_H
-#define TACHO_CLI_INJECTION_H
+/* Where the records of a run go. */
+#ifndef TACHO_CLI_LAUNCH_DESTINATION_H
+#define TACHO_CLI_LAUNCH_DESTINATION_H
 
 #include "abi/directory.h"
-
-/* Adds libtacho.so to LD_PRELOAD. False, after saying why, if it cannot be found. */
-bool injection_add_library(void);
 
 struct destination {
     char directory[DIRECTORY_BYTES], run[RUN_NAME_BYTES];
@@ -14,9 +11,9 @@ struct destination {
 
 /* Makes the directory and names the run, for the library too. If records cannot go where they were
  * asked to, it says so and takes a temporary directory. False if there is none either. */
-bool injection_choose_destination(const struct launch *launch, struct destination *destination);
+bool destination_choose(const struct launch *launch, struct destination *destination);
 
 /* Why no record could be written in the directory just now: an errno, or 0. */
-int injection_test_directory(const char *directory);
+int destination_test(const char *directory);
 
 #endif

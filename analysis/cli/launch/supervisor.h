@@ -1,6 +1,6 @@
 /* Running a command as if we were not in between. */
-#ifndef TACHO_CLI_SUPERVISOR_H
-#define TACHO_CLI_SUPERVISOR_H
+#ifndef TACHO_CLI_LAUNCH_SUPERVISOR_H
+#define TACHO_CLI_LAUNCH_SUPERVISOR_H
 
 #include <sys/types.h>
 

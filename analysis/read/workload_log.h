@@ -1,14 +1,14 @@
 /* What the load of 'tacho check' knows about itself, and the profile cannot. Both ends are the
  * same binary, so it travels as plain structures. */
-#ifndef TACHO_READ_LOAD_LOG_H
-#define TACHO_READ_LOAD_LOG_H
+#ifndef TACHO_READ_WORKLOAD_LOG_H
+#define TACHO_READ_WORKLOAD_LOG_H
 
 #include "util/list.h"
 
 #include <stdint.h>
 
 /* The load calls it once for each sleep, and it is hooked. */
-#define LOAD_HOOKED_FUNCTION "nanosleep"
+#define WORKLOAD_HOOKED_FUNCTION "nanosleep"
 
 enum kernel { KERNEL_SCALAR, KERNEL_NEON, KERNEL_AVX2, KERNEL_AVX512, KERNELS };
 
@@ -27,7 +27,7 @@ struct sleep_test {
 };
 
 /* In the stream the sleep test comes first, and trials follow to its end. */
-struct load_log {
+struct workload_log {
     struct sleep_test sleep_test;
     LIST(struct trial) trials;
 };

@@ -1,5 +1,6 @@
-#include "cli/commands.h"
-#include "cli/loading.h"
+#include "cli/commands/commands.h"
+#include "cli/merge.h"
+#include "cli/messages.h"
 #include "cli/usage.h"
 #include "render/formats.h"
 #include "render/terminal.h"
@@ -51,7 +52,7 @@ int command_report(int argc, char **argv)
         else if (key == KEY_TO)
             build.window.end_s = usage_number("--to", optarg, "s");
         else if (key == KEY_TOTAL_FLOPS)
-            build.total_flops = usage_number("--total-flops", optarg, "");
+            build.total_flops = usage_total_flops(optarg);
         else if (key == KEY_BY)
             build.grouping =
                 usage_choose("grouping", optarg, grouping_names, sizeof *grouping_names, GROUPINGS);
@@ -64,11 +65,9 @@ int command_report(int argc, char **argv)
         refuse("report needs a directory or a record file; see 'tacho report --help'");
     if (build.window.end_s <= build.window.start_s)
         refuse("--to must be later than --from");
-    if (build.total_flops == 0)
-        refuse("--total-flops must be more than 0");
 
     build.with_tracks = format->needs_tracks;
-    int status = load_report(&report, argv + optind, (size_t)(argc - optind), build);
+    int status = merge_records(&report, argv + optind, (size_t)(argc - optind), build);
     if (!status)
         format->render(&report, &render, stdout);
     report_free(&report);

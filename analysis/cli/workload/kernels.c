@@ -1,4 +1,4 @@
-#include "cli/load_kernels.h"
+#include "cli/workload/kernels.h"
 
 /* Twelve independent sums hide the latency of two units. */
 #define EACH_SUM(instruction) ".irp n,0,1,2,3,4,5,6,7,8,9,10,11\n" instruction "\n.endr\n"
@@ -43,7 +43,7 @@ static double avx512(void)
     return 8.0 * FLOPS_PER_FMA * SUMS * ROUNDS;
 }
 
-kernel_fn *load_kernel(enum kernel kernel)
+kernel_fn *workload_kernel(enum kernel kernel)
 {
     if (kernel == KERNEL_AVX2)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? avx2 : NULL;
@@ -76,7 +76,7 @@ static double neon(void)
     return 2.0 * FLOPS_PER_FMA * SUMS * ROUNDS;
 }
 
-kernel_fn *load_kernel(enum kernel kernel)
+kernel_fn *workload_kernel(enum kernel kernel)
 {
     return kernel == KERNEL_SCALAR ? scalar : kernel == KERNEL_NEON ? neon : NULL;
 }

@@ -1,65 +1,19 @@
-#include "cli/injection.h"
+#include "cli/launch/destination.h"
 
 #include "abi/environment.h"
-#include "cli/usage.h"
-#include "util/list.h"
+#include "cli/messages.h"
 #include "util/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define LIBRARY "libtacho.so"
-
 enum { SMALLEST_RECORD_BYTES = 4096 };
 
-static char *find_library(void)
-{
-    static const char *const places[] = { LIBDIR_FROM_BINDIR, "preload", "." };
-    char *own = realpath("/proc/self/exe", NULL), *found = NULL;
-    for (size_t i = 0; own && !found && i < COUNT_OF(places); i++) {
-        char *path =
-            string_format("%.*s/%s/" LIBRARY, (int)(strrchr(own, '/') - own), own, places[i]);
-        found = realpath(path, NULL);
-        free(path);
-    }
-    free(own);
-    return found;
-}
-
-/* With a NULL or empty list, the item alone. */
-static void add_to_variable(const char *name, const char *item)
-{
-    const char *list = getenv(name);
-    char *longer = string_format("%s%s%s", list ? list : "", list && *list ? ":" : "", item);
-    setenv(name, longer, 1);
-    free(longer);
-}
-
-bool injection_add_library(void)
-{
-    const char *preloaded = getenv("LD_PRELOAD");
-    if (preloaded && strstr(preloaded, LIBRARY))
-        return true;
-    char *library = find_library();
-    if (!library) {
-        complain("cannot find " LIBRARY " in " LIBDIR_FROM_BINDIR
-                 " beside this command; install both");
-        return false;
-    }
-    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
-    bool has_space = strchr(library, ' ');
-    add_to_variable("LD_PRELOAD", has_space ? LIBRARY : library);
-    *strrchr(library, '/') = '\0';
-    if (has_space)
-        add_to_variable("LD_LIBRARY_PATH", library);
-    free(library);
-    return true;
-}
-
-int injection_test_directory(const char *directory)
+int destination_test(const char *directory)
 {
     static const char page[SMALLEST_RECORD_BYTES];
     struct rlimit limit;
@@ -82,7 +36,7 @@ static bool fall_back(struct destination *destination, int error)
     char *asked = string_format("%s", destination->directory[0] ? destination->directory : ".");
     bool found = !directory_prepare_under(directory_temporary(environ), destination->run,
                                           destination->directory) &&
-                 !injection_test_directory(destination->directory);
+                 !destination_test(destination->directory);
     if (!found)
         rmdir(destination->directory);
     complain("cannot write records to %s: %s%s; %s%s", asked, strerror(error),
@@ -92,7 +46,7 @@ static bool fall_back(struct destination *destination, int error)
     return found;
 }
 
-bool injection_choose_destination(const struct launch *launch, struct destination *destination)
+bool destination_choose(const struct launch *launch, struct destination *destination)
 {
     const char *inherited = environment_get(environ, ENV_RUN),
                *mode_text = environment_get(environ, ENV_MODE);
@@ -110,7 +64,7 @@ bool injection_choose_destination(const struct launch *launch, struct destinatio
 
     int error = directory_prepare(environment_get(environ, ENV_OUTPUT), launch, destination->run,
                                   mode, destination->directory);
-    error = error ? error : injection_test_directory(destination->directory);
+    error = error ? error : destination_test(destination->directory);
     if (error && !fall_back(destination, error))
         return false;
     error = directory_prepare_staging(destination->directory, environ, destination->staging);

@@ -1,6 +1,6 @@
 /* What a command is, found out before it starts. */
-#ifndef TACHO_CLI_TARGET_H
-#define TACHO_CLI_TARGET_H
+#ifndef TACHO_CLI_LAUNCH_TARGET_H
+#define TACHO_CLI_LAUNCH_TARGET_H
 
 #include <stdbool.h>
 

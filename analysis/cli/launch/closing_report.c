@@ -1,0 +1,75 @@
+#include "cli/launch/closing_report.h"
+
+#include "cli/merge.h"
+#include "cli/messages.h"
+#include "render/formats.h"
+#include "render/terminal.h"
+#include "util/strings.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* On one line however long, as words for a shell, so that they can be pasted. */
+static void print_paths(char *const *paths, size_t count)
+{
+    fputs("Records:", stderr);
+    for (size_t i = 0; i < count; i++) {
+        char *word = string_shell_word(paths[i]), *printable = string_printable(word, "");
+        fprintf(stderr, " %s", printable);
+        free(printable);
+        free(word);
+    }
+    fputc('\n', stderr);
+}
+
+static bool has_process(const struct report *report, pid_t pid)
+{
+    list_each (process, report->processes)
+        if (process->pid == (uint32_t)pid)
+            return true;
+    return false;
+}
+
+static void report_on(struct destination *destination, pid_t expected)
+{
+    struct build_options options = build_defaults();
+    struct render_options render = { .colour = terminal_wants_colour(stderr) };
+    char *paths[] = { destination->directory, destination->staging };
+    struct report report = { 0 };
+
+    /* An empty staging directory goes; one that stays holds what a killed process left. */
+    bool is_staged =
+        destination->staging[0] && rmdir(destination->staging) && !access(paths[1], F_OK);
+    int error = destination_test(destination->directory);
+    size_t first = error == ENOENT, count = (is_staged ? 2 : 1) - first;
+    options.only_run = destination->run;
+    if (count && !merge_records(&report, paths + first, count, options)) {
+        fputc('\n', stderr);
+        render_table(&report, &render, stderr);
+        print_paths(paths + first, count);
+    }
+    if (error && error != ENOENT)
+        complain("records may be missing: %s can no longer be written: %s", paths[0],
+                 strerror(error));
+    else if (error)
+        complain("records are missing: %s was removed during the run", paths[0]);
+    else if (expected && !has_process(&report, expected))
+        complain("records are missing: the command's own was removed from %s, or it ended before "
+                 "one could be made",
+                 paths[0]);
+    report_free(&report);
+}
+
+/* In a process of its own, so that running out of memory cannot change how we end. */
+void closing_report(struct destination *destination, pid_t expected)
+{
+    pid_t reporter = fork();
+    if (reporter > 0)
+        waitpid(reporter, NULL, 0);
+    else
+        report_on(destination, expected);
+    if (!reporter)
+        exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,12 @@
+/* What 'tacho run' prints on stderr once the command has ended. */
+#ifndef TACHO_CLI_LAUNCH_CLOSING_REPORT_H
+#define TACHO_CLI_LAUNCH_CLOSING_REPORT_H
+
+#include "cli/launch/destination.h"
+
+#include <sys/types.h>
+
+/* `expected` is a process that must have left a record, or 0. */
+void closing_report(struct destination *destination, pid_t expected);
+
+#endif

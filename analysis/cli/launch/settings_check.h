@@ -1,0 +1,9 @@
+/* The library ignores a setting that it cannot use. Before a job starts, there is time to refuse.
+ */
+#ifndef TACHO_CLI_LAUNCH_SETTINGS_CHECK_H
+#define TACHO_CLI_LAUNCH_SETTINGS_CHECK_H
+
+/* Refuses a wrong value in any of the library's variables, naming the option that sets it. */
+void settings_check(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* The clocks of this process, in seconds. */
+#ifndef TACHO_UTIL_CLOCK_H
+#define TACHO_UTIL_CLOCK_H
+
+#include <time.h>
+
+static inline double clock_seconds(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+#endif
