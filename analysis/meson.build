@@ -6,12 +6,13 @@ analysis_dependencies = [
   cc.find_library('m'),
 ]
 
-reading_sources = files(
+report_sources = files(
   'metrics/blas_sharing.c',
   'metrics/build.c',
   'metrics/caveats.c',
   'metrics/clock_verdicts.c',
   'metrics/efficiency.c',
+  'metrics/findings.c',
   'metrics/flops_caveats.c',
   'metrics/groups.c',
   'metrics/history.c',
@@ -28,27 +29,31 @@ reading_sources = files(
   'metrics/survey.c',
   'metrics/tally.c',
   'metrics/time_verdicts.c',
+  'metrics/window.c',
   'read/consistency.c',
   'read/function_table.c',
   'read/inputs.c',
+  'read/parser.c',
   'read/recording.c',
   'util/files.c',
   'util/list.c',
+  'util/numbers.c',
   'util/strings.c',
 )
 
 check_sources = files(
   'metrics/abilities.c',
   'metrics/checkup.c',
+  'metrics/checkup_build.c',
   'metrics/health.c',
   'read/node.c',
   'render/checkup_json.c',
   'render/checkup_table.c',
-  'render/finding_lines.c',
 )
 
 compare_sources = files(
   'metrics/comparison.c',
+  'metrics/pair.c',
   'metrics/pairing.c',
   'render/comparison_json.c',
   'render/comparison_table.c',
@@ -59,7 +64,7 @@ subdir('render')
 # All but the command line, for the tests to link too.
 analysis = declare_dependency(
   link_with: [
-    static_library('analysis', reading_sources, check_sources, compare_sources, render_sources,
+    static_library('analysis', report_sources, check_sources, compare_sources, render_sources,
       include_directories: analysis_includes,
       dependencies: analysis_dependencies),
     queries,

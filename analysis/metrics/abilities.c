@@ -49,8 +49,8 @@ static void list_papi(struct checkup *checkup)
         char *cause = explain_no_papi(checkup->probed.papi_failure);
         /* With a PMU, the library has met the same failure and said so. */
         if (checkup->probed.pmu_error)
-            report_add_finding(checkup->profile, FINDING_NOTE, "no-papi",
-                               "--events cannot count anything: %s.", cause);
+            findings_add(&checkup->profile->findings, FINDING_NOTE, "no-papi",
+                         "--events cannot count anything: %s.", cause);
         add(checkup, "papi", false, cause);
         return;
     }
@@ -58,10 +58,10 @@ static void list_papi(struct checkup *checkup)
         string_format("PAPI %d.%d.%d, whose libpfm knows this CPU as %s", papi->major, papi->minor,
                       papi->revision, papi->pmu));
     if (fault)
-        report_add_finding(checkup->profile, FINDING_NOTE, "papi-version",
-                           "PAPI %d.%d.%d %s when it reads with rdpmc. tacho keeps it off that "
-                           "path; for other PAPI tools, install 7.1 or later.",
-                           papi->major, papi->minor, papi->revision, fault);
+        findings_add(&checkup->profile->findings, FINDING_NOTE, "papi-version",
+                     "PAPI %d.%d.%d %s when it reads with rdpmc. tacho keeps it off that "
+                     "path; for other PAPI tools, install 7.1 or later.",
+                     papi->major, papi->minor, papi->revision, fault);
 }
 
 static void list_clock(struct checkup *checkup)
@@ -118,9 +118,9 @@ static void list_flop_counters(struct checkup *checkup)
         string_format("they counted %.1f%% of the load's known FLOPs%s%s", 100 * counted / done,
                       agree ? "" : "; ", agree ? "" : remedy));
     if (!agree)
-        report_add_finding(checkup->profile, FINDING_WARNING, "flops-mismatch",
-                           "The FLOP counters read %.4g for a load that did %.4g; %s.", counted,
-                           done, remedy);
+        findings_add(&checkup->profile->findings, FINDING_WARNING, "flops-mismatch",
+                     "The FLOP counters read %.4g for a load that did %.4g; %s.", counted, done,
+                     remedy);
 }
 
 static void list_hooks(struct checkup *checkup, const struct sleep_test *test)
@@ -149,11 +149,11 @@ static void list_sampling(struct checkup *checkup, const struct sleep_test *test
                           : samples > 0     ? ""
                                             : "; too few to tell"));
     if (test->interrupted)
-        report_add_finding(checkup->profile, FINDING_WARNING, "timers-interrupt",
-                           "Sampling ended %u of %u sleeps early with EINTR, as on kernels without "
-                           "CONFIG_POSIX_CPU_TIMERS_TASK_WORK. Profile a program that does not "
-                           "retry them with --interval 0.",
-                           test->interrupted, test->sleeps);
+        findings_add(&checkup->profile->findings, FINDING_WARNING, "timers-interrupt",
+                     "Sampling ended %u of %u sleeps early with EINTR, as on kernels without "
+                     "CONFIG_POSIX_CPU_TIMERS_TASK_WORK. Profile a program that does not "
+                     "retry them with --interval 0.",
+                     test->interrupted, test->sleeps);
 }
 
 void abilities_list(struct checkup *checkup, const struct sleep_test *sleep_test)

@@ -65,9 +65,8 @@ static void visit_records(struct builder *builder, visit_fn *visit)
         input.verified_checksum = record->checksum;
         const char *problem = input_read(&input, &recording);
         if (problem) {
-            report_add_finding(builder->report, FINDING_WARNING, "damaged-record",
-                               "%s changed while it was being read: %s.", record->input->path,
-                               problem);
+            findings_add(&builder->report->findings, FINDING_WARNING, "damaged-record",
+                         "%s changed while it was being read: %s.", record->input->path, problem);
         } else {
             history_build(&history, &recording, builder->survey.origin_unix_ns,
                           record->has_dead_flops || builder->survey.flop_counters_are_dead);
@@ -96,11 +95,6 @@ static void spread_over_time(struct builder *builder, const struct surveyed_reco
     }
 }
 
-static double queueing_factor(const struct builder *builder)
-{
-    return fmax(1, 1 + ratio(builder->queued_ns, builder->ran_ns));
-}
-
 static void find_phases(struct builder *builder)
 {
     struct report *report = builder->report;
@@ -113,7 +107,7 @@ static void find_phases(struct builder *builder)
     builder->code_pages = allocate(builder->fine_count, sizeof *builder->code_pages);
     visit_records(builder, spread_over_time);
     phases_find(report, builder->fine_bins, builder->code_pages, builder->fine_count, limit,
-                queueing_factor(builder));
+                queueing_factor(builder->queued_ns, builder->ran_ns));
     for (size_t i = 0; i < builder->fine_count; i++)
         tally_add(&report->bins[i * TRACK_BINS / builder->fine_count], &builder->fine_bins[i], 1);
     free(builder->fine_bins);
@@ -137,7 +131,7 @@ static void add_thread_to_windows(struct builder *builder, const struct thread_h
         struct tally common = thread_history_tally(thread, report->common);
         tally_add(&report->job.tally, &common, 1);
     }
-    double whole_cpu_s = (double)thread->log->totals->reading[READING_CPU_NS] / 1e9;
+    double whole_cpu_s = reading_cpu_s(thread->log->totals->reading);
     if (builder->options->with_tracks && report->tracks.count < MAX_TRACKS &&
         whole_cpu_s >= busy_share * builder->survey.busiest_thread_s) {
         struct track *track = list_add(&report->tracks);
@@ -196,16 +190,15 @@ static void conclude(struct builder *builder)
     verdicts_on_lost_time(report);
     caveats_report(&builder->caveats, report);
     if (builder->survey.runs > 1)
-        report_add_finding(
-            report, FINDING_WARNING, "mixed-runs",
-            "These records come from %zu separate runs or job steps, and are merged. "
-            "Choose one with --run NAME, such as the latest: %s.",
-            builder->survey.runs,
-            builder->survey.records.at[builder->survey.records.count - 1].run);
+        findings_add(&report->findings, FINDING_WARNING, "mixed-runs",
+                     "These records come from %zu separate runs or job steps, and are merged. "
+                     "Choose one with --run NAME, such as the latest: %s.",
+                     builder->survey.runs,
+                     builder->survey.records.at[builder->survey.records.count - 1].run);
     if (builder->is_windowed && report->regions.count)
-        report_add_finding(report, FINDING_NOTE, "window-regions",
-                           "In a window, regions hold only their longer calls: short ones are not "
-                           "placed in time.");
+        findings_add(&report->findings, FINDING_NOTE, "window-regions",
+                     "In a window, regions hold only their longer calls: short ones are not "
+                     "placed in time.");
 }
 
 static enum build_result build(struct builder *builder)
@@ -248,7 +241,7 @@ enum build_result report_build(struct report *report, const struct inputs *input
     /* Each record needs the memory that the last one freed; faulting it in anew is slow. */
     mallopt(M_MMAP_THRESHOLD, REUSED_BYTES / 2);
     mallopt(M_TRIM_THRESHOLD, REUSED_BYTES);
-    survey_take(&builder.survey, inputs, options->only_run, report, step, &builder);
+    survey_take(&builder.survey, inputs, options->only_run, &report->findings, step, &builder);
     enum build_result result = build(&builder);
     survey_free(&builder.survey);
     return result;

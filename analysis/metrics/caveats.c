@@ -20,7 +20,7 @@ static void add_thread(struct caveats *caveats, const struct thread_history *thr
     caveats->counters_gone += !!(totals->flags & THREAD_COUNTERS_GONE);
     caveats->unsampled += !!(totals->flags & (THREAD_NO_TIMER | THREAD_SMALL_SIGNAL_STACK));
     if (interpreter->user_only_cycles && interpreter->ref_cycles < 0) {
-        caveats->user_only_cpu_s += (double)totals->reading[READING_CPU_NS] / 1e9;
+        caveats->user_only_cpu_s += reading_cpu_s(totals->reading);
         caveats->user_only_system_s += (double)totals->system_ns / 1e9;
     }
     list_each (credit, thread->log->credits)
@@ -42,7 +42,7 @@ void caveats_add(struct caveats *caveats, const struct history *history)
         caveats->has_masked_code |= note->code == NOTE_CODE_MASKED;
     list_each (thread, history->threads) {
         add_thread(caveats, thread);
-        unrecorded_s -= (double)thread->log->totals->reading[READING_CPU_NS] / 1e9;
+        unrecorded_s -= reading_cpu_s(thread->log->totals->reading);
         threads++;
     }
     /* Starting and ending a thread takes time that belongs to no reading. */
@@ -53,23 +53,21 @@ void caveats_add(struct caveats *caveats, const struct history *history)
 static void report_endings(const struct caveats *caveats, struct report *report)
 {
     if (caveats->unfinished)
-        report_add_finding(report, FINDING_WARNING, "incomplete",
-                           "%zu of %zu processes (the first is pid %u) were killed, crashed or are "
-                           "still running. Their figures reach to their last sample.",
-                           caveats->unfinished, report->processes.count, caveats->unfinished_pid);
+        findings_add(&report->findings, FINDING_WARNING, "incomplete",
+                     "%zu of %zu processes (the first is pid %u) were killed, crashed or are "
+                     "still running. Their figures reach to their last sample.",
+                     caveats->unfinished, report->processes.count, caveats->unfinished_pid);
     if (caveats->sandboxed)
-        report_add_finding(
-            report, FINDING_WARNING, "incomplete",
-            "Recording stopped in %zu processes when they forbade system calls or the "
-            "TSC to themselves. Turn the program's sandbox off to see the rest.",
-            caveats->sandboxed);
+        findings_add(&report->findings, FINDING_WARNING, "incomplete",
+                     "Recording stopped in %zu processes when they forbade system calls or the "
+                     "TSC to themselves. Turn the program's sandbox off to see the rest.",
+                     caveats->sandboxed);
     if (caveats->unrecorded_cpu_s >
         fmax(noticeable_cpu_s, noticeable_share * report->total.tally.cpu_s))
-        report_add_finding(
-            report, FINDING_WARNING, "unrecorded-threads",
-            "%.2f s of CPU time is in no row: it went to threads that were not started "
-            "through the C library's thread functions, or that found no room.",
-            caveats->unrecorded_cpu_s);
+        findings_add(&report->findings, FINDING_WARNING, "unrecorded-threads",
+                     "%.2f s of CPU time is in no row: it went to threads that were not started "
+                     "through the C library's thread functions, or that found no room.",
+                     caveats->unrecorded_cpu_s);
 }
 
 static void report_faults(const struct caveats *caveats, struct report *report)
@@ -77,25 +75,24 @@ static void report_faults(const struct caveats *caveats, struct report *report)
     static const char *const check = "Run scripts/validate on this node, and try another PAPI with "
                                      "TACHO_PAPI_LIBRARY.";
     if (caveats->faults & FAULT_VOID)
-        report_add_finding(report, FINDING_WARNING, "counter-fault",
-                           "A counter kept running backwards or impossibly fast. Figures that rest "
-                           "on it are n/a, and GHz falls to the probe. %s",
-                           check);
+        findings_add(&report->findings, FINDING_WARNING, "counter-fault",
+                     "A counter kept running backwards or impossibly fast. Figures that rest "
+                     "on it are n/a, and GHz falls to the probe. %s",
+                     check);
     else if (caveats->faults & FAULT_BAD_READINGS)
-        report_add_finding(report, FINDING_WARNING, "counter-fault",
-                           "%.0f counter readings ran backwards or impossibly fast. Each was "
-                           "dropped and taken again, so no figure rests on one. %s",
-                           caveats->bad_readings, check);
+        findings_add(&report->findings, FINDING_WARNING, "counter-fault",
+                     "%.0f counter readings ran backwards or impossibly fast. Each was "
+                     "dropped and taken again, so no figure rests on one. %s",
+                     caveats->bad_readings, check);
     if (caveats->faults & FAULT_CLOCK)
-        report_add_finding(
-            report, FINDING_WARNING, "counter-fault",
-            "A cycle or instruction counter stood still, or gave a clock that no core "
-            "has. It was set aside. %s",
-            check);
+        findings_add(&report->findings, FINDING_WARNING, "counter-fault",
+                     "A cycle or instruction counter stood still, or gave a clock that no core "
+                     "has. It was set aside. %s",
+                     check);
     if (caveats->faults & FAULT_ZERO_FLOPS)
-        report_add_finding(report, FINDING_WARNING, "counter-fault",
-                           "The FLOP counters stayed at 0 while the samples show arithmetic, so "
-                           "MFLOPS is n/a. Use --flops blas or --flops code.");
+        findings_add(&report->findings, FINDING_WARNING, "counter-fault",
+                     "The FLOP counters stayed at 0 while the samples show arithmetic, so "
+                     "MFLOPS is n/a. Use --flops blas or --flops code.");
 }
 
 static void report_threads(const struct caveats *caveats, struct report *report)
@@ -103,41 +100,36 @@ static void report_threads(const struct caveats *caveats, struct report *report)
     static const char *const consequence = "Their GHz comes from the probe, and their counts are "
                                            "n/a and missing from the totals.";
     if (caveats->without_descriptors)
-        report_add_finding(
-            report, FINDING_WARNING, "no-counters",
-            "%zu threads got no counters, for want of descriptors. %s Raise the hard "
-            "limit of ulimit -n.",
-            caveats->without_descriptors, consequence);
+        findings_add(&report->findings, FINDING_WARNING, "no-counters",
+                     "%zu threads got no counters, for want of descriptors. %s Raise the hard "
+                     "limit of ulimit -n.",
+                     caveats->without_descriptors, consequence);
     if (caveats->without_counters + caveats->counters_gone)
-        report_add_finding(
-            report, FINDING_WARNING, "no-counters",
-            "%zu threads were refused their counters or lost them. %s Stop other users "
-            "of the PMU, such as perf or the NMI watchdog.",
-            caveats->without_counters + caveats->counters_gone, consequence);
+        findings_add(&report->findings, FINDING_WARNING, "no-counters",
+                     "%zu threads were refused their counters or lost them. %s Stop other users "
+                     "of the PMU, such as perf or the NMI watchdog.",
+                     caveats->without_counters + caveats->counters_gone, consequence);
     if (caveats->user_only_system_s > noticeable_share * caveats->user_only_cpu_s &&
         caveats->user_only_system_s > noticeable_cpu_s)
-        report_add_finding(
-            report, FINDING_NOTE, "user-cycles",
-            "Cycles were counted in user mode only, so GHz rests on the stretches that "
-            "showed no system time, and may read up to %.0f%% low. Set "
-            "perf_event_paranoid to 1 to count them all.",
-            100 * caveats->user_only_system_s / caveats->user_only_cpu_s);
+        findings_add(&report->findings, FINDING_NOTE, "user-cycles",
+                     "Cycles were counted in user mode only, so GHz rests on the stretches that "
+                     "showed no system time, and may read up to %.0f%% low. Set "
+                     "perf_event_paranoid to 1 to count them all.",
+                     100 * caveats->user_only_system_s / caveats->user_only_cpu_s);
     if (caveats->sampling_off)
-        report_add_finding(report, FINDING_NOTE, "no-samples",
-                           "Sampling was off, so there are no phases, a region covers only its "
-                           "callers, and a probed clock is a single reading. Drop --interval 0.");
+        findings_add(&report->findings, FINDING_NOTE, "no-samples",
+                     "Sampling was off, so there are no phases, a region covers only its "
+                     "callers, and a probed clock is a single reading. Drop --interval 0.");
     else if (caveats->unsampled)
-        report_add_finding(
-            report, FINDING_NOTE, "no-samples",
-            "%zu threads were not sampled throughout: no timer was left (ulimit -i), "
-            "or their alternate signal stack is too small. Their totals are whole.",
-            caveats->unsampled);
+        findings_add(&report->findings, FINDING_NOTE, "no-samples",
+                     "%zu threads were not sampled throughout: no timer was left (ulimit -i), "
+                     "or their alternate signal stack is too small. Their totals are whole.",
+                     caveats->unsampled);
     if (caveats->abandoned_calls > 0)
-        report_add_finding(
-            report, FINDING_NOTE, "abandoned-calls",
-            "%.0f hooked calls were left by longjmp, an exception or a stack switch. "
-            "They are counted, and timed up to their last sample.",
-            caveats->abandoned_calls);
+        findings_add(&report->findings, FINDING_NOTE, "abandoned-calls",
+                     "%.0f hooked calls were left by longjmp, an exception or a stack switch. "
+                     "They are counted, and timed up to their last sample.",
+                     caveats->abandoned_calls);
 }
 
 static void report_limits(const struct caveats *caveats, struct report *report)
@@ -165,7 +157,8 @@ static void report_limits(const struct caveats *caveats, struct report *report)
     };
     for (size_t i = 0; i < COUNT_OF(messages); i++)
         if (caveats->limits & messages[i].limit)
-            report_add_finding(report, FINDING_WARNING, "limit-reached", "%s", messages[i].message);
+            findings_add(&report->findings, FINDING_WARNING, "limit-reached", "%s",
+                         messages[i].message);
 }
 
 static void report_missing_clocks(struct report *report)
@@ -174,19 +167,18 @@ static void report_missing_clocks(struct report *report)
     list_each (thread, report->threads)
         missing += thread->is_busy && isnan(tally_ghz(&thread->row.tally));
     if (missing)
-        report_add_finding(report, FINDING_NOTE, "no-clock",
-                           "%zu threads ran too briefly for a sample, so their GHz is n/a. Run "
-                           "longer, or use --interval 1.",
-                           missing);
+        findings_add(&report->findings, FINDING_NOTE, "no-clock",
+                     "%zu threads ran too briefly for a sample, so their GHz is n/a. Run "
+                     "longer, or use --interval 1.",
+                     missing);
     missing = 0;
     list_each (region, report->regions)
         missing += isnan(tally_ghz(&region->row.tally));
     if (missing)
-        report_add_finding(
-            report, FINDING_NOTE, "short-region",
-            "No sample fell in %zu regions with short calls, so their GHz is n/a. Run "
-            "longer, or use --interval 1.",
-            missing);
+        findings_add(&report->findings, FINDING_NOTE, "short-region",
+                     "No sample fell in %zu regions with short calls, so their GHz is n/a. Run "
+                     "longer, or use --interval 1.",
+                     missing);
 }
 
 void caveats_report(const struct caveats *caveats, struct report *report)

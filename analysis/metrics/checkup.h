@@ -48,9 +48,6 @@ struct checkup {
 extern const char *const kernel_names[KERNELS];
 extern const char *const stage_names[STAGES];
 
-/* The profile must outlive the checkup. */
-void checkup_make(struct checkup *checkup, struct report *profile, const struct workload_log *log,
-                  const struct probed_node *probed);
 void checkup_free(struct checkup *checkup);
 
 /* True unless there is a verdict, even if no CPU could be judged. */

@@ -29,11 +29,11 @@ static void judge_low_clock(struct report *report)
                           ? ": the code is fine, and the clock is really this low"
                           : "");
     if (use->row.tally.cpu_s >= least_cpu_s && share < low_clock_share)
-        report_add_finding(report, FINDING_VERDICT, "low-clock",
-                           "The cores are throttled: they ran at %.3f GHz, %.0f%% of the nominal "
-                           "%.2f GHz.%s Check the BMC's log for a power cap, a failed power supply "
-                           "or overheating, then the BIOS power profile and the cpufreq governor.",
-                           ghz, 100 * share, use->nominal_ghz, evidence);
+        findings_add(&report->findings, FINDING_VERDICT, "low-clock",
+                     "The cores are throttled: they ran at %.3f GHz, %.0f%% of the nominal "
+                     "%.2f GHz.%s Check the BMC's log for a power cap, a failed power supply "
+                     "or overheating, then the BIOS power profile and the cpufreq governor.",
+                     ghz, 100 * share, use->nominal_ghz, evidence);
     free(evidence);
 }
 
@@ -41,11 +41,11 @@ static void judge_against_peak(struct report *report)
 {
     const struct efficiency *use = &report->efficiency;
     if (use->exceeds_peak && use->row.tally.cpu_s >= least_cpu_s)
-        report_add_finding(report, FINDING_WARNING, "above-peak",
-                           "The figures contradict each other: they give %.1f FLOPs a cycle, and "
-                           "this core can do %.0f. Check the FLOP count with another --flops "
-                           "source, and the clock with 'tacho check'.",
-                           use->flops_per_cycle, use->peak_flops_per_cycle);
+        findings_add(&report->findings, FINDING_WARNING, "above-peak",
+                     "The figures contradict each other: they give %.1f FLOPs a cycle, and "
+                     "this core can do %.0f. Check the FLOP count with another --flops "
+                     "source, and the clock with 'tacho check'.",
+                     use->flops_per_cycle, use->peak_flops_per_cycle);
 }
 
 static void judge_sag(struct report *report)
@@ -64,11 +64,11 @@ static void judge_sag(struct report *report)
         !(tally_kind_share(&late, CODE_VECTOR) > tally_kind_share(&early, CODE_VECTOR) + 0.4);
     if (report->total.wall_s >= least_sag_s && alike && early.cpu_s >= least_cpu_s &&
         tally_ghz(&late) < sag_share * tally_ghz(&early))
-        report_add_finding(report, FINDING_VERDICT, "clock-sag",
-                           "The clock sagged from %.2f GHz in the first quarter of the work to "
-                           "%.2f GHz in the last, as when a CPU gets hot or uses up its power "
-                           "budget. Check fans, airflow and the power limit.",
-                           tally_ghz(&early), tally_ghz(&late));
+        findings_add(&report->findings, FINDING_VERDICT, "clock-sag",
+                     "The clock sagged from %.2f GHz in the first quarter of the work to "
+                     "%.2f GHz in the last, as when a CPU gets hot or uses up its power "
+                     "budget. Check fans, airflow and the power limit.",
+                     tally_ghz(&early), tally_ghz(&late));
 }
 
 /* With two values the median lies between them, and the better one is the peer. */
@@ -103,10 +103,10 @@ static void name_slow_threads(struct report *report, const struct comparable *pe
         if ((*named)++ >= MAX_NAMED)
             continue;
         char *label = report_thread_label(report, peers[i].thread);
-        report_add_finding(report, FINDING_VERDICT, "slow-thread",
-                           "Thread %u (%s) on CPU %u ran at %.2f GHz while its peers ran at %.2f. "
-                           "Run 'taskset -c %u tacho check' to see whether that core is slow.",
-                           thread->tid, label, thread->cpu, peers[i].ghz, usual, thread->cpu);
+        findings_add(&report->findings, FINDING_VERDICT, "slow-thread",
+                     "Thread %u (%s) on CPU %u ran at %.2f GHz while its peers ran at %.2f. "
+                     "Run 'taskset -c %u tacho check' to see whether that core is slow.",
+                     thread->tid, label, thread->cpu, peers[i].ghz, usual, thread->cpu);
         free(label);
     }
 }
@@ -128,10 +128,9 @@ static void judge_threads(struct report *report)
         name_slow_threads(report, &all.at[first], end - first, &named);
     }
     if (named > MAX_NAMED)
-        report_add_finding(
-            report, FINDING_VERDICT, "slow-thread",
-            "%zu more threads ran behind their peers; see them with --by core --all.",
-            named - MAX_NAMED);
+        findings_add(&report->findings, FINDING_VERDICT, "slow-thread",
+                     "%zu more threads ran behind their peers; see them with --by core --all.",
+                     named - MAX_NAMED);
     free(all.at);
 }
 
@@ -169,21 +168,20 @@ static void judge_hosts(struct report *report)
         if ((!slow_clock && !slow_rate) || named++ >= MAX_NAMED)
             continue;
         if (slow_clock)
-            report_add_finding(report, FINDING_VERDICT, "slow-host",
-                               "Host %s ran at %.2f GHz while the other hosts ran at %.2f. Run "
-                               "'tacho check' there.",
-                               host->name, clock_of(host), usual_ghz);
+            findings_add(&report->findings, FINDING_VERDICT, "slow-host",
+                         "Host %s ran at %.2f GHz while the other hosts ran at %.2f. Run "
+                         "'tacho check' there.",
+                         host->name, clock_of(host), usual_ghz);
         else
-            report_add_finding(
-                report, FINDING_VERDICT, "slow-host",
-                "Host %s did %.0f MFLOPS a busy core while the other hosts did %.0f, "
-                "at a like clock. Check its memory and its share of the work.",
-                host->name, rate_of(host), usual_rate);
+            findings_add(&report->findings, FINDING_VERDICT, "slow-host",
+                         "Host %s did %.0f MFLOPS a busy core while the other hosts did %.0f, "
+                         "at a like clock. Check its memory and its share of the work.",
+                         host->name, rate_of(host), usual_rate);
     }
     if (named > MAX_NAMED)
-        report_add_finding(report, FINDING_VERDICT, "slow-host",
-                           "%zu more hosts ran behind the rest; see them with --by host --all.",
-                           named - MAX_NAMED);
+        findings_add(&report->findings, FINDING_VERDICT, "slow-host",
+                     "%zu more hosts ran behind the rest; see them with --by host --all.",
+                     named - MAX_NAMED);
     groups_free(&hosts);
 }
 

@@ -54,15 +54,6 @@ static double peak_of(const struct process_report *process)
     return NAN;
 }
 
-const struct process_report *busiest_process(const struct report *report)
-{
-    const struct process_report *busiest = report->processes.at;
-    list_each (process, report->processes)
-        if (process->row.tally.cpu_s > busiest->row.tally.cpu_s)
-            busiest = process;
-    return busiest;
-}
-
 struct place {
     int socket, core;
     uint32_t cpu;
@@ -99,15 +90,14 @@ static double busy_cpus_per_core(const struct report *report, const char *host)
 
 struct efficiency efficiency_of(const struct report *report)
 {
-    const struct process_report *process = busiest_process(report);
+    const struct process_report *process = report_busiest_process(report);
     struct efficiency result = { .nominal_ghz = process->nominal_ghz };
-    struct tally *tally = &result.row.tally;
+    const struct tally *tally = &result.row.tally;
 
     list_each (phase, report->phases)
         if (phase->kind == PHASE_COMPUTE) {
             result.compute_phases++;
-            result.row.wall_s += phase->row.wall_s;
-            tally_add(tally, &phase->row.tally, 1);
+            row_append(&result.row, &phase->row);
         }
     if (!result.compute_phases || report->total.tally.flops_source == FLOPS_GIVEN) {
         result.compute_phases = 0;

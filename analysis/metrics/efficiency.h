@@ -7,7 +7,4 @@
 /* Needs the report's threads and phases. */
 struct efficiency efficiency_of(const struct report *report);
 
-/* The process that used the most CPU time. */
-const struct process_report *busiest_process(const struct report *report);
-
 #endif

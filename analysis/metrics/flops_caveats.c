@@ -1,7 +1,5 @@
 #include "metrics/flops_caveats.h"
 
-#include "metrics/efficiency.h"
-
 #include <math.h>
 
 static const double good_coverage = 0.95, much_crowded = 0.25, least_arithmetic_s = 0.03;
@@ -9,7 +7,7 @@ static const double good_coverage = 0.95, much_crowded = 0.25, least_arithmetic_
 /* What the user started: a rank's own command, or else the first process's. */
 static const char *command_to_repeat(const struct report *report)
 {
-    const struct process_report *busiest = busiest_process(report);
+    const struct process_report *busiest = report_busiest_process(report);
     return busiest->under_rank >= 0 ? busiest->shell_command
                                     : report->processes.at[0].shell_command;
 }
@@ -25,19 +23,19 @@ static void report_no_flops(struct report *report, enum flops_mode mode)
     };
     /* Only x86-64 has a nominal clock, and only there can calls be hooked and code counted. */
     if (isnan(report->efficiency.nominal_ghz))
-        report_add_finding(report, FINDING_NOTE, "no-flops",
-                           "MFLOPS is n/a: %s. Give the count with 'tacho report --total-flops N'.",
-                           causes[mode == FLOPS_OFF ? mode : FLOPS_COUNTERS]);
+        findings_add(&report->findings, FINDING_NOTE, "no-flops",
+                     "MFLOPS is n/a: %s. Give the count with 'tacho report --total-flops N'.",
+                     causes[mode == FLOPS_OFF ? mode : FLOPS_COUNTERS]);
     else if (mode == FLOPS_CODE)
-        report_add_finding(report, FINDING_NOTE, "no-flops",
-                           "MFLOPS is n/a: %s. Run longer with sampling on, or give the count with "
-                           "'tacho report --total-flops N'.",
-                           causes[mode]);
+        findings_add(&report->findings, FINDING_NOTE, "no-flops",
+                     "MFLOPS is n/a: %s. Run longer with sampling on, or give the count with "
+                     "'tacho report --total-flops N'.",
+                     causes[mode]);
     else
-        report_add_finding(report, FINDING_NOTE, "no-flops",
-                           "MFLOPS is n/a: %s. To count FLOPs in any code: tacho run --flops code "
-                           "-- %s",
-                           causes[mode], command_to_repeat(report));
+        findings_add(&report->findings, FINDING_NOTE, "no-flops",
+                     "MFLOPS is n/a: %s. To count FLOPs in any code: tacho run --flops code "
+                     "-- %s",
+                     causes[mode], command_to_repeat(report));
 }
 
 static void report_code_counting(struct report *report, bool has_masked_code)
@@ -46,19 +44,18 @@ static void report_code_counting(struct report *report, bool has_masked_code)
     double coverage = tally_coverage(total), crowded = ratio(hot->counting_s, hot->cpu_s);
 
     if (coverage < good_coverage && tally_arithmetic_s(total) >= least_arithmetic_s)
-        report_add_finding(
-            report, FINDING_WARNING, "flops-lower-bound",
-            "The FLOPs are a lower bound: only %.0f%% of the sampled arithmetic was in "
-            "counted code. Code is counted once a sample has found it, and generated "
-            "code never is. Run longer, or use --interval 1.",
-            100 * coverage);
+        findings_add(&report->findings, FINDING_WARNING, "flops-lower-bound",
+                     "The FLOPs are a lower bound: only %.0f%% of the sampled arithmetic was in "
+                     "counted code. Code is counted once a sample has found it, and generated "
+                     "code never is. Run longer, or use --interval 1.",
+                     100 * coverage);
     if (has_masked_code)
-        report_add_finding(report, FINDING_NOTE, "flops-upper-bound",
-                           "Masked AVX-512 operations are counted at their full width, so their "
-                           "part of the FLOPs is an upper bound.");
+        findings_add(&report->findings, FINDING_NOTE, "flops-upper-bound",
+                     "Masked AVX-512 operations are counted at their full width, so their "
+                     "part of the FLOPs is an upper bound.");
     if (crowded > much_crowded)
-        report_add_finding(
-            report, FINDING_WARNING, "counting-slowdown",
+        findings_add(
+            &report->findings, FINDING_WARNING, "counting-slowdown",
             "Counting slowed the hot code: %.0f%% of its time is in blocks so short that their "
             "counters hold them up. MFLOPS reads low, though the count holds. For the true rate, "
             "run again with --flops off, then 'tacho report --total-flops %.6g DIRECTORY'.",

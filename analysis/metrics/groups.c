@@ -2,7 +2,6 @@
 
 #include "util/strings.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { ROWS_ON_A_SCREEN = 16 };
@@ -82,17 +81,4 @@ enum grouping groups_default(const struct report *report)
         return BY_THREAD;
     return report->hosts == 1 || (report->ranks && report->ranks <= ROWS_ON_A_SCREEN) ? BY_RANK
                                                                                       : BY_HOST;
-}
-
-struct spread spread_of(double *values, size_t count)
-{
-    size_t known = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(values[i]))
-            values[known++] = values[i];
-    if (!known)
-        return (struct spread){ NAN, NAN, NAN };
-    sort_numbers(values, known);
-    return (struct spread){ values[0], (values[(known - 1) / 2] + values[known / 2]) / 2,
-                            values[known - 1] };
 }

@@ -10,11 +10,4 @@ void groups_free(group_reports *groups);
 /* The finest grouping that still fits a screen. */
 enum grouping groups_default(const struct report *report);
 
-struct spread {
-    double min, median, max;
-};
-
-/* Of the values that are not NAN. It reorders them. */
-struct spread spread_of(double *values, size_t count);
-
 #endif

@@ -68,16 +68,16 @@ static void judge_clock(struct checkup *checkup)
     double expected = has_nominal ? checkup->nominal_ghz : checkup->cpus.at->policy.top_ghz;
 
     if (isnan(expected))
-        report_add_finding(checkup->profile, FINDING_NOTE, "no-nominal",
-                           "This CPU states no nominal clock, so the cores were judged only "
-                           "against each other. Compare their clock with another node's.");
+        findings_add(&checkup->profile->findings, FINDING_NOTE, "no-nominal",
+                     "This CPU states no nominal clock, so the cores were judged only "
+                     "against each other. Compare their clock with another node's.");
     for (enum kernel kernel = 0; kernel < KERNELS; kernel++) {
         double together = health_typical(checkup, STAGE_TOGETHER, kernel).ghz;
         double alone = health_typical(checkup, STAGE_ALONE, kernel).ghz;
         if (!(together < lowest_share[kernel] * expected))
             continue;
-        report_add_finding(
-            checkup->profile, FINDING_VERDICT, "low-clock",
+        findings_add(
+            &checkup->profile->findings, FINDING_VERDICT, "low-clock",
             "The cores are throttled: under %s load they ran at %.3f GHz, %.0f%% of the %s %.2f "
             "GHz. %s",
             kernel_names[kernel], together, 100 * together / expected,
@@ -99,12 +99,12 @@ static void judge_rate(struct checkup *checkup)
         best = fmax(best, typical.gflops / typical.ghz);
     }
     if (!isnan(peak) && best < lowest_peak_share * fmin(peak, AVX2_PEAK))
-        report_add_finding(checkup->profile, FINDING_VERDICT, "low-rate",
-                           "The cores did %.1f FLOPs a cycle under avx2 load, where this CPU can "
-                           "do %.0f. Look for "
-                           "duty-cycle throttling in the kernel's and the BMC's logs, or for an "
-                           "overbooked hypervisor.",
-                           best, fmin(peak, AVX2_PEAK));
+        findings_add(&checkup->profile->findings, FINDING_VERDICT, "low-rate",
+                     "The cores did %.1f FLOPs a cycle under avx2 load, where this CPU can "
+                     "do %.0f. Look for "
+                     "duty-cycle throttling in the kernel's and the BMC's logs, or for an "
+                     "overbooked hypervisor.",
+                     best, fmin(peak, AVX2_PEAK));
 }
 
 struct standing {
@@ -130,17 +130,17 @@ static void name_slow_cpu(struct checkup *checkup, const struct checked_cpu *cpu
                           struct standing standing)
 {
     if (standing.clock_share < behind_clock_share)
-        report_add_finding(checkup->profile, FINDING_VERDICT, "slow-thread",
-                           "CPU %u reached at most %.0f%% of its peers' clock, under every kernel. "
-                           "Check its cpufreq limits and its socket's cooling; keep jobs off it "
-                           "meanwhile.",
-                           cpu->number, 100 * standing.clock_share);
+        findings_add(&checkup->profile->findings, FINDING_VERDICT, "slow-thread",
+                     "CPU %u reached at most %.0f%% of its peers' clock, under every kernel. "
+                     "Check its cpufreq limits and its socket's cooling; keep jobs off it "
+                     "meanwhile.",
+                     cpu->number, 100 * standing.clock_share);
     else
-        report_add_finding(checkup->profile, FINDING_VERDICT, "slow-thread",
-                           "CPU %u reached at most %.0f%% of its peers' GFLOPS at a like clock, "
-                           "under every kernel. Look for duty-cycle throttling in the kernel's "
-                           "log, or for a storm of interrupts in /proc/interrupts.",
-                           cpu->number, 100 * standing.rate_share);
+        findings_add(&checkup->profile->findings, FINDING_VERDICT, "slow-thread",
+                     "CPU %u reached at most %.0f%% of its peers' GFLOPS at a like clock, "
+                     "under every kernel. Look for duty-cycle throttling in the kernel's "
+                     "log, or for a storm of interrupts in /proc/interrupts.",
+                     cpu->number, 100 * standing.rate_share);
 }
 
 static void judge_cpus(struct checkup *checkup)
@@ -155,14 +155,14 @@ static void judge_cpus(struct checkup *checkup)
             name_slow_cpu(checkup, cpu, standing);
     }
     if (slow > MAX_NAMED)
-        report_add_finding(checkup->profile, FINDING_VERDICT, "slow-thread",
-                           "%zu more CPUs ran behind their peers; the table marks them.",
-                           slow - MAX_NAMED);
+        findings_add(&checkup->profile->findings, FINDING_VERDICT, "slow-thread",
+                     "%zu more CPUs ran behind their peers; the table marks them.",
+                     slow - MAX_NAMED);
     if (unjudged)
-        report_add_finding(checkup->profile, FINDING_WARNING, "not-judged",
-                           "%zu of %zu CPUs gave the load too little time for a clock reading. "
-                           "Check again when the node is idle, or with a higher CPU quota.",
-                           unjudged, checkup->cpus.count);
+        findings_add(&checkup->profile->findings, FINDING_WARNING, "not-judged",
+                     "%zu of %zu CPUs gave the load too little time for a clock reading. "
+                     "Check again when the node is idle, or with a higher CPU quota.",
+                     unjudged, checkup->cpus.count);
 }
 
 /* With intel_pstate and amd-pstate-epp, 'powersave' is the default and does raise the clock. */
@@ -185,15 +185,15 @@ static void judge_policies(struct checkup *checkup)
             capped = cpu;
     }
     if (held)
-        report_add_finding(checkup->profile, FINDING_WARNING, "governor",
-                           "The powersave governor holds CPU %u at its lowest clock. Run 'cpupower "
-                           "frequency-set -g performance'.",
-                           held->number);
+        findings_add(&checkup->profile->findings, FINDING_WARNING, "governor",
+                     "The powersave governor holds CPU %u at its lowest clock. Run 'cpupower "
+                     "frequency-set -g performance'.",
+                     held->number);
     if (capped)
-        report_add_finding(checkup->profile, FINDING_WARNING, "governor",
-                           "cpufreq caps CPU %u at %.2f of its %.2f GHz. Raise scaling_max_freq, "
-                           "or the job's --cpu-freq.",
-                           capped->number, capped->policy.limit_ghz, capped->policy.top_ghz);
+        findings_add(&checkup->profile->findings, FINDING_WARNING, "governor",
+                     "cpufreq caps CPU %u at %.2f of its %.2f GHz. Raise scaling_max_freq, "
+                     "or the job's --cpu-freq.",
+                     capped->number, capped->policy.limit_ghz, capped->policy.top_ghz);
 }
 
 void health_judge(struct checkup *checkup)

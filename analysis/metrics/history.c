@@ -55,11 +55,8 @@ void thread_history_add(struct thread_history *thread, const struct stretch *str
 static void add_stretch(struct thread_history *thread, struct stretch *stretch)
 {
     double wall_s = window_length(stretch->window), cpu_s = stretch->tally.cpu_s;
-    const struct record_thread *totals = thread->log->totals;
-    uint64_t cpu_ns = totals->reading[READING_CPU_NS];
-    double queueing = cpu_ns ? 1 + (double)totals->wait_ns / (double)cpu_ns : 1;
-    if (stretch->tally.samples > 1 || wall_s < queueing * (2 * cpu_s + sleep_s) || cpu_s <= 0 ||
-        !thread->log->samples.count) {
+    if (stretch->tally.samples > 1 || wall_s < thread->queueing * (2 * cpu_s + sleep_s) ||
+        cpu_s <= 0 || !thread->log->samples.count) {
         thread_history_add(thread, stretch);
         return;
     }
@@ -87,6 +84,8 @@ static void build_thread(const struct history *history, struct thread_history *t
     const struct record_sample *before = &none;
     struct window window = { 0, thread->life.start_s };
 
+    thread->queueing =
+        queueing_factor((double)totals->wait_ns, (double)totals->reading[READING_CPU_NS]);
     list_reserve(&thread->stretches, thread->log->samples.count + 1);
     list_each (next, thread->log->samples) {
         const struct record_sample *sample = *next;
@@ -167,17 +166,14 @@ void thread_history_sort(struct thread_history *thread)
             stretch->window.end_s > reach_s ? stretch->window.end_s : reach_s;
 }
 
+static bool ends_before(const void *stretch, const void *time_s)
+{
+    return ((const struct stretch *)stretch)->reach_s < *(const double *)time_s;
+}
+
 size_t thread_history_seek(const struct thread_history *thread, double start_s)
 {
-    size_t low = 0, high = thread->stretches.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (thread->stretches.at[middle].reach_s < start_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return list_count_before(&thread->stretches, &start_s, ends_before);
 }
 
 double stretch_share(const struct stretch *stretch, struct window window)

@@ -19,6 +19,7 @@ struct thread_history {
     const struct thread_log *log;
     struct interpreter interpreter;
     struct window life;
+    double queueing;                /* its queueing_factor */
     LIST(struct stretch) stretches; /* by start; those that hold only BLAS FLOPs overlap others */
 };
 

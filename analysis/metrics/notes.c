@@ -46,7 +46,7 @@ char *explain_no_papi(const char *reason)
 static void add_explained(struct report *report, const char *code, const char *lead, char *cause,
                           const char *consequence)
 {
-    report_add_finding(report, FINDING_NOTE, code, "%s: %s. %s.", lead, cause, consequence);
+    findings_add(&report->findings, FINDING_NOTE, code, "%s: %s. %s.", lead, cause, consequence);
     free(cause);
 }
 
@@ -63,39 +63,39 @@ static void explain_counters(const struct note *note, const struct recording *re
                       WITHOUT_COUNTERS);
         break;
     case NOTE_EVENT_FAILED:
-        report_add_finding(report, FINDING_WARNING, "event-missing",
-                           "%s was not counted: %s. 'tacho events' lists what counts here; count "
-                           "fewer events at once if counters are short.",
-                           note->subject, note->reason);
+        findings_add(&report->findings, FINDING_WARNING, "event-missing",
+                     "%s was not counted: %s. 'tacho events' lists what counts here; count "
+                     "fewer events at once if counters are short.",
+                     note->subject, note->reason);
         break;
     case NOTE_FLOPS_MISSING:
-        report_add_finding(
-            report, FINDING_WARNING, note->number ? "flops-lower-bound" : "event-missing",
-            "There were too few counters for all FLOP events%s. Not counted: %s. Free "
-            "a counter (nmi_watchdog=0, SMT off), or use --flops blas or code.",
-            note->number ? ", so the FLOPs are a lower bound" : "", note->subject);
+        findings_add(&report->findings, FINDING_WARNING,
+                     note->number ? "flops-lower-bound" : "event-missing",
+                     "There were too few counters for all FLOP events%s. Not counted: %s. Free "
+                     "a counter (nmi_watchdog=0, SMT off), or use --flops blas or code.",
+                     note->number ? ", so the FLOPs are a lower bound" : "", note->subject);
         break;
     case NOTE_NO_FLOP_EVENT:
-        report_add_finding(
-            report, FINDING_NOTE, "no-flop-event",
-            "This CPU (%s) has no FLOP event. FLOPs can come from %s.", recording->header->pmu,
-            recording->header->machine == EM_X86_64 ? "BLAS calls or from --flops code"
-                                                    : "'tacho report --total-flops N'");
+        findings_add(&report->findings, FINDING_NOTE, "no-flop-event",
+                     "This CPU (%s) has no FLOP event. FLOPs can come from %s.",
+                     recording->header->pmu,
+                     recording->header->machine == EM_X86_64 ? "BLAS calls or from --flops code"
+                                                             : "'tacho report --total-flops N'");
         break;
     case NOTE_FLOPS_INEXACT:
-        report_add_finding(report, FINDING_WARNING, "flops-upper-bound",
-                           "The FLOPs may read high: %s. Use --flops blas or code for an exact "
-                           "count.",
-                           note->reason);
+        findings_add(&report->findings, FINDING_WARNING, "flops-upper-bound",
+                     "The FLOPs may read high: %s. Use --flops blas or code for an exact "
+                     "count.",
+                     note->reason);
         break;
     case NOTE_BAD_SETTING:
-        report_add_finding(report, FINDING_WARNING, "bad-setting",
-                           "%s was ignored, wholly or in part: it takes %s.", note->subject,
-                           note->reason);
+        findings_add(&report->findings, FINDING_WARNING, "bad-setting",
+                     "%s was ignored, wholly or in part: it takes %s.", note->subject,
+                     note->reason);
         break;
     case NOTE_NO_CODE_COUNT:
-        report_add_finding(report, FINDING_WARNING, "no-code-count", "--flops code cannot run: %s.",
-                           note->reason);
+        findings_add(&report->findings, FINDING_WARNING, "no-code-count",
+                     "--flops code cannot run: %s.", note->reason);
         break;
     default:
         break;
@@ -138,13 +138,12 @@ void notes_add(struct notes *notes, const struct recording *recording, struct re
         if (report->findings.count >= MAX_FINDINGS)
             continue;
         if (note->code == NOTE_SYMBOL_REFUSED)
-            report_add_finding(report, FINDING_WARNING, "symbol-refused",
-                               "%s was refused because %s. %s", note->subject, note->reason,
-                               has_pattern ? "Hook its caller instead."
-                                           : "Its FLOPs are not counted.");
+            findings_add(&report->findings, FINDING_WARNING, "symbol-refused",
+                         "%s was refused because %s. %s", note->subject, note->reason,
+                         has_pattern ? "Hook its caller instead." : "Its FLOPs are not counted.");
         if (note->code == NOTE_NO_HOOKS)
-            report_add_finding(report, FINDING_WARNING, "symbol-refused",
-                               "All hooks were refused because %s.", note->reason);
+            findings_add(&report->findings, FINDING_WARNING, "symbol-refused",
+                         "All hooks were refused because %s.", note->reason);
         notes->cannot_hook |= note->code == NOTE_NO_HOOKS;
         explain_counters(note, recording, report);
     }
@@ -164,22 +163,22 @@ static void explain_symbol(const struct wanted_symbol *symbol, struct report *re
     if (has_region(report, symbol->pattern))
         return;
     if (symbol->alias_of && !symbol->hooked)
-        report_add_finding(report, FINDING_NOTE, "symbol-alias",
-                           "%s is the same code as %s, and is shown under that name.",
-                           symbol->pattern, symbol->alias_of);
+        findings_add(&report->findings, FINDING_NOTE, "symbol-alias",
+                     "%s is the same code as %s, and is shown under that name.", symbol->pattern,
+                     symbol->alias_of);
     else if (symbol->hooked && !is_windowed)
-        report_add_finding(report, FINDING_WARNING, "symbol-never-called",
-                           "%s was hooked but never called. The compiler may have inlined it.",
-                           symbol->pattern);
+        findings_add(&report->findings, FINDING_WARNING, "symbol-never-called",
+                     "%s was hooked but never called. The compiler may have inlined it.",
+                     symbol->pattern);
     else if (!symbol->hooked && !symbol->refused && symbol->similar)
-        report_add_finding(report, FINDING_WARNING, "symbol-not-found",
-                           "%s was not found in the program or its libraries. Did you mean %s?",
-                           symbol->pattern, symbol->similar);
+        findings_add(&report->findings, FINDING_WARNING, "symbol-not-found",
+                     "%s was not found in the program or its libraries. Did you mean %s?",
+                     symbol->pattern, symbol->similar);
     else if (!symbol->hooked && !symbol->refused)
-        report_add_finding(report, FINDING_WARNING, "symbol-not-found",
-                           "%s was not found in the program or its libraries: it may be stripped, "
-                           "inlined or mangled. 'tacho symbols BINARY' lists what is there.",
-                           symbol->pattern);
+        findings_add(&report->findings, FINDING_WARNING, "symbol-not-found",
+                     "%s was not found in the program or its libraries: it may be stripped, "
+                     "inlined or mangled. 'tacho symbols BINARY' lists what is there.",
+                     symbol->pattern);
 }
 
 void notes_finish(struct notes *notes, struct report *report, bool is_windowed)

@@ -63,8 +63,7 @@ static void pair_phases_of_kind(pair_list *pairs, const struct report *const run
         list_each (phase, runs[side]->phases)
             if (phase->kind == kind) {
                 sum.is_in[side] = true;
-                sum.rows[side].wall_s += phase->row.wall_s;
-                tally_add(&sum.rows[side].tally, &phase->row.tally, 1);
+                row_append(&sum.rows[side], &phase->row);
             }
     if (!sum.is_in[SIDE_A] && !sum.is_in[SIDE_B])
         return;

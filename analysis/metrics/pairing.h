@@ -3,7 +3,7 @@
 #ifndef TACHO_METRICS_PAIRING_H
 #define TACHO_METRICS_PAIRING_H
 
-#include "metrics/comparison.h"
+#include "metrics/pair.h"
 
 /* Compute phases one by one, then the sum of each other kind. */
 pair_list pair_phases(const struct report *const runs[SIDES]);

@@ -156,7 +156,7 @@ static double working_threads(const struct report *report, const struct phase_re
     double count = 0;
     list_each (part, phase->threads) {
         const struct thread_report *thread = &report->threads.at[part->thread];
-        double queueing = fmax(1, 1 + ratio(thread->wait_s, thread->row.tally.cpu_s));
+        double queueing = queueing_factor(thread->wait_s, thread->row.tally.cpu_s);
         count += fmin(1, queueing * tally_working_s(&part->row.tally) / phase->row.wall_s);
     }
     return count;

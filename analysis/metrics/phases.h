@@ -8,8 +8,7 @@
 size_t phases_bin_count(struct window window, size_t threads);
 
 /* Gives the report at most `limit` phases that cover its window, with empty rows.
- * queueing is the time that the threads were ready to run over the time that they ran.
- * code_pages comes from phase_edges_note_code. */
+ * code_pages comes from phase_edges_note_code, and queueing from queueing_factor. */
 void phases_find(struct report *report, const struct tally *bins, const uint64_t *code_pages,
                  size_t count, size_t limit, double queueing);
 

@@ -70,9 +70,11 @@ static void find_main_cpu(const struct thread_log *log, struct thread_report *ro
 static void describe_scheduling(const struct thread_log *log, struct thread_report *row)
 {
     const struct record_thread *totals = log->totals;
-    bool was_read = totals->samples || totals->flags & THREAD_EXACT_WAIT;
+    bool exact_migrations = totals->flags & THREAD_EXACT_MIGRATIONS;
+    bool was_read = totals->samples || totals->flags & THREAD_EXACT_WAIT || exact_migrations ||
+                    totals->voluntary_switches || totals->involuntary_switches;
     /* These are known only for the thread's whole life; a window gets its share by CPU time. */
-    double cpu_s = (double)totals->reading[READING_CPU_NS] / 1e9;
+    double cpu_s = reading_cpu_s(totals->reading);
     double share =
         cpu_s > 0 && row->row.tally.cpu_s < cpu_s * 0.999 ? row->row.tally.cpu_s / cpu_s : 1;
 
@@ -81,13 +83,9 @@ static void describe_scheduling(const struct thread_log *log, struct thread_repo
     row->core = has_topology ? (int)(totals->core & INT32_MAX) : -1;
     row->socket = has_topology ? (int)(totals->socket & INT32_MAX) : -1;
     row->exact_wait = totals->flags & THREAD_EXACT_WAIT;
-    row->exact_migrations = totals->flags & THREAD_EXACT_MIGRATIONS;
     row->wait_s = row->exact_wait || totals->samples ? (double)totals->wait_ns / 1e9 * share : NAN;
-    row->migrations =
-        row->exact_migrations || totals->samples ? round(totals->migrations * share) : NAN;
+    row->migrations = exact_migrations || totals->samples ? round(totals->migrations * share) : NAN;
     row->stolen_s = totals->samples ? (double)totals->stolen_ns / 1e9 * share : NAN;
-    row->system_s = was_read ? (double)totals->system_ns / 1e9 * share : NAN;
-    was_read |= row->exact_migrations || totals->voluntary_switches || totals->involuntary_switches;
     row->voluntary_switches = was_read ? round((double)totals->voluntary_switches * share) : NAN;
     row->involuntary_switches =
         was_read ? round((double)totals->involuntary_switches * share) : NAN;
@@ -124,13 +122,12 @@ static struct process_report *add_process(struct report *report, const struct hi
         .host = string_from_bytes(header->host),
         .program = string_from_bytes(header->program),
         .run = string_from_bytes(header->run),
+        .cpu_model = string_from_bytes(header->cpu.brand),
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .rank = -1,
         .under_rank = header->rank < 0 ? -1 : header->rank,
         .complete = header->state == RECORD_EXITED || header->state == RECORD_REPLACED,
-        .replaced = header->state == RECORD_REPLACED,
-        .forked = header->forked,
         .nominal_ghz = has_tsc ? history->recording->ticks_per_ns : NAN,
         .throttled_s = (double)header->throttled_ns / 1e9,
         .cpu = header->cpu,

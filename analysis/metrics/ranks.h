@@ -2,7 +2,7 @@
 #ifndef TACHO_METRICS_RANKS_H
 #define TACHO_METRICS_RANKS_H
 
-#include "metrics/survey.h"
+#include "metrics/surveyed_record.h"
 
 /* Whether this is a shell, a launcher or the like, which only runs other programs. */
 bool ranks_is_wrapper(const char *program);

@@ -6,7 +6,6 @@
 #include "read/recording.h"
 
 enum counter_fault {
-    FAULT_NONE,
     FAULT_BAD_READINGS = 1 << 0, /* replaced by a second reading */
     FAULT_VOID = 1 << 1,         /* ran backwards or too fast, and stayed so */
     FAULT_CLOCK = 1 << 2,        /* cycles stood still, or give a clock that no core has */
@@ -22,6 +21,11 @@ struct interpreter {
     uint32_t void_events; /* a bit for each event with no usable count */
     unsigned faults;
 };
+
+static inline double reading_cpu_s(const uint64_t *reading)
+{
+    return (double)reading[READING_CPU_NS] / 1e9;
+}
 
 /* Whether the FLOP counters of this process stayed at 0 while its samples show arithmetic. */
 bool readings_show_dead_flops(const struct recording *recording);

@@ -28,27 +28,6 @@ void region_uses_free(struct region_uses *uses, size_t count)
     free(uses);
 }
 
-static int by_start(const void *a, const void *b)
-{
-    return ORDER(((const struct window *)a)->start_s, ((const struct window *)b)->start_s);
-}
-
-double windows_unite(window_list *windows)
-{
-    size_t kept = 0;
-    double covered_s = 0;
-    list_sort(windows, by_start);
-    list_each (window, *windows)
-        if (kept && window->start_s <= windows->at[kept - 1].end_s)
-            windows->at[kept - 1] = window_hull(windows->at[kept - 1], *window);
-        else
-            windows->at[kept++] = *window;
-    windows->count = kept;
-    list_each (window, *windows)
-        covered_s += window_length(*window);
-    return covered_s;
-}
-
 static double seconds_of(const struct history *history, uint64_t ticks)
 {
     return (double)ticks / history->recording->ticks_per_ns / 1e9;
@@ -113,7 +92,7 @@ static struct tally *tally_for(struct region_rows *rows, size_t thread)
 /* Samples credit whole intervals, so a few can add up to more than the region lasted. */
 static double plausible_share(const struct record_credit *credit, double wall_s)
 {
-    double cpu_s = (double)credit->reading[READING_CPU_NS] / 1e9;
+    double cpu_s = reading_cpu_s(credit->reading);
     return cpu_s > wall_s ? wall_s / cpu_s : 1;
 }
 
@@ -125,7 +104,7 @@ static double helping_s(const struct record_credit *credit, double wall_s)
 static double calling_s(const struct history *history, const struct record_credit *credit,
                         double wall_s)
 {
-    double cpu_s = (double)credit->reading[READING_CPU_NS] / 1e9 * plausible_share(credit, wall_s);
+    double cpu_s = reading_cpu_s(credit->reading) * plausible_share(credit, wall_s);
     double own_s = cpu_s - helping_s(credit, wall_s);
     return own_s > 0 ? own_s : seconds_of(history, credit->ticks);
 }

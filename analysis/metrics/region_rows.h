@@ -4,8 +4,6 @@
 
 #include "metrics/history.h"
 
-typedef LIST(struct window) window_list;
-
 struct region_use {
     size_t thread; /* index in the history */
     const struct record_credit *credit;
@@ -30,8 +28,5 @@ void region_uses_free(struct region_uses *uses, size_t count);
 struct region_rows region_rows_whole(const struct history *history, struct region_uses *uses);
 struct region_rows region_rows_in_window(const struct history *history, struct region_uses *uses,
                                          struct window window);
-
-/* Joins the windows that overlap, and returns the time that they cover. */
-double windows_unite(window_list *windows);
 
 #endif

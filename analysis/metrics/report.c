@@ -2,44 +2,21 @@
 
 #include "util/strings.h"
 
-#include <math.h>
-#include <string.h>
-
 const char *const phase_kind_names[] = { "compute", "serial", "parallel", "idle" };
 const char *const grouping_names[GROUPINGS] = { "thread", "rank", "host", "core", "socket" };
-
-struct window window_hull(struct window a, struct window b)
-{
-    return (struct window){ fmin(a.start_s, b.start_s), fmax(a.end_s, b.end_s) };
-}
-
-void report_add_finding(struct report *report, enum finding_level level, const char *code,
-                        const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *bytes = string_format_list(format, arguments), *message = string_from_bytes(bytes);
-    va_end(arguments);
-    free(bytes);
-
-    size_t place = 0;
-    list_each (finding, report->findings) {
-        if (!strcmp(finding->message, message)) {
-            free(message);
-            return;
-        }
-        place += finding->level <= level;
-    }
-    size_t later = report->findings.count - place;
-    (void)list_add(&report->findings);
-    struct finding *slot = &report->findings.at[place];
-    memmove(slot + 1, slot, later * sizeof *slot);
-    *slot = (struct finding){ code, level, message };
-}
 
 const struct process_report *report_process_of(const struct report *report, size_t thread)
 {
     return &report->processes.at[report->threads.at[thread].process];
+}
+
+const struct process_report *report_busiest_process(const struct report *report)
+{
+    const struct process_report *busiest = report->processes.at;
+    list_each (process, report->processes)
+        if (process->row.tally.cpu_s > busiest->row.tally.cpu_s)
+            busiest = process;
+    return busiest;
 }
 
 char *report_thread_label(const struct report *report, size_t thread)
@@ -60,6 +37,7 @@ static void free_processes(struct report *report)
         free(process->host);
         free(process->program);
         free(process->run);
+        free(process->cpu_model);
         free(process->command);
         free(process->shell_command);
     }
@@ -87,8 +65,6 @@ void report_free(struct report *report)
         free(function->name);
         free(function->module);
     }
-    list_each (finding, report->findings)
-        free(finding->message);
     list_each (group, report->groups)
         free(group->name);
     list_each (track, report->tracks)
@@ -96,7 +72,7 @@ void report_free(struct report *report)
     free(report->regions.at);
     free(report->phases.at);
     free(report->functions.at);
-    free(report->findings.at);
+    findings_free(&report->findings);
     free(report->groups.at);
     free(report->tracks.at);
     free(report->calls.at);

@@ -3,12 +3,10 @@
 #ifndef TACHO_METRICS_REPORT_H
 #define TACHO_METRICS_REPORT_H
 
+#include "metrics/findings.h"
 #include "metrics/tally.h"
+#include "metrics/window.h"
 #include "util/list.h"
-
-struct window {
-    double start_s, end_s;
-};
 
 struct event_count {
     const char *name;
@@ -25,20 +23,21 @@ struct thread_report {
     uint32_t cpu;     /* where it ran most */
     double cpu_share; /* of its samples, those taken there */
     int core, socket; /* -1 if unknown */
-    double migrations, voluntary_switches, involuntary_switches, wait_s, stolen_s, system_s;
-    bool exact_wait, exact_migrations; /* else they are lower bounds from samples */
-    bool is_busy;                      /* else tables fold it away */
+    double migrations, voluntary_switches, involuntary_switches, wait_s, stolen_s;
+    bool exact_wait; /* else wait_s is a lower bound from samples */
+    bool is_busy;    /* else tables fold it away */
     LIST(struct event_count) events;
 };
 
 struct process_report {
     char *host, *program, *run;
+    char *cpu_model;     /* empty if unknown */
     char *command;       /* the arguments, with spaces between */
     char *shell_command; /* the same, quoted for a shell */
     uint32_t pid, parent_pid;
     int rank;       /* -1 unless this process is the rank itself */
     int under_rank; /* the rank that it is or belongs to, or -1 */
-    bool complete, replaced, forked;
+    bool complete;
     double nominal_ghz, throttled_s;
     struct record_cpu cpu;
     char pmu[32];
@@ -86,14 +85,6 @@ struct hot_function {
     double share; /* of the sampled CPU time */
 };
 
-enum finding_level { FINDING_VERDICT, FINDING_WARNING, FINDING_NOTE };
-
-struct finding {
-    const char *code;
-    enum finding_level level;
-    char *message;
-};
-
 /* How well the cores were used: in the compute phases, or in the whole run if it has none. */
 struct efficiency {
     struct row row;
@@ -129,7 +120,7 @@ struct report {
     LIST(struct region_report) regions; /* longest first */
     LIST(struct phase_report) phases;
     LIST(struct hot_function) functions; /* hottest first */
-    LIST(struct finding) findings;       /* verdicts first */
+    finding_list findings;
 
     size_t hosts, ranks;
     struct window common; /* while every rank was running; empty without ranks */
@@ -147,26 +138,10 @@ struct report {
 extern const char *const phase_kind_names[];
 extern const char *const grouping_names[GROUPINGS];
 
-static inline double window_length(struct window window)
-{
-    return window.end_s > window.start_s ? window.end_s - window.start_s : 0;
-}
-
-/* Inline and without fmax, since a merge does this several times for each sample. */
-static inline struct window window_overlap(struct window a, struct window b)
-{
-    return (struct window){ a.start_s > b.start_s ? a.start_s : b.start_s,
-                            a.end_s < b.end_s ? a.end_s : b.end_s };
-}
-
-/* The smallest window that holds both. */
-struct window window_hull(struct window a, struct window b);
-
-/* The same message is added only once. */
-void report_add_finding(struct report *report, enum finding_level level, const char *code,
-                        const char *format, ...) __attribute__((format(printf, 4, 5)));
-
 const struct process_report *report_process_of(const struct report *report, size_t thread);
+
+/* The process that used the most CPU time. */
+const struct process_report *report_busiest_process(const struct report *report);
 
 /* A thread's name, with its host and rank where the report has several. The caller frees it. */
 char *report_thread_label(const struct report *report, size_t thread);

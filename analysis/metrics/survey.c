@@ -29,7 +29,7 @@ static void add_record(struct survey *survey, const struct input *input,
         .has_dead_flops = readings_show_dead_flops(recording),
     };
     list_each (log, recording->threads) {
-        double cpu_s = (double)log->totals->reading[READING_CPU_NS] / 1e9;
+        double cpu_s = reading_cpu_s(log->totals->reading);
         record->cpu_s += cpu_s;
         survey->busiest_thread_s = fmax(survey->busiest_thread_s, cpu_s);
     }
@@ -114,7 +114,7 @@ static void place_in_time(struct survey *survey)
 }
 
 void survey_take(struct survey *survey, const struct inputs *inputs, const char *only_run,
-                 struct report *report, void (*progress)(void *), void *context)
+                 finding_list *findings, void (*progress)(void *), void *context)
 {
     size_t damaged = 0;
     bool any_dead = false, any_counted = false;
@@ -124,8 +124,8 @@ void survey_take(struct survey *survey, const struct inputs *inputs, const char 
         struct recording recording;
         const char *problem = input_read(input, &recording);
         if (problem && damaged++ < MAX_NAMED_DAMAGE)
-            report_add_finding(report, FINDING_WARNING, "damaged-record", "%s is left out: %s.",
-                               input->path, problem);
+            findings_add(findings, FINDING_WARNING, "damaged-record", "%s is left out: %s.",
+                         input->path, problem);
         if (!problem && (!only_run || !strcmp(only_run, recording.header->run))) {
             add_record(survey, input, &recording);
             any_dead |= survey->records.at[survey->records.count - 1].has_dead_flops;
@@ -135,8 +135,8 @@ void survey_take(struct survey *survey, const struct inputs *inputs, const char 
         progress(context);
     }
     if (damaged > MAX_NAMED_DAMAGE)
-        report_add_finding(report, FINDING_WARNING, "damaged-record",
-                           "%zu more damaged files are left out.", damaged - MAX_NAMED_DAMAGE);
+        findings_add(findings, FINDING_WARNING, "damaged-record",
+                     "%zu more damaged files are left out.", damaged - MAX_NAMED_DAMAGE);
     if (!survey->records.count)
         return;
     survey->flop_counters_are_dead = any_dead && !any_counted;

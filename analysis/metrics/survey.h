@@ -2,18 +2,10 @@
 #ifndef TACHO_METRICS_SURVEY_H
 #define TACHO_METRICS_SURVEY_H
 
-#include "metrics/report.h"
+#include "metrics/findings.h"
+#include "metrics/surveyed_record.h"
+#include "metrics/window.h"
 #include "read/inputs.h"
-
-struct surveyed_record {
-    const struct input *input;
-    char *host, *run, *launch;
-    uint32_t pid, parent_pid;
-    uint64_t start_unix_ns, length_ns, checksum;
-    double cpu_s;
-    int rank;
-    bool is_wrapper, is_rank, has_dead_flops;
-};
 
 struct survey {
     LIST(struct surveyed_record) records; /* in order of their start */
@@ -24,9 +16,9 @@ struct survey {
     bool flop_counters_are_dead;
 };
 
-/* Names the damaged files in the report. With only_run set, other runs' records are left out. */
+/* Names the damaged files in findings. With only_run set, other runs' records are left out. */
 void survey_take(struct survey *survey, const struct inputs *inputs, const char *only_run,
-                 struct report *report, void (*progress)(void *), void *context);
+                 finding_list *findings, void (*progress)(void *), void *context);
 
 void survey_free(struct survey *survey);
 

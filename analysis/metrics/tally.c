@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-double ratio(double a, double b)
-{
-    return b > 0 ? a / b : NAN;
-}
-
 void tally_add(struct tally *restrict sum, const struct tally *restrict part, double share)
 {
     if (!sum->flops_source || (part->flops_source && part->flops * share > sum->flops))
@@ -104,6 +99,17 @@ double tally_coverage(const struct tally *tally)
 {
     return tally->flops_source == FLOPS_BY_CODE ? ratio(tally->counted_s, tally_arithmetic_s(tally))
                                                 : NAN;
+}
+
+double queueing_factor(double waited, double ran)
+{
+    return fmax(1, 1 + ratio(waited, ran));
+}
+
+void row_append(struct row *sum, const struct row *part)
+{
+    sum->wall_s += part->wall_s;
+    tally_add(&sum->tally, &part->tally, 1);
 }
 
 double row_cpu_s(const struct row *row)

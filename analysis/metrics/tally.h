@@ -4,6 +4,7 @@
 #define TACHO_METRICS_TALLY_H
 
 #include "abi/query.h"
+#include "util/numbers.h"
 
 /* Best first. */
 enum clock_source { CLOCK_BY_REF_CYCLES, CLOCK_BY_CYCLES, CLOCK_BY_PROBE, CLOCK_SOURCES };
@@ -60,14 +61,17 @@ double tally_working_s(const struct tally *tally);
 /* With --flops code: the share of sampled arithmetic that was being counted. */
 double tally_coverage(const struct tally *tally);
 
+/* The time that threads were ready to run over the time that they ran; 1 if that is unknown. */
+double queueing_factor(double waited, double ran);
+
+/* For rows that follow one another, so that their times add up too. */
+void row_append(struct row *sum, const struct row *part);
+
 double row_cpu_s(const struct row *row);
 double row_mflops(const struct row *row);
 
 /* NULL where there is no figure. */
 const char *tally_ghz_source_name(const struct tally *tally);
 const char *tally_flops_source_name(const struct tally *tally);
-
-/* a / b, or NAN unless b is positive. */
-double ratio(double a, double b);
 
 #endif

@@ -1,4 +1,3 @@
-#include "metrics/efficiency.h"
 #include "metrics/verdicts.h"
 
 #include <math.h>
@@ -67,10 +66,10 @@ static void judge_shared_cores(struct report *report)
         if (by_cpu(&queued.at[i - 1], &queued.at[i]) ||
             window_length(window_overlap(a->life, b->life)) < mostly * b->row.wall_s)
             continue;
-        report_add_finding(report, FINDING_VERDICT, "shared-core",
-                           "Threads %u and %u took turns on CPU %u of %s. Give each its own core: "
-                           "check taskset, OMP_PLACES and the launcher's binding.",
-                           a->tid, b->tid, a->cpu, queued.at[i].host);
+        findings_add(&report->findings, FINDING_VERDICT, "shared-core",
+                     "Threads %u and %u took turns on CPU %u of %s. Give each its own core: "
+                     "check taskset, OMP_PLACES and the launcher's binding.",
+                     a->tid, b->tid, a->cpu, queued.at[i].host);
         break;
     }
     free(queued.at);
@@ -78,39 +77,35 @@ static void judge_shared_cores(struct report *report)
 
 static void judge_scheduling(struct report *report, struct busy_sums sums)
 {
-    const struct process_report *process = busiest_process(report);
+    const struct process_report *process = report_busiest_process(report);
     if (process->throttled_s > much_lost * process->row.wall_s)
-        report_add_finding(
-            report, FINDING_VERDICT, "cgroup-throttled",
-            "Its cgroup was held to a CPU quota for %.2f s of a %.2f s run. Raise the "
-            "container's or job's CPU limit (cpu.max), or use fewer threads.",
-            process->throttled_s, process->row.wall_s);
+        findings_add(&report->findings, FINDING_VERDICT, "cgroup-throttled",
+                     "Its cgroup was held to a CPU quota for %.2f s of a %.2f s run. Raise the "
+                     "container's or job's CPU limit (cpu.max), or use fewer threads.",
+                     process->throttled_s, process->row.wall_s);
     if (waited_much(sums.wait_s, sums.cpu_s))
-        report_add_finding(
-            report, FINDING_VERDICT, "run-queue-wait",
-            "The threads waited %.2f s for a CPU, %.0f%% of the time that they were "
-            "ready to run. Look for other work on the node, or for more threads than "
-            "cores.",
-            sums.wait_s, 100 * sums.wait_s / (sums.wait_s + sums.cpu_s));
+        findings_add(&report->findings, FINDING_VERDICT, "run-queue-wait",
+                     "The threads waited %.2f s for a CPU, %.0f%% of the time that they were "
+                     "ready to run. Look for other work on the node, or for more threads than "
+                     "cores.",
+                     sums.wait_s, 100 * sums.wait_s / (sums.wait_s + sums.cpu_s));
     if (sums.stolen_s > much_lost * (sums.stolen_s + sums.cpu_s))
-        report_add_finding(
-            report, FINDING_VERDICT, "steal",
-            "The hypervisor or interrupts took %.2f s, %.0f%% of the threads' time on "
-            "a CPU. Ask for dedicated cores, or move to a quieter host.",
-            sums.stolen_s, 100 * sums.stolen_s / (sums.stolen_s + sums.cpu_s));
+        findings_add(&report->findings, FINDING_VERDICT, "steal",
+                     "The hypervisor or interrupts took %.2f s, %.0f%% of the threads' time on "
+                     "a CPU. Ask for dedicated cores, or move to a quieter host.",
+                     sums.stolen_s, 100 * sums.stolen_s / (sums.stolen_s + sums.cpu_s));
     judge_shared_cores(report);
     if (sums.migrations > many_migrations_per_s * sums.cpu_s)
-        report_add_finding(
-            report, FINDING_VERDICT, "migrating",
-            "The threads changed CPU %.0f times, %.0f times a second each, and lost "
-            "their caches. Pin them with OMP_PROC_BIND=true, taskset or the launcher.",
-            sums.migrations, sums.migrations / sums.cpu_s);
+        findings_add(&report->findings, FINDING_VERDICT, "migrating",
+                     "The threads changed CPU %.0f times, %.0f times a second each, and lost "
+                     "their caches. Pin them with OMP_PROC_BIND=true, taskset or the launcher.",
+                     sums.migrations, sums.migrations / sums.cpu_s);
 }
 
 /* Only for a program that is parallel at some time: one thread alone is no finding. */
 static void judge_serial(struct report *report)
 {
-    const struct process_report *process = busiest_process(report);
+    const struct process_report *process = report_busiest_process(report);
     double width_s = report->total.wall_s / TRACK_BINS, serial_s = 0, parallel_s = 0;
     size_t busy = 0;
 
@@ -122,11 +117,10 @@ static void judge_serial(struct report *report)
         parallel_s += cores >= serial_cores ? width_s : 0;
     }
     if (busy > 1 && parallel_s > 0 && serial_s > mostly_serial * report->total.wall_s)
-        report_add_finding(
-            report, FINDING_VERDICT, "mostly-serial",
-            "Only one thread worked for %.0f%% of the run, so more cores cannot help "
-            "much. Use a larger problem, or judge the node by its compute phases.",
-            100 * serial_s / report->total.wall_s);
+        findings_add(&report->findings, FINDING_VERDICT, "mostly-serial",
+                     "Only one thread worked for %.0f%% of the run, so more cores cannot help "
+                     "much. Use a larger problem, or judge the node by its compute phases.",
+                     100 * serial_s / report->total.wall_s);
 }
 
 void verdicts_on_lost_time(struct report *report)
@@ -137,11 +131,10 @@ void verdicts_on_lost_time(struct report *report)
         return;
     judge_scheduling(report, sums);
     if (spinning > mostly)
-        report_add_finding(
-            report, FINDING_VERDICT, "mostly-spinning",
-            "%.0f%% of the CPU time was spent spinning: the cores look busy, but wait "
-            "for each other. Use fewer threads, or balance the work.",
-            100 * spinning);
+        findings_add(&report->findings, FINDING_VERDICT, "mostly-spinning",
+                     "%.0f%% of the CPU time was spent spinning: the cores look busy, but wait "
+                     "for each other. Use fewer threads, or balance the work.",
+                     100 * spinning);
     /* Threads that take turns on one CPU look like one thread. */
     if (!waited_much(sums.wait_s, sums.cpu_s))
         judge_serial(report);

@@ -64,17 +64,15 @@ void function_table_load(struct function_table *table, const char *path, uint64_
     list_sort(&table->functions, by_address);
 }
 
+static bool starts_by(const void *function, const void *address)
+{
+    return ((const struct function *)function)->start <= *(const uint64_t *)address;
+}
+
 const struct function *function_table_find(const struct function_table *table, uint64_t address)
 {
-    size_t low = 0, high = table->functions.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (table->functions.at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct function *function = low ? &table->functions.at[low - 1] : NULL;
+    size_t started = list_count_before(&table->functions, &address, starts_by);
+    const struct function *function = started ? &table->functions.at[started - 1] : NULL;
     return function && address - function->start < function->size ? function : NULL;
 }
 

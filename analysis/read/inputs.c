@@ -1,5 +1,6 @@
 #include "read/inputs.h"
 
+#include "read/parser.h"
 #include "util/strings.h"
 
 #include <dirent.h>
@@ -120,13 +121,13 @@ static const char *read_open_file(int fd, uint64_t verified_checksum, struct rec
     if (fstat(fd, &status) || !S_ISREG(status.st_mode))
         return "it is not a regular file";
     size_t got = read_from(fd, (char *)&header, 0, sizeof header);
-    const char *problem = recording_check_header(&header, got < sizeof header ? got : SIZE_MAX);
+    const char *problem = parse_header(&header, got < sizeof header ? got : SIZE_MAX);
     if (problem)
         return problem;
     size_t used = header.used & ~RECORD_CLOSED;
     char *bytes = must_exist(malloc(used));
     memcpy(bytes, &header, sizeof header);
-    return recording_parse(bytes, read_from(fd, bytes, sizeof header, used), verified_checksum,
+    return parse_recording(bytes, read_from(fd, bytes, sizeof header, used), verified_checksum,
                            recording);
 }
 

@@ -11,7 +11,7 @@ struct input {
     bool was_named; /* by the user, so it may be a link */
     dev_t device;
     ino_t inode;
-    uint64_t verified_checksum; /* see recording_parse */
+    uint64_t verified_checksum; /* see parse_recording */
 };
 
 struct inputs {

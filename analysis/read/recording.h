@@ -1,4 +1,4 @@
-/* One record file, checked. Nothing in a file is trusted until it has passed through here. */
+/* One record file, checked and indexed. */
 #ifndef TACHO_READ_RECORDING_H
 #define TACHO_READ_RECORDING_H
 
@@ -31,15 +31,6 @@ struct recording {
     LIST(const struct record_region *) regions; /* by id, with NULL for ids that were not used */
     LIST(const struct record_module *) modules;
 };
-
-/* Takes over the allocated bytes. Returns NULL, or what is wrong with them; either way the
- * recording must be freed. A checksum that an earlier reading verified, or 0, saves summing again.
- */
-const char *recording_parse(void *bytes, size_t size, uint64_t verified_checksum,
-                            struct recording *recording);
-
-/* Checks only what a header can show. Returns NULL or what is wrong. */
-const char *recording_check_header(const struct record_header *header, size_t file_size);
 
 void recording_free(struct recording *recording);
 

@@ -3,7 +3,7 @@
 #define TACHO_RENDER_CHECKUP_H
 
 #include "metrics/checkup.h"
-#include "render/formats.h"
+#include "render/renderers.h"
 
 void render_checkup_table(const struct checkup *checkup, const struct render_options *options,
                           FILE *out);

@@ -1,8 +1,6 @@
-#include "metrics/efficiency.h"
 #include "metrics/health.h"
 #include "render/checkup.h"
-#include "render/json.h"
-#include "util/strings.h"
+#include "render/json_values.h"
 
 #include <math.h>
 
@@ -19,17 +17,11 @@ static json_t *json_of_result(const struct trial_result *result)
                      "counted_flops", json_count(result->counted_flops));
 }
 
-static const char *unless_empty(const char *text)
-{
-    return *text ? text : NULL;
-}
-
 static json_t *json_of_cpu(const struct checked_cpu *cpu)
 {
-    json_t *object = json_pack("{sI so so ss? so sb}", "cpu", (json_int_t)cpu->number, "core",
-                               json_count(cpu->core < 0 ? NAN : (double)cpu->core), "socket",
-                               json_count(cpu->socket < 0 ? NAN : (double)cpu->socket), "governor",
-                               unless_empty(cpu->policy.governor), "limit_ghz",
+    json_t *object = json_pack("{sI so so so so sb}", "cpu", (json_int_t)cpu->number, "core",
+                               json_known(cpu->core), "socket", json_known(cpu->socket), "governor",
+                               json_name(cpu->policy.governor), "limit_ghz",
                                json_figure(cpu->policy.limit_ghz), "slow", cpu->is_slow);
     for (enum stage stage = 0; stage < STAGES; stage++) {
         json_t *results = json_object();
@@ -51,19 +43,16 @@ static json_t *json_of_health(const struct checkup *checkup)
 
 static json_t *json_of_node(const struct checkup *checkup)
 {
-    const struct process_report *process = busiest_process(checkup->profile);
+    const struct process_report *process = report_busiest_process(checkup->profile);
     const struct node *node = &checkup->probed.node;
-    char *brand = string_from_bytes(process->cpu.brand);
-    json_t *object =
-        json_pack("{si so ss ss? so ss? sb sb so}", "schema", SCHEMA, "healthy",
-                  json_of_health(checkup), "host", process->host, "cpu_model", unless_empty(brand),
-                  "nominal_ghz", json_figure(checkup->nominal_ghz), "ghz_source",
-                  tally_ghz_source_name(&checkup->profile->total.tally), "virtual",
-                  !!(process->cpu.features & CPU_VIRTUAL), "container", node->is_container,
-                  "perf_event_paranoid",
-                  json_count(node->paranoid_level[0] ? strtod(node->paranoid_level, NULL) : NAN));
-    free(brand);
-    return object;
+    return json_pack(
+        "{si so ss so so ss? sb sb so}", "schema", SCHEMA, "healthy", json_of_health(checkup),
+        "host", process->host, "cpu_model", json_name(process->cpu_model), "nominal_ghz",
+        json_figure(checkup->nominal_ghz), "ghz_source",
+        tally_ghz_source_name(&checkup->profile->total.tally), "virtual",
+        !!(process->cpu.features & CPU_VIRTUAL), "container", node->is_container,
+        "perf_event_paranoid",
+        json_count(node->paranoid_level[0] ? strtod(node->paranoid_level, NULL) : NAN));
 }
 
 void render_checkup_json(const struct checkup *checkup, FILE *out)
@@ -77,6 +66,6 @@ void render_checkup_json(const struct checkup *checkup, FILE *out)
         json_array_append_new(cpus, json_of_cpu(cpu));
     json_object_set_new(object, "measures", abilities);
     json_object_set_new(object, "cpus", cpus);
-    json_object_set_new(object, "findings", json_of_findings(checkup->profile));
+    json_object_set_new(object, "findings", json_of_findings(checkup->profile->findings));
     json_print(object, out);
 }

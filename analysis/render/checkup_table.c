@@ -1,7 +1,7 @@
-#include "metrics/efficiency.h"
 #include "metrics/health.h"
 #include "render/checkup.h"
 #include "render/finding_lines.h"
+#include "render/grid.h"
 #include "render/terminal.h"
 #include "util/strings.h"
 
@@ -15,9 +15,9 @@ static const char *const kernel_titles[KERNELS] = { "SCALAR GHz", "NEON GHz", "A
 
 static void print_node(const struct checkup *checkup, FILE *out)
 {
-    const struct process_report *process = busiest_process(checkup->profile);
+    const struct process_report *process = report_busiest_process(checkup->profile);
     const struct cpu_policy *policy = &checkup->cpus.at->policy;
-    char *brand = string_trimmed(process->cpu.brand);
+    char *brand = string_trimmed(process->cpu_model);
     char *text =
         string_format("%s: %s%s%zu CPU%s allowed", process->host, brand, *brand ? ", " : "",
                       checkup->cpus.count, checkup->cpus.count == 1 ? "" : "s");
@@ -41,7 +41,7 @@ static void print_answer(const struct checkup *checkup, const struct render_opti
 {
     double ghz = health_typical(checkup, STAGE_TOGETHER, KERNEL_SCALAR).ghz;
     if (!checkup_is_healthy(checkup))
-        print_findings_of_level(checkup->profile, FINDING_VERDICT, options, out);
+        print_findings_of_level(checkup->profile->findings, FINDING_VERDICT, options, out);
     else if (isnan(ghz))
         terminal_paragraph(out, options->colour, TONE_WARNING, "Not judged: the clock is n/a.");
     else
@@ -133,6 +133,6 @@ void render_checkup_table(const struct checkup *checkup, const struct render_opt
         fprintf(out, " This CPU has no %s.",
                 checkup->has_kernel[KERNEL_AVX2] ? "AVX-512" : "AVX2 with FMA");
     fputc('\n', out);
-    print_findings_of_level(checkup->profile, FINDING_WARNING, options, out);
-    print_findings_of_level(checkup->profile, FINDING_NOTE, options, out);
+    print_findings_of_level(checkup->profile->findings, FINDING_WARNING, options, out);
+    print_findings_of_level(checkup->profile->findings, FINDING_NOTE, options, out);
 }

@@ -3,7 +3,7 @@
 #define TACHO_RENDER_COMPARISON_H
 
 #include "metrics/comparison.h"
-#include "render/formats.h"
+#include "render/renderers.h"
 
 void render_comparison_table(const struct comparison *comparison, char *const paths[SIDES],
                              const struct render_options *options, FILE *out);

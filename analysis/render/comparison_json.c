@@ -1,6 +1,5 @@
-#include "metrics/efficiency.h"
 #include "render/comparison.h"
-#include "render/json.h"
+#include "render/json_values.h"
 #include "util/strings.h"
 
 enum { SCHEMA = 1 };
@@ -52,11 +51,11 @@ static json_t *json_of_pairs(const struct comparison *comparison, pair_list pair
 
 static json_t *json_of_run(const struct report *run, const char *path_bytes)
 {
-    const struct process_report *process = busiest_process(run);
+    const struct process_report *process = report_busiest_process(run);
     char *path = string_from_bytes(path_bytes);
     json_t *object = json_pack("{ss ss ss so so}", "path", path, "host", process->host, "command",
                                process->command, "nominal_ghz", json_figure(process->nominal_ghz),
-                               "findings", json_of_findings(run));
+                               "findings", json_of_findings(run->findings));
     free(path);
     return object;
 }
@@ -72,6 +71,6 @@ void render_comparison_json(const struct comparison *comparison, char *const pat
     json_object_set_new(object, "phases", json_of_pairs(comparison, comparison->phases));
     json_object_set_new(object, "regions", json_of_pairs(comparison, comparison->regions));
     json_object_set_new(object, "threads", json_of_pairs(comparison, comparison->threads));
-    json_object_set_new(object, "findings", json_of_findings(&comparison->remarks));
+    json_object_set_new(object, "findings", json_of_findings(comparison->findings));
     json_print(object, out);
 }

@@ -1,5 +1,6 @@
 #include "render/comparison.h"
 #include "render/finding_lines.h"
+#include "render/grid.h"
 #include "render/summary.h"
 #include "render/terminal.h"
 #include "util/strings.h"
@@ -151,7 +152,7 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
         free(run);
     }
     print_answer(&comparison->headline, options, out);
-    print_findings_of_level(&comparison->remarks, FINDING_VERDICT, options, out);
+    print_findings_of_level(comparison->findings, FINDING_VERDICT, options, out);
     print_split(&comparison->headline, out);
     print_pairs(comparison->phases, &phases, options, out);
     print_pairs(comparison->regions, &regions, options, out);
@@ -162,6 +163,6 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
         terminal_paragraph(out, false, TONE_PLAIN, "%s: %s", side_names[side], sources);
         free(sources);
     }
-    print_findings_of_level(&comparison->remarks, FINDING_WARNING, options, out);
-    print_findings_of_level(&comparison->remarks, FINDING_NOTE, options, out);
+    print_findings_of_level(comparison->findings, FINDING_WARNING, options, out);
+    print_findings_of_level(comparison->findings, FINDING_NOTE, options, out);
 }

@@ -1,6 +1,6 @@
 /* One flat table, whose first column says what each line is. A figure that was not measured is an
  * empty cell, and a finding's line says why. */
-#include "render/formats.h"
+#include "render/renderers.h"
 #include "util/strings.h"
 
 #include <math.h>

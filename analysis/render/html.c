@@ -1,8 +1,8 @@
 /* One page that needs nothing else: the files under page/ around the report as JSON.
  * Users' text reaches the page only inside that JSON. page/data.d.ts gives its shape. */
-#include "render/formats.h"
 #include "render/json.h"
 #include "render/page.h"
+#include "render/renderers.h"
 #include "render/summary.h"
 #include "render/timeline.h"
 

@@ -1,48 +1,11 @@
 #include "render/json.h"
 
-#include "render/formats.h"
-#include "util/strings.h"
+#include "render/renderers.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { SCHEMA = 1, SIGNIFICANT_DIGITS = 15 };
-
-json_t *json_figure(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_count(double value)
-{
-    return fabs(value) < 0x1p62 ? json_integer(llround(value)) : json_figure(value);
-}
-
-static json_t *json_known(int value)
-{
-    return value < 0 ? json_null() : json_integer(value);
-}
-
-static json_t *json_name(const char *name)
-{
-    return name ? json_string(name) : json_null();
-}
-
-json_t *json_with_row(json_t *object, const struct row *row)
-{
-    const struct tally *tally = &row->tally;
-    json_object_set_new(object, "wall_s", json_figure(row->wall_s));
-    json_object_set_new(object, "cpu_s", json_figure(row_cpu_s(row)));
-    json_object_set_new(object, "ghz", json_figure(tally_ghz(tally)));
-    json_object_set_new(object, "ghz_source", json_name(tally_ghz_source_name(tally)));
-    json_object_set_new(object, "unhalted", json_figure(tally_unhalted(tally)));
-    json_object_set_new(object, "ipc", json_figure(tally_ipc(tally)));
-    json_object_set_new(object, "flops", json_count(tally_flops(tally)));
-    json_object_set_new(object, "mflops", json_figure(row_mflops(row)));
-    json_object_set_new(object, "flops_source", json_name(tally_flops_source_name(tally)));
-    json_object_set_new(object, "samples", json_count(tally->samples));
-    return object;
-}
+enum { SCHEMA = 1 };
 
 static json_t *with_code(json_t *object, const struct row *row)
 {
@@ -83,14 +46,12 @@ static json_t *json_of_thread(const struct thread_report *thread)
 
 static json_t *json_of_process(const struct process_report *process)
 {
-    char *brand = string_from_bytes(process->cpu.brand);
     json_t *object = json_pack(
         "{ss sI sI so ss ss sb so so so}", "host", process->host, "pid", (json_int_t)process->pid,
         "parent_pid", (json_int_t)process->parent_pid, "rank", json_known(process->rank), "command",
         process->command, "run", process->run, "complete", process->complete, "nominal_ghz",
-        json_figure(process->nominal_ghz), "cpu_model", json_name(brand[0] ? brand : NULL),
-        "start_s", json_figure(process->life.start_s));
-    free(brand);
+        json_figure(process->nominal_ghz), "cpu_model", json_name(process->cpu_model), "start_s",
+        json_figure(process->life.start_s));
     return json_with_row(object, &process->row);
 }
 
@@ -135,17 +96,6 @@ static thread_of_fn *threads_under(const char *key)
            : !strcmp(key, "regions") ? thread_of_region
            : !strcmp(key, "phases")  ? thread_of_phase
                                      : NULL;
-}
-
-json_t *json_of_findings(const struct report *report)
-{
-    static const char *const levels[] = { "verdict", "warning", "note" };
-    json_t *findings = json_array();
-    list_each (finding, report->findings)
-        json_array_append_new(findings,
-                              json_pack("{ss ss ss}", "code", finding->code, "level",
-                                        levels[finding->level], "message", finding->message));
-    return findings;
 }
 
 static json_t *json_of_efficiency(const struct efficiency *use)
@@ -208,7 +158,7 @@ static json_t *json_of_outline(const struct report *report)
                      with_code(json_object(), &report->total), "efficiency",
                      json_of_efficiency(&report->efficiency), "job", json_of_job(report), "groups",
                      groups, "processes", processes, "regions", regions, "phases", phases,
-                     "functions", functions, "findings", json_of_findings(report));
+                     "functions", functions, "findings", json_of_findings(report->findings));
 }
 
 json_t *json_of_report(const struct report *report)
@@ -228,16 +178,9 @@ json_t *json_of_report(const struct report *report)
     return outline;
 }
 
-void json_print(json_t *value, FILE *out)
-{
-    json_dumpf(must_exist(value), out, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
-    fputc('\n', out);
-    json_decref(value);
-}
-
 static void put_value(const json_t *value, size_t flags, FILE *out)
 {
-    json_dumpf(value, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    json_dumpf(value, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(FIGURE_DIGITS));
 }
 
 static void put_items(const struct report *report, const json_t *items, thread_of_fn *thread_of,

@@ -1,8 +1,12 @@
 render_sources = files(
   'csv.c',
+  'event_table.c',
+  'finding_lines.c',
   'formats.c',
+  'grid.c',
   'html.c',
   'json.c',
+  'json_values.c',
   'span_tables.c',
   'summary.c',
   'table.c',

@@ -1,6 +1,6 @@
 /* Phases and regions: parts of the run, each with the threads that worked in it. */
+#include "render/grid.h"
 #include "render/table_sections.h"
-#include "render/terminal.h"
 
 #include <math.h>
 
@@ -93,8 +93,7 @@ void table_of_phases(const struct report *report, const struct render_options *o
         if (!options->everything &&
             (!computes || phase->row.wall_s < shortest || shown++ >= MAX_PHASE_ROWS)) {
             counts[computes]++;
-            folded[computes].wall_s += phase->row.wall_s;
-            tally_add(&folded[computes].tally, &phase->row.tally, 1);
+            row_append(&folded[computes], &phase->row);
             continue;
         }
         if (computes)

@@ -1,6 +1,5 @@
 #include "render/summary.h"
 
-#include "metrics/efficiency.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -9,7 +8,7 @@ enum { COMMAND_COLUMNS = 48, HOST_COLUMNS = 20 };
 
 char *summary_of_run(const struct report *report)
 {
-    const struct process_report *busiest = busiest_process(report);
+    const struct process_report *busiest = report_busiest_process(report);
     char *command =
         string_fitted((report->ranks ? busiest : report->processes.at)->command, COMMAND_COLUMNS);
     char *host = string_fitted(busiest->host, HOST_COLUMNS), *text = string_format("%s: ", command);

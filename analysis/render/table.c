@@ -1,4 +1,5 @@
 /* The terminal report: the answer, the tables, the sources, then the findings. */
+#include "render/finding_lines.h"
 #include "render/summary.h"
 #include "render/table_sections.h"
 #include "render/terminal.h"
@@ -20,7 +21,6 @@ static void print_owned(char *text, enum tone tone, const struct render_options 
 static void print_findings(const struct report *report, const struct render_options *options,
                            bool verdicts, FILE *out)
 {
-    static const enum tone tones[] = { TONE_ALARM, TONE_WARNING, TONE_PLAIN };
     size_t hidden = 0;
     list_each (finding, report->findings) {
         size_t earlier = 0;
@@ -31,8 +31,7 @@ static void print_findings(const struct report *report, const struct render_opti
         if (earlier >= MAX_OF_ONE_CODE && !options->everything)
             hidden++;
         else
-            terminal_paragraph(out, options->colour, tones[finding->level], "%s: %s", finding->code,
-                               finding->message);
+            print_finding(finding, options, out);
     }
     if (hidden)
         fprintf(out, "Like findings folded: %zu. See --all.\n", hidden);

@@ -1,12 +1,11 @@
 /* A row per busy thread, or per group of them; too many fold into their spread. */
-#include "metrics/groups.h"
+#include "render/grid.h"
 #include "render/table_sections.h"
-#include "render/terminal.h"
+#include "render/thread_cells.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MAX_ROWS = 24, MAX_EVENT_ROWS = 8, SLOWEST_SHOWN = 3, EVENTS_ACROSS = 3 };
+enum { MAX_ROWS = 24, SLOWEST_SHOWN = 3 };
 enum figure { TIME, CPU_TIME, GHZ, UNHALTED, IPC, MFLOPS, VECTOR, SPIN, OTHER, BITS, FIGURES };
 
 struct entry {
@@ -45,18 +44,10 @@ static void add_figures(struct grid *grid, const double *figures)
         grid_text(grid, "-");
 }
 
-static void add_thread_name(struct grid *grid, const struct report *report, size_t thread)
-{
-    char *label = report_thread_label(report, thread);
-    grid_row(grid, "%s", label);
-    grid_text(grid, "%u", report->threads.at[thread].tid);
-    free(label);
-}
-
 static void add_entry(struct grid *grid, const struct report *report, const struct entry *entry)
 {
     if (report->grouping == BY_THREAD) {
-        add_thread_name(grid, report, entry->index);
+        grid_thread_row(grid, report, entry->index);
         grid_text(grid, "%u", report->threads.at[entry->index].cpu);
     } else {
         grid_row(grid, "%s", report->groups.at[entry->index].name);
@@ -144,69 +135,4 @@ void table_of_threads(const struct report *report, const struct render_options *
     if (!options->everything)
         print_folded(report, entries.count, is_cut, out);
     free(entries.at);
-}
-
-static double count_of(const struct thread_report *thread, const char *name, double otherwise)
-{
-    list_each (event, thread->events)
-        if (event->name == name)
-            return event->count;
-    return otherwise;
-}
-
-static void print_events(const struct report *report, const char *const *names, size_t count,
-                         bool everything, FILE *out)
-{
-    const char *headings[EVENTS_ACROSS + 3] = { "THREAD", "TID" };
-    double sums[EVENTS_ACROSS] = { NAN, NAN, NAN };
-    size_t rows = 0;
-    memcpy(headings + 2, names, count * sizeof *names);
-    struct grid *grid = grid_create(headings, 1);
-
-    for (size_t i = 0; i < report->threads.count; i++) {
-        const struct thread_report *thread = &report->threads.at[i];
-        bool shown = everything || (thread->is_busy && rows++ < MAX_EVENT_ROWS);
-        if (shown)
-            add_thread_name(grid, report, i);
-        for (size_t j = 0; j < count; j++) {
-            double value = count_of(thread, names[j], NAN);
-            sums[j] = isnan(sums[j]) ? value : sums[j] + fmax(value, 0);
-            if (shown)
-                grid_figure(grid, value, 0);
-        }
-    }
-    grid_row(grid, "total");
-    grid_text(grid, "%s", "");
-    for (size_t j = 0; j < count; j++)
-        grid_figure(grid, sums[j], 0);
-    fputc('\n', out);
-    grid_print(grid, out);
-}
-
-static bool was_asked_for(const struct report *report, const char *name)
-{
-    list_each (thread, report->threads)
-        list_each (event, thread->events)
-            if (event->name == name && event->asked_for)
-                return true;
-    return false;
-}
-
-void table_of_events(const struct report *report, const struct render_options *options, FILE *out)
-{
-    enum { NAME_ROOM = 66 };
-    const char *names[EVENTS_ACROSS];
-    size_t count = 0, width = 0;
-    list_each (name, report->event_names) {
-        if (!was_asked_for(report, *name))
-            continue;
-        if (count == EVENTS_ACROSS || (count && width + strlen(*name) > NAME_ROOM)) {
-            print_events(report, names, count, options->everything, out);
-            count = width = 0;
-        }
-        names[count++] = *name;
-        width += strlen(*name);
-    }
-    if (count)
-        print_events(report, names, count, options->everything, out);
 }

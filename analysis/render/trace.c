@@ -1,6 +1,6 @@
 /* Trace Event JSON, for Perfetto: counter tracks, phases, findings and long calls. */
-#include "render/formats.h"
-#include "render/json.h"
+#include "render/json_values.h"
+#include "render/renderers.h"
 #include "render/summary.h"
 #include "render/timeline.h"
 #include "util/strings.h"

@@ -33,13 +33,3 @@ void sort_items(void *items, size_t count, size_t item_bytes,
     if (count > 1)
         qsort(items, count, item_bytes, compare);
 }
-
-static int ascending(const void *a, const void *b)
-{
-    return ORDER(*(const double *)a, *(const double *)b);
-}
-
-void sort_numbers(double *numbers, size_t count)
-{
-    sort_items(numbers, count, sizeof *numbers, ascending);
-}

@@ -2,6 +2,7 @@
 #ifndef TACHO_UTIL_LIST_H
 #define TACHO_UTIL_LIST_H
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 /* Zero bytes are an empty list. */
@@ -28,6 +29,10 @@
 
 #define list_sort(list, compare) sort_items((list)->at, (list)->count, sizeof *(list)->at, compare)
 
+/* How many items are before the key, in a list that has all such items first. */
+#define list_count_before(list, key, is_before) \
+    count_before((list)->at, (list)->count, sizeof *(list)->at, key, is_before)
+
 /* NOLINTEND(bugprone-sizeof-expression, bugprone-macro-parentheses) */
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -39,7 +44,21 @@ void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes)
     __attribute__((returns_nonnull));
 void sort_items(void *items, size_t count, size_t item_bytes,
                 int (*compare)(const void *, const void *));
-void sort_numbers(double *numbers, size_t count);
+
+static inline size_t count_before(const void *items, size_t count, size_t item_bytes,
+                                  const void *key,
+                                  bool (*is_before)(const void *item, const void *key))
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (is_before((const char *)items + middle * item_bytes, key))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 /* Zeroed. */
 void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull));

@@ -1,4 +1,5 @@
 /* Nodes that no test machine is: large, hybrid, throttled, or with an old kernel or PAPI. */
+#include "metrics/checkup_build.h"
 #include "metrics/health.h"
 #include "render/checkup.h"
 #include "unit.h"
@@ -53,7 +54,7 @@ static void expect_findings(size_t count, const char *code, const char *part)
     health_judge(&node);
     assert_int_equal(profile.findings.count, count);
     if (code)
-        assert_contains(finding_of(&profile, code), part);
+        assert_contains(finding_of(profile.findings, code), part);
 }
 
 static void healthy_node_raises_nothing(void **state)
@@ -170,7 +171,7 @@ static char *table_of(struct probed_node probed, double true_flops, uint32_t int
         (struct trial){ record.thread->tid, 0, STAGE_TOGETHER, KERNEL_AVX2, true_flops };
     synthetic_save(&record, ".");
     profile = whole_report();
-    checkup_make(&node, &profile, &log, &probed);
+    checkup_build(&node, &profile, &log, &probed);
     FILE *out = open_memstream(&text, &bytes);
     render_checkup_table(&node, &(struct render_options){ 0 }, out);
     fclose(out);

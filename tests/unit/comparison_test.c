@@ -60,7 +60,7 @@ static void throttling_is_put_down_to_the_clock(void **state)
     run(SIDE_A, 24, usual);
     run(SIDE_B, 24, throttled);
     expect_change(FACTOR_CLOCK, 0.1455);
-    assert_contains(finding_of(&comparison.remarks, "low-clock"), "In B: ");
+    assert_contains(finding_of(comparison.findings, "low-clock"), "In B: ");
 }
 
 static void better_code_is_put_down_to_flops_per_cycle(void **state)
@@ -117,7 +117,7 @@ static void unlike_numbers_of_solves_are_paired_by_their_flops(void **state)
     assert_near(pair_wall_s(&comparison.phases.at[1], SIDE_B), 2, 0.05);
     assert_near(pair_change(&comparison.phases.at[2]).wall, 1, 0.05);
     assert_int_equal(pair_change(&comparison.headline).main_cause, FACTORS);
-    assert_non_null(finding_of(&comparison.remarks, "different-work"));
+    assert_non_null(finding_of(comparison.findings, "different-work"));
 }
 
 #define COMPARISON_TEST(function) cmocka_unit_test_setup_teardown(function, unit_enter, leave)

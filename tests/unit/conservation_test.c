@@ -97,7 +97,7 @@ static void threads_phases_and_bins_add_up_to_the_run(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         struct tally truth = save_random_run();
         struct report report = whole_report();
-        assert_null(finding_of(&report, "damaged-record"));
+        assert_null(finding_of(report.findings, "damaged-record"));
         assert_same_work(report.total.tally, truth);
         assert_parts_add_up(&report);
         report_free(&report);
@@ -140,7 +140,7 @@ static void a_clock_is_cycles_over_time_and_no_mean_of_clocks(void **state)
     assert_near(tally_ghz(&whole.total.tally), 2.5, rounding);
     assert_near(tally_ghz(&late.total.tally), 3, rounding);
     assert_true(isnan(row_mflops(&whole.total)));
-    assert_non_null(finding_of(&whole, "no-flops"));
+    assert_non_null(finding_of(whole.findings, "no-flops"));
     report_free(&whole);
     report_free(&late);
 }

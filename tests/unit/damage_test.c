@@ -1,4 +1,5 @@
 /* The reader trusts nothing. */
+#include "read/parser.h"
 #include "render/formats.h"
 #include "unit.h"
 
@@ -23,7 +24,7 @@ static const char *problem_with(const void *bytes, size_t size)
 {
     struct recording recording;
     const char *problem =
-        recording_parse(memcpy(allocate(size, 1), bytes, size), size, 0, &recording);
+        parse_recording(memcpy(allocate(size, 1), bytes, size), size, 0, &recording);
     recording_free(&recording);
     return problem;
 }
@@ -87,7 +88,7 @@ static void a_damaged_unfinished_record_is_named_or_reported(void **state)
             for (const struct format *format = formats; format->name; format++)
                 free(rendered(&report, format->name));
         } else {
-            assert_contains(finding_of(&report, "damaged-record"), "flipped.tacho");
+            assert_contains(finding_of(report.findings, "damaged-record"), "flipped.tacho");
         }
         report_free(&report);
     }
@@ -109,7 +110,8 @@ static void an_extreme_value_in_any_field_leaves_the_other_file_reported(void **
         write_file("bad.tacho", words, size);
         *word = original;
         struct report report = whole_report();
-        assert_int_equal(report.processes.count, finding_of(&report, "damaged-record") ? 1 : 2);
+        assert_int_equal(report.processes.count,
+                         finding_of(report.findings, "damaged-record") ? 1 : 2);
         free(rendered(&report, "table"));
         report_free(&report);
     }
@@ -159,7 +161,7 @@ static void a_copy_of_a_record_counts_once(void **state)
     synthetic_save(&record, ".");
     struct report report = whole_report();
     assert_int_equal(report.processes.count, 1);
-    assert_contains(finding_of(&report, "incomplete"), "1 of 1 processes");
+    assert_contains(finding_of(report.findings, "incomplete"), "1 of 1 processes");
     report_free(&report);
 }
 

@@ -74,9 +74,9 @@ struct report whole_report(void)
     return report_of_window(-INFINITY, INFINITY);
 }
 
-const char *finding_of(const struct report *report, const char *code)
+const char *finding_of(finding_list findings, const char *code)
 {
-    list_each (finding, report->findings)
+    list_each (finding, findings)
         if (!strcmp(finding->code, code))
             return finding->message;
     return NULL;

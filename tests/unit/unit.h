@@ -37,7 +37,7 @@ struct report report_of_window(double start_s, double end_s);
 struct report whole_report(void);
 
 /* The first message with this code, or NULL. */
-const char *finding_of(const struct report *report, const char *code);
+const char *finding_of(finding_list findings, const char *code);
 
 /* The caller frees it. */
 char *rendered(const struct report *report, const char *format_name);

@@ -145,7 +145,7 @@ static void more_than_the_peak_is_called_a_contradiction(void **state)
     save_run(haswell, HEALTHY_BUT(ghz, 1));
     assert_verdicts("low-clock ", "cannot both be true");
     struct report report = whole_report();
-    assert_contains(finding_of(&report, "above-peak"),
+    assert_contains(finding_of(report.findings, "above-peak"),
                     "40.0 FLOPs a cycle, and this core can do 16");
     report_free(&report);
 }

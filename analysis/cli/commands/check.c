@@ -2,6 +2,7 @@
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "cli/workload/profile.h"
+#include "metrics/checkup_build.h"
 #include "render/checkup.h"
 #include "render/terminal.h"
 
@@ -33,7 +34,7 @@ static int conclude(struct report *profile, const struct workload_log *log, bool
     struct checkup checkup;
 
     probed.papi_failure = query_papi(&probed.papi);
-    checkup_make(&checkup, profile, log, &probed);
+    checkup_build(&checkup, profile, log, &probed);
     if (as_json)
         render_checkup_json(&checkup, stdout);
     else

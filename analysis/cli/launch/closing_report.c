@@ -2,7 +2,7 @@
 
 #include "cli/merge.h"
 #include "cli/messages.h"
-#include "render/formats.h"
+#include "render/renderers.h"
 #include "render/terminal.h"
 #include "util/strings.h"
 

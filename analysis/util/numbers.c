@@ -1,0 +1,33 @@
+#include "util/numbers.h"
+
+#include "util/list.h"
+
+#include <math.h>
+
+double ratio(double a, double b)
+{
+    return b > 0 ? a / b : NAN;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}
+
+void sort_numbers(double *numbers, size_t count)
+{
+    sort_items(numbers, count, sizeof *numbers, ascending);
+}
+
+struct spread spread_of(double *values, size_t count)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            values[known++] = values[i];
+    if (!known)
+        return (struct spread){ NAN, NAN, NAN };
+    sort_numbers(values, known);
+    return (struct spread){ values[0], (values[(known - 1) / 2] + values[known / 2]) / 2,
+                            values[known - 1] };
+}
