@@ -132,7 +132,7 @@ static void add_thread_to_windows(struct builder *builder, const struct thread_h
         tally_add(&report->job.tally, &common, 1);
     }
     double whole_cpu_s = reading_cpu_s(thread->log->totals->reading);
-    if (builder->options->with_tracks && report->tracks.count < MAX_TRACKS &&
+    if (builder->options->with_timeline && report->tracks.count < MAX_TRACKS &&
         whole_cpu_s >= busy_share * builder->survey.busiest_thread_s) {
         struct track *track = list_add(&report->tracks);
         *track = (struct track){ index, allocate(TRACK_BINS, sizeof *track->bins) };
@@ -152,6 +152,8 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
         if (indices[i] != SIZE_MAX)
             add_thread_to_windows(builder, &history->threads.at[i], indices[i]);
     regions_add(builder->regions, history, indices, builder->is_windowed ? &report->window : NULL);
+    if (builder->options->with_timeline)
+        regions_list_calls(builder->regions, history, indices);
     hot_spots_add(builder->spots, history, report->window);
     caveats_add(&builder->caveats, history);
     notes_add(&builder->notes, history->recording, report);

@@ -10,8 +10,8 @@ struct build_options {
     struct window window; /* -INFINITY and INFINITY for the whole run */
     double total_flops;   /* NAN unless given */
     enum grouping grouping;
-    const char *only_run; /* NULL for all */
-    bool with_tracks;
+    const char *only_run;                        /* NULL for all */
+    bool with_timeline;                          /* fill in the report's tracks and calls */
     void (*progress)(size_t done, size_t total); /* may be NULL */
 };
 

@@ -30,24 +30,23 @@ static void add_thread(struct caveats *caveats, const struct thread_history *thr
 void caveats_add(struct caveats *caveats, const struct history *history)
 {
     const struct record_header *header = history->recording->header;
-    double unrecorded_s = (double)header->cpu_ns / 1e9, threads = 0;
+    double recorded_s = 0;
 
     if (header->state == RECORD_RUNNING && !caveats->unfinished++)
         caveats->unfinished_pid = header->pid;
     caveats->sandboxed += header->state == RECORD_SANDBOXED;
     caveats->limits |= header->limits;
     caveats->sampling_off |= !header->interval_us;
-    caveats->flops_mode = header->flops_mode;
     list_each (note, history->recording->notes)
         caveats->has_masked_code |= note->code == NOTE_CODE_MASKED;
     list_each (thread, history->threads) {
         add_thread(caveats, thread);
-        unrecorded_s -= reading_cpu_s(thread->log->totals->reading);
-        threads++;
+        recorded_s += reading_cpu_s(thread->log->totals->reading);
     }
     /* Starting and ending a thread takes time that belongs to no reading. */
-    double overhead_s = header->event_count ? 5e-3 : 2e-4;
-    caveats->unrecorded_cpu_s += fmax(unrecorded_s - threads * overhead_s, 0);
+    double overhead_s = (double)history->threads.count * (header->event_count ? 5e-3 : 2e-4);
+    caveats->recorded_cpu_s += recorded_s;
+    caveats->unrecorded_cpu_s += fmax((double)header->cpu_ns / 1e9 - recorded_s - overhead_s, 0);
 }
 
 static void report_endings(const struct caveats *caveats, struct report *report)
@@ -63,7 +62,7 @@ static void report_endings(const struct caveats *caveats, struct report *report)
                      "TSC to themselves. Turn the program's sandbox off to see the rest.",
                      caveats->sandboxed);
     if (caveats->unrecorded_cpu_s >
-        fmax(noticeable_cpu_s, noticeable_share * report->total.tally.cpu_s))
+        fmax(noticeable_cpu_s, noticeable_share * caveats->recorded_cpu_s))
         findings_add(&report->findings, FINDING_WARNING, "unrecorded-threads",
                      "%.2f s of CPU time is in no row: it went to threads that were not started "
                      "through the C library's thread functions, or that found no room.",
@@ -188,5 +187,5 @@ void caveats_report(const struct caveats *caveats, struct report *report)
     report_limits(caveats, report);
     report_threads(caveats, report);
     report_missing_clocks(report);
-    flops_caveats_report(report, caveats->flops_mode, caveats->has_masked_code);
+    flops_caveats_report(report, caveats->has_masked_code);
 }

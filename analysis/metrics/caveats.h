@@ -12,9 +12,9 @@ struct caveats {
     unsigned faults, limits;
     double bad_readings;
     size_t without_descriptors, without_counters, counters_gone, unsampled;
-    double unrecorded_cpu_s, user_only_cpu_s, user_only_system_s;
+    double recorded_cpu_s, unrecorded_cpu_s; /* of whole lives, whatever the window */
+    double user_only_cpu_s, user_only_system_s;
     double abandoned_calls;
-    enum flops_mode flops_mode;
     bool sampling_off, has_masked_code;
 };
 

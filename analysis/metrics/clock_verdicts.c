@@ -72,10 +72,9 @@ static void judge_sag(struct report *report)
 }
 
 /* With two values the median lies between them, and the better one is the peer. */
-static double typical(double *values, size_t count)
+static double typical(struct spread spread)
 {
-    struct spread spread = spread_of(values, count);
-    return count == 2 ? spread.max : spread.median;
+    return spread.count == 2 ? spread.max : spread.median;
 }
 
 struct comparable {
@@ -96,7 +95,7 @@ static void name_slow_threads(struct report *report, const struct comparable *pe
     double *clocks = allocate(count, sizeof *clocks);
     for (size_t i = 0; i < count; i++)
         clocks[i] = peers[i].ghz;
-    double usual = typical(clocks, count);
+    double usual = typical(spread_of(clocks, count));
     free(clocks);
     for (size_t i = 0; i < count && peers[i].ghz < behind_share * usual; i++) {
         const struct thread_report *thread = &report->threads.at[peers[i].thread];
@@ -142,28 +141,30 @@ static double clock_of(const struct group_report *host)
 /* Per second of CPU time, so that a host with fewer ranks does not look slow. */
 static double rate_of(const struct group_report *host)
 {
-    return ratio(tally_flops(&host->row.tally), host->row.tally.cpu_s) / 1e6;
+    const struct tally *tally = &host->row.tally;
+    return tally->cpu_s >= least_cpu_s ? tally_flops(tally) / tally->cpu_s / 1e6 : NAN;
 }
 
-static double typical_of(group_reports hosts, double (*figure)(const struct group_report *))
+static struct spread spread_over(group_reports hosts, double (*figure)(const struct group_report *))
 {
     double *values = allocate(hosts.count, sizeof *values);
     for (size_t i = 0; i < hosts.count; i++)
         values[i] = figure(&hosts.at[i]);
-    double usual = typical(values, hosts.count);
+    struct spread spread = spread_of(values, hosts.count);
     free(values);
-    return usual;
+    return spread;
 }
 
 static void judge_hosts(struct report *report)
 {
     group_reports hosts = groups_make(report, BY_HOST);
-    double usual_ghz = typical_of(hosts, clock_of), usual_rate = typical_of(hosts, rate_of);
+    struct spread rates = spread_over(hosts, rate_of);
+    double usual_ghz = typical(spread_over(hosts, clock_of)), usual_rate = typical(rates);
     size_t named = 0;
 
     list_each (host, hosts) {
         bool slow_clock = clock_of(host) < behind_share * usual_ghz;
-        bool slow_rate = hosts.count >= LEAST_HOSTS_FOR_RATES && rate_of(host) > 0 &&
+        bool slow_rate = rates.count >= LEAST_HOSTS_FOR_RATES && rate_of(host) > 0 &&
                          rate_of(host) < behind_rate_share * usual_rate;
         if ((!slow_clock && !slow_rate) || named++ >= MAX_NAMED)
             continue;

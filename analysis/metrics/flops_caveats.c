@@ -12,7 +12,7 @@ static const char *command_to_repeat(const struct report *report)
                                     : report->processes.at[0].shell_command;
 }
 
-static void report_no_flops(struct report *report, enum flops_mode mode)
+static void report_no_flops(struct report *report)
 {
     static const char *const causes[FLOPS_MODES] = {
         [FLOPS_AUTO] = "the process ended before it was measured",
@@ -21,6 +21,8 @@ static void report_no_flops(struct report *report, enum flops_mode mode)
         [FLOPS_CODE] = "no sample was taken in code that could be counted",
         [FLOPS_OFF] = "it was turned off",
     };
+    enum flops_mode mode = report_busiest_process(report)->flops_mode;
+
     /* Only x86-64 has a nominal clock, and only there can calls be hooked and code counted. */
     if (isnan(report->efficiency.nominal_ghz))
         findings_add(&report->findings, FINDING_NOTE, "no-flops",
@@ -62,10 +64,10 @@ static void report_code_counting(struct report *report, bool has_masked_code)
             100 * crowded, total->flops);
 }
 
-void flops_caveats_report(struct report *report, enum flops_mode mode, bool has_masked_code)
+void flops_caveats_report(struct report *report, bool has_masked_code)
 {
     if (isnan(tally_flops(&report->total.tally)))
-        report_no_flops(report, mode);
+        report_no_flops(report);
     else if (report->total.tally.flops_source == FLOPS_BY_CODE)
         report_code_counting(report, has_masked_code);
 }

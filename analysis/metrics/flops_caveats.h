@@ -4,6 +4,6 @@
 
 #include "metrics/report.h"
 
-void flops_caveats_report(struct report *report, enum flops_mode mode, bool has_masked_code);
+void flops_caveats_report(struct report *report, bool has_masked_code);
 
 #endif

@@ -16,11 +16,10 @@ static const double narrowest_bin_s = 0.002;
 static const double compute_level = 0.12;      /* of the high level */
 static const double change_price_s = 0.04;     /* so a phase or a gap lasts twice this */
 static const double least_vector_share = 0.02; /* of CPU time; below it, scalar code counts too */
-static const double idle_cores = 0.3,
-                    idle_vote = -0.5; /* a stall is weaker evidence than other work */
+static const double idle_vote = -0.5;          /* a stall is weaker evidence than other work */
 static const double edge_reach_s = 0.1;
 static const double counted_vote = 3;
-static const double serial_cores = 1.3;
+static const double idle_cores = 0.3, serial_cores = 1.3;
 
 enum signal { SIGNAL_FLOPS, SIGNAL_VECTOR, SIGNAL_ARITHMETIC };
 
@@ -106,8 +105,7 @@ static size_t best_split(const double *votes, size_t count, double price, bool *
     return phases;
 }
 
-/* A BLAS call's edges are exact, so a bin that holds a sliver of one belongs with the rest of it.
- */
+/* A BLAS call's edges are exact, so a bin with a sliver of one belongs with the rest of it. */
 static void take_in_slivers(bool *computes, const struct tally *bins, size_t count)
 {
     for (size_t i = 1; i + 1 < count; i++)
@@ -133,7 +131,7 @@ void phases_find(struct report *report, const struct tally *bins, const uint64_t
     while (best_split(votes, count, price, computes) > limit)
         price *= 2;
     phase_edges_extend(computes, code_pages, votes, count,
-                       (size_t)(edge_reach_s * queueing / width_s));
+                       (size_t)fmin(edge_reach_s * queueing / width_s, (double)count));
     take_in_slivers(computes, bins, count);
     for (size_t i = 0, first = 0; i < count; i++) {
         if (i + 1 < count && computes[i + 1] == computes[i])

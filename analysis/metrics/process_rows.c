@@ -129,13 +129,16 @@ static struct process_report *add_process(struct report *report, const struct hi
         .under_rank = header->rank < 0 ? -1 : header->rank,
         .complete = header->state == RECORD_EXITED || header->state == RECORD_REPLACED,
         .nominal_ghz = has_tsc ? history->recording->ticks_per_ns : NAN,
-        .throttled_s = (double)header->throttled_ns / 1e9,
+        .flops_mode = header->flops_mode,
         .cpu = header->cpu,
         .life = window_overlap(history->life, report->window),
         .first_thread = report->threads.count,
     };
     memcpy(process->pmu, header->pmu, sizeof process->pmu);
     process->row.wall_s = window_length(process->life);
+    /* It is known only for the whole life; a window gets its share by length. */
+    process->throttled_s = (double)header->throttled_ns / 1e9 *
+                           fmin(1, ratio(process->row.wall_s, window_length(history->life)));
     describe_command(header, process);
     return process;
 }

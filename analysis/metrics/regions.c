@@ -32,18 +32,21 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct merged_region *)a)->name, ((const struct merged_region *)b)->name);
 }
 
-static struct merged_region *merged_region_named(struct regions *regions, const char *bytes)
+static struct merged_region *find_region(const struct regions *regions, const char *bytes)
 {
     struct merged_region key = { .name = string_from_bytes(bytes) };
     struct merged_region **found = tfind(&key, &regions->by_name, by_name);
-    if (found) {
-        free(key.name);
-        return *found;
-    }
+    free(key.name);
+    return found ? *found : NULL;
+}
+
+static struct merged_region *add_region(struct regions *regions, const char *bytes)
+{
+    char *name = string_from_bytes(bytes);
     struct merged_region *merged = allocate(1, sizeof *merged);
-    *merged = (struct merged_region){ .name = key.name, .index = regions->merged.count };
+    *merged = (struct merged_region){ .name = name, .index = regions->merged.count };
     *list_add(&regions->merged) = merged;
-    list_add(&regions->report->regions)->name = key.name;
+    list_add(&regions->report->regions)->name = name;
     must_exist(tsearch(merged, &regions->by_name, by_name));
     return merged;
 }
@@ -51,7 +54,8 @@ static struct merged_region *merged_region_named(struct regions *regions, const 
 static void merge(struct regions *regions, const char *name, const struct region_rows *rows,
                   const size_t *report_threads)
 {
-    struct merged_region *merged = merged_region_named(regions, name);
+    struct merged_region *known = find_region(regions, name);
+    struct merged_region *merged = known ? known : add_region(regions, name);
     struct region_report *region = &regions->report->regions.at[merged->index];
     region->row.is_sampled = true;
     region->calls += rows->calls;
@@ -66,8 +70,8 @@ static void merge(struct regions *regions, const char *name, const struct region
     }
 }
 
-static void list_calls(struct regions *regions, const struct history *history,
-                       const size_t *report_threads)
+void regions_list_calls(struct regions *regions, const struct history *history,
+                        const size_t *report_threads)
 {
     struct report *report = regions->report;
     for (size_t i = 0; i < history->threads.count; i++)
@@ -78,11 +82,13 @@ static void list_calls(struct regions *regions, const struct history *history,
                 report->calls.count == MAX_LISTED_CALLS)
                 continue;
             const char *name = history->recording->regions.at[(*call)->region]->name;
+            const struct merged_region *region = find_region(regions, name);
+            if (!region)
+                continue;
             double flops =
                 (double)(*call)->blas_flops * (window_length(window) / window_length(whole));
-            *list_add(&report->calls) =
-                (struct listed_call){ report_threads[i], merged_region_named(regions, name)->name,
-                                      window, flops > 0 ? flops : NAN };
+            *list_add(&report->calls) = (struct listed_call){ report_threads[i], region->name,
+                                                              window, flops > 0 ? flops : NAN };
         }
 }
 
@@ -101,7 +107,6 @@ void regions_add(struct regions *regions, const struct history *history,
         free(rows.threads.at);
     }
     region_uses_free(uses, recording->regions.count);
-    list_calls(regions, history, report_threads);
 }
 
 static int longest_first(const void *left, const void *right)

@@ -13,6 +13,10 @@ struct regions *regions_create(struct report *report);
 void regions_add(struct regions *regions, const struct history *history,
                  const size_t *report_threads, const struct window *window);
 
+/* After regions_add: adds the longer calls to the report one by one, for a timeline. */
+void regions_list_calls(struct regions *regions, const struct history *history,
+                        const size_t *report_threads);
+
 /* Completes the report's rows and frees the rest. */
 void regions_finish(struct regions *regions);
 

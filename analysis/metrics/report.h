@@ -39,6 +39,7 @@ struct process_report {
     int under_rank; /* the rank that it is or belongs to, or -1 */
     bool complete;
     double nominal_ghz, throttled_s;
+    enum flops_mode flops_mode;
     struct record_cpu cpu;
     char pmu[32];
     struct window life;

@@ -101,15 +101,14 @@ struct section {
     double (*weight)(const struct pair *);
 };
 
-static double lightest_shown(pair_list pairs, const struct section *section)
+static bool *mark_heaviest(pair_list pairs, const struct section *section)
 {
     double *weights = allocate(pairs.count, sizeof *weights);
     for (size_t i = 0; i < pairs.count; i++)
         weights[i] = section->weight(&pairs.at[i]);
-    sort_numbers(weights, pairs.count);
-    double lightest = weights[pairs.count - MAX_ROWS];
+    bool *marks = mark_largest(weights, pairs.count, MAX_ROWS);
     free(weights);
-    return lightest;
+    return marks;
 }
 
 static void print_pairs(pair_list pairs, const struct section *section,
@@ -118,20 +117,15 @@ static void print_pairs(pair_list pairs, const struct section *section,
     if (!pairs.count)
         return;
     bool folds = !options->everything && pairs.count > MAX_ROWS;
-    double lightest = folds ? lightest_shown(pairs, section) : 0;
-    size_t room_for_ties = MAX_ROWS;
+    bool *is_heavy = mark_heaviest(pairs, section);
     struct grid *grid =
         grid_create((const char *[]){ section->heading, "A s", "B s", "A MFLOPS", "B MFLOPS", "B/A",
                                       "= CLOCK", "x PER CYCLE", "x ON CPU", NULL },
                     1);
-    list_each (pair, pairs)
-        room_for_ties -= folds && section->weight(pair) > lightest;
-    list_each (pair, pairs) {
-        bool fits_as_tie = section->weight(pair) == lightest && room_for_ties;
-        room_for_ties -= fits_as_tie;
-        if (!folds || fits_as_tie || section->weight(pair) > lightest)
-            add_pair(grid, pair);
-    }
+    for (size_t i = 0; i < pairs.count; i++)
+        if (!folds || is_heavy[i])
+            add_pair(grid, &pairs.at[i]);
+    free(is_heavy);
     fputc('\n', out);
     grid_print(grid, out);
     if (folds)

@@ -7,7 +7,7 @@
 struct format {
     const char *name;
     render_fn *render;
-    bool needs_tracks;
+    bool needs_timeline;
 };
 
 /* The default first; a NULL name ends it. */

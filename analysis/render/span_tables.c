@@ -61,37 +61,32 @@ static void add_sum(struct grid *grid, const char *what, size_t count, const str
     add_figures(grid, sum);
 }
 
-/* Phases shorter than this are folded. */
-static double shortest_shown(const struct report *report)
+static bool *mark_longest_compute_phases(const struct report *report)
 {
-    double *lengths = allocate(report->phases.count, sizeof *lengths);
-    size_t count = 0;
+    double *lengths = allocate(report->phases.count, sizeof *lengths), *length = lengths;
     list_each (phase, report->phases)
-        if (phase->kind == PHASE_COMPUTE)
-            lengths[count++] = phase->row.wall_s;
-    sort_numbers(lengths, count);
-    double shortest = count > MAX_PHASE_ROWS ? lengths[count - MAX_PHASE_ROWS] : 0;
+        *length++ = phase->kind == PHASE_COMPUTE ? phase->row.wall_s : NAN;
+    bool *marks = mark_largest(lengths, report->phases.count, MAX_PHASE_ROWS);
     free(lengths);
-    return shortest;
+    return marks;
 }
 
 void table_of_phases(const struct report *report, const struct render_options *options, FILE *out)
 {
     static const char *const headings[] = { "PHASE", "WINDOW s", FIGURE_HEADINGS, NULL };
     struct row folded[2] = { 0 }; /* by whether they compute */
-    size_t counts[2] = { 0 }, lines = 0, number = 0, shown = 0;
-    double shortest = shortest_shown(report);
+    size_t counts[2] = { 0 }, lines = 0, number = 0;
 
     if (report->phases.count < 2 && !options->everything)
         return;
     struct grid *grid = grid_create(headings, 1);
+    bool *is_shown = mark_longest_compute_phases(report);
     list_each (phase, report->phases)
         lines += phase->kind == PHASE_COMPUTE ? count_workers(report, phase->threads) : 0;
     list_each (phase, report->phases) {
         bool computes = phase->kind == PHASE_COMPUTE;
         number += computes;
-        if (!options->everything &&
-            (!computes || phase->row.wall_s < shortest || shown++ >= MAX_PHASE_ROWS)) {
+        if (!options->everything && !is_shown[phase - report->phases.at]) {
             counts[computes]++;
             row_append(&folded[computes], &phase->row);
             continue;
@@ -104,6 +99,7 @@ void table_of_phases(const struct report *report, const struct render_options *o
         add_span(grid, report, &phase->row, phase->threads,
                  options->everything || lines <= MAX_THREAD_LINES);
     }
+    free(is_shown);
     add_sum(grid, "more compute", counts[true], &folded[true]);
     add_sum(grid, "other", counts[false], &folded[false]);
     fputc('\n', out);

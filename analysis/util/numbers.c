@@ -26,8 +26,22 @@ struct spread spread_of(double *values, size_t count)
         if (!isnan(values[i]))
             values[known++] = values[i];
     if (!known)
-        return (struct spread){ NAN, NAN, NAN };
+        return (struct spread){ NAN, NAN, NAN, 0 };
     sort_numbers(values, known);
     return (struct spread){ values[0], (values[(known - 1) / 2] + values[known / 2]) / 2,
-                            values[known - 1] };
+                            values[known - 1], known };
+}
+
+bool *mark_largest(const double *values, size_t count, size_t most)
+{
+    bool *marks = allocate(count, sizeof *marks);
+    for (; most; most--) {
+        size_t largest = count;
+        for (size_t i = 0; i < count; i++)
+            if (!marks[i] && !isnan(values[i]) && (largest == count || values[i] > values[largest]))
+                largest = i;
+        if (largest < count)
+            marks[largest] = true;
+    }
+    return marks;
 }

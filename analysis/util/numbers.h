@@ -2,6 +2,7 @@
 #ifndef TACHO_UTIL_NUMBERS_H
 #define TACHO_UTIL_NUMBERS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* a / b, or NAN unless b is positive. */
@@ -11,9 +12,14 @@ void sort_numbers(double *numbers, size_t count);
 
 struct spread {
     double min, median, max;
+    size_t count;
 };
 
 /* Of the values that are not NAN. It reorders them. */
 struct spread spread_of(double *values, size_t count);
+
+/* A flag for each value, set for the `most` largest that are not NAN; of equal ones, the earlier.
+ * The caller frees them. */
+bool *mark_largest(const double *values, size_t count, size_t most);
 
 #endif

@@ -83,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             (struct input){ .path = string_format("/proc/self/fd/%d", files[count]),
                             .was_named = true };
     }
-    options.with_tracks = true;
+    options.with_timeline = true;
     options.grouping = choices % GROUPINGS;
     if (choices % 3 == 0)
         options.window = (struct window){ 0.01, 0.5 };

@@ -82,7 +82,7 @@ static void a_damaged_unfinished_record_is_named_or_reported(void **state)
             ((uint8_t *)record.header)[random_below((uint32_t)size)] ^= 1 + random_below(255);
         write_file("flipped.tacho", record.header, size);
         free(record.header);
-        options.with_tracks = true;
+        options.with_timeline = true;
         if (try_report(&report, options) == BUILT) {
             reported++;
             for (const struct format *format = formats; format->name; format++)
@@ -165,6 +165,22 @@ static void a_copy_of_a_record_counts_once(void **state)
     report_free(&report);
 }
 
+static void a_listed_call_without_its_credit_makes_no_row_of_zeros(void **state)
+{
+    struct synthetic record = synthetic_begin((struct synthetic_process){ .was_killed = true });
+    (void)state;
+    synthetic_thread(&record, "main", 0, 0);
+    struct record_block *region = (void *)((char *)record.header + record.header->used);
+    synthetic_call(&record, "solve", 0, work);
+    struct record_block *credit = (void *)((char *)region + region->size);
+    assert_int_equal(credit->type, BLOCK_CREDIT);
+    memset(credit, 0, credit->size);
+    synthetic_save(&record, ".");
+    struct report report = whole_report();
+    assert_int_equal(report.regions.count, 0);
+    report_free(&report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +190,7 @@ int main(void)
         UNIT_TEST(an_extreme_value_in_any_field_leaves_the_other_file_reported),
         UNIT_TEST(damaged_files_are_named_and_the_rest_reported),
         UNIT_TEST(a_copy_of_a_record_counts_once),
+        UNIT_TEST(a_listed_call_without_its_credit_makes_no_row_of_zeros),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

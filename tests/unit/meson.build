@@ -10,11 +10,13 @@ unit = static_library('unit', 'unit.c', dependencies: [synthetic, cmocka])
 unit_tests = {
   'blas_routines': {},
   'blas_sharing': {},
+  'caveats': {},
   'checkup': {},
   'comparison': {},
   'conservation': {},
   'damage': {},
   'environment': {},
+  'folding': {},
   'series': {'sources': files('../../preload/store/series.c', '../../preload/store/store.c')},
   'text': {},
   'verdicts': {},

@@ -64,7 +64,7 @@ struct report report_of_window(double start_s, double end_s)
     struct report report;
     struct build_options options = build_defaults();
     options.window = (struct window){ start_s, end_s };
-    options.with_tracks = true;
+    options.with_timeline = true;
     assert_int_equal(try_report(&report, options), BUILT);
     return report;
 }

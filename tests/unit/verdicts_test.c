@@ -169,16 +169,20 @@ static void slow_thread(void **state)
     assert_verdicts("slow-thread ", "on CPU 4 ran at 2.20 GHz while its peers ran at 2.90");
 }
 
+static void save_rank(const char *host, int rank, struct synthetic_work work)
+{
+    struct synthetic_process process = haswell;
+    process.host = host;
+    process.is_rank = true;
+    process.rank = rank;
+    save_run(process, work);
+}
+
 static void save_job(struct synthetic_work on_second_host)
 {
     static const char *const hosts[] = { "a", "b", "c", "d" };
-    for (int rank = 0; rank < (int)COUNT_OF(hosts); rank++) {
-        struct synthetic_process process = haswell;
-        process.host = hosts[rank];
-        process.is_rank = true;
-        process.rank = rank;
-        save_run(process, rank == 1 ? on_second_host : healthy);
-    }
+    for (int rank = 0; rank < (int)COUNT_OF(hosts); rank++)
+        save_rank(hosts[rank], rank, rank == 1 ? on_second_host : healthy);
 }
 
 static void slow_host(void **state)
@@ -190,6 +194,20 @@ static void slow_host(void **state)
     assert_verdicts("slow-host ", "Host b ran at 2.00 GHz while the other hosts ran at 2.90");
     save_job(HEALTHY_BUT(gflops, 20));
     assert_verdicts("slow-host ", "Host b did 20000 MFLOPS");
+}
+
+static void a_host_that_hardly_ran_is_no_peer(void **state)
+{
+    const struct synthetic_work idle = { .seconds = 0.005, .ghz = 2.9, .gflops = 0.01 };
+    const struct synthetic_work works[] = { idle, healthy, HEALTHY_BUT(ghz, 2.3) };
+    static const char *const hosts[] = { "a", "b", "c" };
+    (void)state;
+    for (int rank = 0; rank < (int)COUNT_OF(hosts); rank++)
+        save_rank(hosts[rank], rank, works[rank]);
+    assert_verdicts("slow-host ", "Host c ran at 2.30 GHz while the other hosts ran at 2.90");
+    /* Two hosts that work may well have unlike jobs. */
+    save_rank("c", 2, HEALTHY_BUT(gflops, 20));
+    assert_verdicts("", "");
 }
 
 static void save_two_steps(struct synthetic_work first, struct synthetic_work second)
@@ -224,6 +242,22 @@ static void cgroup_throttled(void **state)
     process.throttled_s = 0.8;
     save_run(process, healthy);
     assert_verdicts("cgroup-throttled ", "0.80 s of a 2.00 s run");
+}
+
+static void a_window_gets_its_share_of_the_throttling(void **state)
+{
+    struct synthetic_process process = haswell;
+    (void)state;
+    process.throttled_s = 0.1;
+    save_run(process, healthy);
+    struct report slightly = report_of_window(1, 1.5);
+    process.throttled_s = 0.8;
+    save_run(process, healthy);
+    struct report much = report_of_window(1, 1.5);
+    assert_null(finding_of(slightly.findings, "cgroup-throttled"));
+    assert_contains(finding_of(much.findings, "cgroup-throttled"), "0.20 s of a 0.50 s run");
+    report_free(&slightly);
+    report_free(&much);
 }
 
 static void steal(void **state)
@@ -296,9 +330,11 @@ int main(void)
         UNIT_TEST(low_clock),
         UNIT_TEST(slow_thread),
         UNIT_TEST(slow_host),
+        UNIT_TEST(a_host_that_hardly_ran_is_no_peer),
         UNIT_TEST(clock_sag),
         UNIT_TEST(run_queue_wait),
         UNIT_TEST(cgroup_throttled),
+        UNIT_TEST(a_window_gets_its_share_of_the_throttling),
         UNIT_TEST(steal),
         UNIT_TEST(shared_core),
         UNIT_TEST(migrating),

@@ -66,7 +66,7 @@ int command_report(int argc, char **argv)
     if (build.window.end_s <= build.window.start_s)
         refuse("--to must be later than --from");
 
-    build.with_tracks = format->needs_tracks;
+    build.with_timeline = format->needs_timeline;
     int status = merge_records(&report, argv + optind, (size_t)(argc - optind), build);
     if (!status)
         format->render(&report, &render, stdout);

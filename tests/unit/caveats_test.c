@@ -1,0 +1,49 @@
+/* What a report says about its own gaps. */
+#include "unit.h"
+
+static const struct synthetic_work work = { .seconds = 10, .ghz = 3 };
+
+static void save_with_unrecorded(double cpu_s)
+{
+    struct synthetic record = synthetic_begin((struct synthetic_process){ 0 });
+    synthetic_thread(&record, "solver", 0, 0);
+    synthetic_work(&record, work);
+    record.header->cpu_ns += (uint64_t)(cpu_s * 1e9);
+    synthetic_save(&record, ".");
+}
+
+static void unrecorded_time_is_weighed_against_the_whole_run(void **state)
+{
+    (void)state;
+    save_with_unrecorded(0.1);
+    struct report little = report_of_window(4, 5);
+    save_with_unrecorded(2);
+    struct report much = report_of_window(4, 5);
+    assert_null(finding_of(little.findings, "unrecorded-threads"));
+    assert_contains(finding_of(much.findings, "unrecorded-threads"), "2.00 s of CPU time");
+    report_free(&little);
+    report_free(&much);
+}
+
+static void missing_flops_are_explained_for_the_busiest_process(void **state)
+{
+    struct synthetic last =
+        synthetic_begin((struct synthetic_process){ .pid = 200, .start_s = 1, .flops = FLOPS_OFF });
+    (void)state;
+    synthetic_thread(&last, "date", 0, 0);
+    synthetic_work(&last, (struct synthetic_work){ .seconds = 0.01, .ghz = 3 });
+    synthetic_save(&last, ".");
+    save_with_unrecorded(0);
+    struct report report = whole_report();
+    assert_contains(finding_of(report.findings, "no-flops"), "no BLAS or LAPACK call was seen");
+    report_free(&report);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(unrecorded_time_is_weighed_against_the_whole_run),
+        UNIT_TEST(missing_flops_are_explained_for_the_busiest_process),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
