@@ -5,7 +5,6 @@
 
 #include <alloca.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdint.h>
 
 enum { STACK_BYTES = 64 * 1024, SPARE_BYTES = 768 };

@@ -35,11 +35,8 @@ __attribute__((used,
 int main(void)
 {
     int finished = 0;
-    for (int i = 0; i < started; i++) {
-        void *result = NULL;
-        pthread_join(workers[i], &result);
-        finished += result == &running;
-    }
+    for (int i = 0; i < started; i++)
+        finished += join_thread(workers[i]) == &running;
     printf("%d started before main, %d finished\n", started, finished);
     return finished != 2;
 }

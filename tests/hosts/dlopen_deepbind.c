@@ -6,7 +6,6 @@
 #include "plugin.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 
 HOOKED int plugin_owner(void)
 {

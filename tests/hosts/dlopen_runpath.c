@@ -6,7 +6,6 @@
 #include "plugin.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 
 int main(void)
 {

@@ -6,37 +6,25 @@
 #include "host.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static int failures;
-
-static void expect_errno(const char *when, int expected)
+static bool errno_is(int expected)
 {
-    int seen = *(volatile int *)&errno;
-    printf("%s: %s\n", when, seen == expected ? "as expected" : "changed");
-    failures += seen != expected;
+    return *(volatile int *)&errno == expected;
 }
 
 static void *run_checks(void *arg)
 {
-    expect_errno("on entry", 0);
-
+    check("clear on entry", errno_is(0));
     errno = EDOM;
     compute_for_ms(60);
-    expect_errno("after computing", EDOM);
-
+    check("kept while computing", errno_is(EDOM));
     errno = 0;
-    failures += strtol("123", NULL, 10) != 123;
-    expect_errno("after a good strtol", 0);
-
-    failures += strtol("99999999999999999999999", NULL, 10) <= 0;
-    expect_errno("after an overflowing strtol", ERANGE);
-
-    failures += close(-1) != -1;
-    expect_errno("after a bad close", EBADF);
+    check("kept by a good strtol", strtol("123", NULL, 10) == 123 && errno_is(0));
+    check("set by an overflowing strtol",
+          strtol("99999999999999999999999", NULL, 10) > 0 && errno_is(ERANGE));
+    check("set by a bad close", close(-1) == -1 && errno_is(EBADF));
     return arg;
 }
 
@@ -44,5 +32,5 @@ int main(void)
 {
     run_checks(NULL);
     run_thread(run_checks, NULL);
-    return failures != 0;
+    return verdict();
 }

@@ -5,7 +5,6 @@
 #include "host.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t received[NSIG], wrong_values;

@@ -7,9 +7,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { WORKERS = 2, CHILDREN = 20 };
@@ -37,16 +35,6 @@ static void *sort_until_stopped(void *arg)
     return arg;
 }
 
-static int child_main(int number)
-{
-    pthread_t worker;
-    void *result = NULL;
-    if (pthread_create(&worker, NULL, sort_once, &number))
-        return 100;
-    pthread_join(worker, &result);
-    return result ? number : 101;
-}
-
 int main(void)
 {
     pthread_t workers[WORKERS];
@@ -58,17 +46,15 @@ int main(void)
     pthread_barrier_wait(&started);
 
     for (int i = 0; i < CHILDREN; i++) {
-        int status;
         pid_t child = fork();
         if (child == 0)
-            exit(child_main(i));
-        if (child > 0 && waitpid(child, &status, 0) == child)
-            correct += WIFEXITED(status) && WEXITSTATUS(status) == i;
+            exit(run_thread(sort_once, &i) ? i : CHILDREN);
+        correct += wait_for(child) == i;
     }
 
     stop = 1;
     for (int i = 0; i < WORKERS; i++)
-        pthread_join(workers[i], NULL);
-    printf("%d of %d children exited as expected\n", correct, CHILDREN);
-    return correct != CHILDREN;
+        join_thread(workers[i]);
+    check("every child sorted and exited", correct == CHILDREN);
+    return verdict();
 }

@@ -21,11 +21,8 @@ int main(void)
         pthread_t workers[BATCH];
         for (int i = 0; i < BATCH; i++)
             workers[i] = start_thread(twice, (void *)(first + i));
-        for (int i = 0; i < BATCH; i++) {
-            void *result = NULL;
-            pthread_join(workers[i], &result);
-            sum += (uintptr_t)result;
-        }
+        for (int i = 0; i < BATCH; i++)
+            sum += (uintptr_t)join_thread(workers[i]);
     }
     printf("sum %lu\n", sum);
     return sum != TOTAL * (TOTAL - 1UL);

@@ -41,7 +41,6 @@ host_sources = [
   'exec_signal_state.c',
   'exit_from_handler.c',
   'exit_from_worker.c',
-  'fixed_flops.c',
   'fork_from_handler.c',
   'fork_from_threads.c',
   'fork_without_handlers.c',

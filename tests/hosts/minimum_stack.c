@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { WORKERS = 3, LOCAL_BYTES = 4096 };
 
@@ -32,14 +31,8 @@ int main(void)
         return 1;
     for (int i = 0; i < WORKERS; i++) {
         pthread_t worker;
-        void *result = NULL;
-        int error = pthread_create(&worker, &attr, work, &intact);
-        if (error) {
-            printf("pthread_create: %s\n", strerror(error));
-            return 1;
-        }
-        pthread_join(worker, &result);
-        intact += result == &intact;
+        require("pthread_create", pthread_create(&worker, &attr, work, &intact) == 0);
+        intact += join_thread(worker) == &intact;
     }
     printf("%d small stacks intact\n", intact);
     return intact != WORKERS;

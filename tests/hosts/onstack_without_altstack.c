@@ -4,7 +4,6 @@
 #include "host.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdint.h>
 
 enum { LOCAL_BYTES = 1 << 20 };

@@ -154,11 +154,8 @@ int main(void)
     int finished = 0;
     for (int i = 0; i < 2; i++)
         workers[i] = start_thread(churn, workers);
-    for (int i = 0; i < 2; i++) {
-        void *result = NULL;
-        pthread_join(workers[i], &result);
-        finished += result != NULL;
-    }
+    for (int i = 0; i < 2; i++)
+        finished += join_thread(workers[i]) != NULL;
     printf("%d workers finished\n", finished);
     return finished != 2;
 }

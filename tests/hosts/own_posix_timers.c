@@ -4,7 +4,6 @@
 #include "host.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <time.h>
 
 static volatile sig_atomic_t fired[NSIG], total;

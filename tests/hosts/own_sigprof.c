@@ -5,7 +5,6 @@
 #include "host.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <sys/time.h>
 
 static volatile sig_atomic_t ticks;

@@ -6,7 +6,6 @@
 #include "host.h"
 
 #include <linux/seccomp.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -6,7 +6,6 @@
 
 #include <setjmp.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/time.h>
 
 enum { ESCAPES = 100 };

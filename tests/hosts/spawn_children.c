@@ -5,7 +5,6 @@
 #include "host.h"
 
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -10,10 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST = 3, REOPENED = 64, LIMIT_CAP = 65536 };
+enum { FIRST = 3, REOPENED = 64, LIMIT_CAP = 65536, CLONE_STACK_BYTES = 256 * 1024 };
 
 static const char witness_text[] = "Long enough to satisfy a stray read of a group of counters.";
 static volatile sig_atomic_t signals_seen;
+static atomic_int clone_work_done;
 
 int descriptor_limit(void)
 {
@@ -94,4 +96,30 @@ void scenario_set_all_handlers(bool (*set)(int number, void (*handler)(int)))
     }
     run_thread(compute_briefly, NULL);
     check("no signal arrived", signals_seen == 0);
+}
+
+HOOKED static void clone_work(void)
+{
+    compute_for_ms(30);
+    clone_work_done++;
+}
+
+static int clone_main(void *leave)
+{
+    clone_work();
+    ((void (*)(int))leave)(5);
+    return 1;
+}
+
+void scenario_clone(int flags, void (*leave)(int status))
+{
+    char *stack_top = stack_create(CLONE_STACK_BYTES) + CLONE_STACK_BYTES;
+
+    /* Binds lazily resolved calls before two tasks share one thread descriptor. */
+    compute_for_ms(1);
+    pid_t child = clone(clone_main, stack_top, flags | SIGCHLD, (void *)leave);
+    clone_work();
+    check("child status", wait_for(child) == 5);
+    clone_work();
+    check("memory shared only if asked", clone_work_done == (flags & CLONE_VM ? 3 : 2));
 }

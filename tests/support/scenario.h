@@ -16,4 +16,7 @@ void scenario_replace_all(int (*replace)(int from, int to));
 /* Gives every catchable signal each disposition in turn, computing under each. */
 void scenario_set_all_handlers(bool (*set)(int number, void (*handler)(int)));
 
+/* Calls clone_work in a child of clone and in the parent at once. The child ends by `leave`. */
+void scenario_clone(int flags, void (*leave)(int status));
+
 #endif
