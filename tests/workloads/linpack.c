@@ -31,23 +31,24 @@ static void fill(double *a, size_t count)
 
 static int solve(int n, double origin)
 {
+    /* A newer OpenBLAS uses one thread if the right-hand sides have fewer than 10000 entries. */
+    int sides = 10000 / n + 1, *pivots = malloc(n * sizeof *pivots), info;
     size_t count = (size_t)n * n;
-    double *a = malloc(count * sizeof *a), *x = malloc(n * sizeof *x), first_row = 0;
-    int *pivots = malloc(n * sizeof *pivots), one = 1, info;
+    double *a = malloc(count * sizeof *a), *x = malloc(n * sizeof *x * sides), first_row = 0;
 
     if (!a || !x || !pivots)
         exit(2);
     fill(a, count);
-    for (int i = 0; i < n; i++)
+    for (int i = 0; i < n * sides; i++)
         x[i] = 1;
     double start = now();
-    dgesv_(&n, &one, a, &n, pivots, x, &n, &info);
+    dgesv_(&n, &sides, a, &n, pivots, x, &n, &info);
     double end = now();
     fill(a, count);
     for (int j = 0; j < n; j++)
         first_row += a[(size_t)j * n] * x[j];
 
-    double flops = 2.0 / 3 * n * n * n + 2.0 * n * n;
+    double flops = 2.0 / 3 * n * n * n + 2.0 * n * n * sides;
     printf("{\"n\": %d, \"start_s\": %.4f, \"end_s\": %.4f, \"flops\": %.0f, \"mflops\": %.1f}\n",
            n, start - origin, end - origin, flops, flops / (end - start) / 1e6);
     free(a);
@@ -61,6 +62,6 @@ int main(int argc, char **argv)
     double origin = now();
     int failed = argc < 2 ? solve(4000, origin) : 0;
     for (int i = 1; i < argc; i++)
-        failed |= solve(atoi(argv[i]), origin);
+        failed |= atoi(argv[i]) < 1 || solve(atoi(argv[i]), origin);
     return failed;
 }
