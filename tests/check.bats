@@ -10,10 +10,6 @@ check() {
     jq -c '.measures, .findings' report.json
 }
 
-needs_simpmu() {
-    [[ -x $SIMPMU ]] || skip "simpmu is for x86-64"
-}
-
 one_cpu() {
     taskset -c "$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)" "$@"
 }
@@ -44,7 +40,7 @@ one_cpu() {
 }
 
 @test "a throttled Haswell fails the check, in the table's first lines" {
-    needs_simpmu
+    need_simpmu
     run -1 one_cpu "$SIMPMU" --cpu hsw_ep --ghz 0.363 -- "$TACHO" check
     [[ ${lines[1]} == "low-clock: "*" 0.363 GHz"* ]]
     grep -E '^cpu [0-9]+ +0\.363 ' <<<"$output"
@@ -53,7 +49,7 @@ one_cpu() {
 }
 
 @test "check reads simulated counters, and sees that they do not count the load's FLOPs" {
-    needs_simpmu
+    need_simpmu
     check one_cpu "$SIMPMU" --cpu icx --ghz 4 --mflops 100 --
     holds '.ghz_source == "ref-cycles", .measures.counters.available, .measures.unhalted.available'
     holds '.cpus[0] | .alone.scalar.ghz, .together.scalar.ghz | near(4; 0.01)'

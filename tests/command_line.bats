@@ -5,9 +5,7 @@
 load common
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    fixture team
-    export PATH=$PWD:$PATH
+    fixtures_on_path team
 }
 
 # refused TEXT ARGUMENT...: wrong usage, explained in one line.
@@ -25,7 +23,7 @@ run_refused() {
 
 @test "help goes to stdout, with examples, and fits the screen" {
     local command
-    for command in "" run report symbols events; do
+    for command in "" run report check compare symbols events; do
         ends_with 0 "$TACHO" ${command:+"$command"} --help
         says out "Usage: tacho $command"
         says out Examples:

@@ -5,6 +5,13 @@ export LIBTACHO=$BUILD/preload/libtacho.so
 export WORKLOADS=$BUILD/tests/workloads
 export SIMPMU=$BUILD/tests/tools/simpmu
 
+# Programs that only use CPU time, for bash -c and for perl -e.
+export BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
+export BUSY_PERL='1 while (times)[0] < 0.15;'
+
+# The suite may itself run in a batch job.
+unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}" "${!PMI@}" "${!PALS_@}" "${!OMPI_COMM_@}"
+
 bats_require_minimum_version 1.5.0
 
 setup() {
@@ -25,18 +32,11 @@ profile() {
     report
 }
 
-# holds FILTER [JQ_OPTION...]: fails unless the filter gives true on ./report.json.
+# holds FILTER [JQ_OPTION...]: fails unless the filter gives true on ./report.json; see report.jq.
 holds() {
     local filter=$1
     shift
-    jq -e "$@" '
-        def near($wanted; $tolerance): . != null and (. - $wanted | fabs) <= $tolerance * $wanted;
-        def found($code): any(.findings[]; .code == $code);
-        def message($code): [.findings[] | select(.code == $code).message] | join(" ");
-        def threads: [.processes[].threads[]];
-        def region($name): .regions[] | select(.name == $name);
-        def compute: [.phases[] | select(.kind == "compute")];
-        ['"$filter"'] | length > 0 and all(. == true)' report.json >/dev/null && return
+    jq -e -L "$BATS_TEST_DIRNAME" "$@" "include \"report\"; holds($filter)" report.json >/dev/null && return
     echo "does not hold: $filter"
     "$TACHO" report --all records | head -n 80
     return 1
@@ -55,6 +55,10 @@ need_papi() {
     "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK || skip "PAPI cannot count here"
 }
 
+need_simpmu() {
+    [[ -x $SIMPMU ]] || skip "simpmu is for x86-64"
+}
+
 # fixture NAME [CC_ARGUMENT...]: compiles fixtures/NAME.c to ./NAME, or to what a later -o says.
 fixture() {
     local name=$1
@@ -63,12 +67,27 @@ fixture() {
         "$BATS_TEST_DIRNAME/fixtures/$name.c" "$@"
 }
 
+# fixtures_on_path NAME...: for setup_file, so that each is compiled once.
+fixtures_on_path() {
+    local name
+    for name; do
+        fixture "$name" -o "$BATS_FILE_TMPDIR/$name"
+    done
+    export PATH=$BATS_FILE_TMPDIR:$PATH
+}
+
 # says FILE TEXT: fails, showing the file, unless it has the text, however its lines were wrapped.
 says() {
     tr -s ' \n' ' ' <"$1" | grep -aqF -- "$2" && return
     echo "$1 does not say: $2"
     cat "$1"
     return 1
+}
+
+# named_once TEXT: in ./err.
+named_once() {
+    says err "$1"
+    [[ $(tr -s ' \n' ' ' <err | grep -oF -- "$1" | wc -l) == 1 ]] || ! cat err
 }
 
 # ends_with STATUS COMMAND...: leaves stdout in ./out and stderr in ./err.

@@ -15,7 +15,7 @@ compare() {
 
 # simulate DIRECTORY GHZ MFLOPS
 simulate() {
-    [[ -x $SIMPMU ]] || skip "simpmu is for x86-64"
+    need_simpmu
     local launcher=("$SIMPMU" --cpu icx --ghz "$2" --mflops "$3" --)
     record "$1" nbody -s nbody
 }
@@ -53,7 +53,7 @@ simulate() {
 }
 
 @test "a region that one run lacks is shown as such" {
-    [[ $(uname -m) == x86_64 ]] || skip "hooks are for x86-64"
+    [[ $HOSTTYPE == x86_64 ]] || skip "hooks are for x86-64"
     record a triad -s triad
     record b spmv -s spmv
     compare a b

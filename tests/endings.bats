@@ -5,10 +5,7 @@
 load common
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    fixture ending
-    fixture parent
-    export PATH=$PWD:$PATH
+    fixtures_on_path ending parent
 }
 
 teardown() {

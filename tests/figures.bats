@@ -4,6 +4,7 @@
 # shellcheck disable=SC2030,SC2031 # each test sets its own retries
 
 load common
+load hpcc
 
 export OPENBLAS_NUM_THREADS=2
 
@@ -32,11 +33,8 @@ need_two_cpus() {
 
 @test "hpcc gives GHz and MFLOPS" {
     need hpcc
-    local example=/usr/share/doc/hpcc/examples/_hpccinf.txt
-    [[ -f $example ]] || skip "hpcc's example input is not installed"
-    sed -E 's/^[0-9]+( +[PQ]s)/1\1/' "$example" >hpccinf.txt
-    OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 \
-        profile --flops blas -- hpcc
+    HPCC_ORDER=1000 write_hpcc_input 1
+    OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 profile --flops blas -- hpcc
     says hpccoutf.txt Success=1
     # Its HPL part alone factors a matrix of order 1000.
     holds '.total | .ghz > 0.2, .mflops > 0, .flops > 2 / 3 * 1e9'
@@ -90,59 +88,6 @@ need_two_cpus() {
     holds 'found("run-queue-wait")'
 }
 
-@test "the default report fits one screen, with threads, regions, sources and findings in order" {
-    ends_with 0 "$TACHO" run --flops blas -- "$WORKLOADS/linpack" 2000
-    jq -e '.n == 2000' out
-    cat err
-    (($(LC_ALL=C.UTF-8 wc -L <err) <= 100 && $(wc -l <err) <= 50))
-    grep -E '^THREAD .* CPU .*TIME s .*GHz +UNHALTED% +IPC +MFLOPS' err
-    says err nominal
-    [[ $(grep -oE '^(THREAD|REGION|dgesv_|Sources|Records)' err | xargs) == \
-        "THREAD REGION dgesv_ Sources Records" ]]
-}
-
-@test "long names and many threads still fit one screen" {
-    local name
-    name=$(printf 'long%.0s' {1..40})
-    fixture team -o "$name" "-Drun_team=$name"
-    ends_with 0 "$TACHO" run -s "$name" -- "./$name" 63 0.02 "$name"
-    cat err
-    (($(LC_ALL=C.UTF-8 wc -L <err) <= 100 && $(wc -l <err) <= 60))
-}
-
-@test "wrapper shells and idle threads are folded away, and --all shows them" {
-    fixture team
-    profile -- sh -c 'sh -c "./team 0 0.4 busy; ./team 5 0 idler; :"; :'
-    "$TACHO" report records >table
-    cat table
-    [[ $(grep -cE '^busy ' table) == 1 ]]
-    run ! grep -E '^(sh|idler) +[0-9]' table
-    "$TACHO" report --all records >table
-    [[ $(grep -cE '^idler ' table) == 6 ]]
-    grep -E '^sh +[0-9]' table
-}
-
-@test "what was not measured is null, n/a or empty, and a finding says why" {
-    fixture team
-    profile --flops blas -- ./team 0 0.1
-    holds '.total, threads[] | .flops == null and .mflops == null and .flops_source == null'
-    holds 'message("no-flops") | contains("--flops code")'
-    holds '.total.ghz_source != "probe" or (.total.unhalted == null and (found("no-pmu") or found("no-papi")))'
-    "$TACHO" report records | grep -E '^team .* n/a'
-    "$TACHO" report --format csv records >report.csv
-    awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-        $1 == "thread" { good = $at["mflops"] == "" && $at["ghz"] > 0.2 } END { exit !good }' report.csv
-}
-
-@test "JSON has the documented shape" {
-    profile --flops blas -- "$WORKLOADS/linpack" 1500
-    holds '.schema == 1,
-        (.total, .processes[], threads[], .regions[], .regions[].threads[], .phases[] |
-            ["wall_s", "cpu_s", "ghz", "ghz_source", "unhalted", "flops", "mflops", "flops_source"] - keys == []),
-        (.processes[] | .complete, .nominal_ghz > 0, .rank == null, .host == $host,
-            (.command | endswith("linpack 1500")), .threads[0].tid == .pid)' --arg host "$(uname -n)"
-}
-
 @test "fork and exec each get a record" {
     fixture team
     profile -- bash -c './team 1 0.05 & wait; exec ./team 2 0.05'
@@ -164,7 +109,13 @@ need_two_cpus() {
     [[ ! -s err ]]
     report
     holds '(threads | length == 2), region("run_team").calls == 1'
-    LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=unwanted TACHO_DISABLE=1 ./team 0 0
-    LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=unwanted TACHO_EXCLUDE=ls,team ./team 0 0
-    [[ ! -e unwanted ]]
+}
+
+@test "an excluded or disabled program leaves nothing behind" {
+    mkdir empty
+    cd empty
+    TACHO_EXCLUDE=ls,uname LD_PRELOAD=$LIBTACHO uname
+    TACHO_DISABLE=1 LD_PRELOAD=$LIBTACHO uname
+    TACHO_DISABLE=1 "$TACHO" run -- uname
+    [ -z "$(ls -A)" ]
 }

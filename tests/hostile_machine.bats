@@ -6,10 +6,7 @@
 load common
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    fixture team
-    fixture without_perf
-    export PATH=$PWD:$PATH
+    fixtures_on_path team without_perf
 }
 
 setup() {
@@ -22,12 +19,6 @@ setup() {
 # team_ran THREADS: each printed its line to ./out.
 team_ran() {
     jq -es --argjson threads "$1" 'length == $threads' out
-}
-
-# named_once TEXT: in ./err.
-named_once() {
-    says err "$1"
-    [[ $(tr -s ' \n' ' ' <err | grep -oF -- "$1" | wc -l) == 1 ]] || ! cat err
 }
 
 # limited ULIMIT_OPTIONS COMMAND...: its output goes through pipes, which no limit touches.
@@ -46,10 +37,6 @@ with_mounts() {
 on_small_disk() {
     mkdir disk
     with_mounts "mount -t tmpfs -o size=$1 tmpfs disk; $2"
-}
-
-need_root() {
-    ((EUID == 0)) || skip "needs root, to make another user's files"
 }
 
 @test "a disk that is full at the start: records go elsewhere" {
@@ -190,7 +177,7 @@ need_root() {
 }
 
 @test "a CPU that libpfm does not know" {
-    [[ $HOSTTYPE == x86_64 ]] || skip "simpmu needs x86-64"
+    need_simpmu
     ends_with 0 "$SIMPMU" -- env -u LIBPFM_FORCE_PMU \
         LIBPFM_DISABLED_PMUS=amd64,ix86arch,snb,ivb,hsw,bdw,skl,skx,clx,icl,icx,spr,emr,gnr,adl \
         "$TACHO" run -o records -- sh -c 'team 1 0.1; team 0 0.1'
@@ -213,130 +200,4 @@ need_root() {
         TACHO_PAPI_LIBRARY=$library ends_with 1 "$TACHO" events
         says err TACHO_PAPI_LIBRARY
     done
-}
-
-@test "a static target gets a message before it starts, and runs" {
-    fixture team -static
-    "$TACHO" run -o records -- ./team 0 0 >both 2>&1
-    [[ $(head -n 1 both) == *"statically linked"* && $(wc -l <both) == 2 && ! -e records ]]
-    printf '#!%s\n' "$PWD/team" >script
-    chmod +x script
-    mkdir records
-    ends_with 2 "$TACHO" run -o records -- ./script
-    named_once "statically linked"
-    [[ -d records ]]
-}
-
-@test "a setuid target gets a message, and runs" {
-    local target=/usr/bin/mount
-    if ((EUID == 0)); then
-        target=./setuid
-        install -o 65534 -m 4755 /usr/bin/uname "$target"
-    fi
-    [[ -u $target && $(findmnt -no OPTIONS -T "$target") != *nosuid* ]] || skip "no setuid program"
-    ends_with 0 "$TACHO" run -o records -- "$target" --version
-    diff out <("$target" --version)
-    named_once "it is setuid"
-    [[ $(wc -l <err) == 1 ]]
-}
-
-@test "a 32-bit target gets a message, and runs" {
-    fixture exit_32_bit -m32 -nostdlib -static || skip "cannot build for 32-bit x86"
-    local bare=0
-    ./exit_32_bit || bare=$?
-    run --separate-stderr "$TACHO" run -o records -- ./exit_32_bit
-    # shellcheck disable=SC2154 # run sets stderr
-    [[ $stderr == *"it is a 32-bit program"* ]]
-    ((bare != 7 || status == 7))
-}
-
-@test "records are private whatever the umask, unless --mode says otherwise" {
-    umask 0
-    profile -- team 0 0
-    [[ $(stat -c %a records records/* | xargs) == "700 600" ]]
-    umask 077
-    profile --mode 640 -- team 0 0
-    [[ $(stat -c %a records records/* | xargs) == "750 640" ]]
-}
-
-@test "a link planted under a batch job's directory name is not followed" {
-    mkdir elsewhere
-    ln -s elsewhere tacho-77
-    SLURM_JOB_ID=77 ends_with 0 "$TACHO" run -- team 0 0
-    named_once "cannot write records"
-    SLURM_JOB_ID=77 LD_PRELOAD=$LIBTACHO team 0 0
-    rmdir elsewhere
-}
-
-@test "another user's link in a shared directory is not followed" {
-    need_root
-    mkdir -m 1777 shared
-    mkdir elsewhere
-    ln -s ../elsewhere shared/link
-    chown -h 65534 shared/link
-    local output
-    for output in shared/link shared/link/ shared/link/. shared/link/below; do
-        ends_with 0 "$TACHO" run -o "$output" -- team 0 0
-        named_once "cannot write records"
-    done
-    rmdir elsewhere
-}
-
-@test "the user's own link is followed" {
-    mkdir records
-    ln -s records link
-    "$TACHO" run -q -o link -- team 0 0
-    report
-}
-
-@test "the reader follows no link that it finds, and waits on no pipe" {
-    "$TACHO" run -q -o private -- team 2 0
-    profile -- team 0 0
-    ln -s "$PWD"/private/*.tacho records/link.tacho
-    ln -s "$PWD/private" records/directory
-    mkfifo records/pipe.tacho
-    report
-    holds '(threads | length == 1), (message("damaged-record") | test("link.tacho") and test("pipe.tacho"))'
-}
-
-@test "earlier records are neither overwritten nor silently mixed in" {
-    profile -- team 0 0.05 earlier
-    cksum records/* >before
-    ends_with 0 "$TACHO" run -o records -- team 0 0.05 later
-    says err later
-    run ! grep earlier err
-    cut -d' ' -f3 before | xargs cksum | diff before -
-    report
-    holds '(.processes | length == 2), found("mixed-runs")'
-    report --run "$(jq -r '.processes[0].run' report.json)"
-    holds '[threads[].name] == ["earlier"], (found("mixed-runs") | not)'
-}
-
-@test "two runs in one batch job are kept apart too" {
-    export SLURM_JOB_ID=77 SLURM_STEP_ID=0
-    "$TACHO" run -q -- team 0 0.05 earlier
-    ends_with 0 "$TACHO" run -- team 0 0.05 later
-    says err later
-    run ! grep earlier err
-}
-
-@test "truncated, corrupt, foreign, newer and empty files are named, and the rest is reported" {
-    profile -- team 1 0.1
-    local good name
-    good=$(echo records/*)
-    head -c 2000 "$good" >records/truncated.tacho
-    cp "$good" records/corrupt.tacho
-    printf 'garbage!' | dd of=records/corrupt.tacho bs=1 seek=2000 conv=notrunc status=none
-    cp "$good" records/newer.tacho
-    printf '\177' | dd of=records/newer.tacho bs=1 seek=8 conv=notrunc status=none
-    seq 2000 >records/foreign.tacho
-    touch records/empty.tacho
-    report
-    holds 'threads | length == 2'
-    for name in truncated corrupt newer foreign empty; do
-        holds 'message("damaged-record") | contains($name + ".tacho")' --arg name "$name"
-        ends_with 1 "$TACHO" report "records/$name.tacho"
-        says err damaged-record
-    done
-    holds 'message("damaged-record") | contains("a newer tacho wrote it")'
 }

@@ -8,15 +8,12 @@
 #   arch: NAME       the only architecture that it is built for
 # A bare run that ends with 77 found the system lacking; the host is named and left out.
 #
-# Needs TACHO (the command) and BUILD (the build directory). HOSTS, a regex, selects by name.
+# HOSTS, a regex, selects by name.
 
-setup() {
-    : "${TACHO:?}" "${BUILD:?}"
-    ulimit -c 0
-    cd "$BATS_TEST_TMPDIR" || return
-    wrapper=()
-    with_hooks=false
-}
+load common
+
+wrapper=()
+with_hooks=false
 
 # header SOURCE KEY
 header() {
@@ -107,22 +104,12 @@ check_hosts() {
     ((${#failed[@]} == 0))
 }
 
-use_hooks() {
-    with_hooks=true
-}
-
-use_simpmu() {
-    [[ $HOSTTYPE == x86_64 ]] || skip "simpmu needs x86-64"
-    wrapper=("$BUILD/tests/tools/simpmu" --cpu skx --)
-}
-
 @test "hosts are unchanged by default" {
     check_hosts
 }
 
 @test "hosts are unchanged with hooks" {
-    use_hooks
-    check_hosts
+    with_hooks=true check_hosts
 }
 
 @test "hosts are unchanged with a PAPI event" {
@@ -130,7 +117,8 @@ use_simpmu() {
 }
 
 @test "hosts are unchanged under simpmu" {
-    use_simpmu
+    need_simpmu
+    wrapper=("$SIMPMU" --cpu skx --)
     check_hosts
 }
 

@@ -4,6 +4,10 @@
 
 load common
 
+setup_file() {
+    need node "${CHROMIUM:-chromium}"
+}
+
 # browse [REPORT_OPTION...] -- STEP...: opens the page of ./records; see tools/browse.js.
 browse() {
     local options=()
@@ -28,8 +32,6 @@ shows() {
     head -c 4000 seen.json
     return 1
 }
-
-BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
 
 @test "a LINPACK run: shaded phases, values on hover and tables agree with the JSON" {
     OPENBLAS_NUM_THREADS=2 profile -- "$WORKLOADS/linpack" 2500
@@ -63,12 +65,12 @@ BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
 }
 
 @test "a simulated throttled run opens with its verdict, and reads in light and dark" {
+    need_simpmu
     local colours='[getComputedStyle(document.body)].flatMap((style) =>
         [style.backgroundColor, style.color]).map((colour) => Number(colour.match(/\d+/)))'
     "$SIMPMU" --cpu hsw_ep --ghz 0.363 -- "$TACHO" run -q -o records -- bash -c "$BUSY_SHELL"
     browse -- \
         read first 'text("p")[0]' read headline 'text("#headline dd")' \
-        read labels 'text("#ghz-chart text")' \
         read heights '[".series", ".nominal", ".rule"].map((part) =>
             all("#ghz-chart " + part)[0].getBBox()).map((box) => box.y + box.height / 2)' \
         hover '#ghz-chart' 0.6 0.5 read values 'text("#tooltip > div")' \
@@ -83,6 +85,7 @@ BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
 }
 
 @test "among 256 threads the labels stay apart, and the slow one can be found" {
+    need_simpmu
     local work='for ((i = 0; i < 4000; i++)); do :; done'
     cp "$BASH" worker # a shell by its own name would be folded away as a mere launcher
     "$TACHO" run -q -i 1 -o records -- ./worker -c "for _ in {1..255}; do { $work; } & done; wait"

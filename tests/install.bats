@@ -49,14 +49,8 @@ need_bash_completion() {
     holds '.total | .ghz > 0.2 and (.cpu_s | near(0.2; 0.3))'
 }
 
-@test "a command without its library says so" {
-    cp "$(installed bin/tacho)" .
-    run -125 ./tacho run true
-    [[ $output == *"cannot find libtacho.so"* ]]
-}
-
 @test "the manual page has every command, option and variable" {
-    command -v scdoc >/dev/null || skip "scdoc is not installed"
+    need scdoc
     sed 's/\\f[BIRP]//g; s/\\&//g; s/\\-/-/g' "$(installed man1/tacho.1)" >page
     [ "$(commands | wc -l)" -ge 6 ]
     for command in $(commands); do

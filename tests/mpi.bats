@@ -6,8 +6,7 @@ load common
 load hpcc
 
 setup_file() {
-    command -v mpirun >/dev/null || skip "Open MPI is not installed"
-    command -v hpcc >/dev/null || skip "hpcc is not installed"
+    need mpirun hpcc
 }
 
 # Rank 0 and rank 1 are hpcc, with a clock and at least the FLOPs of HPL's solve between them.
@@ -29,7 +28,7 @@ report_the_only_directory() {
 }
 
 @test "mpirun tacho run: the ranks agree on a directory and print nothing" {
-    write_hpcc_input
+    write_hpcc_input 2
     run -0 mpirun -np 2 "$TACHO" run -- hpcc
     [[ $output != *GHz* && $output != *tacho:* ]]
     report_the_only_directory
@@ -37,7 +36,7 @@ report_the_only_directory() {
 }
 
 @test "tacho run mpirun: one table, with the launcher and the helper threads folded away" {
-    write_hpcc_input
+    write_hpcc_input 2
     "$TACHO" run -- mpirun -np 2 hpcc 2>table
     grep -Eq '^rank 0 hpcc ' table
     grep -Eq '^rank 1 hpcc ' table
@@ -50,14 +49,14 @@ report_the_only_directory() {
 }
 
 @test "LD_PRELOAD for the whole job" {
-    write_hpcc_input
+    write_hpcc_input 2
     LD_PRELOAD=$LIBTACHO mpirun -np 2 hpcc
     report_the_only_directory
     both_ranks_are_measured
 }
 
 @test "LD_PRELOAD for the ranks alone, staged on node-local storage" {
-    write_hpcc_input
+    write_hpcc_input 2
     mpirun -np 2 -x LD_PRELOAD="$LIBTACHO" -x TACHO_SCRATCH="$PWD/scratch" hpcc
     [ -d "scratch/tacho-$EUID" ]
     [ -z "$(find scratch -type f)" ]
@@ -66,7 +65,7 @@ report_the_only_directory() {
 }
 
 @test "-s 'MPI_*' shows the time in MPI, and --by rank gives a row to each" {
-    write_hpcc_input
+    write_hpcc_input 2
     mpirun -np 2 "$TACHO" run -o records -s 'MPI_*' -- hpcc
     report --by rank
     both_ranks_are_measured

@@ -47,10 +47,10 @@ solves_are_the_compute_phases() {
 }
 
 @test "--flops code keeps flags and the red zone, and counts a loop of short instructions" {
-    cc -O2 -pthread -o awkward "$BATS_TEST_DIRNAME/fixtures/awkward_loops.c"
+    fixture awkward_loops -O2
     for loop in short carry data; do
         echo "$loop"
-        profile --flops code -- ./awkward "$loop"
+        profile --flops code -- ./awkward_loops "$loop"
         holds ".total.flops | near($(cat out); 0.05)"
     done
 }
@@ -62,8 +62,8 @@ solves_are_the_compute_phases() {
 }
 
 @test "arithmetic in generated code makes the count a lower bound" {
-    cc -O2 -pthread -o awkward "$BATS_TEST_DIRNAME/fixtures/awkward_loops.c"
-    profile --flops code -- ./awkward generated
+    fixture awkward_loops -O2
+    profile --flops code -- ./awkward_loops generated
     holds 'found("flops-lower-bound"), .total.flops_coverage < 0.5'
 }
 

@@ -17,7 +17,7 @@ simulate() {
     local options
     read -ra options <<<"$1"
     shift
-    [[ $HOSTTYPE == x86_64 ]] || skip "simpmu needs x86-64"
+    need_simpmu
     rm -rf records
     "$SIMPMU" --ghz 3.1 --mflops 20000 "${options[@]}" -- \
         "$TACHO" run -q -o records "$@" >out
@@ -156,7 +156,7 @@ counts_truly() {
 }
 
 @test "tacho events lists the events of the CPU that it finds" {
-    [[ $HOSTTYPE == x86_64 ]] || skip "simpmu needs x86-64"
+    need_simpmu
     "$SIMPMU" --cpu skx -- "$TACHO" events 'fp_arith_inst*' >skylake
     says skylake FP_ARITH_INST_RETIRED
     ends_with 0 "$SIMPMU" --cpu hsw_ep -- "$TACHO" events 'fp_arith_inst*'

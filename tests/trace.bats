@@ -29,8 +29,6 @@ traced() {
              ('"$filter"')' --slurpfile trace trace.json "$@"
 }
 
-BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
-
 @test "a LINPACK run: the solve is a slice, and the counters add up to the totals" {
     OPENBLAS_NUM_THREADS=2 profile -- "$WORKLOADS/linpack" 2000
     trace
@@ -58,6 +56,7 @@ BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
 }
 
 @test "a simulated throttled run has its clock as a counter and its verdict as an event" {
+    need_simpmu
     "$SIMPMU" --cpu hsw_ep --ghz 0.363 -- "$TACHO" run -q -o records -- bash -c "$BUSY_SHELL"
     trace
     traced '[named("all threads clock").args.GHz] | sort | .[length / 2 | floor] | near(0.363; 0.02)'

@@ -1,22 +1,9 @@
 #!/usr/bin/env bats
+# scripts/validate, which has only simulated counters to judge here.
 
 load common
 
 VALIDATE=$BATS_TEST_DIRNAME/../scripts/validate
-
-# simulated SIMPMU_OPTION... -- VALIDATE_OPTION...
-simulated() {
-    local options=()
-    while [[ $1 != -- ]]; do
-        options+=("$1")
-        shift
-    done
-    "$SIMPMU" "${options[@]}" -- "$VALIDATE" --build "$BUILD" "${@:2}"
-}
-
-needs_simpmu() {
-    [[ -x $SIMPMU ]] || skip "simpmu is for x86-64"
-}
 
 @test "without a PMU, validate skips visibly" {
     run "$VALIDATE" --build "$BUILD" --seconds 0.02
@@ -25,9 +12,9 @@ needs_simpmu() {
 }
 
 @test "on a simulated PMU tacho agrees with perf stat, and the result is labelled simulated" {
-    needs_simpmu
+    need_simpmu
     perf stat -e task-clock true 2>/dev/null || skip "perf does not run here"
-    run simulated --cpu hsw_ep -- --seconds 0.3
+    run "$SIMPMU" --cpu hsw_ep -- "$VALIDATE" --build "$BUILD" --seconds 0.3
     echo "$output"
     [[ ${lines[0]} == *SIMULATED* && ${lines[-1]} == *SIMULATED* && ${output,,} != *hardware* ]]
     grep -E '^PASS +nbody: clock over nominal' <<<"$output"
@@ -36,11 +23,12 @@ needs_simpmu() {
 }
 
 @test "counts that differ from the known ones fail, and a missing perf is skipped visibly" {
-    needs_simpmu
+    need_simpmu
     mkdir bin
     printf '#!/bin/sh\necho "no perf for this kernel" >&2\nexit 2\n' >bin/perf
     chmod +x bin/perf
-    PATH=$PWD/bin:$PATH run -1 simulated --cpu icx --mflops 900000 -- --seconds 0.02 --strict
+    PATH=$PWD/bin:$PATH run -1 "$SIMPMU" --cpu icx --mflops 900000 -- \
+        "$VALIDATE" --build "$BUILD" --seconds 0.02 --strict
     [[ $(grep -cE '^FAIL .*FLOPs +tacho [0-9.e+]+, known' <<<"$output") == 20 ]]
     grep -E '^SKIP +nbody against perf stat .*no perf for this kernel' <<<"$output"
 }

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# tacho-job, the task prolog and the modulefile. tests/slurm/run tries them under a real Slurm.
+
+load common
+
+JOB=$BATS_TEST_DIRNAME/../scripts/batch/tacho-job
+CONFIGURED=$BUILD/scripts/batch
+PATH=$(dirname "$TACHO"):$PATH
+
+@test "tacho-job refuses wrong usage" {
+    run -2 "$JOB"
+    run -2 "$JOB" -o
+    run -2 "$JOB" --flops nonsense true
+}
+
+@test "tacho-job passes on stdin, stdout and the status, and writes the reports" {
+    PBS_JOBID=7.head run -3 --separate-stderr "$JOB" -i 5 sh -c 'cat; exit 3' <<<text
+    [ "$output" = text ]
+    grep -q GHz tacho-7.head/report.txt
+    jq -e '.processes[0].command == "sh -c cat; exit 3"' tacho-7.head/report.json
+}
+
+@test "tacho-job passes on SIGTERM, then collects and reports" {
+    TACHO_SCRATCH=$PWD/scratch "$JOB" -o records \
+        perl -e "$BUSY_PERL open F, '>ready'; syswrite F, 1; sleep 60" 3>&- &
+    local wrapper=$! status=0
+    await ready
+    kill -TERM $wrapper
+    wait $wrapper || status=$?
+    [ $status -eq 143 ]
+    cp records/report.json .
+    holds '.processes[0] | (.complete | not), .cpu_s > 0.1'
+}
+
+@test "the task prolog keeps the user's settings, and lets them opt out" {
+    touch libtacho.so
+    sed "s|^library=.*|library=$PWD/libtacho.so|" "$CONFIGURED/slurm-task-prolog" >prolog
+    export SLURM_JOB_ID=42 SLURM_SUBMIT_DIR='/a b'
+    run -0 sh prolog
+    [ "${lines[0]}" = "export LD_PRELOAD=$PWD/libtacho.so" ]
+    [ "${lines[1]}" = "export TACHO_OUTPUT=/a b/tacho-42" ]
+    run -0 env LD_PRELOAD=libm.so.6 TACHO_OUTPUT=/mine sh prolog
+    [ "${lines[0]}" = "export LD_PRELOAD=libm.so.6:$PWD/libtacho.so" ]
+    [ "${lines[1]}" = "export TACHO_OUTPUT=/mine" ]
+    run -0 env TACHO_DISABLE=1 sh prolog
+    [ -z "$output" ]
+    rm libtacho.so
+    run -0 sh prolog
+    [ -z "$output" ]
+}
+
+@test "the modulefile loads, and profiles nothing by itself" {
+    need modulecmd
+    run -0 modulecmd sh load "$(grep -l '^#%Module' "$CONFIGURED"/*)"
+    [[ $output == *TACHO_LIBRARY=*/libtacho.so* && $output != *LD_PRELOAD* ]]
+}

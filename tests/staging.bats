@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# Records that are kept on the node until their process ends, and tacho-collect.
+# shellcheck disable=SC2016 # Perl has its own $names
+
+load common
+
+COLLECT=$BATS_TEST_DIRNAME/../scripts/batch/tacho-collect
+
+staged() {
+    find scratch -type f -name '*.tacho' | wc -l
+}
+
+# killed_run OUTPUT
+killed_run() {
+    run -137 env TACHO_SCRATCH="$PWD/scratch" "$TACHO" run -q -o "$1" -- perl -e "$BUSY_PERL kill 9, \$\$"
+}
+
+@test "a staged record is on the node while it is written, and delivered at exit" {
+    TACHO_SCRATCH=$PWD/scratch profile --mode 640 -- find records scratch -name '*.tacho'
+    [[ $(<out) == "scratch/tacho-$EUID$(pwd -P)/records/"*.tacho ]]
+    [ "$(staged)" -eq 0 ]
+    [ "$(stat -c %a records/*)" = 640 ]
+    holds '(.processes | length) == 1, .processes[0].complete, (found("damaged-record") | not)'
+}
+
+@test "forked and replaced processes are delivered too" {
+    TACHO_SCRATCH=$PWD/scratch profile -- sh -c '(:); exec uname'
+    [ "$(staged)" -eq 0 ]
+    holds '(.processes | length) == 3, .processes[].complete'
+}
+
+@test "recording goes on in a staged record after an exec has failed" {
+    TACHO_SCRATCH=$PWD/scratch profile -i 1 -- perl -e 'exec "./missing"; 1 while (times)[0] < 0.8'
+    holds '.processes[0] | .complete, .cpu_s > 0.7'
+    holds 'found("limit-reached") | not'
+}
+
+@test "staging is automatic on NFS and Lustre, and TACHO_SCRATCH=off prevents it" {
+    mkdir local
+    export TMPDIR=$PWD/local
+    cc -shared -fPIC -D_FILE_OFFSET_BITS=64 -o remote.so "$BATS_TEST_DIRNAME/mocks/remote_statfs.c"
+    for type in 0x6969 0x0bd00bd0; do
+        REMOTE_TYPE=$type LD_PRELOAD=$PWD/remote.so profile -- find records local -name '*.tacho'
+        [[ $(<out) == local/* ]]
+        holds '.processes[0].complete'
+    done
+    TACHO_SCRATCH=off REMOTE_TYPE=0x6969 LD_PRELOAD=$PWD/remote.so \
+        profile -- find records local -name '*.tacho'
+    [[ $(<out) == records/* ]]
+}
+
+@test "scratch space that cannot be used is named, and nothing is lost" {
+    touch file
+    run -0 env TACHO_SCRATCH="$PWD/file" "$TACHO" run -q -o records -- true
+    [[ $output == *TACHO_SCRATCH*"Not a directory"* ]]
+    report
+    holds '.processes[0].complete'
+    run -2 env TACHO_SCRATCH=relative "$TACHO" run -- true
+    [[ $output == *"absolute path"* ]]
+}
+
+@test "staging does not follow a link in the place of its directory, or '..' out of it" {
+    mkdir scratch elsewhere
+    ln -s "$PWD/elsewhere" "scratch/tacho-$EUID"
+    TACHO_SCRATCH=$PWD/scratch profile -- true
+    [ -z "$(ls elsewhere)" ]
+    rm "scratch/tacho-$EUID"
+    killed_run "/../..$PWD/records"
+    [ "$(find "scratch/tacho-$EUID$(pwd -P)/records" -type f | wc -l)" -eq 1 ]
+}
+
+@test "tacho run reports on a killed command from its staged record" {
+    run -137 env TACHO_SCRATCH="$PWD/scratch" "$TACHO" run -o records -- perl -e "$BUSY_PERL kill 9, \$\$"
+    [[ $output == *GHz*incomplete* ]]
+}
+
+@test "tacho-collect delivers what killed processes left, each to its own directory" {
+    killed_run records
+    killed_run 'other [place]'
+    [ -z "$(ls records)" ]
+    run -0 "$COLLECT" scratch
+    [ "${#lines[@]}" -eq 2 ]
+    [ "$(staged)" -eq 0 ]
+    "$TACHO" report 'other [place]'
+    [ "$(du -k records | cut -f1)" -lt 1000 ]
+    report
+    holds '(.processes | length) == 1, found("incomplete"),
+        (.processes[0] | (.complete | not), .cpu_s > 0.1, .ghz > 0.2)'
+}
+
+@test "tacho-collect leaves a running process's record alone" {
+    TACHO_SCRATCH=$PWD/scratch profile -- "$COLLECT" scratch
+    [ ! -s out ]
+    holds '.processes[].complete'
+}
+
+@test "tacho-collect keeps a record that it cannot deliver, and -o takes it elsewhere" {
+    killed_run gone
+    rmdir gone
+    run -1 "$COLLECT" scratch
+    [[ $output == *"stays where it is"* ]]
+    "$COLLECT" -o records scratch
+    report
+    holds '.total.cpu_s > 0.1'
+}
+
+@test "tacho-collect refuses wrong usage" {
+    run -2 "$COLLECT" --frobnicate
+    run -2 "$COLLECT" -o
+    run -2 "$COLLECT" missing
+}
