@@ -1,24 +1,38 @@
-/* The perf descriptors that PAPI opens, kept out of the program's way.
+/* Our perf descriptors, kept out of the program's way.
  *
- * PAPI's system calls are routed through here. Each new descriptor is moved above the numbers
- * that the program uses and closes on exec. Each use first checks that the number still leads to
- * our event, so PAPI can never read or close a file of the program's. */
+ * Each is moved above the numbers that the program uses and closes on exec. Each use first checks
+ * that the number still leads to our event, so we can never read or close a file of the program's.
+ */
 #ifndef TACHO_COUNTERS_DESCRIPTORS_H
 #define TACHO_COUNTERS_DESCRIPTORS_H
 
-#include "base/toolbox.h"
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-/* Routes the tool's calls through here. */
-bool descriptors_supervise(const struct tool *papi);
+enum { DESCRIPTOR_BUDGET = 4096 };
+
+/* Zero bytes are a closed descriptor. */
+struct descriptor {
+    int fd;
+    uint64_t event_id;
+};
+
+/* Before the rest. False if there is no memory. */
+bool descriptors_prepare(void);
+
+/* With the toolbox locked. leader is NULL for a new group. Returns 0 or a negative errno. */
+long descriptor_open(const struct perf_event_attr *attributes, int pid, int cpu,
+                     const struct descriptor *leader, struct descriptor *opened);
+
+/* Runs a system call on it, or returns -EBADF if the program has taken it away. */
+long descriptor_use(struct descriptor descriptor, long call, long a, long b);
+
+/* With the toolbox locked. */
+void descriptor_close(struct descriptor *descriptor);
 
 /* Whether the latest open failed for want of a descriptor. */
 bool descriptors_ran_out(void);
-
-/* What of the calling thread's PAPI calls is answered without asking the kernel. PAPI cannot free a
- * set that it fails to read, as after a fork; and each time it adds an event it reopens, starts and
- * reads all the earlier ones. */
-enum feigning { FEIGN_NOTHING, FEIGN_USE, FEIGN_USE_AND_OPEN };
-void descriptors_feign(enum feigning what);
 
 bool descriptors_is_ours(int fd);
 
@@ -28,8 +42,7 @@ int descriptors_next_ours(unsigned first);
 /* The program is about to put a file of its own at this number. */
 void descriptors_surrender(int fd);
 
-/* In a new child: closes the parent's events without stopping them. The forking thread must
- * discard its set before it starts another. */
+/* In a new child: closes the parent's events without stopping them. */
 void descriptors_after_fork(void);
 
 #endif

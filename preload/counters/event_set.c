@@ -7,25 +7,11 @@
 
 enum { READ_ATTEMPTS = 3, SLACK_NS = 100000 };
 
-static unsigned live_sets;
-
-static bool start(struct event_set *set)
+static void release(struct event_set *set, void (*return_to_pool)(struct papi_set *))
 {
-    set->handle = PAPI_NULL;
-    if (papi.PAPI_register_thread() != PAPI_OK)
-        return false;
-    int status = papi.PAPI_create_eventset(&set->handle);
-    for (unsigned i = 0; status == PAPI_OK && i < selection.count; i++) {
-        /* The selection has proven these events; only the whole set needs opening. */
-        descriptors_feign(i + 1 < selection.count ? FEIGN_USE_AND_OPEN : FEIGN_USE);
-        status = papi.PAPI_add_event(set->handle, selection.codes[i]);
-    }
-    descriptors_feign(FEIGN_NOTHING);
-    if (status == PAPI_OK && papi.PAPI_start(set->handle) == PAPI_OK)
-        return true;
-    papi_discard(&set->handle);
-    papi.PAPI_unregister_thread();
-    return false;
+    papi_calls_stop(&set->papi.handles);
+    return_to_pool(&set->papi);
+    set->attached = false;
 }
 
 void event_set_attach(struct event_set *set, struct record_thread *thread)
@@ -33,12 +19,14 @@ void event_set_attach(struct event_set *set, struct record_thread *thread)
     *set = (struct event_set){ .read_ns = vdso_now_ns() };
     if (!selection.count || !toolbox_lock())
         return;
-    set->attached = set->readable = live_sets < MAX_LIVE_EVENT_SETS && start(set);
-    if (set->attached)
+    set->attached = set_pool_take(&set->papi);
+    set->readable = set->attached && papi_calls_start(&set->papi.handles);
+    if (set->readable)
         thread->flags |= THREAD_COUNTING;
-    else if (live_sets >= MAX_LIVE_EVENT_SETS || descriptors_ran_out())
+    else if (set->attached ? descriptors_ran_out() : set_pool_is_exhausted())
         thread->flags |= THREAD_NO_DESCRIPTORS;
-    live_sets += set->attached;
+    if (set->attached && !set->readable)
+        release(set, set_pool_give_back);
     toolbox_unlock();
 }
 
@@ -65,7 +53,7 @@ void event_set_accumulate(struct event_set *set, struct record_thread *thread)
         return;
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
         before = vdso_now_ns();
-        if (papi.PAPI_read(set->handle, raw) != PAPI_OK) {
+        if (papi.PAPI_read(set->papi.number, raw) != PAPI_OK) {
             set->readable = false;
             thread->flags |= THREAD_COUNTERS_GONE;
             return;
@@ -84,13 +72,21 @@ void event_set_accumulate(struct event_set *set, struct record_thread *thread)
     set->read_ns = before;
 }
 
-void event_set_detach(struct event_set *set)
+static void detach(struct event_set *set, void (*return_to_pool)(struct papi_set *))
 {
+    set->readable = false;
     if (set->attached && toolbox_lock()) {
-        papi_discard(&set->handle);
-        papi.PAPI_unregister_thread();
-        live_sets--;
+        release(set, return_to_pool);
         toolbox_unlock();
     }
-    set->attached = set->readable = false;
+}
+
+void event_set_detach(struct event_set *set)
+{
+    detach(set, set_pool_give_back);
+}
+
+void event_set_after_fork(struct event_set *set)
+{
+    detach(set, set_pool_keep);
 }

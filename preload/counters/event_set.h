@@ -3,12 +3,11 @@
 #define TACHO_COUNTERS_EVENT_SET_H
 
 #include "abi/record.h"
-
-#include <stdbool.h>
+#include "counters/set_pool.h"
 
 struct event_set {
     bool attached, readable;
-    int handle;
+    struct papi_set papi;
     uint64_t read_ns;
     long long raw[RECORD_MAX_EVENTS];
 };
@@ -20,7 +19,10 @@ void event_set_attach(struct event_set *set, struct record_thread *thread);
  * may call it, one at a time, and from a signal handler. */
 void event_set_accumulate(struct event_set *set, struct record_thread *thread);
 
-/* By the thread that attached it, or by its copy in a forked child. */
+/* By the thread that attached it. */
 void event_set_detach(struct event_set *set);
+
+/* In a new child, for each of the parent's sets: frees it for a thread of the child's. */
+void event_set_after_fork(struct event_set *set);
 
 #endif

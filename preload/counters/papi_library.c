@@ -3,6 +3,7 @@
 #include "abi/record.h"
 #include "base/text.h"
 #include "counters/descriptors.h"
+#include "counters/papi_calls.h"
 #include "counters/papi_storage.h"
 
 #include <perfmon/pfmlib.h>
@@ -31,9 +32,14 @@ static int initialise(void)
     return status < 0 ? status : PAPI_OK;
 }
 
+/* Never used twice, as an address or a tid would be: a kept set outlives the thread that built it. */
 static unsigned long thread_id(void)
 {
-    return (unsigned long)__builtin_thread_pointer();
+    static _Atomic unsigned long latest;
+    static _Thread_local unsigned long id;
+    if (!id)
+        id = ++latest;
+    return id;
 }
 
 /* PAPI_read looks sets up without a lock, in a table that moves when it grows. */
@@ -78,7 +84,7 @@ const char *papi_start(const char *file)
 {
     if (!load(file))
         return tool.failure;
-    if (!descriptors_supervise(&tool))
+    if (!papi_calls_supervise(&tool))
         return "its system calls cannot be kept away from the program's descriptors";
     papi_storage_provide(&tool);
     if (!toolbox_lock())
@@ -132,9 +138,9 @@ int papi_add_proven(int set, const char *name, int *code)
 
 void papi_discard(int *set)
 {
-    descriptors_feign(FEIGN_USE);
+    papi_calls_feign(&(struct handle_list){ 0 });
     papi.PAPI_stop(*set, NULL);
-    descriptors_feign(FEIGN_NOTHING);
+    papi_calls_feign(NULL);
     papi.PAPI_cleanup_eventset(*set);
     papi.PAPI_destroy_eventset(set);
 }

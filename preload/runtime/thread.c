@@ -189,12 +189,11 @@ struct thread *threads_after_fork(struct thread *forking)
     sampled_threads = 0;
     for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {
         thread->lock = (struct lock){ 0 };
+        event_set_after_fork(&thread->meter.events);
         if (thread != forking)
             thread_state_give_back(thread);
     }
-    if (forking) {
-        meter_stop(forking);
+    if (forking)
         thread_state_clear(forking);
-    }
     return forking;
 }

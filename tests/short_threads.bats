@@ -1,0 +1,24 @@
+#!/usr/bin/env bats
+# Threads that come and go take over each other's state and event sets, and must inherit nothing.
+
+load common
+
+# counts_own_faults EVENTS: a thread has a few faults more than its name says, for its stack.
+counts_own_faults() {
+    need_papi
+    fixture page_faults
+    profile -e "$1" -- ./page_faults
+    # shellcheck disable=SC2016 # the variable is jq's
+    holds '[threads[] | select(.name != "page_faults")] | length == 108,
+        (.[] | (.events["perf::PAGE-FAULTS"] - (.name | tonumber)) as $more | $more >= 0, $more < 50)'
+}
+
+@test "each thread counts its own event, from zero, in a forked child too" {
+    counts_own_faults perf::PAGE-FAULTS
+}
+
+@test "each thread counts its own group of events" {
+    counts_own_faults perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::MINOR-FAULTS
+    holds 'threads[].events | .["perf::TASK-CLOCK"] > 0,
+        .["perf::MINOR-FAULTS"] <= .["perf::PAGE-FAULTS"]'
+}
