@@ -1,22 +1,14 @@
 /* <ctype.h> and strtod are avoided: they follow the profiled program's locale. */
 #include "abi/environment.h"
 
+#include "abi/ascii.h"
+
 #include <string.h>
 
 #define SPACES " \t\r\n"
 #define SEPARATORS "," SPACES
 
 const char *const flops_mode_names[FLOPS_MODES] = { "auto", "counters", "blas", "code", "off" };
-
-static char lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
-static char upper(char c)
-{
-    return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
-}
 
 static bool is_digit(char c)
 {
@@ -26,7 +18,7 @@ static bool is_digit(char c)
 static bool is_word(const char *text, const char *word)
 {
     for (text += strspn(text, SPACES); *word; text++, word++)
-        if (lower(*text) != *word)
+        if (ascii_lower(*text) != *word)
             return false;
     return !text[strspn(text, SPACES)];
 }
@@ -105,7 +97,7 @@ bool parse_switch(const char *text)
 
 static bool is_raw_code(const char *name, size_t length)
 {
-    return length > 1 && lower(name[0]) == 'r' &&
+    return length > 1 && ascii_lower(name[0]) == 'r' &&
            strspn(name + 1, "0123456789abcdefABCDEFx") == length - 1;
 }
 
@@ -117,7 +109,7 @@ void normalise_event_name(char *name)
         bool is_modifier = length == 1 || memchr(name, '=', length);
         bool keep_small = is_pmu || is_modifier || is_raw_code(name, length);
         for (; length; length--, name++)
-            *name = keep_small ? lower(*name) : upper(*name);
+            *name = keep_small ? ascii_lower(*name) : ascii_upper(*name);
         name += strspn(name, ":");
     }
 }

@@ -1,5 +1,6 @@
 #include "abi/launch.h"
 
+#include "abi/ascii.h"
 #include "abi/environment.h"
 
 #include <fcntl.h>
@@ -66,20 +67,14 @@ void make_file_name(char *name)
         *name++ = '_';
 }
 
-static uint32_t digest(uint32_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 16777619U; /* FNV-1a */
-    return hash;
-}
-
 /* Two names may differ only at their ends, so one that is too long ends in a digest of it all. */
 static void join(char *name, size_t bytes, const char *first, const char *second)
 {
     if ((size_t)snprintf(name, bytes, "%s%s%s", first, *first && *second ? "." : "", second) >=
         bytes)
-        snprintf(name + bytes - 1 - DIGEST_CHARACTERS, DIGEST_CHARACTERS + 1, "-%08x",
-                 digest(digest(2166136261U, first), second));
+        snprintf(
+            name + bytes - 1 - DIGEST_CHARACTERS, DIGEST_CHARACTERS + 1, "-%08x",
+            ascii_hash(ascii_hash(ASCII_HASH_START, first, strlen(first)), second, strlen(second)));
     make_file_name(name);
 }
 

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 void *memory_map(size_t bytes)
 {
@@ -44,11 +43,4 @@ bool memory_reserve(void *address)
 {
     return sys_call(SYS_futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, 0, address,
                     FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 1)) >= 0;
-}
-
-uint64_t resource_limit(int resource)
-{
-    struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
-    sys_call(SYS_prlimit64, 0, resource, NULL, &limit);
-    return limit.rlim_cur;
 }

@@ -43,7 +43,4 @@ bool memory_holds(uintptr_t address, uint32_t value);
 /* Makes the page ready for a write. False where the write would raise SIGBUS, as on a full disk. */
 bool memory_reserve(void *address);
 
-/* The soft value of a resource limit. */
-uint64_t resource_limit(int resource);
-
 #endif

@@ -47,19 +47,12 @@ struct span module_segment(const struct module *module, uint32_t type)
     return (struct span){ 0, 0 };
 }
 
-bool module_is_go(const struct module *module)
+uintptr_t module_dynamic_entry(const ElfW(Dyn) * table, ElfW(Sxword) tag)
 {
-    for (unsigned i = 0; i < module->segment_count; i++) {
-        struct span notes = span_of(module, &module->segments[i]);
-        for (uintptr_t at = notes.start;
-             module->segments[i].p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) + 4 <= notes.end;) {
-            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
-            if (memory_holds((uintptr_t)(note + 1), 'G' | 'o' << 8))
-                return true;
-            at += sizeof *note + round_up(note->n_namesz, 4) + round_up(note->n_descsz, 4);
-        }
-    }
-    return false;
+    for (; table && table->d_tag != DT_NULL; table++)
+        if (table->d_tag == tag)
+            return table->d_un.d_val;
+    return 0;
 }
 
 struct span module_extent(const struct module *module)

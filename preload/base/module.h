@@ -21,8 +21,8 @@ bool module_containing(uintptr_t address, struct module *module);
 /* Its first segment of this type, or an empty span. */
 struct span module_segment(const struct module *module, uint32_t type);
 
-/* Go's runtime must know every address that its threads can be stopped at. */
-bool module_is_go(const struct module *module);
+/* A value from a dynamic section, or 0. */
+uintptr_t module_dynamic_entry(const ElfW(Dyn) * table, ElfW(Sxword) tag);
 
 struct span module_extent(const struct module *module);
 

@@ -4,6 +4,7 @@
 #define TACHO_BASE_SYSCALL_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -41,6 +42,14 @@ static inline uint64_t sys_clock_ns(clockid_t clock)
     struct timespec now = { 0, 0 };
     sys_call(SYS_clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* The soft value of a resource limit. */
+static inline uint64_t sys_limit(int resource)
+{
+    struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+    sys_call(SYS_prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
 }
 
 #endif

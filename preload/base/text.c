@@ -29,15 +29,18 @@ void text_append_number(char *buffer, size_t size, uint64_t number)
     text_append(buffer, size, first);
 }
 
+bool text_begins_with(const char *text, const char *start)
+{
+    while (*start && *text == *start)
+        text++, start++;
+    return !*start;
+}
+
 const char *text_after(const char *text, const char *key)
 {
-    for (; *text; text++) {
-        size_t matched = 0;
-        while (key[matched] && text[matched] == key[matched])
-            matched++;
-        if (!key[matched])
-            return text + matched;
-    }
+    for (; *text; text++)
+        if (text_begins_with(text, key))
+            return text + text_length(key);
     return NULL;
 }
 

@@ -10,9 +10,6 @@
 #include <gnu/lib-names.h>
 #include <link.h>
 #include <malloc.h>
-#include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 enum {
@@ -93,7 +90,7 @@ bool toolbox_load(struct tool *tool, const char *file, const char *const *names,
     if (tool->handle || tool->failure[0])
         return tool->handle;
     /* The tools would take much of what the program has, and PAPI crashes when memory runs out. */
-    if (resource_limit(RLIMIT_AS) < LEAST_ADDRESS_SPACE) {
+    if (sys_limit(RLIMIT_AS) < LEAST_ADDRESS_SPACE) {
         text_append(tool->failure, sizeof tool->failure, "ulimit -v is under 128 MB; raise it");
         return false;
     }
@@ -119,46 +116,6 @@ void *toolbox_symbol(const struct tool *tool, const char *name)
     while (!symbol && dlerror())
         continue;
     return symbol;
-}
-
-static uintptr_t dynamic_entry(const struct link_map *map, ElfW(Sxword) tag)
-{
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
-}
-
-static bool redirect_in(const struct link_map *map, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag,
-                        const char *name, void (*replacement)(void))
-{
-    const ElfW(Rela) *relocations = (const ElfW(Rela) *)dynamic_entry(map, table_tag);
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic_entry(map, DT_SYMTAB);
-    const char *strings = (const char *)dynamic_entry(map, DT_STRTAB);
-    size_t count = dynamic_entry(map, size_tag) / sizeof *relocations;
-    uintptr_t page = getauxval(AT_PAGESZ);
-    bool done = false;
-
-    for (size_t i = 0; relocations && symbols && strings && i < count; i++) {
-        size_t symbol = ELF64_R_SYM(relocations[i].r_info);
-        uintptr_t slot = map->l_addr + relocations[i].r_offset;
-        if (!symbol || strcmp(strings + symbols[symbol].st_name, name) != 0)
-            continue;
-        if (sys_call(SYS_mprotect, slot & -page, page, PROT_READ | PROT_WRITE))
-            return false;
-        *(void (**)(void))slot = replacement;
-        done = true;
-    }
-    return done;
-}
-
-bool toolbox_redirect(const struct tool *tool, const char *name, void (*replacement)(void))
-{
-    struct link_map *map;
-    if (dlinfo(tool->handle, RTLD_DI_LINKMAP, &map))
-        return false;
-    bool in_plt = redirect_in(map, DT_JMPREL, DT_PLTRELSZ, name, replacement);
-    return redirect_in(map, DT_RELA, DT_RELASZ, name, replacement) || in_plt;
 }
 
 bool toolbox_glob_matches(const char *glob, const char *text)

@@ -30,9 +30,6 @@ bool toolbox_load(struct tool *tool, const char *file, const char *const *names,
 /* A symbol of the tool or of a library that it needs, or NULL. */
 void *toolbox_symbol(const struct tool *tool, const char *name);
 
-/* Makes the tool's own calls to a C library function go to ours. */
-bool toolbox_redirect(const struct tool *tool, const char *name, void (*replacement)(void));
-
 /* fnmatch, free of the program's locale and allocator. Needs a loaded tool and the lock. */
 bool toolbox_glob_matches(const char *glob, const char *text);
 

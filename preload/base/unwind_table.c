@@ -1,5 +1,7 @@
 #include "base/unwind_table.h"
 
+#include "base/search.h"
+
 /* .eh_frame_hdr as every linker writes it; any other encoding is taken for no table. */
 struct index {
     uint8_t version, frames_encoding, count_encoding, table_encoding;
@@ -18,6 +20,12 @@ struct description {
 
 enum { PCREL_SDATA4 = 0x1b, UDATA4 = 0x03, DATAREL_SDATA4 = 0x3b };
 
+static uintptr_t function_start(const void *table, unsigned entry)
+{
+    const struct index *index = table;
+    return (uintptr_t)index + (uintptr_t)(intptr_t)index->table[entry].start;
+}
+
 struct span unwind_table_function_at(const struct module *module, uintptr_t address)
 {
     const struct index *index = (const struct index *)module_segment(module, PT_GNU_EH_FRAME).start;
@@ -26,20 +34,14 @@ struct span unwind_table_function_at(const struct module *module, uintptr_t addr
         index->count_encoding != UDATA4 || index->table_encoding != DATAREL_SDATA4)
         return (struct span){ 0, 0 };
 
-    uint32_t low = 0, high = index->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (base + (uintptr_t)(intptr_t)index->table[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
+    unsigned before = count_up_to(address, index, index->count, function_start);
+    if (!before)
         return (struct span){ 0, 0 };
     const struct description *entry =
-        (const struct description *)(base + (uintptr_t)(intptr_t)index->table[low - 1].description);
+        (const struct description *)(base +
+                                     (uintptr_t)(intptr_t)index->table[before - 1].description);
     uintptr_t start = (uintptr_t)&entry->start + (uintptr_t)(intptr_t)entry->start;
     struct span function = { start, start + entry->size };
-    bool agrees = start == base + (uintptr_t)(intptr_t)index->table[low - 1].start;
+    bool agrees = start == function_start(index, before - 1);
     return agrees && span_has(function, address) ? function : (struct span){ 0, 0 };
 }

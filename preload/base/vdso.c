@@ -11,11 +11,9 @@ static int (*get_cpu)(unsigned *, unsigned *, void *);
 
 static uintptr_t table(const struct module *vdso, ElfW(Sxword) tag)
 {
-    for (const ElfW(Dyn) *entry = (const ElfW(Dyn) *)module_segment(vdso, PT_DYNAMIC).start;
-         entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return vdso->bias + entry->d_un.d_ptr;
-    return 0;
+    uintptr_t offset =
+        module_dynamic_entry((const ElfW(Dyn) *)module_segment(vdso, PT_DYNAMIC).start, tag);
+    return offset ? vdso->bias + offset : 0;
 }
 
 void vdso_find(void)

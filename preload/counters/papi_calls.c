@@ -1,6 +1,7 @@
 #include "counters/papi_calls.h"
 
 #include "base/memory.h"
+#include "base/redirect.h"
 #include "base/syscall.h"
 #include "counters/descriptors.h"
 
@@ -154,10 +155,10 @@ bool papi_calls_supervise(const struct tool *papi)
     papi_errno = toolbox_symbol(papi, "__errno_location");
     handles = memory_map(MAX_HANDLES * sizeof *handles);
     return handles && papi_errno && descriptors_prepare() &&
-           toolbox_redirect(papi, "syscall", (void (*)(void))supervised_syscall) &&
-           toolbox_redirect(papi, "read", (void (*)(void))supervised_read) &&
-           toolbox_redirect(papi, "ioctl", (void (*)(void))supervised_ioctl) &&
-           toolbox_redirect(papi, "close", (void (*)(void))supervised_close);
+           redirect_import(papi, "syscall", (void (*)(void))supervised_syscall) &&
+           redirect_import(papi, "read", (void (*)(void))supervised_read) &&
+           redirect_import(papi, "ioctl", (void (*)(void))supervised_ioctl) &&
+           redirect_import(papi, "close", (void (*)(void))supervised_close);
 }
 
 void papi_calls_feign(struct handle_list *list)

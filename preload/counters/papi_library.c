@@ -32,7 +32,8 @@ static int initialise(void)
     return status < 0 ? status : PAPI_OK;
 }
 
-/* Never used twice, as an address or a tid would be: a kept set outlives the thread that built it. */
+/* Never used twice, as an address or a tid would be: a kept set outlives the thread that built it.
+ */
 static unsigned long thread_id(void)
 {
     static _Atomic unsigned long latest;

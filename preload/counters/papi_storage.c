@@ -1,5 +1,7 @@
 #include "counters/papi_storage.h"
 
+#include "base/redirect.h"
+
 #include <dlfcn.h>
 #include <link.h>
 
@@ -36,6 +38,6 @@ void papi_storage_provide(const struct tool *papi)
             segment->p_align <= STORAGE_ALIGNMENT) {
             image = (const char *)(map->l_addr + segment->p_vaddr);
             image_bytes = segment->p_filesz;
-            toolbox_redirect(papi, "__tls_get_addr", (void (*)(void))address_of);
+            redirect_import(papi, "__tls_get_addr", (void (*)(void))address_of);
         }
 }

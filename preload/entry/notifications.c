@@ -5,8 +5,8 @@
 #include "entry/next.h"
 #include "entry/start.h"
 #include "runtime/activity.h"
+#include "runtime/sample_signal.h"
 #include "runtime/thread.h"
-#include "runtime/timer.h"
 
 #include <stdatomic.h>
 
@@ -73,7 +73,7 @@ static struct sigevent *relayed(const struct sigevent *event, struct sigevent *c
 static int after_new_thread(int result)
 {
     if (is_recording())
-        timer_reclaim_signal();
+        sample_signal_reclaim();
     return result;
 }
 

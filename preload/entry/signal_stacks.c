@@ -3,6 +3,8 @@
 #include "base/signals.h"
 #include "entry/next.h"
 #include "runtime/activity.h"
+#include "runtime/sample_signal.h"
+#include "runtime/sample_stack.h"
 #include "runtime/timer.h"
 
 #include <stdatomic.h>
@@ -23,10 +25,12 @@ int signal_stacks_change(const stack_t *wanted, stack_t *previous)
     if (adjust)
         timer_run(thread, false);
     int result = NEXT(sigaltstack)(wanted, previous);
-    if (!result && previous && timer_owns_stack(thread, previous))
+    if (!result && previous && sample_stack_is(thread, previous))
         *previous = (stack_t){ .ss_flags = SS_DISABLE };
-    if (adjust)
-        timer_stack_changed(thread);
+    if (adjust) {
+        sample_stack_changed(thread);
+        timer_run(thread, true);
+    }
     return result;
 }
 
@@ -54,7 +58,7 @@ int wrap_sigaction(int number, const struct sigaction *restrict wanted,
                   !(*first_word((sigset_t *)&wanted->sa_mask) & SIGNAL_BIT(SAMPLE_SIGNAL));
     if (wanted && wanted->sa_flags & SA_ONSTACK &&
         (uintptr_t)wanted->sa_handler > (uintptr_t)SIG_IGN && is_recording_this_process())
-        timer_retire_stacks((uintptr_t)wanted->sa_handler);
+        sample_stacks_retire((uintptr_t)wanted->sa_handler);
     if (shield) {
         changed = *wanted;
         *first_word(&changed.sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);

@@ -1,11 +1,12 @@
 /* syscall() and prctl(), by which a program can do most of what the other wrappers watch. */
+#include "base/memory.h"
 #include "base/signals.h"
 #include "entry/closes.h"
 #include "entry/next.h"
 #include "entry/signal_stacks.h"
 #include "runtime/activity.h"
 #include "runtime/process.h"
-#include "runtime/timer.h"
+#include "runtime/sample_signal.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -109,7 +110,7 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
     case SYS_sigaltstack:
         return signal_stacks_change((const stack_t *)x[0], (stack_t *)x[1]);
     case SYS_rt_sigaction:
-        timer_change_action((const void *)x[1], (void *)x[2]);
+        sample_signal_change_action((const void *)x[1], (void *)x[2]);
         return 0;
     case SYS_rt_sigprocmask:
         return change_mask(x);
@@ -133,7 +134,7 @@ static bool is_watched(long number, long a, long b, long d)
     case SYS_prctl:
         return forbids_us(a, b);
     case SYS_rt_sigaction:
-        return (int)a == SAMPLE_SIGNAL && d == KERNEL_SIGSET_BYTES && timer_has_signal();
+        return (int)a == SAMPLE_SIGNAL && d == KERNEL_SIGSET_BYTES && sample_signal_is_installed();
 #ifdef SYS_fork
     case SYS_fork:
     case SYS_dup2:
@@ -149,7 +150,7 @@ static bool is_watched(long number, long a, long b, long d)
     case SYS_rt_sigprocmask:
     case SYS_rt_sigtimedwait:
     case SYS_signalfd4:
-        return timer_has_signal();
+        return sample_signal_is_installed();
     default:
         return false;
     }

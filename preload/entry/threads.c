@@ -3,8 +3,8 @@
 #include "entry/start.h"
 #include "hook/registry.h"
 #include "runtime/activity.h"
+#include "runtime/sample_signal.h"
 #include "runtime/thread.h"
-#include "runtime/timer.h"
 
 WRAPPER(pthread_create);
 WRAPPER(thrd_create);
@@ -31,7 +31,7 @@ static int conclude(struct thread *thread, int error)
     if (error)
         thread_state_give_back(thread);
     if (is_recording())
-        timer_reclaim_signal();
+        sample_signal_reclaim();
     return error;
 }
 

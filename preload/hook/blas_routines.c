@@ -2,6 +2,8 @@
  * that LINPACK reports. A complex operation counts as four real ones. */
 #include "hook/blas_routines.h"
 
+#include "abi/ascii.h"
+
 #include <string.h>
 
 static uint64_t smaller(struct blas_shape s)
@@ -133,14 +135,9 @@ static const struct blas_routine routines[] = {
 
 enum { SHORTEST_STEM = 3, LONGEST_STEM = 6 };
 
-static char lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
 static bool is_type_letter(char c)
 {
-    c = lower(c);
+    c = ascii_lower(c);
     return c == 's' || c == 'd' || c == 'c' || c == 'z';
 }
 
@@ -149,7 +146,7 @@ static const struct blas_routine *routine_of(const char *stem, size_t length)
     for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
         const char *known = routines[i].stem;
         size_t matched = 0;
-        while (matched < length && known[matched] == lower(stem[matched]))
+        while (matched < length && known[matched] == ascii_lower(stem[matched]))
             matched++;
         if (matched == length && !known[length])
             return &routines[i];
@@ -176,7 +173,7 @@ static bool skip_prefix(const char **name, const char *prefix)
 struct blas_name blas_parse_name(const char *name)
 {
     bool is_scipy = skip_prefix(&name, "scipy_"), is_cblas = skip_prefix(&name, "cblas_");
-    char type = lower(name[0]);
+    char type = ascii_lower(name[0]);
     if (!is_type_letter(type))
         return (struct blas_name){ 0 };
 

@@ -1,5 +1,6 @@
 #include "hook/candidates.h"
 
+#include "abi/ascii.h"
 #include "base/text.h"
 #include "hook/patterns.h"
 #include "hook/refusals.h"
@@ -27,10 +28,7 @@ static uint8_t imports[IMPORT_BITS / 8];
 
 static uint32_t import_bit(const char *name, size_t length)
 {
-    uint32_t hash = 5381;
-    for (size_t i = 0; i < length; i++)
-        hash = hash * 33 + (uint8_t)name[i];
-    return hash % IMPORT_BITS;
+    return ascii_hash(ASCII_HASH_START, name, length) % IMPORT_BITS;
 }
 
 static void learn_import(const struct symbol *symbol, void *unused)
@@ -118,7 +116,7 @@ static void consider(const struct symbol *symbol, void *context)
         address = ((uintptr_t(*)(void))address)();
     struct candidate *candidate = candidate_at(collection->candidates, address);
     if (!candidate) {
-        pattern_note_refused(pattern, name, "the limit of 8192 hooked functions is reached");
+        pattern_note_refused(pattern, name, TOO_MANY_HOOKS);
         return;
     }
     add_name(candidate, symbol, name, pattern);

@@ -7,6 +7,8 @@
 #include "hook/blas_routines.h"
 #include "hook/symbols.h"
 
+#define TOO_MANY_HOOKS "the limit of 8192 hooked functions is reached"
+
 struct candidate {
     uintptr_t address;
     size_t size;

@@ -9,8 +9,6 @@
 
 #include <sys/mman.h>
 
-#define READ_ONLY_CODE "this system does not allow its code to be patched"
-
 struct hook_with_thunk {
     _Alignas(16) uint8_t thunk[DETOUR_THUNK_BYTES];
     struct hook hook;
@@ -28,7 +26,7 @@ static const char *build(struct candidate *candidate, const struct module *modul
 {
     int32_t region = region_named(candidate->name, candidate->name_length, candidate->blas.routine);
     if (region < 0)
-        return "the limit of 8192 hooked functions is reached";
+        return TOO_MANY_HOOKS;
     built->hook = (struct hook){
         .original = detour_write_thunk(&candidate->detour, built->thunk, &built->hook),
         .region = (uint32_t)region,
@@ -71,7 +69,7 @@ static void patch_all(struct candidates *candidates, const struct module *module
         if (candidate->refusal)
             continue;
         if (!writable) {
-            candidate->refusal = READ_ONLY_CODE;
+            candidate->refusal = "this system does not allow its code to be patched";
         } else if (!detour_install(&candidate->detour, hooks[i].thunk)) {
             candidate->refusal = "the only room for a jump is taken by its neighbour's hook";
         } else {

@@ -1,5 +1,6 @@
 #include "hook/patterns.h"
 
+#include "abi/ascii.h"
 #include "abi/environment.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -79,13 +80,12 @@ void pattern_note_alias(int pattern, const char *region)
 
 static bool is_similar(const char *a, const char *b)
 {
-    enum { CASE_BIT = 0x20 };
     for (;; a++, b++) {
         while (*a == '_')
             a++;
         while (*b == '_')
             b++;
-        if (!*a || !*b || (*a | CASE_BIT) != (*b | CASE_BIT))
+        if (!*a || !*b || ascii_lower(*a) != ascii_lower(*b))
             return !*a && !*b;
     }
 }

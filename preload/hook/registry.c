@@ -1,5 +1,6 @@
 #include "hook/registry.h"
 
+#include "abi/ascii.h"
 #include "arch/detour.h"
 #include "base/startup.h"
 #include "base/toolbox.h"
@@ -20,7 +21,7 @@ enum { MAX_MODULES = 2048 };
 
 struct known_module {
     const void *segments;
-    uint64_t path_hash;
+    uint32_t path_hash;
     bool present;
     struct installation installation;
 };
@@ -35,17 +36,14 @@ static unsigned known_count;
 static bool has_patterns, wants_blas, tools_loaded;
 static _Atomic unsigned long long loads_seen;
 
-static uint64_t hash_of(const char *text)
+static uint32_t hash_of(const char *path)
 {
-    uint64_t hash = 0;
-    while (*text)
-        hash = hash * 1099511628211U + (uint8_t)*text++;
-    return hash;
+    return ascii_hash(ASCII_HASH_START, path, strlen(path));
 }
 
 static struct known_module *find_known(const struct module *module)
 {
-    uint64_t hash = hash_of(module->path);
+    uint32_t hash = hash_of(module->path);
     for (unsigned i = 0; i < known_count; i++)
         if (known[i].segments == module->segments && known[i].path_hash == hash &&
             installation_is_intact(&known[i].installation, module))

@@ -1,5 +1,6 @@
 #include "hook/symbols.h"
 
+#include "base/go_runtime.h"
 #include "base/syscall.h"
 #include "base/toolbox.h"
 
@@ -16,7 +17,6 @@
     X(elf_nextscn)          \
     X(elf_getdata)          \
     X(elf_strptr)           \
-    X(elf_getshdrstrndx)    \
     X(elf64_getehdr)        \
     X(elf64_getphdr)        \
     X(gelf_getshdr)         \
@@ -36,19 +36,24 @@ const char *symbols_load(void)
     return NULL;
 }
 
-static bool has_section(Elf *elf, const char *wanted)
+/* As mapped for reading. Empty unless it is loaded with these permissions and lies in the file. */
+static struct span segment_contents(const struct symbol_file *file, const Elf64_Phdr *segment,
+                                    uint32_t permission)
 {
-    GElf_Shdr header;
-    size_t names;
-    if (libelf.elf_getshdrstrndx(elf, &names))
-        return false;
-    for (Elf_Scn *section = NULL; (section = libelf.elf_nextscn(elf, section));) {
-        const char *name = libelf.gelf_getshdr(section, &header)
-                               ? libelf.elf_strptr(elf, names, header.sh_name)
-                               : NULL;
-        if (name && !strcmp(name, wanted))
+    if (segment->p_type != PT_LOAD || !(segment->p_flags & permission) ||
+        segment->p_offset > file->image_bytes ||
+        segment->p_filesz > file->image_bytes - segment->p_offset)
+        return (struct span){ 0, 0 };
+    uintptr_t start = (uintptr_t)file->image + segment->p_offset;
+    return (struct span){ start, start + segment->p_filesz };
+}
+
+static bool has_go_runtime(const struct symbol_file *file)
+{
+    const Elf64_Phdr *segment = libelf.elf64_getphdr(file->elf);
+    for (int i = libelf.elf64_getehdr(file->elf)->e_phnum; i > 0; i--, segment++)
+        if (go_runtime_in_data(segment_contents(file, segment, PF_W)))
             return true;
-    }
     return false;
 }
 
@@ -67,7 +72,7 @@ const char *symbols_open(const char *path, struct symbol_file *file)
     }
     *file = (struct symbol_file){ .elf = elf, .is_loader = strstr(path, "/ld-linux") };
     file->image = (const uint8_t *)libelf.elf_rawfile(elf, &file->image_bytes);
-    file->is_go = has_section(elf, ".go.buildinfo");
+    file->is_go = has_go_runtime(file);
     return NULL;
 }
 
@@ -116,14 +121,10 @@ struct span symbols_code_at(const struct symbol_file *file, uintptr_t address, u
 {
     const Elf64_Phdr *segment = libelf.elf64_getphdr(file->elf);
     for (int i = libelf.elf64_getehdr(file->elf)->e_phnum; i > 0; i--, segment++) {
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
-            address - segment->p_vaddr >= segment->p_filesz ||
-            segment->p_offset > file->image_bytes ||
-            segment->p_filesz > file->image_bytes - segment->p_offset)
-            continue;
-        uintptr_t start = (uintptr_t)file->image + segment->p_offset;
-        *mapped = start + (address - segment->p_vaddr);
-        return (struct span){ start, start + segment->p_filesz };
+        struct span code = segment_contents(file, segment, PF_X);
+        *mapped = code.start + (address - segment->p_vaddr);
+        if (span_has(code, *mapped))
+            return code;
     }
     *mapped = 0;
     return (struct span){ 0, 0 };

@@ -11,8 +11,8 @@
 #include "runtime/destination.h"
 #include "runtime/meter.h"
 #include "runtime/modules_seen.h"
+#include "runtime/quota.h"
 #include "runtime/region_names.h"
-#include "runtime/scheduling.h"
 #include "runtime/settings.h"
 #include "runtime/thread.h"
 #include "store/store.h"
@@ -115,7 +115,7 @@ static void begin_with(struct thread *thread)
     struct record_header *header = store_header();
     if (!activity_begin())
         return;
-    throttled_origin = scheduling_throttled_ns();
+    throttled_origin = quota_throttled_ns();
     thread = thread ? thread : thread_prepare(NULL, NULL);
     if (thread)
         thread_begin(thread, identity.forked ? THREAD_FORKED : THREAD_RUNNING);
@@ -141,7 +141,7 @@ static void finish(void *argument)
     bool is_still = threads_finish_all(ending->self) && ending->state == RECORD_EXITED;
     header->end = meter_now();
     if (header->cpu_ns > WORTH_DESCRIBING_NS) {
-        uint64_t throttled = scheduling_throttled_ns();
+        uint64_t throttled = quota_throttled_ns();
         header->throttled_ns = throttled > throttled_origin ? throttled - throttled_origin : 0;
         if (!header->cpu.family)
             cpu_describe(&header->cpu);

@@ -7,9 +7,10 @@
 #include "runtime/credit.h"
 #include "runtime/meter.h"
 #include "runtime/modules_seen.h"
+#include "runtime/sample_signal.h"
+#include "runtime/sample_stack.h"
 #include "runtime/scheduling.h"
 #include "runtime/settings.h"
-#include "runtime/timer.h"
 #include "store/store.h"
 
 struct interruption {
@@ -85,10 +86,13 @@ static void take_sample(void *argument)
 }
 
 /* On whatever stack the signal found, so it stays shallow. */
-static void on_timer(const ucontext_t *context)
+static void on_timer(ucontext_t *context)
 {
     struct interruption at = { current_thread, cpu_context_pc(context), cpu_context_sp(context) };
-    if (!at.thread || !lock_try(&at.thread->lock))
+    if (!at.thread)
+        return;
+    sample_stack_drop_if_retired(at.thread, context);
+    if (!lock_try(&at.thread->lock))
         return;
     thread_run_locked(at.thread, take_sample, &at);
     lock_release(&at.thread->lock);
@@ -103,5 +107,6 @@ void sampler_start(void)
             store_note(NOTE_NO_CODE_COUNT, 0, NULL, failure);
         counts_code = !failure;
     }
-    timer_install_handler(on_timer);
+    if (settings.interval_us)
+        sample_signal_install(on_timer);
 }

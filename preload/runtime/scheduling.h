@@ -16,7 +16,4 @@ void scheduling_sample(struct thread *thread);
 /* From any thread. Replaces the bounds that samples gave with the kernel's totals. */
 void scheduling_finish(struct thread *thread, bool is_self);
 
-/* For how long the process's cgroup has been held to its CPU quota, or 0. */
-uint64_t scheduling_throttled_ns(void);
-
 #endif

@@ -10,6 +10,7 @@
 #include "runtime/credit.h"
 #include "runtime/meter.h"
 #include "runtime/region_names.h"
+#include "runtime/sample_stack.h"
 #include "runtime/scheduling.h"
 #include "runtime/timer.h"
 #include "store/store.h"
@@ -89,7 +90,7 @@ static void on_thread_exit(void *argument)
     }
     current_thread = NULL;
     has_ended = true;
-    if (run_at_edge(thread, end, thread) && timer_withdraw_stack(thread, true))
+    if (run_at_edge(thread, end, thread) && sample_stack_withdraw(thread, true))
         thread_state_give_back(thread);
 }
 
@@ -130,7 +131,7 @@ static void begin(void *argument)
     thread->record = record;
     scheduling_start(thread, beginning->origin == THREAD_RUNNING);
     meter_start(thread, beginning->origin == THREAD_NEW);
-    timer_offer_stack(thread, beginning->origin == THREAD_NEW);
+    sample_stack_offer(thread, beginning->origin == THREAD_NEW);
     timer_attach(thread);
 }
 
@@ -140,7 +141,7 @@ void thread_begin(struct thread *thread, enum thread_origin origin)
         run_at_edge(thread, begin, &(struct beginning){ thread, origin });
     if (!thread->record) {
         pthread_setspecific(exit_key, NULL);
-        if (!is_recording() || timer_withdraw_stack(thread, false))
+        if (!is_recording() || sample_stack_withdraw(thread, false))
             thread_state_give_back(thread);
         return;
     }

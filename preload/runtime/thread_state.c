@@ -30,7 +30,7 @@ static struct thread *map_state(unsigned index)
 {
     size_t guard = getauxval(AT_PAGESZ);
     size_t signal_bytes =
-        resource_limit(RLIMIT_AS) == RLIM_INFINITY ? SIGNAL_STACK_BYTES : FRUGAL_SIGNAL_STACK_BYTES;
+        sys_limit(RLIMIT_AS) == RLIM_INFINITY ? SIGNAL_STACK_BYTES : FRUGAL_SIGNAL_STACK_BYTES;
     size_t below = guard + signal_bytes + WORK_STACK_BYTES;
     char *start = memory_map(below + sizeof(struct thread));
     if (!start)

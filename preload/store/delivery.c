@@ -1,6 +1,5 @@
 #include "store/delivery.h"
 
-#include "base/memory.h"
 #include "base/syscall.h"
 #include "base/text.h"
 #include "store/store.h"
@@ -22,7 +21,7 @@ static bool write_whole(long file, const char *bytes, size_t count)
 /* If an exec fails, recording goes on in the mapping, and a file without a name cannot be grown. */
 static void leave_room_to_resume(const char *local)
 {
-    uint64_t limit = resource_limit(RLIMIT_FSIZE);
+    uint64_t limit = sys_limit(RLIMIT_FSIZE);
     sys_call(SYS_truncate, local, limit < RECORD_MAX_BYTES ? limit : RECORD_MAX_BYTES);
 }
 
@@ -40,7 +39,7 @@ void delivery_copy(const char *directory, unsigned mode)
     text_append(path, sizeof path, name);
     text_append(partial, sizeof partial, path);
     text_append(partial, sizeof partial, ".part");
-    if (bytes > resource_limit(RLIMIT_FSIZE))
+    if (bytes > sys_limit(RLIMIT_FSIZE))
         return;
     long file =
         sys_call(SYS_openat, AT_FDCWD, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

@@ -33,7 +33,7 @@ static _Atomic unsigned inherited_count;
 static size_t allowed_capacity(void)
 {
     uint64_t bytes = RECORD_MAX_BYTES;
-    uint64_t by_file = resource_limit(RLIMIT_FSIZE), by_memory = resource_limit(RLIMIT_AS) / 256;
+    uint64_t by_file = sys_limit(RLIMIT_FSIZE), by_memory = sys_limit(RLIMIT_AS) / 256;
     bytes = by_file < bytes ? by_file : bytes;
     bytes = by_memory < bytes ? by_memory : bytes;
     return bytes / RECORD_ALIGNMENT * RECORD_ALIGNMENT;
@@ -238,7 +238,7 @@ void store_limit_reached(enum record_limit limit)
 static void resize(uint64_t bytes)
 {
     struct stat found = { 0 };
-    if (bytes > resource_limit(RLIMIT_FSIZE))
+    if (bytes > sys_limit(RLIMIT_FSIZE))
         return;
     long file =
         sys_call(SYS_openat, AT_FDCWD, path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

@@ -12,13 +12,6 @@ static const struct operation operations[] = {
     { "hsub", 1 }, { "dp", 2 },  { "fmadd", 2 }, { "fmsub", 2 }, { "fnmadd", 2 }, { "fnmsub", 2 },
 };
 
-static bool begins_with(const char *text, const char *stem)
-{
-    while (*stem && *text == *stem)
-        text++, stem++;
-    return !*stem;
-}
-
 /* The mnemonic says it all: [v] operation [order] {p,s} {s,d}, as in vfmadd231pd. */
 struct arithmetic arithmetic_of(const struct instruction *instruction)
 {
@@ -36,7 +29,7 @@ struct arithmetic arithmetic_of(const struct instruction *instruction)
     bool is_masked = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && decoded->raw.evex.aaa;
     name += name[0] == 'v';
     for (size_t i = 0; i < sizeof operations / sizeof *operations; i++)
-        if (begins_with(name, operations[i].stem))
+        if (text_begins_with(name, operations[i].stem))
             return (struct arithmetic){ lanes * operations[i].per_lane, bits, precision == 's',
                                         is_masked };
     return (struct arithmetic){ 0 };

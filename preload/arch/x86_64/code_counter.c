@@ -17,6 +17,8 @@
 #include "arch/x86_64/counted_copy.h"
 #include "arch/x86_64/instruction.h"
 #include "arch/x86_64/live_patch.h"
+#include "base/go_runtime.h"
+#include "base/search.h"
 #include "base/syscall.h"
 #include "base/toolbox.h"
 #include "store/store.h"
@@ -24,7 +26,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-enum { MAX_COPIES = 4096, OPCODE_JUMP = 0xe9, SHORTEST_SITE = 3 };
+enum { MAX_COPIES = 4096, SHORTEST_SITE = 3 };
 
 /* Never freed or moved: a thread may be in it, or looking at it, at any time. */
 struct copy {
@@ -120,7 +122,7 @@ static void patch_short_instruction(struct copy *copy, struct block *block)
          instruction_decode(at, end, &instruction);
          at = instruction.next) {
         unsigned length = instruction.decoded.length;
-        if (length < SHORTEST_SITE || length >= JUMP_BYTES || at % 16 == 15)
+        if (length < SHORTEST_SITE || length >= JUMP_BYTES || !live_patch_can_start_at(at))
             continue;
         struct patch patch = {
             at, live_patch_make_landing(at, length, block->copy + (at - block->start)), length
@@ -139,7 +141,7 @@ static bool is_ours_to_patch(const struct module *module, uintptr_t pc)
     struct span extent = module_extent(module);
     return module_code_at(module, pc).end && !span_has(extent, (uintptr_t)&copies) &&
            !span_has(extent, getauxval(AT_BASE)) && !span_has(extent, getauxval(AT_SYSINFO_EHDR)) &&
-           !module_is_go(module);
+           !go_runtime_in(module);
 }
 
 static bool is_stale(const struct copy *copy, struct span module)
@@ -194,19 +196,21 @@ static void start_counting(const struct module *module, uintptr_t pc)
         patch_short_instruction(copy, block);
 }
 
+static uint16_t counted_flags(const struct block *block)
+{
+    return SAMPLE_COUNTED | (block->is_crowded ? SAMPLE_CROWDED : 0);
+}
+
+static uintptr_t copied_to(const void *table, unsigned index)
+{
+    return ((const struct block *)table)[index].copy;
+}
+
 static struct sighting sighting_in_copy(const struct copy *copy, uintptr_t pc)
 {
-    unsigned low = 1, high = copy->graph.count;
-    while (low < high) {
-        unsigned middle = (low + high) / 2;
-        if (copy->graph.blocks[middle].copy <= pc)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct block *block = &copy->graph.blocks[low - 1];
-    return (struct sighting){ block->start,
-                              SAMPLE_COUNTED | (block->is_crowded ? SAMPLE_CROWDED : 0) };
+    unsigned before = count_up_to(pc, copy->graph.blocks, copy->graph.count, copied_to);
+    const struct block *block = &copy->graph.blocks[before ? before - 1 : 0];
+    return (struct sighting){ block->start, counted_flags(block) };
 }
 
 struct sighting code_counter_observe(uintptr_t pc)
@@ -223,9 +227,7 @@ struct sighting code_counter_observe(uintptr_t pc)
     const struct block *block = original_block(pc, &copy);
     bool counted =
         block && (block->is_patched || !block->flops) && !is_stale(copy, module_extent(&module));
-    struct sighting sighting = { pc, counted
-                                         ? SAMPLE_COUNTED | (block->is_crowded ? SAMPLE_CROWDED : 0)
-                                         : 0 };
+    struct sighting sighting = { pc, counted ? counted_flags(block) : 0 };
     if (!counted && toolbox_try_lock()) {
         start_counting(&module, pc);
         toolbox_unlock();

@@ -39,11 +39,9 @@ static bool follows_a_wait(const uint8_t *pc)
 /* A loop of these can only wait for another thread; one that loads its own pointer is a search. */
 static bool only_looks(const ZydisDecodedInstruction *decoded)
 {
-    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV || decoded->mnemonic == ZYDIS_MNEMONIC_MOVZX) {
-        bool is_rip_relative = decoded->raw.modrm.mod == 0 && decoded->raw.modrm.rm == 5;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV || decoded->mnemonic == ZYDIS_MNEMONIC_MOVZX)
         return (decoded->opcode == OPCODE_LOAD || decoded->mnemonic == ZYDIS_MNEMONIC_MOVZX) &&
-               (is_rip_relative || decoded->raw.modrm.reg != decoded->raw.modrm.rm);
-    }
+               (is_rip_relative(decoded) || decoded->raw.modrm.reg != decoded->raw.modrm.rm);
     return decoded->mnemonic == ZYDIS_MNEMONIC_TEST || decoded->mnemonic == ZYDIS_MNEMONIC_CMP ||
            decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
 }

@@ -56,7 +56,7 @@ static void scan_long_jumps(struct landings *landings, struct span code)
         __builtin_memcpy(&distance, at, sizeof distance);
         uintptr_t target = (uintptr_t)at + 4 + (uintptr_t)(intptr_t)distance;
         if (target - landings->entry < WINDOW &&
-            (at[-1] == 0xe9 || (at[-2] == 0x0f && at[-1] >> 4 == 8)))
+            (at[-1] == OPCODE_JUMP || (at[-2] == 0x0f && at[-1] >> 4 == 8)))
             note_landing(landings, target);
     }
 }

@@ -1,6 +1,8 @@
 #include "arch/x86_64/flow_graph.h"
 
 #include "arch/x86_64/arithmetic.h"
+#include "arch/x86_64/live_patch.h"
+#include "base/search.h"
 #include "base/unwind_table.h"
 
 enum {
@@ -189,9 +191,8 @@ static void add_to_body(struct block *block, const struct instruction *instructi
 {
     struct arithmetic arithmetic = arithmetic_of(instruction);
     uint16_t offset = (uint16_t)(instruction->address - block->start);
-    /* Its first two bytes must be written in one piece. */
     if (block->site == NO_OFFSET && instruction->decoded.length >= JUMP_BYTES &&
-        instruction->address % 16 != 15)
+        live_patch_can_start_at(instruction->address))
         block->site = offset;
     if (sets_all_flags(instruction))
         block->dead_flags = offset;
@@ -261,16 +262,14 @@ bool flow_explore(const struct module *module, uintptr_t pc, struct flow_graph *
     return true;
 }
 
+static uintptr_t block_start(const void *table, unsigned index)
+{
+    return ((const struct block *)table)[index].start;
+}
+
 struct block *flow_block_at(const struct flow_graph *graph, uintptr_t address)
 {
-    unsigned low = 0, high = graph->count;
-    while (low < high) {
-        unsigned middle = (low + high) / 2;
-        if (graph->blocks[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    struct block *block = low ? &graph->blocks[low - 1] : NULL;
+    unsigned before = count_up_to(address, graph->blocks, graph->count, block_start);
+    struct block *block = before ? &graph->blocks[before - 1] : NULL;
     return block && address - block->start < block->size ? block : NULL;
 }

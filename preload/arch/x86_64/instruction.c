@@ -8,7 +8,6 @@
     X(ZydisMnemonicGetString)
 
 enum {
-    OPCODE_JUMP = 0xe9,
     OPCODE_CALL = 0xe8,
     OPCODE_INDIRECT = 0xff,
     MODRM_REG_MASK = 7 << 3,
@@ -65,7 +64,7 @@ bool instruction_is_padding(const struct instruction *instruction)
            instruction->decoded.mnemonic == ZYDIS_MNEMONIC_INT3;
 }
 
-static bool is_rip_relative(const ZydisDecodedInstruction *decoded)
+bool is_rip_relative(const ZydisDecodedInstruction *decoded)
 {
     return decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM && decoded->raw.modrm.mod == 0 &&
            decoded->raw.modrm.rm == 5;

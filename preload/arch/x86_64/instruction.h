@@ -6,7 +6,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum { JUMP_BYTES = 5, SHORT_JUMP_BYTES = 2 };
+enum { JUMP_BYTES = 5, SHORT_JUMP_BYTES = 2, OPCODE_JUMP = 0xe9 };
 
 struct instruction {
     uintptr_t address, next;
@@ -23,6 +23,7 @@ bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *in
 const char *instruction_mnemonic(const struct instruction *instruction);
 bool instruction_falls_through(const struct instruction *instruction);
 bool instruction_is_padding(const struct instruction *instruction);
+bool is_rip_relative(const ZydisDecodedInstruction *decoded);
 
 /* Returns NULL, or why it cannot run anywhere else. */
 const char *instruction_immovable(const struct instruction *instruction);

@@ -14,6 +14,12 @@ struct patch {
     unsigned length;
 };
 
+/* The first two bytes must be written in one piece. */
+static inline bool live_patch_can_start_at(uintptr_t address)
+{
+    return address % 16 != 15;
+}
+
 /* False if the kernel cannot synchronise the cores. */
 bool live_patch_prepare(void);
 

@@ -1,0 +1,28 @@
+/* The signal that brings samples.
+ *
+ * It is the one that glibc keeps for carrying setuid to all threads. glibc leaves it out of every
+ * mask, wait and handler that a program can ask for, so the program cannot see or disturb it and
+ * gives up no signal of its own. glibc's own uses are passed on to glibc's handler. */
+#ifndef TACHO_RUNTIME_SAMPLE_SIGNAL_H
+#define TACHO_RUNTIME_SAMPLE_SIGNAL_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+enum { SAMPLE_SIGNAL = 33 };
+
+void sample_signal_install(void (*on_sample)(ucontext_t *context));
+bool sample_signal_is_installed(void);
+
+/* glibc installs its handler when the process first starts a thread: call this after anything that
+ * may have done so. */
+void sample_signal_reclaim(void);
+
+/* rt_sigaction on our signal, by a program that goes round glibc: our handler stays. */
+void sample_signal_change_action(const void *wanted, void *previous);
+
+/* What a timer must send for that thread to take a sample. */
+struct sigevent sample_signal_event(pid_t tid);
+
+#endif
