@@ -2,16 +2,11 @@
 # What meson install leaves. tests/install/run tries the slower ways to install.
 
 load common
+load trial_install
 
 setup_file() {
     export ROOT="$BATS_FILE_TMPDIR/moved prefix"
-    # Through links, to keep the build's own log, from which ninja uninstall works.
-    mkdir -p "$BATS_FILE_TMPDIR"/build/meson-{logs,private}
-    cp "$BUILD"/meson-private/*.dat "$BATS_FILE_TMPDIR/build/meson-private"
-    find "$BUILD/" -mindepth 1 -maxdepth 1 ! -name 'meson-*' \
-        -exec ln -s {} "$BATS_FILE_TMPDIR/build" \;
-    meson install -C "$BATS_FILE_TMPDIR/build" --no-rebuild --quiet \
-        --destdir "$BATS_FILE_TMPDIR/staged"
+    trial_install "$BUILD" "$BATS_FILE_TMPDIR/staged"
     mv "$BATS_FILE_TMPDIR/staged" "$ROOT"
 }
 
