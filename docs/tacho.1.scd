@@ -14,7 +14,7 @@ tacho - each thread's real clock and FLOP rate, for unmodified programs
 *tacho events* [_GLOB_]++
 *tacho --version*
 
-*LD_PRELOAD=libtacho.so* _COMMAND_...
+*LD_PRELOAD=*_LIBDIR_*/libtacho.so* _COMMAND_...
 
 # DESCRIPTION
 
