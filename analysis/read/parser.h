@@ -5,7 +5,7 @@
 #include "read/recording.h"
 
 /* Takes over the allocated bytes. Returns NULL, or what is wrong with them; either way the
- * recording must be freed. A checksum that an earlier reading verified is not summed again. */
+ * recording must be freed. verified_checksum, from an earlier reading or 0, is not summed again. */
 const char *parse_recording(void *bytes, size_t size, uint64_t verified_checksum,
                             struct recording *recording);
 

@@ -18,10 +18,13 @@ struct line {
 /* A spreadsheet would run a cell that begins like a formula. */
 static void put_text(const char *text, FILE *out)
 {
-    char *printable = string_printable(text ? text : "", "\n");
+    fputc(',', out);
+    if (!text)
+        return;
+    char *printable = string_printable(text, "\n");
     char first = printable[strspn(printable, " \n")];
     bool quoted = strpbrk(printable, ",;\"\n");
-    fputs(quoted ? ",\"" : ",", out);
+    fputs(quoted ? "\"" : "", out);
     if (first && strchr("=+-@", first))
         fputc('\'', out);
     for (const char *at = printable; *at; at++)

@@ -45,6 +45,10 @@ void string_append(char **text, const char *format, ...)
 static size_t decode(const char *text, wchar_t *character)
 {
     enum { LAST_CODE_POINT = 0x10ffff };
+    if ((unsigned char)*text < 0x80) {
+        *character = (unsigned char)*text;
+        return *text ? 1 : 0;
+    }
     size_t length = mbrtowc(character, text, strnlen(text, 4), &(mbstate_t){ 0 });
     return length <= 4 && *character <= LAST_CODE_POINT ? length : 0;
 }

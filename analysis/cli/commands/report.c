@@ -6,6 +6,7 @@
 #include "render/terminal.h"
 
 #include <stdint.h>
+#include <stdio_ext.h>
 
 enum { KEY_FORMAT = 256, KEY_FROM, KEY_TO, KEY_TOTAL_FLOPS, KEY_BY, KEY_RUN, KEY_ALL };
 
@@ -68,6 +69,7 @@ int command_report(int argc, char **argv)
 
     build.with_timeline = format->needs_timeline;
     int status = merge_records(&report, argv + optind, (size_t)(argc - optind), build);
+    __fsetlocking(stdout, FSETLOCKING_BYCALLER); /* Jansson writes a token at a time */
     if (!status)
         format->render(&report, &render, stdout);
     report_free(&report);

@@ -1,5 +1,4 @@
-/* The library ignores a setting that it cannot use. Before a job starts, there is time to refuse.
- */
+/* The library can only ignore a wrong setting; 'tacho run' can stop before the job starts. */
 #ifndef TACHO_CLI_LAUNCH_SETTINGS_CHECK_H
 #define TACHO_CLI_LAUNCH_SETTINGS_CHECK_H
 
