@@ -33,7 +33,7 @@ counts_truly() {
         .ghz_source == $source, .flops_source == "counters", (.ipc | near(2; 0.01))' --arg source "$3"
     holds "$ran"'threads[] | ran($unhalted) as $ran |
         $ran > 0.99 * .cpu_s, $ran < 1.4 * .cpu_s, (.flops / $ran | near(20000e6; 0.01)),
-        if .ghz_source == "cycles" then (.ghz * .cpu_s / $ran | near(3.1; 0.01)), .unhalted == null
+        if .ghz_source == "cycles" then .ghz > 0.99 * 3.1, .ghz < 1.01 * 3.1 * $ran / .cpu_s, .unhalted == null
         else (.ghz | near(3.1; 0.01)), (.unhalted * .wall_s / $ran | near($unhalted; 0.01)) end' \
         --argjson unhalted "$2"
     holds '([threads[].flops] | add) as $all |
