@@ -4,6 +4,7 @@ trial_install() {
     local links=$2.build
     mkdir -p "$links"/meson-{logs,private}
     cp "$1"/meson-private/*.dat "$links/meson-private"
-    find "$1/" -mindepth 1 -maxdepth 1 ! -name 'meson-*' -exec ln -s {} "$links" \;
+    cp "$1/tacho" "$links"
+    find "$1/" -mindepth 1 -maxdepth 1 -type d ! -name 'meson-*' -exec ln -s {} "$links" \;
     meson install -C "$links" --no-rebuild --quiet --destdir "$2"
 }
