@@ -1,4 +1,4 @@
-/* Runs one kernel for about SECONDS of CPU time and prints {"flops": N}: the exact number of
+/* Runs one kernel for about SECONDS of CPU time. Prints that time, and the exact number of
  * additions, subtractions, multiplications, divisions and square roots done, an FMA being two.
  *
  *   kernels stencil|nbody|spmv|triad|tiny|integer SECONDS
@@ -129,17 +129,18 @@ static long long cpu_time_ns(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-static uint64_t repeat(uint64_t (*volatile sweep)(void), double seconds)
+static void repeat(uint64_t (*volatile sweep)(void), double seconds)
 {
     enum { SWEEPS_PER_CLOCK_READ = 16 };
-    long long end = cpu_time_ns() + (long long)(seconds * 1e9);
+    long long start = cpu_time_ns(), used;
     uint64_t flops = 0;
 
     do {
         for (int i = 0; i < SWEEPS_PER_CLOCK_READ; i++)
             flops += sweep();
-    } while (cpu_time_ns() < end);
-    return flops;
+        used = cpu_time_ns() - start;
+    } while (used < (long long)(seconds * 1e9));
+    printf("{\"flops\": %llu, \"cpu_s\": %.6f}\n", (unsigned long long)flops, used / 1e9);
 }
 
 int main(int argc, char **argv)
@@ -156,7 +157,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; seconds > 0 && i < sizeof kernels / sizeof *kernels; i++)
         if (strcmp(argv[1], kernels[i].name) == 0) {
             set_up();
-            printf("{\"flops\": %llu}\n", (unsigned long long)repeat(kernels[i].sweep, seconds));
+            repeat(kernels[i].sweep, seconds);
             return 0;
         }
     fputs("usage: kernels stencil|nbody|spmv|triad|tiny|integer SECONDS\n", stderr);

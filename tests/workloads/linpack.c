@@ -1,5 +1,5 @@
 /* Shaped like Intel LINPACK: for each size a serial set-up, one threaded solve and a
- * serial check. Prints the true window and rate of each solve, one JSON object a line.
+ * serial check. Prints the true window, CPU time and rate of each solve, one JSON object a line.
  *
  *   linpack 3000 4000
  */
@@ -11,10 +11,10 @@
 
 void dgesv_(int *n, int *nrhs, double *a, int *lda, int *pivots, double *b, int *ldb, int *info);
 
-static double now(void)
+static double now(clockid_t clock)
 {
     struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
+    clock_gettime(clock, &t);
     return t.tv_sec + 1e-9 * t.tv_nsec;
 }
 
@@ -41,16 +41,17 @@ static int solve(int n, double origin)
     fill(a, count);
     for (int i = 0; i < n * sides; i++)
         x[i] = 1;
-    double start = now();
+    double start = now(CLOCK_MONOTONIC), cpu_start = now(CLOCK_PROCESS_CPUTIME_ID);
     dgesv_(&n, &sides, a, &n, pivots, x, &n, &info);
-    double end = now();
+    double end = now(CLOCK_MONOTONIC), cpu = now(CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
     fill(a, count);
     for (int j = 0; j < n; j++)
         first_row += a[(size_t)j * n] * x[j];
 
     double flops = 2.0 / 3 * n * n * n + 2.0 * n * n * sides;
-    printf("{\"n\": %d, \"start_s\": %.4f, \"end_s\": %.4f, \"flops\": %.0f, \"mflops\": %.1f}\n",
-           n, start - origin, end - origin, flops, flops / (end - start) / 1e6);
+    printf("{\"n\": %d, \"start_s\": %.4f, \"end_s\": %.4f, \"cpu_s\": %.4f, "
+           "\"flops\": %.0f, \"mflops\": %.1f}\n",
+           n, start - origin, end - origin, cpu, flops, flops / (end - start) / 1e6);
     free(a);
     free(x);
     free(pivots);
@@ -59,7 +60,7 @@ static int solve(int n, double origin)
 
 int main(int argc, char **argv)
 {
-    double origin = now();
+    double origin = now(CLOCK_MONOTONIC);
     int failed = argc < 2 ? solve(4000, origin) : 0;
     for (int i = 1; i < argc; i++)
         failed |= atoi(argv[i]) < 1 || solve(atoi(argv[i]), origin);
