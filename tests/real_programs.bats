@@ -58,10 +58,11 @@ java_threads() {
     holds '.processes[-1].complete, any(threads[]; .name == "summer" and .ghz > 0.2)'
 }
 
+# Stripped and with no build ID, so that only the mark in its data says that it is Go.
 go_with_cgo() {
     need go
     GOCACHE=$BATS_FILE_TMPDIR/go-cache GOPATH=$PWD/go GOPROXY=off CGO_ENABLED=1 \
-        go build -o sums "$BATS_TEST_DIRNAME/fixtures/sums.go"
+        go build -ldflags '-buildid= -s' -o sums "$BATS_TEST_DIRNAME/fixtures/sums.go"
     unchanged "$@" -- ./sums
     holds '(threads | length > 2), .total.cpu_s > 0.05, .total.ghz > 0.2'
 }

@@ -58,6 +58,20 @@ setup_file() {
     holds '(threads | length == 1), (message("damaged-record") | test("link.tacho") and test("pipe.tacho"))'
 }
 
+@test "a subdirectory that cannot be searched is named" {
+    local unprivileged=()
+    ((EUID != 0)) || unprivileged=(setpriv --bounding-set '-dac_override,-dac_read_search')
+    "${unprivileged[@]}" true || skip "root cannot give up its rights here"
+    profile -- team 0 0
+    mkdir -m 000 records/closed
+    mkdir -m 400 records/listable
+    touch records/notes.txt
+    "${unprivileged[@]}" "$TACHO" report --format json records >report.json
+    rmdir records/closed records/listable
+    holds '(threads | length == 1), (message("damaged-record") | (test("notes") | not),
+        test("closed is left out: Permission denied"), test("listable is left out: Permission denied"))'
+}
+
 @test "earlier records are neither overwritten nor silently mixed in" {
     profile -- team 0 0.05 earlier
     cksum records/* >before

@@ -22,3 +22,11 @@ counts_own_faults() {
     holds 'threads[].events | .["perf::TASK-CLOCK"] > 0,
         .["perf::MINOR-FAULTS"] <= .["perf::PAGE-FAULTS"]'
 }
+
+@test "the table of events says how many threads it leaves out" {
+    need_papi
+    fixture team
+    profile -e perf::TASK-CLOCK -- ./team 10 0.03
+    "$TACHO" report records >table
+    says table "Busy threads folded: 3. See --all."
+}

@@ -12,11 +12,12 @@
 
 enum { MAX_DEPTH = 4 };
 
-static void add_file(struct inputs *inputs, const char *path, const struct stat *status,
-                     bool was_named)
+static struct input *add_file(struct inputs *inputs, const char *path, const struct stat *status)
 {
-    *list_add(&inputs->files) =
-        (struct input){ string_format("%s", path), was_named, status->st_dev, status->st_ino, 0 };
+    struct input *input = list_add(&inputs->files);
+    *input = (struct input){ string_format("%s", path), .device = status->st_dev,
+                             .inode = status->st_ino };
+    return input;
 }
 
 static bool has_record_suffix(const char *name)
@@ -39,7 +40,8 @@ static bool has_record_magic(const char *path)
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH */
 static int add_directory(struct inputs *inputs, const char *path, int depth)
 {
-    DIR *directory = opendir(path);
+    /* Without search permission it could be listed, but would seem to hold no record. */
+    DIR *directory = faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) ? NULL : opendir(path);
     if (!directory)
         return errno;
     for (const struct dirent *entry; (entry = readdir(directory));) {
@@ -47,12 +49,15 @@ static int add_directory(struct inputs *inputs, const char *path, int depth)
         const char *name = entry->d_name;
         char *child = string_format("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", name);
         bool is_there = strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !lstat(child, &status);
-        if (is_there && S_ISDIR(status.st_mode) && depth < MAX_DEPTH)
-            add_directory(inputs, child, depth + 1);
-        else if (is_there && (has_record_suffix(name) ||
-                              (S_ISREG(status.st_mode) && !strstr(name, RECORD_SUFFIX ".part") &&
-                               has_record_magic(child))))
-            add_file(inputs, child, &status, false);
+        if (is_there && S_ISDIR(status.st_mode) && depth < MAX_DEPTH) {
+            int error = add_directory(inputs, child, depth + 1);
+            if (error)
+                add_file(inputs, child, &status)->error = error;
+        } else if (is_there && (has_record_suffix(name) ||
+                                (S_ISREG(status.st_mode) && !strstr(name, RECORD_SUFFIX ".part") &&
+                                 has_record_magic(child)))) {
+            add_file(inputs, child, &status);
+        }
         free(child);
     }
     closedir(directory);
@@ -66,7 +71,7 @@ int inputs_add(struct inputs *inputs, const char *path)
         return errno;
     if (S_ISDIR(status.st_mode))
         return add_directory(inputs, path, 0);
-    add_file(inputs, path, &status, true);
+    add_file(inputs, path, &status)->was_named = true;
     return 0;
 }
 
@@ -134,6 +139,8 @@ static const char *read_open_file(int fd, uint64_t verified_checksum, struct rec
 const char *input_read(const struct input *input, struct recording *recording)
 {
     *recording = (struct recording){ 0 };
+    if (input->error)
+        return strerror(input->error);
     int fd =
         open(input->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | (input->was_named ? 0 : O_NOFOLLOW));
     if (fd < 0)

@@ -9,6 +9,7 @@
 struct input {
     char *path;
     bool was_named; /* by the user, so it may be a link */
+    int error;      /* of a directory that could not be searched */
     dev_t device;
     ino_t inode;
     uint64_t verified_checksum; /* see parse_recording */

@@ -43,6 +43,8 @@ static void print_events(const struct report *report, const char *const *names, 
         grid_figure(grid, sums[j], 0);
     fputc('\n', out);
     grid_print(grid, out);
+    if (rows > MAX_EVENT_ROWS)
+        fprintf(out, "Busy threads folded: %zu. See --all.\n", rows - MAX_EVENT_ROWS);
 }
 
 static bool was_asked_for(const struct report *report, const char *name)
