@@ -126,6 +126,7 @@ preload_sources = shared_sources + arch_sources + files(
   'runtime/scheduling.c',
   'runtime/settings.c',
   'runtime/thread.c',
+  'runtime/thread_name.c',
   'runtime/thread_state.c',
   'runtime/timer.c',
   'store/delivery.c',

@@ -16,9 +16,9 @@ static void release(struct event_set *set, void (*return_to_pool)(struct papi_se
 
 void event_set_attach(struct event_set *set, struct record_thread *thread)
 {
-    *set = (struct event_set){ .read_ns = vdso_now_ns() };
     if (!selection.count || !toolbox_lock())
         return;
+    set->read_ns = vdso_now_ns();
     set->attached = set_pool_take(&set->papi);
     set->readable = set->attached && papi_calls_start(&set->papi.handles);
     if (set->readable)

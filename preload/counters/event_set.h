@@ -12,7 +12,8 @@ struct event_set {
     long long raw[RECORD_MAX_EVENTS];
 };
 
-/* Starts the selected events on the calling thread, or flags in its record why not. */
+/* Starts the selected events on the calling thread, or flags in its record why not.
+ * The set must be all zero bytes. */
 void event_set_attach(struct event_set *set, struct record_thread *thread);
 
 /* Adds what was counted since the last call to the thread's reading. Any thread of the process

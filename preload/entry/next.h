@@ -17,6 +17,7 @@
 #define NEXT_FUNCTIONS(X) \
     X(pthread_create)     \
     X(thrd_create)        \
+    X(pthread_setname_np) \
     X(timer_create)       \
     X(mq_notify)          \
     X(getaddrinfo_a)      \

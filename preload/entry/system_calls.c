@@ -7,6 +7,7 @@
 #include "runtime/activity.h"
 #include "runtime/process.h"
 #include "runtime/sample_signal.h"
+#include "runtime/thread_name.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -27,6 +28,12 @@ static long pass_on(long number, const long *x)
 static bool forbids_us(long option, long value)
 {
     return (int)option == PR_SET_SECCOMP || ((int)option == PR_SET_TSC && value == PR_TSC_SIGSEGV);
+}
+
+static void notice_naming(long option)
+{
+    if ((int)option == PR_SET_NAME)
+        thread_names_will_change();
 }
 
 static long pass_on_finished(enum record_state state, long number, const long *x)
@@ -159,6 +166,8 @@ static bool is_watched(long number, long a, long b, long d)
 /* What is not watched goes on by a tail call: a clone onto a new stack could not return here. */
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
+    if (number == SYS_prctl)
+        notice_naming(a);
     if (is_recording() && is_watched(number, a, b, d))
         return watched_syscall(number, a, b, c, d, e, f);
     return NEXT(syscall)(number, a, b, c, d, e, f);
@@ -166,6 +175,7 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 
 int wrap_prctl(int option, long a, long b, long c, long d)
 {
+    notice_naming(option);
     bool finished = forbids_us(option, a) && process_finish(RECORD_SANDBOXED);
     int result = NEXT(prctl)(option, a, b, c, d);
     if (finished && result < 0)

@@ -1,13 +1,14 @@
-/* Threads that the program starts itself. */
+/* Threads that the program starts and names itself. */
 #include "entry/next.h"
 #include "entry/start.h"
 #include "hook/registry.h"
 #include "runtime/activity.h"
-#include "runtime/sample_signal.h"
 #include "runtime/thread.h"
+#include "runtime/thread_name.h"
 
 WRAPPER(pthread_create);
 WRAPPER(thrd_create);
+WRAPPER(pthread_setname_np);
 
 /* It ends in a tail call, so the thread's stack and backtrace are as they would be without us. */
 static void *run_thread(void *argument)
@@ -31,7 +32,7 @@ static int conclude(struct thread *thread, int error)
     if (error)
         thread_state_give_back(thread);
     if (is_recording())
-        sample_signal_reclaim();
+        thread_created();
     return error;
 }
 
@@ -52,4 +53,10 @@ int wrap_thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
         return NEXT(thrd_create)(handle, routine, argument);
     return conclude(thread,
                     NEXT(thrd_create)(handle, (thrd_start_t)(void (*)(void))run_thread, thread));
+}
+
+int wrap_pthread_setname_np(pthread_t handle, const char *name)
+{
+    thread_names_will_change();
+    return NEXT(pthread_setname_np)(handle, name);
 }

@@ -11,7 +11,10 @@
 #include "runtime/sample_stack.h"
 #include "runtime/scheduling.h"
 #include "runtime/settings.h"
+#include "runtime/thread_name.h"
 #include "store/store.h"
+
+enum { SAMPLES_PER_NAME = 16 };
 
 struct interruption {
     struct thread *thread;
@@ -74,6 +77,7 @@ static void take_sample(void *argument)
             cpu_describe(&store_header()->cpu);
     }
     scheduling_sample(thread);
+    thread_name_refresh(record, record->samples % SAMPLES_PER_NAME == 1);
     calls_drop_dead(thread, at->pc, at->sp);
     bool blas_elsewhere = credit_sample(thread);
     sampler->calling_samples += thread->calls.blas_depth != 0;

@@ -4,10 +4,9 @@
 #include "base/text.h"
 #include "base/vdso.h"
 
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
-enum { WORTH_ASKING_NS = 2000000, WORTH_TOPOLOGY_NS = 20000000, FILE_BYTES = 2048 };
+enum { WORTH_TOPOLOGY_NS = 20000000, FILE_BYTES = 2048 };
 
 static bool read_task_file(const struct record_thread *record, const char *name, char *text)
 {
@@ -33,11 +32,6 @@ void scheduling_start(struct thread *thread, bool has_history)
     char text[FILE_BYTES];
 
     thread->record->cpu = vdso_current_cpu();
-    /* A new thread has its creator's name. */
-    if (thread->inherited_name[0])
-        text_append(thread->record->name, sizeof thread->record->name, thread->inherited_name);
-    else
-        sys_call(SYS_prctl, PR_GET_NAME, thread->record->name);
     if (!has_history)
         return;
     sys_call(SYS_getrusage, RUSAGE_THREAD, &usage);
@@ -80,7 +74,6 @@ void scheduling_sample(struct thread *thread)
     record->system_ns = system_ns(&usage) - state->system_origin;
     record->migrations += cpu != record->cpu;
     record->cpu = cpu;
-    sys_call(SYS_prctl, PR_GET_NAME, record->name);
 }
 
 static bool read_topology(uint32_t cpu, const char *name, uint32_t *value)
@@ -92,16 +85,6 @@ static bool read_topology(uint32_t cpu, const char *name, uint32_t *value)
                  text_number_after(text, " ", &number);
     *value = (uint32_t)number;
     return found;
-}
-
-static void read_name(struct record_thread *record)
-{
-    char text[FILE_BYTES];
-    if (!read_task_file(record, "/comm", text))
-        return;
-    text[text_length(text) - 1] = '\0'; /* the newline */
-    record->name[0] = '\0';
-    text_append(record->name, sizeof record->name, text);
 }
 
 static void read_switches(struct thread *thread)
@@ -128,14 +111,8 @@ void scheduling_finish(struct thread *thread, bool is_self)
     struct record_thread *record = thread->record;
     uint64_t wait;
 
-    if (is_self && record->last.ns - record->start.ns < WORTH_ASKING_NS) {
-        sys_call(SYS_prctl, PR_GET_NAME, record->name);
-        return;
-    }
     if (is_self)
         scheduling_sample(thread);
-    else
-        read_name(record);
     read_switches(thread);
     if (read_wait_ns(record, &wait)) {
         record->wait_ns = wait - thread->scheduling.wait_origin;

@@ -10,15 +10,17 @@
 #include "runtime/credit.h"
 #include "runtime/meter.h"
 #include "runtime/region_names.h"
+#include "runtime/sample_signal.h"
 #include "runtime/sample_stack.h"
 #include "runtime/scheduling.h"
+#include "runtime/thread_name.h"
 #include "runtime/timer.h"
 #include "store/store.h"
 
 #include <limits.h>
 #include <pthread.h>
 
-enum { WORTH_PROBING_NS = 200000, FINISH_PATIENCE_MS = 200 };
+enum { WORTH_PROBING_NS = 200000, WORTH_ASKING_NS = 2000000, FINISH_PATIENCE_MS = 200 };
 
 struct beginning {
     struct thread *thread;
@@ -52,23 +54,33 @@ static uint32_t own_tid(enum thread_origin origin)
 
 static void take_final_reading(struct thread *thread, bool is_self, enum probing probing)
 {
+    struct record_thread *record = thread->record;
     if (!meter_update(thread, probing))
         return;
     credit_measured_calls(thread);
-    scheduling_finish(thread, is_self);
+    bool worth_asking = !is_self || record->last.ns - record->start.ns >= WORTH_ASKING_NS;
+    if (worth_asking)
+        scheduling_finish(thread, is_self);
+    if (is_self)
+        thread_name_refresh(record, worth_asking);
+    else
+        thread_name_read(record);
 }
 
 static void end(void *argument)
 {
     struct thread *thread = argument;
     struct record_thread *record = thread->record;
-    uint64_t age = vdso_now_ns() - record->start.ns;
+    bool was_brief = vdso_now_ns() - record->start.ns < WORTH_PROBING_NS;
 
-    timer_detach(thread);
+    if (was_brief)
+        timer_leave_behind(thread);
+    else
+        timer_detach(thread);
     if (!is_recording())
         return;
     calls_drop_dead(thread, 0, UINTPTR_MAX);
-    take_final_reading(thread, true, age < WORTH_PROBING_NS ? PROBE_NEVER : PROBE_IF_STALE);
+    take_final_reading(thread, true, was_brief ? PROBE_NEVER : PROBE_IF_STALE);
     meter_stop(thread);
     sampled_threads -= record->samples != 0;
     record->flags |= THREAD_ENDED;
@@ -119,16 +131,29 @@ struct thread *thread_prepare(void *(*routine)(void *), void *argument)
     return thread;
 }
 
+static size_t record_bytes(void)
+{
+    return sizeof(struct record_thread) + meter_words() * sizeof(uint64_t);
+}
+
+void thread_created(void)
+{
+    sample_signal_reclaim();
+    timer_delete_leftover();
+    store_reserve_ahead(2 * record_bytes()); /* for that thread and the next */
+}
+
 static void begin(void *argument)
 {
     const struct beginning *beginning = argument;
     struct thread *thread = beginning->thread;
-    size_t bytes = sizeof(struct record_thread) + meter_words() * sizeof(uint64_t);
-    struct record_thread *record = is_recording() ? store_claim(BLOCK_THREAD, bytes) : NULL;
+    struct record_thread *record =
+        is_recording() ? store_claim(BLOCK_THREAD, record_bytes()) : NULL;
     if (!record)
         return;
     record->tid = own_tid(beginning->origin);
     thread->record = record;
+    thread_name_start(thread);
     scheduling_start(thread, beginning->origin == THREAD_RUNNING);
     meter_start(thread, beginning->origin == THREAD_NEW);
     sample_stack_offer(thread, beginning->origin == THREAD_NEW);
@@ -178,6 +203,7 @@ bool threads_finish_all(const struct thread *self)
 void threads_run_timers(bool running)
 {
     struct thread *thread;
+    timer_delete_leftover();
     for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
         timer_run(thread, running);
 }
@@ -186,6 +212,7 @@ struct thread *threads_after_fork(struct thread *forking)
 {
     struct thread *thread;
     descriptors_after_fork();
+    timers_after_fork();
     calls_open_drivers = 0;
     sampled_threads = 0;
     for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {

@@ -12,6 +12,9 @@ bool threads_initialise(void);
 /* In the creating thread: the state for a thread about to be started, or NULL. */
 struct thread *thread_prepare(void *(*routine)(void *), void *argument);
 
+/* In the creating thread, afterwards. Does the chores that can wait, while the other wakes up. */
+void thread_created(void);
+
 /* In the new thread. Its end is noticed however it comes. */
 void thread_begin(struct thread *thread, enum thread_origin origin);
 

@@ -9,6 +9,14 @@
 void timer_attach(struct thread *thread);
 void timer_detach(struct thread *thread);
 
+/* In place of timer_detach, for a timer that is far from firing: whoever joins the thread need not
+ * wait for it to be deleted. At most one is left at a time. */
+void timer_leave_behind(struct thread *thread);
+void timer_delete_leftover(void);
+
+/* A child has no timers, and the same numbers will be its program's. */
+void timers_after_fork(void);
+
 /* From any thread. */
 void timer_run(struct thread *thread, bool running);
 

@@ -193,6 +193,14 @@ void *store_claim(enum block_type type, size_t bytes)
     return claimed;
 }
 
+void store_reserve_ahead(size_t bytes)
+{
+    uint64_t used = __atomic_load_n(&header->used, __ATOMIC_RELAXED);
+    uint64_t page = round_up(used, SMALL_PAGE);
+    if (page < used + bytes && page < capacity)
+        memory_reserve((char *)header + page);
+}
+
 void *store_claim_inherited(enum block_type type, size_t bytes)
 {
     void *block = store_claim(type, bytes);

@@ -22,6 +22,9 @@ void *store_claim(enum block_type type, size_t bytes);
 /* The same for a block that children inherit. */
 void *store_claim_inherited(enum block_type type, size_t bytes);
 
+/* Takes now the page faults that the next claims, of this size in all, would take. */
+void store_reserve_ahead(size_t bytes);
+
 /* The space that series may fill; the rest is kept for the totals of later threads. */
 size_t store_series_budget(void);
 

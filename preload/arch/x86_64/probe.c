@@ -1,11 +1,20 @@
 /* The clock probe. The difference between a long and a short chain cancels the cost of reading
- * the TSC, and the best of several runs drops those that an interrupt hit.
+ * the TSC, and the best of several runs drops those that an interrupt hit. Interrupts come in
+ * bursts, so the runs go on until one confirms the best.
  *
  * The chain is of multiplies: at one every few cycles it is hardly held up by a sibling thread.
  * Their latency differs between cores, so it is first measured against one-cycle instructions. */
 #include "arch/cpu.h"
 
-enum { PER_LOOP = 32, SHORT_LOOPS = 10, LONG_LOOPS = 60, TRIES = 3, CALIBRATION_TRIES = 8 };
+#include <stdbool.h>
+
+enum { PER_LOOP = 32, SHORT_LOOPS = 10, LONG_LOOPS = 60 };
+enum {
+    TRIES = 2,
+    CALIBRATION_TRIES = 8,
+    MOST_TRIES = 12,
+    AGREEMENT = 32 /* to one part in this */
+};
 
 typedef uint64_t chain_fn(long loops);
 
@@ -34,11 +43,13 @@ CHAIN(multiply_chain, "imul %2, %0\n imul %2, %0")
 CHAIN(one_cycle_chain, "add %2, %0\n xor %2, %0")
 
 /* Ticks for (LONG_LOOPS - SHORT_LOOPS) * PER_LOOP instructions, or 0. */
-static uint64_t chain_ticks(chain_fn *chain, int tries)
+static uint64_t chain_ticks(chain_fn *chain, int least_tries)
 {
     uint64_t shorter = UINT64_MAX, longer = UINT64_MAX;
-    for (int i = 0; i < tries; i++) {
+    bool confirmed = false;
+    for (int i = 0; i < least_tries || (!confirmed && i < MOST_TRIES); i++) {
         uint64_t a = chain(SHORT_LOOPS), b = chain(LONG_LOOPS);
+        confirmed = (b > longer ? b - longer : longer - b) < b / AGREEMENT;
         shorter = a < shorter ? a : shorter;
         longer = b < longer ? b : longer;
     }
