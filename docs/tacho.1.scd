@@ -44,7 +44,7 @@ too. Lists are separated by commas or spaces.
 	Functions to hook; globs are allowed. See *tacho symbols*.
 
 *-i*, *--interval* _MS_
-	CPU time between samples, from 1 to 60000. The default is 10, and 0 turns
+	CPU time between samples, from 1 to 60000. The default is 16, and 0 turns
 	sampling off.
 
 *--flops* _SOURCE_

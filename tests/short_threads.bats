@@ -30,3 +30,19 @@ counts_own_faults() {
     "$TACHO" report records >table
     says table "Busy threads folded: 3. See --all."
 }
+
+@test "a brief thread has the name that it gave itself" {
+    local way
+    fixture named_thread
+    for way in pthread prctl syscall; do
+        profile -- ./named_thread "$way" 0
+        holds "[threads[].name] | sort == [\"named_thread\", \"$way\"]"
+    done
+    profile -- ./named_thread proc 0.003
+    holds '[threads[].name] | sort == ["named_thread", "proc"]'
+}
+
+@test "brief threads leave no timers to pile up" {
+    (ulimit -i 1500 && profile -- "$WORKLOADS/costs" threads)
+    holds '(threads | length == 3001), (found("no-samples") | not)'
+}

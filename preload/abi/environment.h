@@ -23,8 +23,8 @@
 #define MODE_GRAMMAR "octal permissions that let the owner read and write, such as 640"
 
 enum {
-    DEFAULT_INTERVAL_US = 10000,
-    CODE_INTERVAL_US = 4000, /* code goes uncounted until a sample finds it */
+    DEFAULT_INTERVAL_US = 16000, /* a sample can cost 60 us in a virtual machine: 0.4% of this */
+    CODE_INTERVAL_US = 4000,     /* code goes uncounted until a sample finds it */
     DEFAULT_RECORD_MODE = 0600,
     MAX_SYMBOL_PATTERNS = 256,
     MAX_SYMBOL_LENGTH = 1023,

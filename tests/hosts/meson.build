@@ -71,6 +71,7 @@ host_sources = [
   'own_malloc.c',
   'own_posix_timers.c',
   'own_sigprof.c',
+  'own_timers_after_fork.c',
   'popen_pipe.c',
   'qsort_exception.cpp',
   'qsort_longjmp.c',

@@ -22,7 +22,7 @@ static const struct usage usage = {
     "  -o, --output DIR     records go here (default: a new tacho-* directory, one per batch job)\n"
     "  -e, --events LIST    extra PAPI presets or libpfm names; see 'tacho events'\n"
     "  -s, --symbols LIST   functions to hook; globs allowed; see 'tacho symbols'\n"
-    "  -i, --interval MS    CPU time between samples (default 10); 0 turns sampling off\n"
+    "  -i, --interval MS    CPU time between samples (default 16); 0 turns sampling off\n"
     "      --flops SOURCE   auto (counters, else blas), counters, blas, code or off\n"
     "      --mode MODE      permissions of the records (default 600)\n"
     "  -q, --quiet          no report: exec COMMAND. Implied for a rank of an MPI or Slurm launch\n"
