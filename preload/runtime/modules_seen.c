@@ -26,14 +26,11 @@ static bool is_new(uintptr_t key)
     return index < MAX_MODULES;
 }
 
-void modules_seen_add(uintptr_t pc)
+/* Inlined, its buffer would cost every sampled thread another page of work stack. */
+static __attribute__((noinline)) void write_module(const struct dl_find_object *found)
 {
-    struct dl_find_object found;
     char executable[PATH_MAX];
-    if (_dl_find_object((void *)pc, &found) || !is_new((uintptr_t)found.dlfo_map_end))
-        return;
-
-    const char *path = found.dlfo_link_map->l_name;
+    const char *path = found->dlfo_link_map->l_name;
     if (!path[0]) {
         long length =
             sys_call(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", executable, sizeof executable - 1);
@@ -45,9 +42,16 @@ void modules_seen_add(uintptr_t pc)
     if (!module)
         return;
     text_append(module->path, bytes, path);
-    module->load_bias = found.dlfo_link_map->l_addr;
-    module->start = (uintptr_t)found.dlfo_map_start;
-    __atomic_store_n(&module->end, (uintptr_t)found.dlfo_map_end, __ATOMIC_RELEASE);
+    module->load_bias = found->dlfo_link_map->l_addr;
+    module->start = (uintptr_t)found->dlfo_map_start;
+    __atomic_store_n(&module->end, (uintptr_t)found->dlfo_map_end, __ATOMIC_RELEASE);
+}
+
+void modules_seen_add(uintptr_t pc)
+{
+    struct dl_find_object found;
+    if (!_dl_find_object((void *)pc, &found) && is_new((uintptr_t)found.dlfo_map_end))
+        write_module(&found);
 }
 
 void modules_seen_after_fork(void)
