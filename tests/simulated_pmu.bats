@@ -59,6 +59,9 @@ counts_truly() {
 
 @test "Zen 3, which has no reference counter" {
     counts_truly amd64_fam19h_zen3 1 cycles
+    "$TACHO" report records >table
+    says table "; IPC counters"
+    run ! says table "unhalted counters"
 }
 
 @test "Zen 4" {

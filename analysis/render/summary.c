@@ -92,8 +92,10 @@ char *summary_of_sources(const struct report *report)
                   flops[isnan(tally_flops(total)) ? FLOPS_BY_NOTHING : total->flops_source]);
     if (!isnan(tally_coverage(total)))
         string_append(&text, ", coverage %.0f%%", 100 * tally_coverage(total));
-    if (!isnan(tally_unhalted(total)) || !isnan(tally_ipc(total)))
-        string_append(&text, "; unhalted and IPC counters");
+    if (!isnan(tally_unhalted(total)))
+        string_append(&text, "; unhalted counters");
+    if (!isnan(tally_ipc(total)))
+        string_append(&text, "; IPC counters");
     string_append(&text, "%s.",
                   isfinite(report->efficiency.nominal_ghz) ? "; nominal TSC rate" : "");
     return text;
