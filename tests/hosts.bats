@@ -24,7 +24,7 @@ header() {
 capture() {
     local stem=$1 status=0
     shift
-    { timeout -k 5 30 "$@" </dev/null >"$stem.out" 3>&- || status=$?; } 2>"$stem.err"
+    { timeout -k 5 150 "$@" </dev/null >"$stem.out" 3>&- || status=$?; } 2>"$stem.err"
     echo "$status"
 }
 

@@ -25,9 +25,24 @@ const char *query_papi(struct papi_facts *facts)
 
 static void visit_code(int code, query_event_fn *visit, void *context)
 {
-    PAPI_event_info_t info;
-    if (papi.PAPI_get_event_info(code, &info) == PAPI_OK)
-        visit(info.symbol, info.long_descr, context);
+    /* PAPI fills all of its own version's structure: 7 KB in 7.0, 23 KB in 7.2. */
+    static union {
+        PAPI_event_info_t info;
+        char room[256 * 1024];
+    } event;
+    /* Modifiers such as ":u=0" are listed among an event's masks. */
+    if (papi.PAPI_get_event_info(code, &event.info) == PAPI_OK && !strchr(event.info.symbol, '='))
+        visit(event.info.symbol, event.info.long_descr, context);
+}
+
+/* PAPI_NTV_ENUM_UMASKS is 15 in PAPI 7.0 and 18 in 7.2. Each refuses the other's number. */
+static bool next_mask(int *code)
+{
+    static const int requests[] = { PAPI_NTV_ENUM_UMASKS, 15, 18 };
+    for (size_t i = 0; i < sizeof requests / sizeof *requests; i++)
+        if (papi.PAPI_enum_cmp_event(code, requests[i], 0) == PAPI_OK)
+            return true;
+    return false;
 }
 
 void query_event_names(query_event_fn *visit, void *context)
@@ -41,20 +56,15 @@ void query_event_names(query_event_fn *visit, void *context)
     for (int status = papi.PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, 0); status == PAPI_OK;
          status = papi.PAPI_enum_cmp_event(&code, PAPI_ENUM_EVENTS, 0)) {
         visit_code(code, visit, context);
-        for (int mask = code;
-             papi.PAPI_enum_cmp_event(&mask, PAPI_NTV_ENUM_UMASKS, 0) == PAPI_OK;) {
-            PAPI_event_info_t info;
-            /* Modifiers such as ":u=0" are listed among the masks. */
-            if (papi.PAPI_get_event_info(mask, &info) == PAPI_OK && !strchr(info.symbol, '='))
-                visit(info.symbol, info.long_descr, context);
-        }
+        for (int mask = code; next_mask(&mask);)
+            visit_code(mask, visit, context);
     }
 }
 
 bool query_event_is_known(const char *name)
 {
     int code;
-    return papi.PAPI_event_name_to_code(name, &code) == PAPI_OK;
+    return papi_find_event(name, &code);
 }
 
 const char *query_event_failure(const char *name)

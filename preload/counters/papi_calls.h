@@ -1,8 +1,11 @@
 /* PAPI's system calls, routed through us.
  *
  * For each event that it opens PAPI gets a handle, never a descriptor. So the descriptor behind it
- * can be opened later, taken away by the program, or opened afresh for another thread. Except for
- * PAPI's reads, all of this needs the toolbox locked. */
+ * can be opened later, taken away by the program, or opened afresh for another thread. A handle
+ * cannot be mapped, so PAPI also gives up rdpmc, whose readings can be negative or another
+ * thread's.
+ *
+ * Except for PAPI's reads, all of this needs the toolbox locked. */
 #ifndef TACHO_COUNTERS_PAPI_CALLS_H
 #define TACHO_COUNTERS_PAPI_CALLS_H
 

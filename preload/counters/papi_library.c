@@ -1,5 +1,6 @@
 #include "counters/papi_library.h"
 
+#include "abi/ascii.h"
 #include "abi/record.h"
 #include "base/text.h"
 #include "counters/descriptors.h"
@@ -22,7 +23,8 @@ static bool load(const char *file)
 }
 
 /* PAPI accepts only its own major and minor version, and a site's may differ from our header's.
- * The calls that we make are the same throughout one major version. */
+ * The calls that we make are the same throughout one major version, but its structures grow: only
+ * their first few fields may be used. */
 static int initialise(void)
 {
     int status = papi.PAPI_library_init(PAPI_VER_CURRENT);
@@ -71,12 +73,9 @@ static const char *start_locked(void)
     if (status != PAPI_OK)
         return status == PAPI_EINVAL ? "its major version is not the one tacho was built for"
                                      : "it failed to initialise";
-    PAPI_component_info_t *component =
-        (PAPI_component_info_t *)papi.PAPI_get_component_info(PERF_EVENT_COMPONENT);
+    const PAPI_component_info_t *component = papi.PAPI_get_component_info(PERF_EVENT_COMPONENT);
     if (!component || component->disabled)
         return component ? component->disabled_reason : "it has no perf_event component";
-    /* PAPI has no switch for rdpmc, whose readings can be negative or another thread's. */
-    component->fast_counter_read = 0;
     grow_set_table();
     return NULL;
 }
@@ -120,13 +119,26 @@ const char *papi_core_pmu(void)
     return found;
 }
 
+/* PAPI 7.2 crashes on a preset that has qualifiers; 7.0 knows none. */
+static bool is_qualified_preset(const char *name)
+{
+    for (const char *prefix = "PAPI_"; *prefix; prefix++, name++)
+        if (ascii_upper(*name) != *prefix)
+            return false;
+    return strchr(name, ':');
+}
+
+bool papi_find_event(const char *name, int *code)
+{
+    return !is_qualified_preset(name) && papi.PAPI_event_name_to_code(name, code) == PAPI_OK;
+}
+
 int papi_add_proven(int set, const char *name, int *code)
 {
     long long counts[RECORD_MAX_EVENTS];
-    int status = papi.PAPI_event_name_to_code(name, code);
-    if (status != PAPI_OK)
+    if (!papi_find_event(name, code))
         return PAPI_ENOEVNT;
-    status = papi.PAPI_add_event(set, *code);
+    int status = papi.PAPI_add_event(set, *code);
     if (status != PAPI_OK)
         return status == PAPI_ENOEVNT ? PAPI_ENOSUPP : status;
     status = papi.PAPI_start(set);

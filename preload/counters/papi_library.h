@@ -46,6 +46,8 @@ int papi_libpfm_version(void);
 /* libpfm's name for the core's PMU, or "". */
 const char *papi_core_pmu(void);
 
+bool papi_find_event(const char *name, int *code);
+
 /* Adds an event to a stopped set and proves it by a start and a read; on failure the set is as it
  * was. Returns PAPI's status. */
 int papi_add_proven(int set, const char *name, int *code);
