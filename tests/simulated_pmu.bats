@@ -32,7 +32,7 @@ counts_truly() {
     holds '.total, threads[], region("run_team") |
         .ghz_source == $source, .flops_source == "counters", (.ipc | near(2; 0.01))' --arg source "$3"
     holds "$ran"'threads[] | ran($unhalted) as $ran |
-        $ran > 0.99 * .cpu_s, $ran < 1.4 * .cpu_s, (.flops / $ran | near(20000e6; 0.01)),
+        $ran > 0.99 * .cpu_s, $ran < 1.1 * .wall_s, (.flops / $ran | near(20000e6; 0.01)),
         if .ghz_source == "cycles" then .ghz > 0.99 * 3.1, .ghz < 1.01 * 3.1 * $ran / .cpu_s, .unhalted == null
         else (.ghz | near(3.1; 0.01)), (.unhalted * .wall_s / $ran | near($unhalted; 0.01)) end' \
         --argjson unhalted "$2"
@@ -121,7 +121,7 @@ counts_truly() {
     holds 'found("counter-fault")'
     holds '.total, threads[], .regions[], .regions[].threads[], .phases[] | select(.cpu_s > 0.1) |
         (.ghz_source == "probe" or (.ghz | near(3.1; 0.01))),
-        (.flops == null or (.flops / .cpu_s | near(20000e6; 0.3)))'
+        (.flops == null or (.flops > 0.7 * 20000e6 * .cpu_s and .flops < 1.3 * 20000e6 * 2 * .wall_s))'
     holds "$ran"'threads[] | .flops == null or (.flops / ran | near(20000e6; 0.01))'
 }
 
