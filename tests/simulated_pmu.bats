@@ -150,6 +150,12 @@ counts_truly() {
         (.events["BR_INST_RETIRED:ALL_BRANCHES"] / ran | near(1e7; 0.01))'
 }
 
+@test "a preset that PAPI works out by a formula is read on every thread" {
+    fixture team
+    simulate "--cpu skx" --flops off -e PAPI_DP_OPS -- ./team 2 0.1
+    holds "$ran"'threads | length == 3, (.[] | .events.PAPI_DP_OPS / ran | near(10000e6; 0.01))'
+}
+
 @test "an event that finds no counter is named, and has no count" {
     fixture team
     simulate "--cpu hsw_ep --counters 1" -e BR_INST_RETIRED:ALL_BRANCHES,BR_MISP_RETIRED:ALL_BRANCHES \

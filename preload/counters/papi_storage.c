@@ -9,6 +9,7 @@ enum { STORAGE_BYTES = 256, STORAGE_ALIGNMENT = 16 };
 
 static _Thread_local _Alignas(STORAGE_ALIGNMENT) char storage[STORAGE_BYTES];
 static _Thread_local bool filled;
+static const unsigned short *class_table;
 static const char *image;
 static size_t image_bytes, papi_module;
 static void *(*loader_address_of)(const struct tls_index *);
@@ -23,9 +24,26 @@ static void *address_of(const struct tls_index *index)
     return storage + index->offset;
 }
 
+static const unsigned short **character_classes(void)
+{
+    return &class_table;
+}
+
+/* PAPI_read runs without the lock that lends a thread the second C library's <ctype.h> table, and
+ * calls isdigit on the formula of a derived preset. */
+static void share_character_classes(const struct tool *papi)
+{
+    const unsigned short **(*own)(void) = toolbox_symbol(papi, "__ctype_b_loc");
+    if (!own)
+        return;
+    class_table = *own();
+    redirect_import(papi, "__ctype_b_loc", (void (*)(void))character_classes);
+}
+
 void papi_storage_provide(const struct tool *papi)
 {
     struct link_map *map;
+    share_character_classes(papi);
     loader_address_of = toolbox_symbol(papi, "__tls_get_addr");
     if (!loader_address_of || dlinfo(papi->handle, RTLD_DI_LINKMAP, &map) ||
         dlinfo(papi->handle, RTLD_DI_TLS_MODID, &papi_module))

@@ -5,7 +5,7 @@
 
 #include "base/toolbox.h"
 
-/* Call before any of PAPI's functions. */
+/* Call before any of PAPI's functions, on the thread that loaded the first tool. */
 void papi_storage_provide(const struct tool *papi);
 
 #endif
