@@ -3,7 +3,9 @@
 #include "arch/cpu.h"
 #include "base/moved_code.h"
 
-enum { KEPT_ENTRIES = 256 };
+#include <stdatomic.h>
+
+enum { PART_ENTRIES = 256, PARTS = 1024, BUCKETS = 512 };
 
 /* The numbers that DWARF and the Linux Standard Base give these. */
 enum { ENCODING_ADDRESS = 0x00, ENCODING_OMITTED = 0xff, ENCODING_RELATIVE_32 = 0x1b };
@@ -34,10 +36,15 @@ struct __attribute__((packed, aligned(8))) tables {
     uint32_t terminator;
 };
 
-static struct described {
+struct described {
     struct unwind_entry entry;
     struct tables tables;
-} described[KEPT_ENTRIES];
+    struct described *older; /* in its bucket */
+};
+
+/* The first part needs no system call, which a sandbox might forbid. */
+static struct described first_part[PART_ENTRIES];
+static struct described *_Atomic later_parts[PARTS], *_Atomic buckets[BUCKETS];
 
 /* The letter S marks a signal frame, whose "return address" is the exact instruction, and not the
  * one after a call. libgcc tells frames apart by their CFA, so that is given as 8 bytes above the
@@ -63,20 +70,44 @@ static struct tables tables_for(uintptr_t address, struct code_place place)
     };
 }
 
+static struct described *allocate(void)
+{
+    static _Atomic uint64_t made;
+    uint64_t index = made++, part = index / PART_ENTRIES;
+    if (!part)
+        return &first_part[index];
+    if (part >= PARTS)
+        return NULL;
+    struct described *none = NULL, *added = later_parts[part] ? NULL : memory_map(sizeof first_part);
+    if (added && !atomic_compare_exchange_strong(&later_parts[part], &none, added))
+        memory_unmap(added, sizeof first_part);
+    return later_parts[part] ? &later_parts[part][index % PART_ENTRIES] : NULL;
+}
+
 const struct unwind_entry *unwind_entry_for(uintptr_t address)
 {
-    static _Atomic unsigned made;
     struct code_place place;
     if (!moved_code_find(address, &place))
         return NULL;
-    struct described *next = &described[made++ % KEPT_ENTRIES];
-    next->tables = tables_for(address, place);
-    next->entry = (struct unwind_entry){
+    struct tables tables = tables_for(address, place);
+    struct described *_Atomic *bucket = &buckets[address % BUCKETS], *known;
+
+    /* An unloaded library's thunks may have lain at this address. */
+    for (known = *bucket; known; known = known->older)
+        if (memory_is_equal(&known->tables.function, &tables.function, sizeof tables.function))
+            return &known->entry;
+    known = allocate();
+    if (!known)
+        return NULL;
+    known->tables = tables;
+    known->entry = (struct unwind_entry){
         { { .p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = address, .p_memsz = 1 },
           { .p_type = PT_GNU_EH_FRAME,
-            .p_vaddr = (uintptr_t)&next->tables,
-            .p_memsz = sizeof next->tables } },
-        &next->tables,
+            .p_vaddr = (uintptr_t)&known->tables,
+            .p_memsz = sizeof known->tables } },
+        &known->tables,
     };
-    return &next->entry;
+    while (!atomic_compare_exchange_weak(bucket, &known->older, known))
+        continue;
+    return &known->entry;
 }

@@ -16,8 +16,8 @@ struct unwind_entry {
     void *eh_frame_header;
 };
 
-/* NULL unless the address is in moved code. The entry lasts until some 256 more have been made,
- * far longer than an unwinder needs it. Safe in a signal handler. */
+/* NULL unless the address is in moved code. An entry never changes or goes, since an unwinder may
+ * be preempted for any time, or cache it. Safe in a signal handler. */
 const struct unwind_entry *unwind_entry_for(uintptr_t address);
 
 #endif
