@@ -9,6 +9,8 @@ preload_args = [
   '-DPAPI_SONAME="libpapi.so.@0@.@1@"'.format(papi_version[0], papi_version[1]),
   '-ftls-model=initial-exec',
   '-U_FORTIFY_SOURCE',
+  # Its canary lies at the thread pointer, and a signal may find any there.
+  '-fno-stack-protector',
 ]
 preload_headers = [papi.partial_dependency(compile_args: true, includes: true)]
 libelf = dependency('libelf')
@@ -23,7 +25,7 @@ if cpu == 'x86_64'
     'arch/x86_64/cpu.c',
     'arch/x86_64/isolated.S',
     'arch/x86_64/probe.c',
-    'arch/x86_64/signal_return.S',
+    'arch/x86_64/signals.S',
   )
   subdir('arch/x86_64')
 elif cpu == 'aarch64'
@@ -31,7 +33,7 @@ elif cpu == 'aarch64'
     'arch/aarch64/cpu.c',
     'arch/aarch64/isolated.S',
     'arch/aarch64/probe.c',
-    'arch/aarch64/signal_return.S',
+    'arch/aarch64/signals.S',
   )
 else
   error('tacho runs on x86-64 and aarch64')
@@ -39,7 +41,7 @@ endif
 
 # Hooks, counted code and the kinds of code; or what refuses them.
 no_decoder_shared = files('arch/no_decoder/code_queries.c', 'arch/no_decoder/detour.c')
-no_decoder_sources = files('arch/no_decoder/code_counter.c')
+no_decoder_sources = files('arch/no_decoder/code_counter.c', 'arch/no_decoder/patch.c')
 if has_decoder
   decoder_shared = files(
     'arch/x86_64/arithmetic.c',
@@ -50,18 +52,23 @@ if has_decoder
     'arch/x86_64/private_library.c',
     'arch/x86_64/ways_in.c',
   )
-  decoder_sources = files(
+  patching_sources = files('arch/x86_64/live_patch.c', 'arch/x86_64/near_memory.c')
+  counted_code_sources = files(
+    'arch/x86_64/clearance.c',
     'arch/x86_64/code_areas.c',
     'arch/x86_64/code_copy.c',
     'arch/x86_64/code_counter.c',
     'arch/x86_64/counted_copy.c',
     'arch/x86_64/counter_plan.c',
-    'arch/x86_64/detour_install.c',
     'arch/x86_64/effects.c',
     'arch/x86_64/flow_graph.c',
     'arch/x86_64/free_registers.c',
+    'arch/x86_64/hazards.c',
     'arch/x86_64/jump_tables.c',
-    'arch/x86_64/live_patch.c',
+    'arch/x86_64/landing.c',
+  )
+  decoder_sources = patching_sources + counted_code_sources + files(
+    'arch/x86_64/detour_install.c',
     'arch/x86_64/return_stubs.c',
     'arch/x86_64/stubs.S',
   )
@@ -72,7 +79,7 @@ endif
 
 # Each folder adds its sources. The command uses the shared ones too, through the headers in abi/.
 shared_sources = []
-library_sources = cpu_sources + files('arch/unwind_entry.c')
+library_sources = cpu_sources + files('arch/signal_relay.c', 'arch/unwind_entry.c')
 foreach folder : ['abi', 'base', 'store', 'counters', 'runtime', 'hook', 'entry']
   subdir(folder)
 endforeach

@@ -2,7 +2,6 @@
 
 #include "abi/launch.h"
 #include "findings/codes.h"
-#include "findings/flops_caveats.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,8 +43,7 @@ void caveats_add(struct caveats *caveats, const struct history *history)
     caveats->sampling_off |= !facts->interval_us;
     list_each (note, history->recording->notes) {
         caveats->has_masked_code |= note->code == NOTE_CODE_MASKED;
-        if (note->code == NOTE_RUNTIME_LEFT_ALONE)
-            snprintf(caveats->left_alone, sizeof caveats->left_alone, "%s", note->subject);
+        left_alone_add(&caveats->left_alone, note);
     }
     list_each (thread, history->threads) {
         add_thread(caveats, thread);
@@ -131,7 +129,8 @@ static void report_threads(const struct caveats *caveats, struct report *report)
     else if (caveats->unsampled)
         findings_add(&report->findings, FINDING_NO_SAMPLES,
                      "%zu threads were not sampled throughout: no timer was left (ulimit -i), "
-                     "or their alternate signal stack is too small. Their totals are whole.",
+                     "their alternate signal stack is too small, or their own stack has a "
+                     "protection key. Their totals are whole.",
                      caveats->unsampled);
     if (caveats->abandoned_calls > 0)
         findings_add(&report->findings, FINDING_ABANDONED_CALLS,
@@ -229,5 +228,5 @@ void caveats_report(const struct caveats *caveats, struct report *report)
     report_counter_gaps(report);
     report_missing_clocks(report);
     report_own_time(report);
-    flops_caveats_report(report, caveats->has_masked_code, caveats->left_alone);
+    flops_caveats_report(report, caveats->has_masked_code, &caveats->left_alone);
 }

@@ -3,6 +3,7 @@
 #ifndef TACHO_FINDINGS_CAVEATS_H
 #define TACHO_FINDINGS_CAVEATS_H
 
+#include "findings/flops_caveats.h"
 #include "model/report.h"
 #include "timeline/history.h"
 
@@ -17,7 +18,7 @@ struct caveats {
     double user_only_cpu_s, user_only_system_s;
     double abandoned_calls;
     bool sampling_off, has_masked_code;
-    char left_alone[16]; /* a managed runtime whose code was not touched */
+    struct left_alone left_alone;
 };
 
 void caveats_add(struct caveats *caveats, const struct history *history);

@@ -5,11 +5,24 @@
 #include "util/strings.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #define GIVE_THE_COUNT "give the count with 'tacho report --total-flops N'"
 
 static const double noticeable_slowed_share = 0.25;
 static const double least_samples = 5; /* to say that a program does no arithmetic */
+
+void left_alone_add(struct left_alone *left_alone, const struct note *note)
+{
+    char *reasons = left_alone->reasons;
+    size_t used = strlen(reasons), room = sizeof left_alone->reasons - used;
+    if (note->code == NOTE_RUNTIME_LEFT_ALONE)
+        snprintf(left_alone->runtime, sizeof left_alone->runtime, "%s", note->subject);
+    if (note->code == NOTE_CODE_LEFT_ALONE && !strstr(reasons, note->reason) &&
+        (size_t)snprintf(reasons + used, room, "%s%s", used ? ", or " : "", note->reason) >= room)
+        reasons[used] = '\0';
+}
 
 /* What the user started: a rank's own command, or else the first process's. */
 static const char *command_to_repeat(const struct report *report)
@@ -29,7 +42,7 @@ static enum flops_gap main_gap(const struct tally *tally)
 
 /* Says where most of the uncounted arithmetic was, and what to do. The caller frees it. */
 static char *explain_gap(const struct report *report, const struct tally *tally,
-                         const char *left_alone)
+                         const struct left_alone *left_alone)
 {
     static const char *const explanations[FLOPS_GAPS] = {
         [GAP_NOT_YET_FOUND] = "ran in code that was not counted, as all code does until a sample "
@@ -38,7 +51,7 @@ static char *explain_gap(const struct report *report, const struct tally *tally,
                              "too, run with --flops auto.",
         [GAP_NO_EVENT] = "was of a kind that no counter covered. To count it too, run with --flops "
                          "auto.",
-        [GAP_LEFT_ALONE] = "ran in generated code that is not safe to copy. Use a node with FLOP "
+        [GAP_LEFT_ALONE] = "ran in code that is not safe to copy. Use a node with FLOP "
                            "counters, or " GIVE_THE_COUNT ".",
         [GAP_COPYING_FAILED] = "ran in code that could not be copied here. Use a node with FLOP "
                                "counters, or " GIVE_THE_COUNT ".",
@@ -59,10 +72,14 @@ static char *explain_gap(const struct report *report, const struct tally *tally,
         return string_format("ran in code that costs too much to count, such as an interpreter or "
                              "a tiny function. To count it anyway: tacho run --flops code -- %s",
                              command_to_repeat(report));
-    if (gap == GAP_LEFT_ALONE && *left_alone)
+    if (gap == GAP_LEFT_ALONE && left_alone->runtime[0])
         return string_format("ran in %s, whose code tacho leaves untouched. Use a node with FLOP "
                              "counters, or " GIVE_THE_COUNT ".",
-                             left_alone);
+                             left_alone->runtime);
+    if (gap == GAP_LEFT_ALONE && left_alone->reasons[0])
+        return string_format("ran in code that is not safe to copy, because %s. Use a node with "
+                             "FLOP counters, or " GIVE_THE_COUNT ".",
+                             left_alone->reasons);
     return string_format("%s", explanations[gap]);
 }
 
@@ -100,7 +117,7 @@ static void report_missing_source(struct report *report, enum flops_mode mode)
                      causes[mode], command_to_repeat(report));
 }
 
-static void report_no_flops(struct report *report, const char *left_alone)
+static void report_no_flops(struct report *report, const struct left_alone *left_alone)
 {
     const struct process_report *process = report_busiest_process(report);
     const struct tally *total = &report->total.tally;
@@ -132,7 +149,7 @@ static void report_no_flops(struct report *report, const char *left_alone)
 }
 
 /* The headline can be partial when the run as a whole is not, and the reverse. */
-static void report_partial_count(struct report *report, const char *left_alone)
+static void report_partial_count(struct report *report, const struct left_alone *left_alone)
 {
     const struct tally *total = &report->total.tally, *headline = &report->efficiency.row.tally;
     const struct tally *partial = tally_misses_arithmetic(total) ? total : headline;
@@ -169,7 +186,8 @@ static void report_code_counting(struct report *report, bool has_masked_code)
             100 * slowed_share, report->total.tally.flops);
 }
 
-void flops_caveats_report(struct report *report, bool has_masked_code, const char *left_alone)
+void flops_caveats_report(struct report *report, bool has_masked_code,
+                          const struct left_alone *left_alone)
 {
     const struct tally *total = &report->total.tally;
     if (is_x86_64(report) && query_decoder_failure())

@@ -3,8 +3,17 @@
 #define TACHO_FINDINGS_FLOPS_CAVEATS_H
 
 #include "model/report.h"
+#include "read/recording.h"
 
-/* left_alone names the managed runtime whose code was not touched, or is empty. */
-void flops_caveats_report(struct report *report, bool has_masked_code, const char *left_alone);
+/* Why code was not copied. Zero bytes to begin with. */
+struct left_alone {
+    char runtime[16]; /* a managed one */
+    char reasons[256];
+};
+
+void left_alone_add(struct left_alone *left_alone, const struct note *note);
+
+void flops_caveats_report(struct report *report, bool has_masked_code,
+                          const struct left_alone *left_alone);
 
 #endif

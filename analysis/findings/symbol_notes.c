@@ -110,6 +110,15 @@ static void explain_refusal(const struct note *note, bool has_pattern, struct re
     free(name);
 }
 
+static void explain_removal(const struct note *note, struct report *report)
+{
+    char *name = name_for_message(note->subject);
+    findings_add(&report->findings, FINDING_SYMBOL_REFUSED,
+                 "Later calls of %s%s are missing: tacho took the hook out, because %s.", name,
+                 note->number > 1 ? " and of others in its file" : "", note->reason);
+    free(name);
+}
+
 void symbol_notes_add(struct symbol_notes *notes, const struct recording *recording,
                       struct report *report)
 {
@@ -132,6 +141,8 @@ void symbol_notes_add(struct symbol_notes *notes, const struct recording *record
             continue;
         if (note->code == NOTE_SYMBOL_REFUSED)
             explain_refusal(note, has_pattern, report);
+        if (note->code == NOTE_HOOKS_TAKEN_OUT)
+            explain_removal(note, report);
         if (note->code == NOTE_NO_HOOKS)
             findings_add(&report->findings, FINDING_SYMBOL_REFUSED,
                          "All hooks were refused because %s.", note->reason);

@@ -166,7 +166,8 @@ struct thread_totals decode_thread(const struct decoder *decoder, struct stored 
         .got_counters = raw.flags & THREAD_COUNTING,
         .lost_counters = raw.flags & THREAD_COUNTERS_GONE,
         .lacked_descriptors = raw.flags & THREAD_NO_DESCRIPTORS,
-        .missed_samples = raw.flags & (THREAD_NO_TIMER | THREAD_SMALL_SIGNAL_STACK),
+        .missed_samples =
+            raw.flags & (THREAD_NO_TIMER | THREAD_SMALL_SIGNAL_STACK | THREAD_KEYED_STORAGE),
         .has_exact_wait = raw.flags & THREAD_EXACT_WAIT,
         .has_exact_migrations = raw.flags & THREAD_EXACT_MIGRATIONS,
         .reading = decode_reading(decoder, stored),

@@ -164,6 +164,7 @@ enum thread_flag {
     THREAD_EXACT_MIGRATIONS = 1 << 7,
     THREAD_HAS_TOPOLOGY = 1 << 8,
     THREAD_IN_POOL = 1 << 9, /* OpenMP or a BLAS library started it; set at its first sample */
+    THREAD_KEYED_STORAGE = 1 << 10, /* so it can take no signal */
 };
 
 struct record_thread {

@@ -111,6 +111,8 @@ enum note_code {
     NOTE_RUNTIME_LEFT_ALONE, /* subject: Java, node, .NET or Go, whose code is not touched */
     NOTE_PROGRAM_SEARCHED,   /* for symbols; subject: its path; number: whether it is stripped */
     NOTE_SYMBOL_SPLIT,       /* number: a pattern that matches a function with a .part */
+    NOTE_CODE_LEFT_ALONE,    /* reason: why some code that samples found is not safe to copy */
+    NOTE_HOOKS_TAKEN_OUT,    /* subject: one symbol; number: how many hooks; reason: why */
     NOTE_CODES,
 };
 

@@ -4,6 +4,8 @@
 #define TACHO_ARCH_CODE_COUNTER_H
 
 #include "base/block_counters.h"
+#include "base/memory_changes.h"
+#include "base/moved_code.h"
 
 #include <ucontext.h>
 
@@ -71,20 +73,39 @@ struct sampled_code code_counter_observe(uintptr_t pc, const uint8_t *code, enum
  * `turn` should differ from sample to sample. */
 uintptr_t code_counter_data_address(const ucontext_t *context, unsigned turn);
 
-/* From a sample: stops counting brief blocks. */
-void code_counter_withdraw_brief_blocks(void);
+/* From a sample at pc: stops counting brief blocks. */
+void code_counter_withdraw_brief_blocks(uintptr_t pc);
 
-/* The program is about to protect or unmap memory; an unmapping has no protection. */
-struct memory_change {
-    struct span pages;
-    int protection;
-    uintptr_t caller;
-};
+/* From a sample, after the thread may have been stopped. */
+void code_counter_look_for_debugger(void);
 
-/* A quick test, with no lock, of whether the next function needs to be called. */
+/* From any signal, with no lock. The first takes the thread from a place in moved code to the
+ * original. The second does so if it is in a copy that has been retired. */
+void code_counter_leave(ucontext_t *context, const struct code_place *place);
+void code_counter_leave_if_retired(ucontext_t *context);
+
+/* Whether the instruction that a place in a copy stands for is one that we have replaced. */
+bool code_counter_has_patched(const struct code_place *place);
+
+/* No more code is copied, since the program has a thread pointer of its own. True the first time.
+ */
+bool code_counter_notice_thread_pointer(void);
+
+/* A quick test, with no lock, of whether code_counter_prepare_for needs to be called. */
 bool code_counter_minds(const struct memory_change *change);
 
-/* With signals blocked, on a stack of ours. Takes a struct memory_change. */
-void code_counter_prepare_for(void *change);
+/* The rest need the toolbox locked, if only to undo. */
+
+/* Returns whether any copy was retired. */
+bool code_counter_prepare_for(const struct memory_change *change);
+
+/* Retires the copies in these pages. */
+void code_counter_vacate(struct span pages);
+
+/* Retires the copy that the calling thread is in. False if that cannot be done now. */
+bool code_counter_restore(const struct code_place *place);
+
+/* After code_counter_notice_thread_pointer, while no library can be unloaded. */
+void code_counter_retire_all(void);
 
 #endif

@@ -4,14 +4,18 @@
 
 #include "abi/record.h"
 
+#include <signal.h>
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* The numbers of the frame and stack pointers and the program counter in unwind tables. */
+/* The numbers of the frame and stack pointers and the program counter in unwind tables, and how
+ * much a function may use below its stack pointer. */
 #if defined(__x86_64__)
 enum { CPU_DWARF_FP = 6, CPU_DWARF_SP = 7, CPU_DWARF_PC = 16 };
+enum { CPU_RED_ZONE_BYTES = 128 };
 #else
 enum { CPU_DWARF_FP = 29, CPU_DWARF_SP = 31, CPU_DWARF_PC = 32 };
+enum { CPU_RED_ZONE_BYTES = 0 };
 #endif
 
 /* The TSC, or its like. */
@@ -47,6 +51,20 @@ void cpu_call_isolated(void *stack_top, void (*function)(void *), void *argument
 
 /* Where a signal handler returns to. */
 void cpu_signal_return(void);
+
+/* The handler for samples. It gives itself the right to all memory, and goes on to the second,
+ * which the user of this interface supplies. */
+void cpu_sample_entry(int number, siginfo_t *info, void *context);
+void cpu_sample_arrived(int number, siginfo_t *info, void *context);
+
+/* Unlike __builtin_thread_pointer, this trusts nothing that the pointer leads to. */
+uintptr_t cpu_thread_pointer(void);
+void cpu_set_thread_pointer(uintptr_t pointer);
+
+uintptr_t cpu_signal_frame_start(const siginfo_t *info, const ucontext_t *context);
+
+/* Corrects the pointers that a signal's frame has into itself. */
+void cpu_signal_frame_will_move(ucontext_t *context, intptr_t distance);
 
 uintptr_t cpu_context_pc(const ucontext_t *context);
 void cpu_context_set_pc(ucontext_t *context, uintptr_t pc);

@@ -3,6 +3,7 @@
 #ifndef TACHO_ARCH_DETOUR_H
 #define TACHO_ARCH_DETOUR_H
 
+#include "arch/patch.h"
 #include "base/bitmap.h"
 #include "base/module.h"
 #include "base/moved_code.h"
@@ -40,17 +41,17 @@ void detour_survey_end(struct detour_survey *survey);
 const char *detour_plan(struct detour_survey *survey, uintptr_t entry, size_t size,
                         struct detour *detour);
 
-/* Writable memory that a jump from anywhere in the module can reach, or NULL. */
-void *detour_allocate_near(struct span module, size_t bytes);
-
 /* Fills a thunk that reports the entry with `tag` and holds the moved instructions, and adds its
  * origins to `moved`. Returns the address that runs the original function, or 0 if the thunk is out
  * of reach. */
 uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const void *tag,
                              struct moved_code *moved);
 
-/* With the thunk executable and the code writable. */
-bool detour_install(const struct detour *detour, const uint8_t *thunk);
+/* The patch that diverts the entry, which is all that must be undone. */
+struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk);
+
+/* With the thunk executable and the code open. Returns NULL or why it cannot be done. */
+const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running);
 
 /* A call that has just been diverted, as it lies on the stack. */
 struct diverted_call {

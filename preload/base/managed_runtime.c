@@ -1,8 +1,6 @@
-/* Each of these runtimes handles SIGSEGV, so we look at whose handler that is. */
 #include "base/managed_runtime.h"
 
 #include "base/go_runtime.h"
-#include "base/signals.h"
 #include "base/startup.h"
 #include "base/text.h"
 
@@ -24,12 +22,11 @@ static const char *name_of(const struct module *module)
     return go_runtime_in(module) ? "Go" : NULL;
 }
 
-const char *managed_runtime_name(void)
+const char *managed_runtime_name(uintptr_t handler)
 {
     static uintptr_t known_handler;
     static const char *name;
     struct module module;
-    uintptr_t handler = signal_handler_of(SIGSEGV);
 
     if (!name && handler != known_handler && module_containing(handler, &module))
         name = name_of(&module);

@@ -3,7 +3,10 @@
 #ifndef TACHO_BASE_MANAGED_RUNTIME_H
 #define TACHO_BASE_MANAGED_RUNTIME_H
 
-/* The runtime's name, or NULL. Safe in a signal handler, for one thread at a time. */
-const char *managed_runtime_name(void);
+#include <stdint.h>
+
+/* Each of them handles SIGSEGV, so this takes the program's handler for that, or 0. Returns the
+ * runtime's name, or NULL. Safe in a signal handler, for one thread at a time. */
+const char *managed_runtime_name(uintptr_t handler);
 
 #endif

@@ -70,7 +70,7 @@ bool module_containing(uintptr_t address, struct module *module)
         *module = (struct module){ "", found.dlfo_link_map->l_addr,
                                    (const ElfW(Phdr) *)getauxval(AT_PHDR),
                                    (unsigned)getauxval(AT_PHNUM), true };
-        return true;
+        return memory_is_readable((uintptr_t)module->segments);
     }
     if (!memory_holds_elf_header((uintptr_t)found.dlfo_map_start))
         return false;
@@ -109,20 +109,41 @@ uint32_t module_read_stamp(const struct module *module)
     return stamp > PROGRAM_STAMP && stamp <= latest_stamp ? stamp : NO_STAMP;
 }
 
+struct mapping module_mapping_around(const struct module *module, struct span bounds,
+                                     uintptr_t address)
+{
+    struct mapping mapping = { 0 };
+    if (mapping_around(bounds, address, &mapping))
+        return mapping;
+    for (const ElfW(Phdr) *segment = module->segments;
+         segment < module->segments + module->segment_count; segment++)
+        if (segment->p_type == PT_LOAD && span_has(span_of(module, segment), address))
+            mapping = (struct mapping){ span_within(span_pages(span_of(module, segment)), bounds),
+                                        module_protection(segment), false };
+    return mapping;
+}
+
 uint32_t module_stamp(const struct module *module)
 {
     uint32_t stamp = module_read_stamp(module);
+    if (stamp != NO_STAMP)
+        return stamp;
     uintptr_t header = header_of(module);
-    for (unsigned i = 0; stamp == NO_STAMP && i < module->segment_count; i++) {
-        int protection = module_protection(&module->segments[i]);
-        if (module->segments[i].p_type != PT_LOAD ||
-            !span_has(span_of(module, &module->segments[i]), header) ||
-            sys_call(SYS_mprotect, header, SMALL_PAGE, protection | PROT_WRITE))
-            continue;
+    struct mapping page =
+        module_mapping_around(module, (struct span){ header, header + SMALL_PAGE }, header);
+    if (!page.pages.end || page.is_shared ||
+        sys_call(SYS_mprotect, header, SMALL_PAGE, page.protection | PROT_WRITE))
+        return NO_STAMP;
+    if (memory_reserve((void *)header))
         *(volatile uint32_t *)(header + STAMP_OFFSET) = stamp = ++latest_stamp;
-        sys_call(SYS_mprotect, header, SMALL_PAGE, protection);
-    }
+    sys_call(SYS_mprotect, header, SMALL_PAGE, page.protection);
     return stamp;
+}
+
+bool module_still_holds(uintptr_t address, uint32_t stamp)
+{
+    struct module module;
+    return module_containing(address, &module) && module_read_stamp(&module) == stamp;
 }
 
 struct span module_segment(const struct module *module, uint32_t type)
@@ -178,17 +199,4 @@ struct span module_code_at(const struct module *module, uintptr_t address)
             return part;
     }
     return (struct span){ 0, 0 };
-}
-
-bool module_set_writable(const struct module *module, bool writable)
-{
-    bool done = true;
-    for (unsigned i = 0; i < module->segment_count; i++) {
-        struct span part = span_of(module, &module->segments[i]);
-        uintptr_t page = part.start & -SMALL_PAGE;
-        if (is_code(&module->segments[i]) && !(module->segments[i].p_flags & PF_W))
-            done &= !sys_call(SYS_mprotect, page, part.end - page,
-                              PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0));
-    }
-    return done;
 }

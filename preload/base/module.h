@@ -2,6 +2,7 @@
 #ifndef TACHO_BASE_MODULE_H
 #define TACHO_BASE_MODULE_H
 
+#include "base/mappings.h"
 #include "base/memory.h"
 
 #include <link.h>
@@ -49,6 +50,9 @@ enum { NO_STAMP };
 uint32_t module_stamp(const struct module *module);
 uint32_t module_read_stamp(const struct module *module);
 
+/* Whether the module with that stamp is still loaded at this address. */
+bool module_still_holds(uintptr_t address, uint32_t stamp);
+
 /* Its first segment of this type, or an empty span. */
 struct span module_segment(const struct module *module, uint32_t type);
 
@@ -66,7 +70,9 @@ int module_protection(const ElfW(Phdr) * segment);
 /* The readable, executable segment that holds the address, or an empty span. */
 struct span module_code_at(const struct module *module, uintptr_t address);
 
-/* Opens its code for writing, or closes it again. The code stays executable throughout. */
-bool module_set_writable(const struct module *module, bool writable);
+/* As mapping_around. Where the kernel cannot be asked, the pages are taken to be as they were
+ * loaded. */
+struct mapping module_mapping_around(const struct module *module, struct span bounds,
+                                     uintptr_t address);
 
 #endif

@@ -9,7 +9,7 @@ struct area {
     _Atomic uintptr_t start, end;
     const struct origin *origins;
     unsigned origin_count;
-    const void *owner;
+    void *owner;
 };
 
 static struct area *areas;
@@ -34,10 +34,10 @@ bool moved_code_add(const struct moved_code *moved)
     return true;
 }
 
-void moved_code_remove(uintptr_t start)
+void moved_code_remove(struct span span)
 {
     for (unsigned i = 0; i < areas_used; i++)
-        if (areas[i].start == start)
+        if (span_has(span, areas[i].start))
             areas[i].end = 0;
 }
 
@@ -64,7 +64,8 @@ bool moved_code_find(uintptr_t address, struct code_place *place)
             return false;
         const struct origin *origin = &area->origins[before - 1];
         uintptr_t advance = origin->is_verbatim ? offset - origin->offset : 0;
-        *place = (struct code_place){ origin->address + advance, origin->stack_bytes, area->owner };
+        *place = (struct code_place){ origin->address + advance, origin->stack_bytes, origin->saved,
+                                      area->owner };
         return true;
     }
     return false;

@@ -13,6 +13,7 @@ struct origin {
     uint32_t offset;
     uint16_t stack_bytes; /* that our own instructions have put on the stack at this point */
     bool is_verbatim;     /* the address advances with the offset; else this is code of ours */
+    uint8_t saved;        /* the writer's own note of which registers those bytes hold */
 };
 
 /* Its writer lists the origins in order of offset. */
@@ -20,7 +21,7 @@ struct moved_code {
     struct span code;
     struct origin *origins;
     unsigned origin_count;
-    const void *owner; /* the writer's, or NULL */
+    void *owner; /* the counted copy that this is or leads to; NULL for a hook's thunk */
 };
 
 static inline void moved_code_mark(struct moved_code *moved, const uint8_t *at,
@@ -34,15 +35,15 @@ static inline void moved_code_mark(struct moved_code *moved, const uint8_t *at,
  * no room. */
 bool moved_code_add(const struct moved_code *moved);
 
-/* Once no thread can be in the code that starts here. */
-void moved_code_remove(uintptr_t start);
+/* Once no thread can be in the code that starts in this span. */
+void moved_code_remove(struct span span);
 
 bool moved_code_exists(void);
 
 struct code_place {
     uintptr_t address;
-    unsigned stack_bytes;
-    const void *owner;
+    unsigned stack_bytes, saved;
+    void *owner;
 };
 
 /* False if the address is not in moved code. It takes no lock. */

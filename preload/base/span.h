@@ -18,6 +18,20 @@ static inline bool span_has(struct span span, uintptr_t address)
     return address >= span.start && address < span.end;
 }
 
+static inline bool spans_overlap(struct span a, struct span b)
+{
+    return a.start < b.end && b.start < a.end && a.start < a.end && b.start < b.end;
+}
+
+/* The part of a span that lies within the bounds, which may be none. */
+static inline struct span span_within(struct span span, struct span bounds)
+{
+    if (!spans_overlap(span, bounds))
+        return (struct span){ 0, 0 };
+    return (struct span){ span.start > bounds.start ? span.start : bounds.start,
+                          span.end < bounds.end ? span.end : bounds.end };
+}
+
 /* The part of a span that lies near an address in it. */
 static inline struct span span_around(struct span span, uintptr_t address, size_t before,
                                       size_t after)
@@ -29,6 +43,11 @@ static inline struct span span_around(struct span span, uintptr_t address, size_
 static inline size_t round_up(size_t value, size_t unit)
 {
     return (value + unit - 1) / unit * unit;
+}
+
+static inline struct span span_pages(struct span span)
+{
+    return (struct span){ span.start & -SMALL_PAGE, round_up(span.end, SMALL_PAGE) };
 }
 
 #endif

@@ -151,6 +151,11 @@ bool toolbox_lock(void)
     return true;
 }
 
+bool toolbox_lock_to_undo(void)
+{
+    return lock_within(&lock, PATIENCE_MS);
+}
+
 bool toolbox_lock_briefly(void)
 {
     return !abandoned && lock_within(&lock, FORK_PATIENCE_MS);
@@ -171,8 +176,7 @@ void toolbox_unlock(void)
 
 void toolbox_after_fork(bool locked_by_forking_thread)
 {
-    if (locked_by_forking_thread || lock_try(&lock))
-        lock_release(&lock);
-    else
-        abandoned = true;
+    abandoned |= !locked_by_forking_thread && !lock_try(&lock);
+    storage.is_lent = false;
+    lock = (struct lock){ 0 };
 }

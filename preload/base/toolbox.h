@@ -38,6 +38,10 @@ bool toolbox_glob_matches(const char *glob, const char *text);
 /* Held around every use of a tool that may allocate. */
 __attribute__((warn_unused_result)) bool toolbox_lock(void);
 
+/* For undoing patches, which must be possible in every child, and so relies on nothing that a
+ * thread of the parent can have left half made. */
+__attribute__((warn_unused_result)) bool toolbox_lock_to_undo(void);
+
 /* For fork, which may hold the program's locks and must not wait long. */
 __attribute__((warn_unused_result)) bool toolbox_lock_briefly(void);
 

@@ -55,8 +55,9 @@ static struct span code_of(const struct description *entry)
 
 static const struct description *description_in(const struct index *index, uintptr_t address)
 {
-    if (!index || index->version != 1 || index->frames_encoding != PCREL_SDATA4 ||
-        index->count_encoding != UDATA4 || index->table_encoding != DATAREL_SDATA4)
+    if (!index || !memory_is_readable((uintptr_t)index) || index->version != 1 ||
+        index->frames_encoding != PCREL_SDATA4 || index->count_encoding != UDATA4 ||
+        index->table_encoding != DATAREL_SDATA4)
         return NULL;
 
     unsigned before = count_up_to(address, index, index->count, function_start);
@@ -64,7 +65,8 @@ static const struct description *description_in(const struct index *index, uintp
         return NULL;
     const struct description *entry =
         (const void *)((const char *)index + index->table[before - 1].description);
-    bool agrees = code_of(entry).start == function_start(index, before - 1);
+    bool agrees = memory_is_readable((uintptr_t)entry) &&
+                  code_of(entry).start == function_start(index, before - 1);
     return agrees && span_has(code_of(entry), address) ? entry : NULL;
 }
 

@@ -1,5 +1,6 @@
 /* Ways of making a child that do not run the handlers that fork does. */
 #include "entry/next.h"
+#include "entry/thread_pointers.h"
 #include "runtime/process.h"
 
 #include <stdarg.h>
@@ -38,6 +39,8 @@ int wrap_clone(int (*function)(void *), void *stack, int flags, void *argument, 
     void *child_tid = va_arg(rest, void *);
     va_end(rest);
 
+    if (flags & CLONE_SETTLS)
+        thread_pointer_will_change();
     if (!function || !process_clone_is_fork((unsigned long)flags))
         return NEXT(clone)(function, stack, flags, argument, parent_tid, tls, child_tid);
     struct clone_start start = { function, argument };

@@ -1,55 +1,47 @@
 #include "entry/memory_locks.h"
 
+#include "base/mappings.h"
 #include "base/own_memory.h"
 #include "base/syscall.h"
 #include "entry/next.h"
 #include "runtime/activity.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 WRAPPER(mlockall);
 
+struct visit {
+    bool locks;
+    int lock_flags;
+    size_t bytes;
+};
+
 /* The program's part of a mapping. The kernel merges neighbours, so ours can lie within one. */
-static size_t visit_mapping(struct span mapping, bool lock, int lock_flags)
+static bool visit_mapping(const struct mapping *mapping, void *context)
 {
-    size_t bytes = 0;
-    for (uintptr_t at = mapping.start; at < mapping.end;) {
+    struct visit *visit = context;
+    if ((intptr_t)mapping->pages.start < 0) /* [vsyscall] is the kernel's */
+        return false;
+    for (uintptr_t at = mapping->pages.start; at < mapping->pages.end;) {
         struct span ours = own_memory_next(at);
-        uintptr_t end = ours.start < mapping.end ? ours.start : mapping.end;
+        uintptr_t end = ours.start < mapping->pages.end ? ours.start : mapping->pages.end;
         if (at < end) {
-            bytes += end - at;
+            visit->bytes += end - at;
             /* As in mlockall, pages that cannot be filled are no error. */
-            if (lock)
-                sys_call(SYS_mlock2, at, end - at, lock_flags);
+            if (visit->locks)
+                sys_call(SYS_mlock2, at, end - at, visit->lock_flags);
         }
         at = ours.end;
     }
-    return bytes;
+    return true;
 }
 
-/* Returns the size of the program's mappings. Each line of the file begins "START-END ". */
-static size_t visit_mappings(long maps, bool lock, int lock_flags)
+/* Returns the size of the program's mappings. */
+static size_t visit_mappings(long maps, bool locks, int lock_flags)
 {
-    char text[256] = "";
-    uintptr_t bounds[2] = { 0, 0 };
-    unsigned field = 0;
-    size_t bytes = 0;
-
-    sys_call(SYS_lseek, maps, 0, SEEK_SET);
-    for (long count; (count = sys_call(SYS_read, maps, text, sizeof text)) > 0;)
-        for (const char *at = text; at < text + count; at++) {
-            if (*at == '\n') {
-                if ((intptr_t)bounds[0] >= 0) /* [vsyscall] is the kernel's */
-                    bytes += visit_mapping((struct span){ bounds[0], bounds[1] }, lock, lock_flags);
-                bounds[0] = bounds[1] = field = 0;
-            } else if (*at == '-' || *at == ' ') {
-                field++;
-            } else if (field < 2) {
-                bounds[field] = bounds[field] * 16 + (*at <= '9' ? *at - '0' : *at - 'a' + 10);
-            }
-        }
-    return bytes;
+    struct visit visit = { locks, lock_flags, 0 };
+    mappings_each(maps, visit_mapping, &visit);
+    return visit.bytes;
 }
 
 static void unlock_ours(void)
@@ -81,7 +73,7 @@ int memory_locks_lock_all(int flags)
         own_memory_expect_locking();
     if (!(flags & MCL_CURRENT))
         return NEXT(mlockall)(flags);
-    long maps = sys_call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    long maps = mappings_open();
     long result = maps < 0 ? sys_call(SYS_mlockall, flags) : lock_program(maps, flags);
     if (maps < 0)
         unlock_ours();

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/shm.h>
 #include <threads.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,9 +26,10 @@ int close_range(unsigned first, unsigned last, int flags);
 void closefrom(int lowest);
 #endif
 
-/* These came with glibc 2.34. A program that looks for one on an older system finds ours, so their
+/* These came after glibc 2.17. A program that looks for one on an older system finds ours, so their
  * wrappers must work alone. */
 #define NEXT_OPTIONAL_FUNCTIONS(X) \
+    X(pkey_mprotect)               \
     X(_Fork)                       \
     X(execveat)                    \
     X(close_range)                 \
@@ -57,9 +59,13 @@ void closefrom(int lowest);
     X(dup2)                    \
     X(dup3)                    \
     X(sigaction)               \
+    X(signal)                  \
     X(sigaltstack)             \
     X(mprotect)                \
+    X(mmap)                    \
     X(munmap)                  \
+    X(mremap)                  \
+    X(shmat)                   \
     X(mlockall)                \
     X(dl_iterate_phdr)         \
     X(prctl)                   \
@@ -84,5 +90,9 @@ void next_resolve_latecomers(void);
 /* Declares wrap_NAME, exported as NAME, with the type that the C library declares. */
 #define EXPORT __attribute__((visibility("default")))
 #define WRAPPER(name) EXPORT __typeof__(name) wrap_##name __asm__(#name)
+
+/* Exports the wrapper as NAME64 too: with 64-bit offsets that is the same function. */
+#define LARGE_FILE_ALIAS(name) \
+    EXPORT __typeof__(name) wrap_##name##64 __asm__(#name "64") __attribute__((alias(#name)))
 
 #endif

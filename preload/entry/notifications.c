@@ -122,9 +122,6 @@ int wrap_aio_fsync(int operation, struct aiocb *request)
     return after_new_thread(NEXT(aio_fsync)(operation, request));
 }
 
-/* With 64-bit offsets these are the same functions. */
-#define LARGE_FILE_ALIAS(name) \
-    EXPORT __typeof__(name) wrap_##name##64 __asm__(#name "64") __attribute__((alias(#name)))
 LARGE_FILE_ALIAS(lio_listio);
 LARGE_FILE_ALIAS(aio_read);
 LARGE_FILE_ALIAS(aio_write);

@@ -1,38 +1,210 @@
-/* mprotect and munmap, by which a program makes, changes and frees generated code. */
+/* Before such a call goes on, our patches leave the pages that it is about, and so does any code of
+ * ours. That is done in every process that has any, whether or not it is still recorded. */
+#include "entry/protections.h"
+
 #include "arch/code_counter.h"
+#include "arch/near_memory.h"
+#include "base/syscall.h"
+#include "base/toolbox.h"
 #include "entry/next.h"
+#include "hook/registry.h"
 #include "runtime/activity.h"
+#include "runtime/eviction.h"
+#include "runtime/keyed_storage.h"
 #include "runtime/process.h"
 #include "runtime/timer.h"
 
-WRAPPER(mprotect);
-WRAPPER(munmap);
+#include <stdarg.h>
 
-static void announce(void *start, size_t bytes, int protection, void *caller)
+WRAPPER(mprotect);
+WRAPPER(pkey_mprotect);
+WRAPPER(mmap);
+WRAPPER(munmap);
+WRAPPER(mremap);
+WRAPPER(shmat);
+
+enum { NO_KEY = -1, ANY_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, MAX_CHANGES = 2 };
+
+struct preparation {
+    const struct memory_change *change;
+    bool needs_our_pages, had_copies;
+};
+
+static void withdraw(void *argument)
 {
-    struct memory_change change = {
-        { (uintptr_t)start, (uintptr_t)start + round_up(bytes, SMALL_PAGE) },
-        protection,
-        (uintptr_t)caller,
-    };
-    if (!is_recording() || !code_counter_minds(&change))
+    struct preparation *preparation = argument;
+    if (!toolbox_lock_to_undo())
         return;
-    process_run(code_counter_prepare_for, &change);
+    struct span borrowed = near_memory_borrowed();
+    preparation->had_copies = code_counter_prepare_for(preparation->change);
+    registry_prepare_for(preparation->change);
+    preparation->needs_our_pages = spans_overlap(preparation->change->pages, borrowed);
+    if (preparation->needs_our_pages) {
+        near_memory_stop_borrowing();
+        code_counter_vacate(borrowed);
+        registry_vacate(borrowed);
+    }
+    toolbox_unlock();
+}
+
+static void give_back(void *unused)
+{
+    (void)unused;
+    if (!toolbox_lock_to_undo())
+        return;
+    near_memory_give_back();
+    toolbox_unlock();
+}
+
+static void prepare_for(const struct memory_change *change)
+{
+    struct preparation preparation = { .change = change };
+    if (!code_counter_minds(change) && !registry_minds(change) &&
+        !spans_overlap(change->pages, near_memory_borrowed()))
+        return;
+    process_run(withdraw, &preparation);
+
+    bool can_run = change->protection & PROT_EXEC;
+    if ((preparation.needs_our_pages || (preparation.had_copies && can_run)) && is_recording())
+        eviction_wait();
+    if (preparation.needs_our_pages)
+        process_run(give_back, NULL);
     /* New code is about to run. */
-    if (protection & PROT_EXEC && current_thread) {
+    if (can_run && is_recording() && current_thread) {
         timer_search_after_find();
         timer_keep_pace(current_thread);
     }
 }
 
+/* The changes that one call makes. One whose pages start at 0 leaves their place to the kernel. */
+struct call {
+    struct memory_change changes[MAX_CHANGES];
+    unsigned tickets[MAX_CHANGES];
+};
+
+static struct memory_change change_of(long start, long bytes, enum change_kind kind,
+                                      long protection)
+{
+    return (struct memory_change){ span_pages((struct span){ start, (uintptr_t)start + bytes }),
+                                   kind, (int)protection, 0 };
+}
+
+static long segment_bytes(long id)
+{
+    struct shmid_ds segment = { 0 };
+    sys_call(SYS_shmctl, id, IPC_STAT, &segment);
+    return (long)segment.shm_segsz;
+}
+
+/* Describes a system call. x are its arguments. */
+static struct call call_of(long number, const long *x)
+{
+    struct call call = { 0 };
+    switch (number) {
+    case SYS_mprotect:
+    case SYS_pkey_mprotect:
+        call.changes[0] = change_of(
+            x[0], x[1],
+            number == SYS_mprotect || (int)x[3] == NO_KEY ? CHANGE_PROTECTION : CHANGE_MAPPING,
+            x[2]);
+        break;
+    case SYS_mmap:
+        if (x[0] || x[3] & MAP_FIXED)
+            call.changes[0] =
+                change_of(x[0], x[1], x[3] & MAP_FIXED ? CHANGE_MAPPING : CHANGE_WISH, x[2]);
+        break;
+    case SYS_munmap:
+        call.changes[0] = change_of(x[0], x[1], CHANGE_MAPPING, PROT_NONE);
+        break;
+    case SYS_mremap:
+        call.changes[0] = change_of(x[0], x[1], CHANGE_MAPPING, PROT_NONE);
+        call.changes[1] = x[3] & MREMAP_FIXED ? change_of(x[4], x[2], CHANGE_MAPPING, ANY_ACCESS)
+                                              : change_of(x[0], x[2], CHANGE_WISH, PROT_NONE);
+        break;
+    default:
+        if (x[1] && is_recording())
+            call.changes[0] =
+                change_of(x[1], segment_bytes(x[0]),
+                          x[2] & SHM_REMAP ? CHANGE_MAPPING : CHANGE_WISH, ANY_ACCESS);
+    }
+    return call;
+}
+
+static struct call begin(long number, const long *x, const void *caller)
+{
+    struct call call = call_of(number, x);
+    if (number == SYS_pkey_mprotect && (int)x[3] > 0 && is_recording_this_process())
+        keyed_storage_add(call.changes[0].pages);
+    for (int i = 0; i < MAX_CHANGES && call.changes[i].pages.end; i++) {
+        call.changes[i].caller = (uintptr_t)caller;
+        call.tickets[i] = memory_change_begin(call.changes[i].pages);
+        prepare_for(&call.changes[i]);
+    }
+    return call;
+}
+
+static long end(const struct call *call, long result)
+{
+    for (int i = 0; i < MAX_CHANGES && call->changes[i].pages.end; i++)
+        memory_change_end(call->tickets[i]);
+    return result;
+}
+
+#define BEGIN(number, ...) begin(number, (const long[]){ __VA_ARGS__ }, __builtin_return_address(0))
+
 int wrap_mprotect(void *start, size_t bytes, int protection)
 {
-    announce(start, bytes, protection, __builtin_return_address(0));
-    return NEXT(mprotect)(start, bytes, protection);
+    struct call call = BEGIN(SYS_mprotect, (long)start, (long)bytes, protection);
+    return (int)end(&call, NEXT(mprotect)(start, bytes, protection));
 }
+
+int wrap_pkey_mprotect(void *start, size_t bytes, int protection, int key)
+{
+    struct call call = BEGIN(SYS_pkey_mprotect, (long)start, (long)bytes, protection, key);
+    return (int)end(&call, next_exists(NEXT_pkey_mprotect)
+                               ? NEXT(pkey_mprotect)(start, bytes, protection, key)
+                               : NEXT(syscall)(SYS_pkey_mprotect, start, bytes, protection, key));
+}
+
+void *wrap_mmap(void *start, size_t bytes, int protection, int flags, int fd, off_t offset)
+{
+    struct call call = BEGIN(SYS_mmap, (long)start, (long)bytes, protection, flags);
+    return (void *)end(&call, (long)NEXT(mmap)(start, bytes, protection, flags, fd, offset));
+}
+
+LARGE_FILE_ALIAS(mmap);
 
 int wrap_munmap(void *start, size_t bytes)
 {
-    announce(start, bytes, PROT_NONE, NULL);
-    return NEXT(munmap)(start, bytes);
+    struct call call = BEGIN(SYS_munmap, (long)start, (long)bytes);
+    return (int)end(&call, NEXT(munmap)(start, bytes));
+}
+
+void *wrap_mremap(void *start, size_t bytes, size_t new_bytes, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *place = va_arg(rest, void *);
+    va_end(rest);
+    struct call call =
+        BEGIN(SYS_mremap, (long)start, (long)bytes, (long)new_bytes, flags, (long)place);
+    return (void *)end(&call, (long)NEXT(mremap)(start, bytes, new_bytes, flags, place));
+}
+
+void *wrap_shmat(int id, const void *start, int flags)
+{
+    struct call call = BEGIN(SYS_shmat, id, (long)start, flags);
+    return (void *)end(&call, (long)NEXT(shmat)(id, start, flags));
+}
+
+bool protections_is_system_call(long number)
+{
+    return number == SYS_mprotect || number == SYS_pkey_mprotect || number == SYS_mmap ||
+           number == SYS_munmap || number == SYS_mremap || number == SYS_shmat;
+}
+
+long protections_system_call(long number, const long *x)
+{
+    struct call call = begin(number, x, NULL);
+    return end(&call, NEXT(syscall)(number, x[0], x[1], x[2], x[3], x[4], x[5]));
 }

@@ -1,4 +1,5 @@
-/* Hides our alternate signal stack, and keeps samples off a stack that the program is using. */
+/* Hides our alternate signal stack, and keeps samples off one of the program's that is too small.
+ */
 #ifndef TACHO_ENTRY_SIGNAL_STACKS_H
 #define TACHO_ENTRY_SIGNAL_STACKS_H
 

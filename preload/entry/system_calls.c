@@ -5,7 +5,10 @@
 #include "entry/closes.h"
 #include "entry/memory_locks.h"
 #include "entry/next.h"
+#include "entry/protections.h"
+#include "entry/signal_handlers.h"
 #include "entry/signal_stacks.h"
+#include "entry/thread_pointers.h"
 #include "runtime/activity.h"
 #include "runtime/process.h"
 #include "runtime/sample_signal.h"
@@ -132,6 +135,8 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
     case SYS_sigaltstack:
         return signal_stacks_change((const stack_t *)x[0], (stack_t *)x[1]);
     case SYS_rt_sigaction:
+        if ((int)x[0] != SAMPLE_SIGNAL || !sample_signal_is_installed())
+            return signal_handlers_change((int)x[0], (const void *)x[1], (void *)x[2]);
         sample_signal_change_action((const void *)x[1], (void *)x[2]);
         return 0;
     case SYS_rt_sigprocmask:
@@ -141,7 +146,8 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
     case SYS_signalfd4:
         return pass_on_without_our_signal(number, x, 1);
     default:
-        break;
+        if (protections_is_system_call(number))
+            return protections_system_call(number, x);
     }
     return pass_on(number, x);
 }
@@ -156,7 +162,7 @@ static bool is_watched(long number, long a, long b, long c, long d)
     case SYS_prctl:
         return forbids_us(a, b, c);
     case SYS_rt_sigaction:
-        return (int)a == SAMPLE_SIGNAL && d == KERNEL_SIGSET_BYTES && sample_signal_is_installed();
+        return d == KERNEL_SIGSET_BYTES;
 #ifdef SYS_fork
     case SYS_fork:
     case SYS_dup2:
@@ -184,7 +190,8 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_prctl)
         notice_naming(a);
-    if (is_recording() && is_watched(number, a, b, c, d))
+    thread_pointers_watch(number, a);
+    if (protections_is_system_call(number) || (is_recording() && is_watched(number, a, b, c, d)))
         return watched_syscall(number, a, b, c, d, e, f);
     return NEXT(syscall)(number, a, b, c, d, e, f);
 }

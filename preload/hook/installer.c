@@ -1,5 +1,6 @@
 #include "hook/installer.h"
 
+#include "arch/near_memory.h"
 #include "base/debug.h"
 #include "base/syscall.h"
 #include "base/text.h"
@@ -9,6 +10,7 @@
 #include "hook/mpi_names.h"
 #include "hook/patterns.h"
 #include "hook/region_names.h"
+#include "runtime/activity.h"
 #include "runtime/modules_seen.h"
 #include "store/store.h"
 
@@ -20,6 +22,9 @@
 struct hook_with_thunk {
     _Alignas(16) uint8_t thunk[DETOUR_THUNK_BYTES];
     struct hook hook;
+    struct patch patch;
+    unsigned moved_bytes;
+    char name[64];
 };
 
 /* A name that was asked for as Fortran spells it is kept, so that the report has that name. */
@@ -52,7 +57,27 @@ static const char *build(struct candidate *candidate, const struct module *modul
         .blas = candidate->blas,
         .library = module_extent(module),
     };
+    built->patch = detour_entry_patch(&candidate->detour, built->thunk);
+    built->moved_bytes = candidate->detour.moved_bytes;
+    text_append(built->name,
+                name.length < sizeof built->name ? name.length + 1 : sizeof built->name, name.text);
     return built->hook.original ? NULL : "its first instructions refer to something too far away";
+}
+
+/* Plans read anywhere in a module's code, and the program may have changed some of its pages. */
+static bool code_is_as_loaded(const struct module *module)
+{
+    for (const ElfW(Phdr) *segment = module->segments;
+         segment < module->segments + module->segment_count; segment++) {
+        struct span code = module_code_at(module, module->bias + segment->p_vaddr);
+        if (segment->p_type != PT_LOAD || !code.end)
+            continue;
+        struct mapping mapping = module_mapping_around(module, code, code.start);
+        if (mapping.pages.end < code.end || mapping.is_shared ||
+            mapping.protection != module_protection(segment))
+            return false;
+    }
+    return true;
 }
 
 /* Every plan is made before any patch, which would hide the jumps that a later plan must see.
@@ -64,13 +89,17 @@ static unsigned plan_all(struct candidates *candidates, const struct module *mod
     struct detour_survey survey;
     unsigned planned = 0;
     bool has_survey = detour_survey_begin(&survey, module, candidates->any_asked_for);
+    const char *obstacle = !has_survey ? MEMORY_SHORTAGE
+                           : code_is_as_loaded(module)
+                               ? NULL
+                               : "the program has changed the pages of its code";
     survey.may_be_running = may_be_running;
     for (unsigned i = 0; i < candidates->count; i++) {
         struct candidate *candidate = &candidates->at[i];
         if (!candidate->refusal)
-            candidate->refusal = has_survey ? detour_plan(&survey, candidate->address,
-                                                          candidate->size, &candidate->detour)
-                                            : MEMORY_SHORTAGE;
+            candidate->refusal = obstacle ? obstacle
+                                          : detour_plan(&survey, candidate->address,
+                                                        candidate->size, &candidate->detour);
         planned += !candidate->refusal;
     }
     detour_survey_end(&survey);
@@ -84,7 +113,7 @@ static const char *build_all(struct candidates *candidates, const struct module 
     size_t hook_bytes = candidates->count * sizeof(struct hook_with_thunk);
     installation->bytes =
         hook_bytes + candidates->count * DETOUR_THUNK_ORIGINS * sizeof(struct origin);
-    installation->memory = detour_allocate_near(module_extent(module), installation->bytes);
+    installation->memory = near_memory_map(module_extent(module), installation->bytes);
     struct hook_with_thunk *hooks = installation->memory;
     if (!hooks)
         return "there is no free memory near its library";
@@ -99,23 +128,38 @@ static const char *build_all(struct candidates *candidates, const struct module 
     return moved_code_add(&moved) ? NULL : MEMORY_SHORTAGE;
 }
 
-static struct installation patch_all(struct candidates *candidates, const struct module *module)
+static const char *install(const struct candidate *candidate, const struct module *module,
+                           const uint8_t *thunk, bool may_be_running, struct span *open)
 {
-    struct installation installation = { .stamp = module_stamp(module) };
+    uintptr_t entry = candidate->detour.entry;
+    if (!span_has(*open, entry)) {
+        patch_close();
+        struct span code = module_code_at(module, entry);
+        struct mapping mapping = module_mapping_around(module, code, entry);
+        *open = patch_open(code, &mapping) ? code : (struct span){ 0, 0 };
+    }
+    return open->end ? detour_install(&candidate->detour, thunk, may_be_running) : READ_ONLY_CODE;
+}
+
+static struct installation patch_all(struct candidates *candidates, const struct module *module,
+                                     bool may_be_running)
+{
+    struct installation installation = { .code = module_code_extent(module),
+                                         .stamp = module_stamp(module) };
     const char *failure = installation.stamp == NO_STAMP
                               ? READ_ONLY_CODE
                               : build_all(candidates, module, &installation);
     const struct hook_with_thunk *hooks = installation.memory;
-    if (!failure && !module_set_writable(module, true))
-        failure = READ_ONLY_CODE;
+    struct span open = { 0, 0 };
     for (unsigned i = 0; i < candidates->count; i++) {
         struct candidate *candidate = &candidates->at[i];
-        if (!candidate->refusal && failure)
-            candidate->refusal = failure;
-        else if (!candidate->refusal && !detour_install(&candidate->detour, hooks[i].thunk))
-            candidate->refusal = "the only room for a jump is taken by its neighbour's hook";
+        if (!candidate->refusal)
+            candidate->refusal =
+                failure ? failure
+                        : install(candidate, module, hooks[i].thunk, may_be_running, &open);
     }
-    module_set_writable(module, false);
+    patch_close();
+    installation.count = failure ? 0 : candidates->count;
     return installation;
 }
 
@@ -194,7 +238,7 @@ struct installation installer_hook(const struct module *module, const char *path
         debug_log("%s has changed since it was loaded, so it is not hooked", path);
     if (candidates.count && has_decoder()) {
         if (plan_all(&candidates, module, may_be_running))
-            installation = patch_all(&candidates, module);
+            installation = patch_all(&candidates, module, may_be_running);
         if (candidates.any_blas)
             blas_overlap_add_module(module);
         for (unsigned i = 0; i < candidates.count; i++)
@@ -205,10 +249,36 @@ struct installation installer_hook(const struct module *module, const char *path
     return installation;
 }
 
+bool installation_undo(const struct installation *installation, struct span span,
+                       const char *reason)
+{
+    const struct hook_with_thunk *hooks = installation->memory;
+    const char *name = NULL;
+    int count = 0;
+    bool are_out = true;
+    if (!installation->count || !spans_overlap(installation->code, span) ||
+        !module_still_holds(installation->code.start, installation->stamp))
+        return true;
+    for (const struct hook_with_thunk *hook = hooks; hook < hooks + installation->count; hook++) {
+        struct span moved = { hook->patch.address, hook->patch.address + hook->moved_bytes };
+        if (!spans_overlap(moved, span) || !patch_is_in_place(&hook->patch))
+            continue;
+        patch_undo(&hook->patch, moved);
+        are_out &= !patch_is_in_place(&hook->patch);
+        name = hook->name;
+        count++;
+        debug_log("the hook of %s is taken out: %s", name, reason);
+    }
+    patch_close();
+    if (count && is_recording())
+        store_note(NOTE_HOOKS_TAKEN_OUT, count, name, reason);
+    return are_out;
+}
+
 void installation_free(struct installation *installation)
 {
     if (installation->memory) {
-        moved_code_remove((uintptr_t)installation->memory);
+        moved_code_remove(installation_pages(installation));
         memory_unmap(installation->memory, installation->bytes);
     }
     *installation = (struct installation){ 0 };

@@ -8,12 +8,25 @@
 struct installation {
     void *memory; /* the hooks and their thunks */
     size_t bytes;
-    uint32_t stamp; /* the module's */
+    unsigned count;
+    struct span code; /* the module's */
+    uint32_t stamp;   /* likewise */
 };
+
+static inline struct span installation_pages(const struct installation *installation)
+{
+    uintptr_t start = (uintptr_t)installation->memory;
+    return (struct span){ start, start + installation->bytes };
+}
 
 /* With the toolbox locked. path is the file that the module was loaded from. */
 struct installation installer_hook(const struct module *module, const char *path, bool want_blas,
                                    bool may_be_running);
+
+/* With the toolbox locked: takes out the hooks that have moved any code in the span, and notes why.
+ * Returns whether all of those are out. */
+bool installation_undo(const struct installation *installation, struct span span,
+                       const char *reason);
 
 /* Only once the module has been unloaded: until then a thread may be in a thunk. */
 void installation_free(struct installation *installation);

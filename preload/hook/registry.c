@@ -136,3 +136,44 @@ void registry_library_loaded(uintptr_t address)
     if (entry)
         entry->has_announced = true;
 }
+
+bool registry_minds(const struct memory_change *change)
+{
+    for (unsigned i = 0; change->kind != CHANGE_WISH && i < known_count; i++)
+        if (known[i].installation.count && spans_overlap(known[i].installation.code, change->pages))
+            return true;
+    return false;
+}
+
+static bool undo_hooks(struct span span, const char *reason)
+{
+    bool are_out = true;
+    for (unsigned i = 0; i < known_count; i++)
+        are_out &= installation_undo(&known[i].installation, span, reason);
+    return are_out;
+}
+
+void registry_prepare_for(const struct memory_change *change)
+{
+    if (change->kind != CHANGE_WISH)
+        undo_hooks(change->pages, "the program changed the code");
+}
+
+bool registry_restore(uintptr_t address)
+{
+    struct span instruction = { address, address + 1 };
+    return !memory_is_changing(span_pages(instruction)) &&
+           undo_hooks(instruction, "the program handled a fault in the first instructions");
+}
+
+void registry_vacate(struct span pages)
+{
+    for (struct known_module *entry = known; entry < known + known_count; entry++) {
+        struct installation *installation = &entry->installation;
+        if (!spans_overlap(installation_pages(installation), pages))
+            continue;
+        installation_undo(installation, installation->code,
+                          "the program needed the addresses that tacho had used");
+        *installation = (struct installation){ .stamp = installation->stamp };
+    }
+}

@@ -16,6 +16,11 @@ bool is_recording_this_process(void)
     return is_recording() && sys_call(SYS_getpid) == owner;
 }
 
+bool activity_has_begun(void)
+{
+    return page;
+}
+
 bool activity_begin(void)
 {
     if (!page) {

@@ -16,6 +16,9 @@ static inline bool is_recording(void)
 /* False also in a child that shares our memory, as after vfork. It costs a system call. */
 bool is_recording_this_process(void);
 
+/* Whether this process, or one that it was forked from, has ever been recorded. */
+bool activity_has_begun(void);
+
 /* Sets the flag for the calling process. False if that is impossible. */
 bool activity_begin(void);
 void activity_end(void);

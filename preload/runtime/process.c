@@ -2,7 +2,9 @@
 
 #include "abi/environment.h"
 #include "arch/cpu.h"
+#include "arch/patch.h"
 #include "base/debug.h"
+#include "base/memory_changes.h"
 #include "base/signals.h"
 #include "base/startup.h"
 #include "base/text.h"
@@ -276,6 +278,8 @@ static void reopen_in_child(void *argument)
 void process_after_fork_in_child(void)
 {
     struct thread *thread = current_thread;
+    patch_close();
+    memory_changes_after_fork();
     if (!forking.was_recording)
         return;
     activity_end();

@@ -1,33 +1,26 @@
 #include "runtime/sample_signal.h"
 
 #include "arch/cpu.h"
-#include "base/syscall.h"
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
-typedef void handler_fn(int, siginfo_t *, void *);
+/* The upper half of the value that our timers send. The lower is the thread's index. */
+enum { TIMER_MARK = 0x74616368 };
 
-struct kernel_action {
-    handler_fn *handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
-
-static void (*take_sample)(ucontext_t *);
+static sample_fn *take_sample;
 static struct kernel_action displaced; /* what the signal would do without us */
 static _Atomic bool libc_has_installed;
 
-static void on_signal(int number, siginfo_t *info, void *context)
+void cpu_sample_arrived(int number, siginfo_t *info, void *context)
 {
-    handler_fn *other = displaced.handler;
-    if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &displaced)
-        take_sample(context);
-    else if ((uintptr_t)other > (uintptr_t)SIG_IGN)
-        other(number, info, context);
+    uintptr_t other = displaced.handler, value = (uintptr_t)info->si_value.sival_ptr;
+    if (info->si_code == SI_TIMER && value >> 32 == TIMER_MARK)
+        take_sample(context, (unsigned)value);
+    else if (signal_is_handler(other))
+        ((void (*)(int, siginfo_t *, void *))other)(number, info, context);
 }
 
-void sample_signal_install(void (*on_sample)(ucontext_t *))
+void sample_signal_install(sample_fn *on_sample)
 {
     take_sample = on_sample;
     sample_signal_reclaim();
@@ -40,32 +33,32 @@ bool sample_signal_is_installed(void)
 
 void sample_signal_reclaim(void)
 {
-    struct kernel_action found = { 0 };
-    const struct kernel_action ours = { on_signal,
+    const struct kernel_action ours = { (uintptr_t)cpu_sample_entry,
                                         SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
                                         cpu_signal_return, UINT64_MAX };
     if (!take_sample || libc_has_installed)
         return;
-    sys_call(SYS_rt_sigaction, SAMPLE_SIGNAL, NULL, &found, KERNEL_SIGSET_BYTES);
-    if (found.handler == on_signal)
+    struct kernel_action found = signal_swap_action(SAMPLE_SIGNAL, NULL);
+    if (found.handler == ours.handler)
         return;
     displaced = found;
-    libc_has_installed = (uintptr_t)found.handler > (uintptr_t)SIG_IGN;
-    sys_call(SYS_rt_sigaction, SAMPLE_SIGNAL, &ours, NULL, KERNEL_SIGSET_BYTES);
+    libc_has_installed = signal_is_handler(found.handler);
+    signal_swap_action(SAMPLE_SIGNAL, &ours);
 }
 
-void sample_signal_change_action(const void *wanted, void *previous)
+void sample_signal_change_action(const struct kernel_action *wanted, struct kernel_action *previous)
 {
     struct kernel_action before = displaced;
     if (wanted)
-        displaced = *(const struct kernel_action *)wanted;
+        displaced = *wanted;
     if (previous)
-        *(struct kernel_action *)previous = before;
+        *previous = before;
 }
 
-struct sigevent sample_signal_event(pid_t tid)
+struct sigevent sample_signal_event(pid_t tid, unsigned thread_index)
 {
-    return (struct sigevent){ .sigev_value.sival_ptr = &displaced,
+    return (struct sigevent){ .sigev_value.sival_ptr =
+                                  (void *)((uintptr_t)TIMER_MARK << 32 | thread_index),
                               .sigev_signo = SAMPLE_SIGNAL,
                               .sigev_notify = SIGEV_THREAD_ID,
                               ._sigev_un._tid = tid };

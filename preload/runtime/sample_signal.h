@@ -6,13 +6,15 @@
 #ifndef TACHO_RUNTIME_SAMPLE_SIGNAL_H
 #define TACHO_RUNTIME_SAMPLE_SIGNAL_H
 
-#include <signal.h>
-#include <stdbool.h>
+#include "base/signals.h"
+
 #include <ucontext.h>
 
 enum { SAMPLE_SIGNAL = 33 };
 
-void sample_signal_install(void (*on_sample)(ucontext_t *context));
+/* The thread pointer may be any when on_sample is called, so it is told the thread's index. */
+typedef void sample_fn(ucontext_t *context, unsigned thread_index);
+void sample_signal_install(sample_fn *on_sample);
 bool sample_signal_is_installed(void);
 
 /* From 2.34, glibc installs its handler when the process first starts a thread: call this after
@@ -20,9 +22,10 @@ bool sample_signal_is_installed(void);
 void sample_signal_reclaim(void);
 
 /* rt_sigaction on our signal, by a program that goes round glibc: our handler stays. */
-void sample_signal_change_action(const void *wanted, void *previous);
+void sample_signal_change_action(const struct kernel_action *wanted,
+                                 struct kernel_action *previous);
 
 /* What a timer must send for that thread to take a sample. */
-struct sigevent sample_signal_event(pid_t tid);
+struct sigevent sample_signal_event(pid_t tid, unsigned thread_index);
 
 #endif

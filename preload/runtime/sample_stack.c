@@ -1,5 +1,6 @@
 #include "runtime/sample_stack.h"
 
+#include "arch/cpu.h"
 #include "base/debug.h"
 #include "base/go_runtime.h"
 #include "base/syscall.h"
@@ -14,12 +15,7 @@
 
 enum { HANDLER_FRAME_BYTES = 512, USUAL_FRAME_BYTES = 4096 };
 
-static _Atomic bool stacks_retired, has_go_code;
-
-static bool offers_stacks(void)
-{
-    return sample_signal_is_installed() && (!stacks_retired || has_go_code);
-}
+static _Atomic bool has_handlers, has_go_code;
 
 bool sample_stack_is(const struct thread *thread, const stack_t *stack)
 {
@@ -42,7 +38,7 @@ void sample_stack_offer(struct thread *thread, bool at_edge)
     struct span ours = thread->signal_stack;
     stack_t stack = { .ss_sp = (void *)ours.start, .ss_size = ours.end - ours.start },
             found = { 0 };
-    if (offers_stacks() && (at_edge || present_stack().ss_flags & SS_DISABLE) &&
+    if (sample_signal_is_installed() && (at_edge || present_stack().ss_flags & SS_DISABLE) &&
         !sys_call(SYS_sigaltstack, &stack, &found) && !(found.ss_flags & SS_DISABLE))
         sys_call(SYS_sigaltstack, &found, NULL);
 }
@@ -92,19 +88,23 @@ static bool is_go_code(uintptr_t address)
     return is_go;
 }
 
-void sample_stacks_retire(uintptr_t handler)
+void sample_stacks_notice_handler(uintptr_t handler)
 {
-    if (!has_go_code &&
-        (is_go_code(handler) || (!stacks_retired && is_go_code(getauxval(AT_ENTRY)))))
+    if (!has_go_code && (is_go_code(handler) || (!has_handlers && is_go_code(getauxval(AT_ENTRY)))))
         has_go_code = true;
-    stacks_retired = true;
-    if (!has_go_code && current_thread)
-        sample_stack_withdraw(current_thread, false);
+    has_handlers = true;
 }
 
-void sample_stack_drop_if_retired(const struct thread *thread, ucontext_t *context)
+bool sample_stack_must_be_left(const ucontext_t *context)
 {
-    /* The kernel installs this stack as the handler returns. */
-    if (!offers_stacks() && sample_stack_is(thread, &context->uc_stack))
-        context->uc_stack = (stack_t){ .ss_flags = SS_DISABLE };
+    const stack_t *stack = &context->uc_stack;
+    struct span span = { (uintptr_t)stack->ss_sp, (uintptr_t)stack->ss_sp + stack->ss_size };
+    const struct thread *thread;
+    if (!has_handlers || has_go_code || !span_has(span, (uintptr_t)context) ||
+        span_has(span, cpu_context_sp(context)))
+        return false;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
+        if (sample_stack_is(thread, stack))
+            return true;
+    return false;
 }

@@ -16,13 +16,13 @@ bool sample_stack_withdraw(struct thread *thread, bool at_edge);
 
 bool sample_stack_is(const struct thread *thread, const stack_t *stack);
 
-/* The program has a handler that asks for an alternate stack. On a thread that has none of its own,
- * that handler must find the thread's normal stack, so ours go: each at its thread's next sample.
- * They stay if the program has Go code, whose runtime takes over the stack that it finds. */
-void sample_stacks_retire(uintptr_t handler);
+/* The program has a handler that asks for an alternate stack. */
+void sample_stacks_notice_handler(uintptr_t handler);
 
-/* In a sample: has a retired stack taken away as the handler returns. */
-void sample_stack_drop_if_retired(const struct thread *thread, ucontext_t *context);
+/* Whether such a handler has been started on our stack, where without us it would be on the stack
+ * that the signal interrupted. Never in a program with Go code, whose runtime takes over the stack
+ * that it finds. It uses no thread-local storage. */
+bool sample_stack_must_be_left(const ucontext_t *context);
 
 /* After the program has changed its alternate stack. Pauses samples if they would not fit on it. */
 void sample_stack_changed(struct thread *thread);

@@ -5,13 +5,13 @@
 #include "base/debug.h"
 #include "base/moved_code.h"
 #include "base/syscall.h"
+#include "base/vdso.h"
 #include "runtime/activity.h"
 #include "runtime/function_counts.h"
 #include "runtime/meter.h"
 #include "runtime/modules_seen.h"
 #include "runtime/parallel_runtimes.h"
 #include "runtime/sample_signal.h"
-#include "runtime/sample_stack.h"
 #include "runtime/scheduling.h"
 #include "runtime/settings.h"
 #include "runtime/thread_name.h"
@@ -23,6 +23,9 @@ enum { SAMPLES_PER_NAME = 16, LATEST_APART_US = 125000 };
 /* Counting a brief block costs two jumps and an addition. We stop once that has taken more than a
  * sixteenth of a thread's time for a good while. */
 enum { BRIEF_BLOCK_PS = 1000, AFFORDABLE_PART = 16, COSTLY_FOR_NS = 40000000 };
+
+/* A debugger that attaches stops the program for at least this long. */
+enum { SUSPICIOUS_PAUSE_NS = 20000000 };
 
 struct interruption {
     struct thread *thread;
@@ -118,7 +121,7 @@ static void keep_among_latest(const struct interruption *at, const struct sample
     sampler->latest_ns = record->last.ns;
 }
 
-static void watch_cost(struct thread *thread)
+static void watch_cost(struct thread *thread, uintptr_t pc)
 {
     struct sampler_state *sampler = &thread->sampler;
     uint64_t blocks_run = thread->meter.unsummed_brief_blocks;
@@ -133,7 +136,7 @@ static void watch_cost(struct thread *thread)
     sampler->costly_ns =
         cost_ns * AFFORDABLE_PART > elapsed_ns ? sampler->costly_ns + elapsed_ns : 0;
     if (sampler->costly_ns > COSTLY_FOR_NS) {
-        code_counter_withdraw_brief_blocks();
+        code_counter_withdraw_brief_blocks(pc);
         sampler->costly_ns = 0;
     }
 }
@@ -150,7 +153,7 @@ static uint16_t count_code(struct interruption *at, const uint8_t *code, enum co
     }
     if (seen.expects_code)
         timer_search_after_find();
-    watch_cost(thread);
+    watch_cost(thread, at->pc);
     return function_counts_keep_up(thread) ? seen.flags : seen.flags & ~SAMPLE_COUNTED;
 }
 
@@ -176,6 +179,31 @@ static void locate(struct interruption *at, struct sampled_place *place)
                               : 0;
 }
 
+static uint64_t off_cpu_ns(const struct record_thread *record)
+{
+    return record->last.ns - record->start.ns - record->reading[READING_CPU_NS];
+}
+
+/* The timer runs on during a sample. One that takes much of its period is followed by as much time
+ * again in which the program is left to run. */
+static void leave_time_to_run(struct thread *thread)
+{
+    uint64_t period_ns = timer_period_us(thread) * UINT64_C(1000);
+    if (vdso_now_ns() - thread->record->last.ns < period_ns / 2)
+        return;
+    uint64_t now_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t cost_ns = now_ns - thread->meter.cpu_origin - thread->record->reading[READING_CPU_NS];
+    thread->sampler.resumes_at_cpu_ns = cost_ns < period_ns / 2 ? 0 : now_ns + cost_ns;
+}
+
+static bool is_left_to_run(struct sampler_state *sampler)
+{
+    if (sampler->resumes_at_cpu_ns &&
+        sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) >= sampler->resumes_at_cpu_ns)
+        sampler->resumes_at_cpu_ns = 0;
+    return sampler->resumes_at_cpu_ns;
+}
+
 static void take_sample(void *argument)
 {
     struct interruption *at = argument;
@@ -184,8 +212,10 @@ static void take_sample(void *argument)
     struct record_thread *record = thread->record;
     struct sampler_state *sampler = &thread->sampler;
 
-    if (!is_recording() ||
-        !meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
+    if (!is_recording() || is_left_to_run(sampler))
+        return;
+    uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
+    if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
         return;
     if (!record->samples++) {
         sampled_threads++;
@@ -196,6 +226,9 @@ static void take_sample(void *argument)
             cpu_describe(&store_header()->cpu);
     }
     scheduling_sample(thread);
+    if (record->voluntary_switches != sleeps_before &&
+        (int64_t)(off_cpu_ns(record) - off_cpu_before) > SUSPICIOUS_PAUSE_NS)
+        code_counter_look_for_debugger();
     thread_name_refresh(record, record->samples % SAMPLES_PER_NAME == 1);
     locate(at, &place);
     place.flags |= meter_follow_code(thread, place.code);
@@ -203,22 +236,43 @@ static void take_sample(void *argument)
     if ((record->samples - sampler->last_kept) >> sampler->series.level)
         keep_sample(at, &place);
     keep_among_latest(at, &place);
+    leave_time_to_run(thread);
 }
 
-/* On whatever stack the signal found, so it stays shallow. */
-static void on_timer(ucontext_t *context)
+/* Not inlined, since the compiler takes the thread pointer to be constant. */
+static __attribute__((noinline)) void sample_thread(ucontext_t *context)
 {
     struct interruption at = { current_thread, context, cpu_context_pc(context),
                                cpu_context_sp(context), 0 };
-    if (!at.thread)
-        return;
-    sample_stack_drop_if_retired(at.thread, context);
-    if (!lock_try(&at.thread->lock))
+    if (!at.thread || !lock_try(&at.thread->lock))
         return;
     thread_run_locked(at.thread, take_sample, &at);
     lock_release(&at.thread->lock);
     if (at.resume_at)
         cpu_context_set_pc(context, at.resume_at);
+}
+
+/* A thread's timer can outlive its state, which then passes to another. */
+static bool is_calling_thread(const struct thread *thread)
+{
+    const struct record_thread *record = __atomic_load_n(&thread->record, __ATOMIC_RELAXED);
+    return record && record->tid == sys_call(SYS_gettid);
+}
+
+/* On whatever stack the signal found, so it stays shallow. */
+static void on_timer(ucontext_t *context, unsigned thread_index)
+{
+    const struct thread *thread = thread_state_at(thread_index);
+    uintptr_t found = cpu_thread_pointer();
+    if (thread && found == thread->thread_pointer) {
+        sample_thread(context);
+    } else if (thread && is_calling_thread(thread)) {
+        code_counter_notice_thread_pointer();
+        cpu_set_thread_pointer(thread->thread_pointer);
+        sample_thread(context);
+        cpu_set_thread_pointer(found);
+    }
+    code_counter_leave_if_retired(context);
 }
 
 bool sampler_count_code(unsigned kinds, bool was_asked_for)

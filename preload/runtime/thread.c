@@ -8,6 +8,7 @@
 #include "counters/selection.h"
 #include "runtime/activity.h"
 #include "runtime/function_counts.h"
+#include "runtime/keyed_storage.h"
 #include "runtime/meter.h"
 #include "runtime/sample_signal.h"
 #include "runtime/sample_stack.h"
@@ -152,12 +153,16 @@ static void begin(void *argument)
     if (!record)
         return;
     record->tid = own_tid(beginning->origin);
+    thread->thread_pointer = (uintptr_t)__builtin_thread_pointer();
     thread->record = record;
     thread_name_start(thread);
     scheduling_start(thread, beginning->origin == THREAD_RUNNING);
     meter_start(thread, beginning->origin == THREAD_NEW);
     sample_stack_offer(thread, beginning->origin == THREAD_NEW);
-    timer_attach(thread);
+    if (keyed_storage_holds(thread))
+        record->flags |= THREAD_KEYED_STORAGE;
+    else
+        timer_attach(thread);
 }
 
 void thread_begin(struct thread *thread, enum thread_origin origin)

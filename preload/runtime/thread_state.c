@@ -11,7 +11,7 @@
 
 enum {
     WORK_STACK_BYTES = 64 * 1024,
-    /* Go takes it over, and until it is retired a handler of the program's can run here. */
+    /* Go takes it over, and a handler that we have not seen installed can run here. */
     SIGNAL_STACK_BYTES = 256 * 1024,
     FRUGAL_SIGNAL_STACK_BYTES = 64 * 1024,
     PATIENCE_MS = 1000,
@@ -77,6 +77,11 @@ void thread_state_give_back(struct thread *thread)
     thread_observer->release(thread);
     thread->sampler.has_timer = false;
     in_use[thread->index] = false;
+}
+
+struct thread *thread_state_at(unsigned index)
+{
+    return index < MAX_LIVE_THREADS ? states[index] : NULL;
 }
 
 struct thread *thread_state_next(unsigned *cursor)

@@ -38,6 +38,9 @@ struct sampler_state {
     uint64_t latest_ns;                /* when a sample last went to the ring of the latest */
     uint64_t brief_blocks_run, cpu_ns; /* at the latest sample */
     uint64_t costly_ns;                /* CPU time for which brief blocks have cost too much */
+    uint64_t resumes_at_cpu_ns;        /* after a long sample, none is taken until then */
+    uint64_t evicted_at_cpu_ns;        /* see eviction.h */
+    uint32_t evicted_at_samples;
     struct series series;
 };
 
@@ -52,6 +55,7 @@ struct thread {
         void *argument;
         char inherited_name[16];
         unsigned exit_rounds;
+        uintptr_t thread_pointer; /* the C library's */
         struct meter_state meter;
         struct scheduling_state scheduling;
         struct sampler_state sampler;
@@ -77,6 +81,9 @@ extern _Atomic unsigned sampled_threads;
 struct thread *thread_state_take(const struct thread *creator);
 void thread_state_give_back(struct thread *thread);
 void thread_state_clear(struct thread *thread, const struct thread *creator);
+
+/* The state with this index, or NULL. */
+struct thread *thread_state_at(unsigned index);
 
 /* The next state in use, from *cursor on; start with 0. */
 struct thread *thread_state_next(unsigned *cursor);

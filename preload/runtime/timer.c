@@ -43,7 +43,7 @@ void timers_choose_clock(void)
         debug_log("Linux %s could interrupt a sleep, so samples follow user time", system.release);
 }
 
-static uint32_t period_us(const struct thread *thread)
+uint32_t timer_period_us(const struct thread *thread)
 {
     return thread->sampler.search_us ? thread->sampler.search_us : settings.interval_us;
 }
@@ -57,12 +57,18 @@ static void set(const struct thread *thread, uint32_t first_us)
 {
     if (thread->sampler.has_timer)
         sys_call(SYS_timer_settime, thread->sampler.timer, 0,
-                 (&(struct itimerspec){ from_us(period_us(thread)), from_us(first_us) }), NULL);
+                 (&(struct itimerspec){ from_us(timer_period_us(thread)), from_us(first_us) }),
+                 NULL);
 }
 
 void timer_run(struct thread *thread, bool running)
 {
-    set(thread, running && !thread->sampler.paused ? period_us(thread) : 0);
+    set(thread, running && !thread->sampler.paused ? timer_period_us(thread) : 0);
+}
+
+void timer_hurry(struct thread *thread)
+{
+    set(thread, thread->sampler.paused ? 0 : 1);
 }
 
 void timer_search_at_start(void)
@@ -103,14 +109,14 @@ static uint32_t first_wait_us(const struct thread *thread)
 {
     static _Atomic unsigned turn;
     if (thread->record->tid == store_header()->pid)
-        return thread->sampler.search_us ? START_UP_US : period_us(thread);
-    unsigned ticks = (period_us(thread) + USUAL_TICK_US - 1) / USUAL_TICK_US;
+        return thread->sampler.search_us ? START_UP_US : timer_period_us(thread);
+    unsigned ticks = (timer_period_us(thread) + USUAL_TICK_US - 1) / USUAL_TICK_US;
     return 1 + turn++ % ticks * USUAL_TICK_US;
 }
 
 void timer_attach(struct thread *thread)
 {
-    struct sigevent event = sample_signal_event((pid_t)thread->record->tid);
+    struct sigevent event = sample_signal_event((pid_t)thread->record->tid, thread->index);
     if (!sample_signal_is_installed())
         return;
     int clock = (runs_on_user_time ? meter_user_clock : meter_cpu_clock)(thread->record->tid);

@@ -32,7 +32,10 @@ void timer_search_after_find(void);
  * ended. */
 void timer_keep_pace(struct thread *thread);
 
-/* From any thread. */
+uint32_t timer_period_us(const struct thread *thread);
+
+/* From any thread. The second has the next sample taken at the next tick. */
 void timer_run(struct thread *thread, bool running);
+void timer_hurry(struct thread *thread);
 
 #endif

@@ -19,8 +19,8 @@ enum { INPUTS = 16, FUNCTIONS = 190 };
 uint8_t *first_code_slot(void);
 uint8_t *first_table_slot(void);
 
-/* A thunk names this address, and none is made here. */
-const char detour_entry[1];
+/* No handler gets a relay here, since the one for stepping is removed again. */
+const char signal_relays[1];
 
 struct subject {
     struct random_function function;
@@ -111,6 +111,7 @@ static uint64_t instructions_by_stepping(const struct subject *subject, int inpu
     raise(SIGUSR1);
     function->run(subject->inputs[input], &outcome);
     raise(SIGUSR1);
+    assert_ptr_not_equal(signal(SIGTRAP, SIG_DFL), SIG_ERR);
     return steps;
 }
 
@@ -265,7 +266,9 @@ static void code_is_restored_before_the_program_changes_it(void **state)
         write_subject(&subject, true);
     while (!subject.expected[0].flops);
     const uint8_t *code = (const uint8_t *)(uintptr_t)subject.function.run;
-    struct memory_change change = { { (uintptr_t)code, (uintptr_t)code + 1 }, PROT_WRITE, 0 };
+    struct memory_change change = {
+        { (uintptr_t)code, (uintptr_t)code + 1 }, CHANGE_PROTECTION, PROT_WRITE, 0
+    };
 
     memcpy(before, code, sizeof before);
     sample_everywhere(&subject.function, 0);

@@ -47,19 +47,14 @@ if has_decoder
     'code_query': {},
     'counter_gaps': {},
     'counted_code': {
-      'sources': files('random_function.c', '../../preload/arch/x86_64/counted_copy.c',
-        '../../preload/arch/x86_64/code_counter.c', '../../preload/arch/x86_64/detour_install.c',
-        '../../preload/arch/x86_64/code_areas.c', '../../preload/arch/x86_64/code_copy.c',
-        '../../preload/arch/x86_64/jump_tables.c', '../../preload/base/managed_runtime.c',
-        '../../preload/arch/x86_64/counter_plan.c', '../../preload/arch/x86_64/effects.c',
-        '../../preload/arch/x86_64/free_registers.c', '../../preload/base/block_counters.c',
-        '../../preload/base/scratch.c',
-        '../../preload/arch/x86_64/flow_graph.c', '../../preload/arch/x86_64/live_patch.c'),
+      'sources': [counted_code_sources, patching_sources, files('random_function.c',
+        '../../preload/arch/signal_relay.c', '../../preload/arch/x86_64/cpu.c',
+        '../../preload/base/block_counters.c', '../../preload/base/scratch.c')],
       'dependencies': [dependency('threads'),
         declare_dependency(link_with: shared_library('code_slots', 'code_slots.S'))],
     },
     'relocation': {
-      'sources': files('library_entries.c', '../../preload/arch/x86_64/detour_install.c'),
+      'sources': [patching_sources, files('library_entries.c', '../../preload/arch/x86_64/detour_install.c')],
       'dependencies': zydis,
     },
   }

@@ -2,6 +2,7 @@
  * original. The disassembler prints absolute targets, so equal text means equal behaviour.
  * No branch, jump table, pointer or landing pad anywhere in the file may lead into a patch. */
 #include "arch/detour.h"
+#include "arch/near_memory.h"
 #include "library_entries.h"
 #include "unit.h"
 
@@ -89,7 +90,7 @@ static void move_every_entry(struct library *library, const char *path)
     assert_null(detour_prepare());
     assert_true(library_open(library, path));
     assert_true(detour_survey_begin(&survey, &library->image, false));
-    uint8_t *thunk = must_exist(detour_allocate_near(module_extent(&library->image), SMALL_PAGE));
+    uint8_t *thunk = must_exist(near_memory_map(module_extent(&library->image), SMALL_PAGE));
 
     list_each (function, library->functions) {
         struct detour detour;

@@ -55,6 +55,34 @@ struct record_cache cpu_last_cache(void)
     return (struct record_cache){ 0, 0 };
 }
 
+uintptr_t cpu_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+    return pointer;
+}
+
+void cpu_set_thread_pointer(uintptr_t pointer)
+{
+    __asm__ volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
+}
+
+uintptr_t cpu_signal_frame_start(const siginfo_t *info, const ucontext_t *context)
+{
+    (void)context;
+    return (uintptr_t)info;
+}
+
+/* Registers that do not fit in the context, as long SVE vectors, have a record that points to them.
+ */
+void cpu_signal_frame_will_move(ucontext_t *context, intptr_t distance)
+{
+    for (struct _aarch64_ctx *record = (void *)context->uc_mcontext.__reserved; record->magic;
+         record = (void *)((char *)record + record->size))
+        if (record->magic == EXTRA_MAGIC)
+            ((struct extra_context *)record)->datap += (uint64_t)distance;
+}
+
 uintptr_t cpu_context_pc(const ucontext_t *context)
 {
     return context->uc_mcontext.pc;

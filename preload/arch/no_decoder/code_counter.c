@@ -24,8 +24,30 @@ uintptr_t code_counter_data_address(const ucontext_t *context, unsigned turn)
     return 0;
 }
 
-void code_counter_withdraw_brief_blocks(void)
+void code_counter_withdraw_brief_blocks(uintptr_t pc)
 {
+}
+
+void code_counter_look_for_debugger(void)
+{
+}
+
+void code_counter_leave(ucontext_t *context, const struct code_place *place)
+{
+}
+
+void code_counter_leave_if_retired(ucontext_t *context)
+{
+}
+
+bool code_counter_has_patched(const struct code_place *place)
+{
+    return false;
+}
+
+bool code_counter_notice_thread_pointer(void)
+{
+    return false;
 }
 
 bool code_counter_minds(const struct memory_change *change)
@@ -33,7 +55,21 @@ bool code_counter_minds(const struct memory_change *change)
     return false;
 }
 
-void code_counter_prepare_for(void *change)
+bool code_counter_prepare_for(const struct memory_change *change)
+{
+    return false;
+}
+
+void code_counter_vacate(struct span pages)
+{
+}
+
+bool code_counter_restore(const struct code_place *place)
+{
+    return false;
+}
+
+void code_counter_retire_all(void)
 {
 }
 

@@ -26,20 +26,20 @@ const char *detour_plan(struct detour_survey *survey, uintptr_t entry, size_t si
     return detour_prepare();
 }
 
-void *detour_allocate_near(struct span module, size_t bytes)
-{
-    return NULL;
-}
-
 uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const void *tag,
                              struct moved_code *moved)
 {
     return 0;
 }
 
-bool detour_install(const struct detour *detour, const uint8_t *thunk)
+struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk)
 {
-    return false;
+    return (struct patch){ 0 };
+}
+
+const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running)
+{
+    return detour_prepare();
 }
 
 uintptr_t detour_return_stub(uintptr_t return_address)

@@ -43,8 +43,7 @@ struct block {
     uint8_t counter_bytes;
     bool is_crowded; /* so little code, for one counter, that the counter slows it */
     bool has_no_site, is_withdrawn;
-    uint8_t replaced[JUMP_BYTES];
-    struct patch patch; /* its length is 0 while the block has none */
+    struct patch patch;
 };
 
 static inline bool block_is_counted(const struct block *block)
@@ -61,7 +60,8 @@ static inline bool block_is_short_loop(const struct block *block)
 struct flow_graph {
     struct block *blocks; /* by address */
     unsigned count;
-    size_t bytes; /* mapped for them */
+    size_t bytes;        /* mapped for them */
+    const char *refusal; /* why its code must not be copied, or NULL */
 };
 
 #endif

@@ -1,10 +1,12 @@
 #include "arch/x86_64/code_areas.h"
 
+#include "arch/signal_relay.h"
+#include "arch/x86_64/refusals.h"
 #include "base/debug.h"
 #include "base/go_runtime.h"
-#include "base/signals.h"
 #include "base/text.h"
 
+#include <stdatomic.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -13,11 +15,6 @@ enum { MAX_AREAS = 4096, UNKNOWN_AREA_REACH = 256 * 1024 };
 static struct code_area *areas;
 static _Atomic unsigned area_count;
 static _Atomic bool has_known_generator;
-
-static bool overlap(struct span a, struct span b)
-{
-    return a.start < b.end && b.start < a.end;
-}
 
 static void drop(struct code_area *area)
 {
@@ -36,6 +33,7 @@ static struct code_area *add(struct span code, uint32_t stamp, enum code_access 
         return NULL;
     areas[index] = (struct code_area){ code, stamp, .access = access };
     area_count += index == area_count;
+    atomic_thread_fence(memory_order_seq_cst); /* see base/memory_changes.h */
     return &areas[index];
 }
 
@@ -51,21 +49,34 @@ static struct code_area *find(uintptr_t address, uint32_t stamp)
     return found;
 }
 
-static bool program_handles_faults(void)
-{
-    static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP };
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        if (signal_handler_of(faults[i]))
-            return true;
-    return false;
-}
-
 static struct code_area *add_module_code(const struct module *module, uintptr_t address,
                                          uint32_t stamp)
 {
     struct span code = module_code_at(module, address), extent = module_extent(module);
     bool is_safe = code.end && !span_has(extent, getauxval(AT_BASE)) && !go_runtime_in(module);
     return add(code.end ? code : extent, stamp, is_safe ? ACCESS_PROTECTED : ACCESS_NONE);
+}
+
+/* The pages of a library that has gone hold none of our jumps, and may be anybody's. */
+bool code_area_retire(struct code_area *area, const char *reason)
+{
+    bool had_copies = area->newest_copy;
+    bool is_there = area->stamp == NO_STAMP || module_still_holds(area->code.start, area->stamp);
+    for (struct copy *copy = area->newest_copy; is_there && copy; copy = copy->older)
+        code_copy_retire(copy, area->code);
+    patch_close();
+    if (had_copies && is_there)
+        debug_log("our patches from 0x%lx on are removed: %s", area->code.start, reason);
+    area->newest_copy = NULL;
+    area->access = ACCESS_NONE;
+    area->refusal = reason;
+    return had_copies && is_there;
+}
+
+void code_areas_retire_all(const char *reason)
+{
+    for (struct code_area *area = areas; area < areas + area_count; area++)
+        code_area_retire(area, reason);
 }
 
 struct code_area *code_area_at(const struct module *module, uintptr_t address,
@@ -82,8 +93,8 @@ struct code_area *code_area_at(const struct module *module, uintptr_t address,
         area = add(span_around((struct span){ 0, UINTPTR_MAX }, address, UNKNOWN_AREA_REACH,
                                UNKNOWN_AREA_REACH),
                    NO_STAMP, ACCESS_READ_ONLY);
-    if (area && area->access == ACCESS_READ_ONLY && program_handles_faults())
-        area->access = ACCESS_NONE;
+    if (area && area->access == ACCESS_READ_ONLY && signal_relay_faults_are_handled())
+        code_area_retire(area, REFUSAL_GENERATED);
     if (area && (area->access == ACCESS_NONE || area->explored.bits ||
                  bitmap_create(&area->explored, area->code)))
         return area;
@@ -109,6 +120,8 @@ struct block *code_area_find_block(struct code_area *area, uintptr_t address, st
             return block;
         } else {
             debug_log("the generated code at 0x%lx has changed", (*copy)->original.start);
+            code_copy_retire(*copy, area->code);
+            patch_close();
             forget_blocks(area, &(*copy)->graph);
             *link = (*copy)->older;
         }
@@ -138,59 +151,63 @@ bool code_areas_are_being_filled(uintptr_t address)
 
 static bool makes_known_code(const struct memory_change *change)
 {
-    return change->protection & PROT_EXEC && change->protection & PROT_READ &&
-           is_known_generator(change->caller);
+    return change->kind == CHANGE_PROTECTION && change->protection & PROT_EXEC &&
+           change->protection & PROT_READ && is_known_generator(change->caller);
 }
 
+static bool touches_area(const struct code_area *area, const struct memory_change *change)
+{
+    return change->kind != CHANGE_WISH && spans_overlap(area->code, change->pages) &&
+           (area->access != ACCESS_NONE || (area->stamp == NO_STAMP && makes_known_code(change)));
+}
+
+/* A known generator may ask for the same protection again, as it puts new code there. */
 static bool ends_area(const struct code_area *area, const struct memory_change *change)
 {
-    int kept = PROT_READ | PROT_EXEC | (area->access == ACCESS_WRITABLE ? PROT_WRITE : 0);
-    if (!overlap(area->code, change->pages))
-        return false;
-    if (area->access >= ACCESS_READ_ONLY)
-        return area->stamp == NO_STAMP && makes_known_code(change);
-    /* A generator may ask for the same again as it puts new code there. */
-    return change->protection != kept;
+    return touches_area(area, change) &&
+           (area->stamp != NO_STAMP || area->access >= ACCESS_READ_ONLY ||
+            change->kind != CHANGE_PROTECTION ||
+            change->protection != code_access_protection(area->access));
 }
 
 bool code_areas_mind(const struct memory_change *change)
 {
     for (unsigned i = 0; i < area_count; i++)
-        if (ends_area(&areas[i], change))
+        if (touches_area(&areas[i], change))
             return true;
     return makes_known_code(change);
 }
 
-void code_areas_prepare_for(const struct memory_change *change)
+bool code_areas_prepare_for(const struct memory_change *change)
 {
-    bool is_listed = false;
+    bool is_listed = false, had_copies = false;
     for (struct code_area *area = areas; area < areas + area_count; area++) {
         if (!ends_area(area, change)) {
             is_listed |= area->stamp == NO_STAMP && span_has(area->code, change->pages.start) &&
                          area->code.end >= change->pages.end;
             continue;
         }
-        for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
-            code_copy_withdraw(copy, false);
-        if (area->newest_copy)
-            debug_log("the program changes its code at 0x%lx, so our patches there are removed",
-                      change->pages.start);
-        area->newest_copy = NULL;
-        area->access = ACCESS_NONE;
+        had_copies |= code_area_retire(area, REFUSAL_CHANGED);
         if (area->stamp == NO_STAMP)
             drop(area);
     }
-    if (is_listed || !makes_known_code(change))
-        return;
-    has_known_generator = true;
-    add(change->pages, NO_STAMP,
-        change->protection & PROT_WRITE ? ACCESS_WRITABLE : ACCESS_PROTECTED);
+    if (!is_listed && makes_known_code(change)) {
+        has_known_generator = true;
+        add(change->pages, NO_STAMP,
+            change->protection & PROT_WRITE ? ACCESS_WRITABLE : ACCESS_PROTECTED);
+    }
+    return had_copies;
 }
 
-/* The areas of unloaded libraries are still listed, but hold none of our jumps to remove. */
-void code_areas_withdraw_brief_blocks(void)
+void code_areas_vacate(struct span pages)
 {
-    for (const struct code_area *area = areas; area < areas + area_count; area++)
-        for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
-            code_copy_withdraw(copy, true);
+    for (struct code_area *area = areas; area < areas + area_count; area++)
+        if (area->newest_copy && spans_overlap(area->newest_copy->code, pages))
+            code_area_retire(area, REFUSAL_NO_PLACE);
+}
+
+void code_areas_cost_too_much(void)
+{
+    for (struct code_area *area = areas; area < areas + area_count; area++)
+        area->must_withdraw_brief_blocks = area->newest_copy;
 }

@@ -2,16 +2,15 @@
 
 #include "abi/ascii.h"
 #include "arch/code_counter.h"
-#include "arch/detour.h"
+#include "arch/near_memory.h"
 #include "arch/x86_64/counted_copy.h"
 #include "arch/x86_64/counter_plan.h"
-#include "arch/x86_64/live_patch.h"
-#include "base/scratch.h"
+#include "arch/x86_64/landing.h"
 #include "base/syscall.h"
 
 #include <sys/mman.h>
 
-enum { MAX_COPIES = MAX_COUNTED_FUNCTIONS, SHORTEST_SITE = 3 };
+enum { MAX_COPIES = MAX_COUNTED_FUNCTIONS };
 
 _Thread_local struct code_counters code_counters = { .block_counts = discarded_block_counts };
 _Atomic bool code_counter_has_copies;
@@ -55,45 +54,30 @@ bool code_copy_is_current(const struct copy *copy)
     return digest_of(&copy->graph, &digest) && digest == copy->digest;
 }
 
-static bool apply(struct copy *copy, const struct patch *patches, unsigned count)
+/* The block knows of its patch first, so that a child can undo it whenever it is forked. */
+static void patch_block(struct block *block, struct patch patch)
 {
-    bool applied = !count || live_patch_apply(patches, count, copy->access == ACCESS_WRITABLE);
-    digest_of(&copy->graph, &copy->digest);
-    return applied;
-}
-
-static struct patch jump_for(struct block *block, unsigned offset, unsigned length,
-                             uintptr_t target)
-{
-    struct patch patch = { .address = block->start + offset, .length = length };
-    encode_jump(patch.bytes, patch.address, target);
     block->patch = patch;
-    __builtin_memcpy(block->replaced, (const void *)patch.address, length);
-    return patch;
+    if (!patch_write(&block->patch))
+        block->patch.length = 0;
 }
 
-static bool patch_blocks(struct copy *copy)
+static void patch_blocks(const struct copy *copy)
 {
     const struct flow_graph *graph = &copy->graph;
-    struct patch *patches = scratch_take(graph->count * sizeof *patches);
-    unsigned count = 0;
-    if (!patches)
-        return false;
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        if (block_wants_patch(block) && block->site != NO_OFFSET &&
-            copy->access != ACCESS_READ_ONLY)
-            patches[count++] = jump_for(block, block->site, JUMP_BYTES, block->copy + block->site);
-    bool applied = apply(copy, patches, count);
-    scratch_give_back(patches, graph->count * sizeof *patches);
-    return applied;
+        if (block_wants_patch(block) && block->site != NO_OFFSET)
+            patch_block(block, live_patch_jump(block->start + block->site, JUMP_BYTES,
+                                               block->copy + block->site));
 }
 
-/* Returns 0, or the limit that was met. No thread has been in a copy that fails. */
-static enum limit_flag write_and_patch(struct copy *copy, struct span neighbourhood)
+/* Returns 0, or the limit that was met. If the original may be patched, it is left open. */
+static enum limit_flag write_copy(struct copy *copy, const struct copy_request *request)
 {
-    size_t code_bytes = round_up(counted_copy_bytes(&copy->graph), sizeof(struct origin));
-    size_t bytes = code_bytes + counted_copy_origins(&copy->graph) * sizeof(struct origin);
-    uint8_t *code = detour_allocate_near(neighbourhood, bytes);
+    struct copy_size size = counted_copy_measure(&copy->graph);
+    size_t code_bytes = round_up(size.code_bytes, sizeof(struct origin));
+    size_t bytes = code_bytes + size.origins * sizeof(struct origin);
+    uint8_t *code = near_memory_map(request->neighbourhood, bytes);
     if (!code)
         return LIMIT_CODE_SITES;
     struct moved_code moved = { .code = { (uintptr_t)code, (uintptr_t)code + code_bytes },
@@ -101,20 +85,20 @@ static enum limit_flag write_and_patch(struct copy *copy, struct span neighbourh
                                 .owner = copy };
     enum limit_flag limit = 0;
     copy->code = moved.code;
-    code_counter_has_copies = true;
     if (!counted_copy_write(&copy->graph, &moved) || !moved_code_add(&moved))
         limit = LIMIT_CODE_SITES;
-    else if (sys_call(SYS_mprotect, code, bytes, PROT_READ | PROT_EXEC) || !patch_blocks(copy))
+    else if (sys_call(SYS_mprotect, code, bytes, PROT_READ | PROT_EXEC) ||
+             (copy->access != ACCESS_READ_ONLY && !patch_open(copy->original, &request->mapping)))
         limit = LIMIT_CODE_READ_ONLY;
     if (limit) {
-        moved_code_remove((uintptr_t)code);
+        moved_code_remove(moved.code);
         memory_unmap(code, bytes);
     }
     return limit;
 }
 
 struct copy *code_copy_make(const struct flow_graph *graph, const struct copy_request *request,
-                            enum limit_flag *limit)
+                            struct copy **list, enum limit_flag *limit)
 {
     const struct block *last = &graph->blocks[graph->count - 1];
     if (!copies)
@@ -131,65 +115,65 @@ struct copy *code_copy_make(const struct flow_graph *graph, const struct copy_re
     function.has_running_sum = request->wants_running_sum || !has_counters;
     if (function.has_running_sum)
         assign_sums(graph, request->is_blas_code);
-    *copy = (struct copy){ .original = function.code, .graph = *graph, .access = request->access };
-    *limit = write_and_patch(copy, request->neighbourhood);
+    *copy = (struct copy){
+        .original = function.code, .graph = *graph, .access = request->access, .older = *list
+    };
+    *limit = write_copy(copy, request);
     if (*limit)
         return NULL;
     copy_count++;
+    *list = copy;
+    code_counter_has_copies = true;
     if (has_counters)
         block_counters_commit(&function);
+    if (copy->access != ACCESS_READ_ONLY)
+        patch_blocks(copy);
+    patch_close();
+    digest_of(graph, &copy->digest);
     return copy;
 }
 
 /* The bytes that the jump borrows stay within the block, where nothing else will be patched. */
-void code_copy_patch_short_instruction(struct copy *copy, struct block *block)
+void code_copy_patch_short_instruction(struct copy *copy, struct block *block,
+                                       const struct mapping *mapping)
 {
     struct instruction instruction;
     uintptr_t end = block->start + block->size;
     for (uintptr_t at = block->start;
-         copy->access != ACCESS_READ_ONLY && at - block->start <= counted_copy_last_entry(block) &&
+         !block->patch.length && at - block->start <= counted_copy_last_entry(block) &&
          at - block->start < block->body_size && at + JUMP_BYTES <= end &&
          instruction_decode(at, end, &instruction);
          at = instruction.next) {
-        unsigned length = instruction.decoded.length, offset = (unsigned)(at - block->start);
-        if (length < SHORTEST_SITE || length >= JUMP_BYTES || !live_patch_can_start_at(at))
-            continue;
-        uintptr_t landing = live_patch_make_landing(at, length, block->copy + offset);
-        if (!landing)
-            continue;
-        struct patch patch = jump_for(block, offset, length, landing);
-        if (apply(copy, &patch, 1))
-            return;
-        block->patch.length = 0;
+        struct patch patch = landing_make(&instruction, end, block->copy + at - block->start, copy);
+        if (patch.length && patch_open((struct span){ at, at + patch.length }, mapping))
+            patch_block(block, patch);
+        patch_close();
     }
-    block->has_no_site = true;
+    digest_of(&copy->graph, &copy->digest);
 }
 
-static bool still_holds(const struct patch *patch)
+static void withdraw(struct block *block, struct span code)
 {
-    return patch->length && memory_is_readable(patch->address) &&
-           memory_is_readable(patch->address + patch->length - 1) &&
-           memory_is_equal((const void *)patch->address, patch->bytes, patch->length);
+    patch_undo(&block->patch, code);
+    block->patch.length = 0;
 }
 
-void code_copy_withdraw(struct copy *copy, bool only_brief_blocks)
+void code_copy_withdraw_brief_blocks(struct copy *copy, struct span code)
 {
     const struct flow_graph *graph = &copy->graph;
-    struct patch *patches = scratch_take(graph->count * sizeof *patches);
-    unsigned count = 0;
-    if (!patches)
+    if (!code_copy_is_current(copy)) /* a new digest would hide that */
         return;
-    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
-        if (only_brief_blocks && !block_is_brief(block))
-            continue;
-        if (still_holds(&block->patch)) {
-            patches[count] = block->patch;
-            __builtin_memcpy(patches[count++].bytes, block->replaced, sizeof block->replaced);
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        if (block_is_brief(block)) {
+            withdraw(block, code);
+            block->is_withdrawn = true;
         }
-        block->patch.length = 0;
-        block->is_withdrawn = true;
-    }
-    if (count)
-        apply(copy, patches, count);
-    scratch_give_back(patches, graph->count * sizeof *patches);
+    digest_of(graph, &copy->digest);
+}
+
+void code_copy_retire(struct copy *copy, struct span code)
+{
+    for (unsigned i = 0; i < copy->graph.count; i++)
+        withdraw(&copy->graph.blocks[i], code);
+    copy->is_retired = true;
 }

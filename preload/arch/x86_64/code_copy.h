@@ -12,12 +12,17 @@
  * sample moves that thread into the copy. Code that we must not write to is counted by such moves
  * alone.
  *
+ * A copy that is no longer safe is retired: its patches go, and the next signal that finds a thread
+ * in it takes that thread back to the original.
+ *
  * Except for reading a copy's graph, all of this needs the toolbox locked. */
 #ifndef TACHO_ARCH_X86_64_CODE_COPY_H
 #define TACHO_ARCH_X86_64_CODE_COPY_H
 
 #include "abi/vocabulary.h"
 #include "arch/x86_64/flow_graph.h"
+
+#include <sys/mman.h>
 
 /* What we may do to the original. */
 enum code_access {
@@ -27,27 +32,35 @@ enum code_access {
     ACCESS_NONE,      /* not even run it elsewhere */
 };
 
+/* How the program keeps code that we may patch. */
+static inline int code_access_protection(enum code_access access)
+{
+    return PROT_READ | PROT_EXEC | (access == ACCESS_WRITABLE ? PROT_WRITE : 0);
+}
+
 /* Never freed or moved: a thread may be in it, or looking at it, at any time. */
 struct copy {
     struct span original, code;
     struct flow_graph graph;
     enum code_access access;
     uint32_t digest; /* of the original's blocks, as we left them */
+    _Atomic bool is_retired;
     struct copy *older;
 };
 
 struct copy_request {
     struct span neighbourhood; /* the copy must lie within a jump's reach of all of it */
     uintptr_t sampled_at;      /* lies outside code that is copied only in case it is hot */
+    struct mapping mapping;    /* that holds the original */
     enum code_access access;
     bool is_blas_code;
     bool wants_block_counters, wants_running_sum; /* it gets the second if it lacks the first */
 };
 
-/* Copies the graph and patches the original. The copy then owns the graph. Returns NULL, and the
- * limit that was met, if it cannot. */
+/* Copies the graph, adds the copy to the list, and patches the original. The copy then owns the
+ * graph. Returns NULL, and the limit that was met, if it cannot. */
 struct copy *code_copy_make(const struct flow_graph *graph, const struct copy_request *request,
-                            enum limit_flag *limit);
+                            struct copy **list, enum limit_flag *limit);
 
 /* A jump into the copy and back is not worth it for a block that has no arithmetic and no loop. */
 static inline bool block_wants_patch(const struct block *block)
@@ -56,11 +69,12 @@ static inline bool block_wants_patch(const struct block *block)
 }
 
 /* For a block that has no patch yet. */
-void code_copy_patch_short_instruction(struct copy *copy, struct block *block);
+void code_copy_patch_short_instruction(struct copy *copy, struct block *block,
+                                       const struct mapping *mapping);
 
-/* Puts the original's instructions back, where they are still our jumps. Threads that are in the
- * copy leave it in their own time. */
-void code_copy_withdraw(struct copy *copy, bool only_brief_blocks);
+/* These two undo patches as patch_undo does, within `code`, so patch_close must follow. */
+void code_copy_withdraw_brief_blocks(struct copy *copy, struct span code);
+void code_copy_retire(struct copy *copy, struct span code);
 
 /* Whether the original is still what was copied. */
 bool code_copy_is_current(const struct copy *copy);

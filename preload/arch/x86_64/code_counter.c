@@ -1,14 +1,17 @@
 /* Decides, sample by sample, what to copy. code_copy.h says how a copy counts, and code_areas.h
- * which code may be touched. */
+ * and clearance.h which code may be touched. */
 #include "arch/code_counter.h"
 
 #include "abi/query.h"
+#include "arch/cpu.h"
+#include "arch/signal_relay.h"
 #include "arch/x86_64/arithmetic.h"
-#include "arch/x86_64/code_areas.h"
+#include "arch/x86_64/clearance.h"
 #include "arch/x86_64/counted_copy.h"
 #include "arch/x86_64/effects.h"
-#include "arch/x86_64/live_patch.h"
+#include "arch/x86_64/refusals.h"
 #include "base/debug.h"
+#include "base/debugger.h"
 #include "base/managed_runtime.h"
 #include "base/toolbox.h"
 #include "base/unwind_table.h"
@@ -20,12 +23,14 @@
 
 enum { MAX_CALLEES = 16, MAX_CALLEE_BYTES = 16 * 1024, GENERATED_REACH = 256 * 1024 };
 enum { NEIGHBOUR_REACH = 16 * 1024, MAX_NEIGHBOUR_BYTES = 4 * 1024, FUNCTION_ALIGNMENT = 16 };
+enum { SAMPLES_PER_REVIEW = 4, FRUITLESS_LOOK_PART = 50 };
 
 struct subject {
     const struct module *module; /* NULL for generated code */
     struct code_area *area;
     enum code_use use;
-    uintptr_t pc; /* of the sample */
+    uintptr_t pc;           /* of the sample */
+    struct mapping mapping; /* around it, once that is cleared: all that may be read */
 };
 
 static unsigned wanted_kinds;
@@ -34,9 +39,6 @@ static _Atomic enum { DECODER_UNTRIED, DECODER_READY, DECODER_MISSING } decoder;
 
 const char *code_counter_start(unsigned kinds, bool is_thorough)
 {
-    /* This is quick only while there is one thread. */
-    if (!live_patch_prepare())
-        return "the kernel does not offer membarrier, which patching running code needs";
     wanted_kinds = kinds;
     looks_everywhere = is_thorough;
     return is_thorough ? instruction_load_decoder() : NULL;
@@ -57,12 +59,12 @@ static bool has_decoder(void)
 static struct flow_request request_for(const struct subject *subject, uintptr_t address)
 {
     struct code_area *area = subject->area;
-    struct flow_request request = { address, &area->explored, area->code, .kinds = wanted_kinds };
+    struct flow_request request = { address, &area->explored, subject->mapping.pages,
+                                    .kinds = wanted_kinds };
     if (subject->module) {
         request.function = unwind_table_function_at(subject->module, address);
     } else {
-        request.readable = memory_readable_around(
-            span_around(area->code, address, GENERATED_REACH, GENERATED_REACH), address);
+        request.readable = span_around(request.readable, address, GENERATED_REACH, GENERATED_REACH);
         request.calls_return = area->access != ACCESS_READ_ONLY;
     }
     return request;
@@ -115,25 +117,31 @@ static struct copy *copy_code_at(const struct subject *subject, uintptr_t addres
         struct copy_request wanted = {
             .neighbourhood = subject->module ? module_extent(subject->module) : area->code,
             .sampled_at = subject->pc,
+            .mapping = subject->mapping,
             .access = area->access,
             .is_blas_code = subject->use == USED_BY_BLAS,
             /* With only some kinds of arithmetic, a function's figures would mislead. */
             .wants_block_counters = wanted_kinds == ALL_ARITHMETIC,
             .wants_running_sum = subject->use != USED_APART_FROM_CALLS,
         };
-        copy = code_copy_make(&graph, &wanted, &limit);
+        copy = code_copy_make(&graph, &wanted, &area->newest_copy, &limit);
         log_copy(subject, graph.blocks[0].start, graph.count, limit);
     }
-    if (copy) {
-        copy->older = area->newest_copy;
-        area->newest_copy = copy;
-    } else {
+    area->refusal = graph.refusal ? graph.refusal : area->refusal;
+    if (!copy)
         flow_graph_free(&graph);
-    }
     if (limit)
         store_limit_reached(limit);
     area->has_gaps |= limit != 0;
     return copy;
+}
+
+static bool is_new_function(const struct subject *subject, struct span function, size_t most_bytes)
+{
+    return span_has(subject->mapping.pages, function.start) &&
+           function.end <= subject->mapping.pages.end &&
+           function.end - function.start <= most_bytes &&
+           !bitmap_has(&subject->area->explored, function.start);
 }
 
 /* What a hot function calls is likely to be hot too, and would go uncounted until its own sample.
@@ -146,7 +154,7 @@ static void copy_callees(const struct subject *subject, const struct flow_graph 
         if (!span_has(subject->area->code, callee) || bitmap_has(&subject->area->explored, callee))
             continue;
         struct span function = unwind_table_function_at(subject->module, callee);
-        if (function.start == callee && function.end - callee <= MAX_CALLEE_BYTES) {
+        if (function.start == callee && is_new_function(subject, function, MAX_CALLEE_BYTES)) {
             copy_code_at(subject, callee);
             tried++;
         }
@@ -161,8 +169,7 @@ static void copy_neighbours(const struct subject *subject, uintptr_t pc)
     for (uintptr_t at = near.start; at < near.end;) {
         struct span function = unwind_table_function_at(subject->module, at);
         if (span_has(near, function.start) &&
-            function.end - function.start <= MAX_NEIGHBOUR_BYTES &&
-            !bitmap_has(&subject->area->explored, function.start))
+            is_new_function(subject, function, MAX_NEIGHBOUR_BYTES))
             copy_code_at(subject, function.start);
         at = round_up(function.end > at ? function.end : at + 1, FUNCTION_ALIGNMENT);
     }
@@ -195,62 +202,104 @@ static bool will_be_counted(const struct block *block, uintptr_t pc)
                              (pc <= block->patch.address || pc >= block->start + block->body_size));
 }
 
-static struct sampled_code observe_original(const struct subject *subject, uintptr_t pc)
+/* Generated code with no arithmetic is not watched for changes, so it is looked at afresh. That can
+ * take long, and gets only a small part of the time. */
+static void forget_fruitless_look(const struct subject *subject)
 {
-    struct sampled_code result = { 0 };
-    struct copy *copy = NULL;
-    struct block *block = code_area_find_block(subject->area, pc, &copy);
+    struct code_area *area = subject->area;
+    if (!subject->module && !area->newest_copy && !area->has_gaps && !area->refusal &&
+        cpu_ticks() > area->next_look_ticks)
+        bitmap_clear(&area->explored, area->code.start, area->code.end);
+}
 
-    /* Generated code with no arithmetic is not watched for changes, so it is looked at afresh. */
-    if (!block && !subject->module && !subject->area->newest_copy && !subject->area->has_gaps)
-        bitmap_clear(&subject->area->explored, subject->area->code.start, subject->area->code.end);
-    bool is_new = !block && !bitmap_has(&subject->area->explored, pc);
-    if (is_new) {
-        bool is_first_find = !subject->area->newest_copy;
-        copy = copy_code_at(subject, pc);
-        block = copy ? flow_block_at(&copy->graph, pc) : NULL;
-        result.made_copy = copy;
-        if (copy && subject->module && subject->use != USED_BY_BLAS)
-            copy_callees(subject, &copy->graph);
-        if (copy && subject->module && is_first_find)
-            copy_neighbours(subject, pc);
-    }
-    if (!block)
-        result.flags =
-            subject->area->has_gaps || (!is_new && !subject->module) ? 0 : SAMPLE_COUNTED;
-    else if (block->is_withdrawn)
-        result.flags = SAMPLE_WITHDRAWN;
-    else if (is_new)
+static bool is_cleared(struct subject *subject)
+{
+    return clearance_grant(subject->area, subject->pc, looks_everywhere, &subject->mapping);
+}
+
+static struct sampled_code observe_uncopied(const struct code_area *area, bool has_no_arithmetic)
+{
+    return (struct sampled_code){ .flags = area->refusal ? clearance_refuse(area->refusal)
+                                           : has_no_arithmetic && !area->has_gaps ? SAMPLE_COUNTED
+                                                                                  : 0 };
+}
+
+static struct sampled_code observe_new(struct subject *subject)
+{
+    struct code_area *area = subject->area;
+    uint64_t start = cpu_ticks();
+    bool is_first_find = !area->newest_copy;
+    if (!is_cleared(subject))
+        return observe_uncopied(area, false);
+
+    struct copy *copy = copy_code_at(subject, subject->pc);
+    const struct block *block = copy ? flow_block_at(&copy->graph, subject->pc) : NULL;
+    if (copy && subject->module && subject->use != USED_BY_BLAS)
+        copy_callees(subject, &copy->graph);
+    if (copy && subject->module && is_first_find)
+        copy_neighbours(subject, subject->pc);
+    area->next_look_ticks = start + (cpu_ticks() - start) * FRUITLESS_LOOK_PART;
+
+    struct sampled_code result = observe_uncopied(area, true);
+    result.made_copy = copy;
+    if (block)
         result.flags = block->flops ? SAMPLE_FOUND_ARITHMETIC : 0;
-    else if (copy->access != ACCESS_READ_ONLY && will_be_counted(block, pc))
-        result.flags = flags_of_counted(block);
-    else if (copy->access == ACCESS_READ_ONLY)
-        result.flags = SAMPLE_LEFT_ALONE;
-    if (block && !block->is_withdrawn && !block->patch.length) {
-        if (block_wants_patch(block) && !block->has_no_site)
-            code_copy_patch_short_instruction(copy, block);
-        result.resume_at = counted_copy_address_of(block, pc);
-    }
     return result;
 }
 
-/* Code that we never patch may be rewritten by another thread while this one is in the copy. */
-static struct sampled_code observe_copy(const struct code_place *place)
+static uint16_t flags_in_original(const struct copy *copy, const struct block *block, uintptr_t pc)
 {
-    const struct copy *copy = place->owner;
-    if (!copy)
-        return (struct sampled_code){ .flags = SAMPLE_COUNTED };
-    bool must_leave =
-        copy->access == ACCESS_READ_ONLY && !place->stack_bytes && !code_copy_is_current(copy);
-    return (struct sampled_code){ flags_of_counted(flow_block_at(&copy->graph, place->address)),
-                                  .resume_at = must_leave ? place->address : 0 };
+    if (copy->access == ACCESS_READ_ONLY)
+        return clearance_refuse(REFUSAL_GENERATED);
+    if (block->is_withdrawn)
+        return SAMPLE_WITHDRAWN;
+    return will_be_counted(block, pc) ? flags_of_counted(block) : 0;
+}
+
+/* For a thread in a block that has no patch. Returns where in the copy it goes on, or 0. */
+static uintptr_t lead_into_copy(struct subject *subject, struct copy *copy, struct block *block)
+{
+    if (block_wants_patch(block) && !block->has_no_site && copy->access != ACCESS_READ_ONLY &&
+        is_cleared(subject)) {
+        clearance_review(subject->area, copy, subject->pc);
+        if (!copy->is_retired)
+            code_copy_patch_short_instruction(copy, block, &subject->mapping);
+        block->has_no_site = !block->patch.length;
+    }
+    return copy->is_retired ? 0 : counted_copy_address_of(block, subject->pc);
+}
+
+static struct sampled_code observe_original(struct subject *subject)
+{
+    struct code_area *area = subject->area;
+    struct sampled_code result = { 0 };
+    struct copy *copy = NULL;
+    struct block *block = code_area_find_block(area, subject->pc, &copy);
+
+    if (!block) {
+        forget_fruitless_look(subject);
+        if (bitmap_has(&area->explored, subject->pc))
+            return observe_uncopied(area, subject->module);
+        result = observe_new(subject);
+        block = result.made_copy ? code_area_find_block(area, subject->pc, &copy) : NULL;
+    } else {
+        /* Whatever took a patch away may have changed more. */
+        if (block->patch.length && !patch_is_in_place(&block->patch))
+            clearance_review(area, copy, subject->pc);
+        result.flags = copy->is_retired ? clearance_refuse(area->refusal)
+                                        : flags_in_original(copy, block, subject->pc);
+    }
+    if (block && !copy->is_retired && !block->is_withdrawn && !block->patch.length)
+        result.resume_at = lead_into_copy(subject, copy, block);
+    return result;
 }
 
 /* With the toolbox locked. --flops code still counts the compiled code of such a program. */
 static bool is_left_alone(const struct module *module)
 {
     static bool noted;
-    const char *runtime = module && looks_everywhere ? NULL : managed_runtime_name();
+    const char *runtime =
+        module && looks_everywhere ? NULL : managed_runtime_name(signal_relay_handler_of(SIGSEGV));
     if (runtime && !noted) {
         debug_log("this is a %s program, whose code is left alone", runtime);
         store_note(NOTE_RUNTIME_LEFT_ALONE, 0, runtime, NULL);
@@ -259,25 +308,78 @@ static bool is_left_alone(const struct module *module)
     return runtime;
 }
 
+/* The area of code that the calling thread is running, if it may be looked at now. */
+static struct code_area *steady_area_at(const struct module *module, uintptr_t address)
+{
+    enum limit_flag limit;
+    struct code_area *area = code_area_at(module, address, &limit);
+    if (!area)
+        store_limit_reached(limit);
+    return area && !memory_is_changing(area->code) ? area : NULL;
+}
+
+static void carry_out_decisions(struct code_area *area)
+{
+    if (clearance_objection() && area->access != ACCESS_NONE)
+        code_area_retire(area, clearance_objection());
+    for (struct copy *copy = area->newest_copy; area->must_withdraw_brief_blocks && copy;
+         copy = copy->older)
+        code_copy_withdraw_brief_blocks(copy, area->code);
+    patch_close();
+    area->must_withdraw_brief_blocks = false;
+}
+
 static struct sampled_code observe_locked(uintptr_t pc, enum code_use use)
 {
     struct module module;
     struct subject subject = { module_containing(pc, &module) ? &module : NULL, .use = use,
                                .pc = pc };
-    enum limit_flag limit;
 
     if (subject.module && span_has(module_extent(&module), getauxval(AT_SYSINFO_EHDR)))
         return (struct sampled_code){ .flags = SAMPLE_COUNTED };
     if (is_left_alone(subject.module))
         return (struct sampled_code){ .flags = SAMPLE_LEFT_ALONE };
-    subject.area = code_area_at(subject.module, pc, &limit);
-    if (!subject.area) {
-        store_limit_reached(limit);
+    subject.area = steady_area_at(subject.module, pc);
+    if (!subject.area)
         return (struct sampled_code){ 0 };
-    }
+    carry_out_decisions(subject.area);
     if (subject.area->access == ACCESS_NONE)
-        return (struct sampled_code){ .flags = SAMPLE_LEFT_ALONE };
-    return observe_original(&subject, pc);
+        return (struct sampled_code){ .flags = clearance_refuse(subject.area->refusal) };
+    return observe_original(&subject);
+}
+
+/* The area of the code that a thread in a copy is running. */
+static struct code_area *area_of(const struct code_place *place)
+{
+    struct module module;
+    return steady_area_at(module_containing(place->address, &module) ? &module : NULL,
+                          place->address);
+}
+
+static void review(const struct code_place *place)
+{
+    struct code_area *area = area_of(place);
+    if (!area)
+        return;
+    clearance_review(area, place->owner, place->address);
+    carry_out_decisions(area);
+}
+
+/* Code that we never patch may be rewritten at any time, so its copy is reviewed most often. */
+static struct sampled_code observe_copy(const struct code_place *place)
+{
+    static _Atomic unsigned samples;
+    const struct copy *copy = place->owner;
+    if (!copy)
+        return (struct sampled_code){ .flags = SAMPLE_COUNTED };
+    bool is_due = copy->access == ACCESS_READ_ONLY || clearance_objection() ||
+                  ++samples % SAMPLES_PER_REVIEW == 0;
+    if (is_due && !copy->is_retired && toolbox_try_lock()) {
+        review(place);
+        toolbox_unlock();
+    }
+    return (struct sampled_code){ .flags = flags_of_counted(
+                                      flow_block_at(&copy->graph, place->address)) };
 }
 
 /* A loop's last store can take most of its samples, and their bytes may show no arithmetic. */
@@ -321,13 +423,49 @@ uintptr_t code_counter_data_address(const ucontext_t *context, unsigned turn)
     return effects_next_data_address(context, ((const struct copy *)place.owner)->code, turn);
 }
 
-void code_counter_withdraw_brief_blocks(void)
+void code_counter_withdraw_brief_blocks(uintptr_t pc)
 {
+    struct code_place place;
     if (looks_everywhere || !toolbox_try_lock())
         return;
     debug_log("brief blocks cost too much to count, so their patches are removed");
-    code_areas_withdraw_brief_blocks();
+    code_areas_cost_too_much();
+    if (moved_code_find(pc, &place) && place.owner)
+        review(&place);
     toolbox_unlock();
+}
+
+void code_counter_look_for_debugger(void)
+{
+    if (code_counter_has_copies && !clearance_objection() && debugger_is_attached())
+        clearance_forbid_all(REFUSAL_DEBUGGER);
+}
+
+void code_counter_leave(ucontext_t *context, const struct code_place *place)
+{
+    counted_copy_leave(context, place);
+}
+
+void code_counter_leave_if_retired(ucontext_t *context)
+{
+    struct code_place place;
+    if (code_counter_has_copies && moved_code_find(cpu_context_pc(context), &place) &&
+        place.owner && ((const struct copy *)place.owner)->is_retired)
+        counted_copy_leave(context, &place);
+}
+
+bool code_counter_has_patched(const struct code_place *place)
+{
+    const struct block *block =
+        flow_block_at(&((const struct copy *)place->owner)->graph, place->address);
+    return block && block->patch.length && block->patch.address == place->address;
+}
+
+bool code_counter_notice_thread_pointer(void)
+{
+    static _Atomic bool has_noticed;
+    clearance_forbid_all(REFUSAL_THREAD_POINTER);
+    return !atomic_exchange(&has_noticed, true);
 }
 
 bool code_counter_minds(const struct memory_change *change)
@@ -335,10 +473,28 @@ bool code_counter_minds(const struct memory_change *change)
     return wanted_kinds && code_areas_mind(change);
 }
 
-void code_counter_prepare_for(void *change)
+bool code_counter_prepare_for(const struct memory_change *change)
 {
-    if (!toolbox_lock())
-        return;
-    code_areas_prepare_for(change);
-    toolbox_unlock();
+    return wanted_kinds && code_areas_prepare_for(change);
+}
+
+void code_counter_vacate(struct span pages)
+{
+    code_areas_vacate(pages);
+}
+
+bool code_counter_restore(const struct code_place *place)
+{
+    struct code_area *area = area_of(place);
+    if (!area)
+        return false;
+    code_copy_retire(place->owner, area->code);
+    patch_close();
+    area->refusal = REFUSAL_FAULT;
+    return true;
+}
+
+void code_counter_retire_all(void)
+{
+    code_areas_retire_all(clearance_objection());
 }

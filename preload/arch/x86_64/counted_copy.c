@@ -1,6 +1,7 @@
 #include "arch/x86_64/counted_copy.h"
 
 #include "arch/code_counter.h"
+#include "arch/cpu.h"
 #include "arch/x86_64/free_registers.h"
 
 enum {
@@ -15,9 +16,8 @@ enum {
     CROWDED_INSTRUCTIONS = 16,
     LOOP_ALIGNMENT = 32,
     BRANCH_BYTES = 6,
-    OVERHEAD_BYTES = 128, /* of one body: counter, branches and padding */
-    ORIGINS_PER_BODY = 12,
-    RED_ZONE_BYTES = 128,
+    MEASURED_AT = SMALL_PAGE,
+    REGISTER_BITS = 4,
     ALWAYS = 0xff,
 };
 
@@ -46,22 +46,6 @@ static unsigned unrolling(const struct block *block)
     return times > most ? most : times;
 }
 
-size_t counted_copy_bytes(const struct flow_graph *graph)
-{
-    size_t bytes = 0;
-    for (unsigned i = 0; i < graph->count; i++)
-        bytes += (size_t)unrolling(&graph->blocks[i]) * (graph->blocks[i].size + OVERHEAD_BYTES);
-    return bytes;
-}
-
-size_t counted_copy_origins(const struct flow_graph *graph)
-{
-    size_t count = 0;
-    for (unsigned i = 0; i < graph->count; i++)
-        count += (size_t)unrolling(&graph->blocks[i]) * ORIGINS_PER_BODY;
-    return count;
-}
-
 unsigned counted_copy_last_entry(const struct block *block)
 {
     return unrolling(block) > 1 ? block->body_size : block->counter_offset;
@@ -78,7 +62,8 @@ uintptr_t counted_copy_address_of(const struct block *block, uintptr_t address)
 
 static void put(struct writer *writer, const void *bytes, size_t count)
 {
-    __builtin_memcpy(writer->to, bytes, count);
+    if (!writer->is_measuring)
+        __builtin_memcpy(writer->to, bytes, count);
     writer->to += count;
 }
 
@@ -90,11 +75,18 @@ static void put_word(struct writer *writer, int32_t word)
     put(writer, &word, sizeof word);
 }
 
-/* What follows is code of ours, at which the program is about to run this address. */
-static void mark(struct writer *writer, uintptr_t address, uint16_t stack_bytes)
+static void put_origin(struct writer *writer, struct origin origin)
 {
-    moved_code_mark(writer->moved, writer->to,
-                    (struct origin){ .address = address, .stack_bytes = stack_bytes });
+    if (writer->is_measuring)
+        writer->moved->origin_count++;
+    else
+        moved_code_mark(writer->moved, writer->to, origin);
+}
+
+/* What follows is code of ours, at which the program is about to run this address. */
+static void mark(struct writer *writer, uintptr_t address)
+{
+    put_origin(writer, (struct origin){ .address = address });
 }
 
 /* The registers that a counter works in. The first `saved` of them are not free. */
@@ -148,13 +140,35 @@ static void put_stack_operation(struct writer *writer, uint8_t opcode, unsigned 
     PUT(writer, (uint8_t)(opcode | (reg & 7)));
 }
 
+/* The same where the first `pushed` of these registers lie below the red zone. */
+static void mark_saved(struct writer *writer, uintptr_t address, const struct scratch *scratch,
+                       unsigned pushed)
+{
+    put_origin(writer,
+               (struct origin){
+                   .address = address,
+                   .stack_bytes = (uint16_t)(CPU_RED_ZONE_BYTES + pushed * sizeof(uint64_t)),
+                   .saved = (uint8_t)(scratch->numbers[0] | scratch->numbers[1] << REGISTER_BITS),
+               });
+}
+
+void counted_copy_leave(ucontext_t *context, const struct code_place *place)
+{
+    greg_t *stack = context_register(context, RSP);
+    const greg_t *pushed = (const greg_t *)*stack;
+    for (int i = ((int)place->stack_bytes - CPU_RED_ZONE_BYTES) / (int)sizeof *pushed; i-- > 0;)
+        *context_register(context, place->saved >> i * REGISTER_BITS & 15) = *pushed++;
+    *stack += place->stack_bytes;
+    cpu_context_set_pc(context, place->address);
+}
+
 static void put_saving(struct writer *writer, const struct scratch *scratch, uintptr_t before)
 {
     PUT(writer, 0x48, 0x8d, 0x64, 0x24, 0x80); /* step over the red zone */
-    mark(writer, before, RED_ZONE_BYTES);
+    mark_saved(writer, before, scratch, 0);
     for (unsigned i = 0; i < scratch->saved; i++) {
         put_stack_operation(writer, OPCODE_PUSH, scratch->numbers[i]);
-        mark(writer, before, (uint16_t)(RED_ZONE_BYTES + (i + 1) * sizeof(uint64_t)));
+        mark_saved(writer, before, scratch, i + 1);
     }
 }
 
@@ -162,7 +176,7 @@ static void put_restoring(struct writer *writer, const struct scratch *scratch, 
 {
     for (unsigned i = scratch->saved; i--;) {
         put_stack_operation(writer, OPCODE_POP, scratch->numbers[i]);
-        mark(writer, before, (uint16_t)(RED_ZONE_BYTES + i * sizeof(uint64_t)));
+        mark_saved(writer, before, scratch, i);
     }
     PUT(writer, 0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0); /* step back */
 }
@@ -204,7 +218,7 @@ static void put_counter(struct writer *writer, const struct block *block, unsign
                         uintptr_t before, uint32_t free)
 {
     struct scratch scratch = choose_scratch(block, free);
-    mark(writer, before, 0);
+    mark(writer, before);
     if (scratch.saved)
         put_saving(writer, &scratch, before);
     if (block->sum)
@@ -223,13 +237,13 @@ static void put_counter(struct writer *writer, const struct block *block, unsign
 /* Always in the long form, so that both passes lay the code out alike. */
 static void put_branch(struct writer *writer, unsigned condition, uintptr_t target)
 {
+    uint8_t jump[JUMP_BYTES];
     if (condition != ALWAYS)
         PUT(writer, 0x0f);
-    uint8_t *opcode = writer->to;
-    writer->failed |= !encode_jump(opcode, (uintptr_t)opcode, target);
+    writer->failed |= !encode_jump(jump, (uintptr_t)writer->to, target);
     if (condition != ALWAYS)
-        *opcode = (uint8_t)(0x80 | condition);
-    writer->to += JUMP_BYTES;
+        jump[0] = (uint8_t)(0x80 | condition);
+    put(writer, jump, sizeof jump);
 }
 
 /* Where to go on for an address: our copy of the block that starts there, or else the original. */
@@ -241,7 +255,7 @@ static uintptr_t continuation(const struct block *block, uintptr_t address)
 static void put_jump_to_next(struct writer *writer, const struct block *block)
 {
     uintptr_t after = block->start + block->size;
-    mark(writer, after, 0);
+    mark(writer, after);
     put_branch(writer, ALWAYS, continuation(block->next, after));
 }
 
@@ -261,11 +275,8 @@ static void put_instructions(struct writer *writer, uintptr_t start, uintptr_t e
 static void put_part(struct writer *writer, const struct block *block, uintptr_t start,
                      uintptr_t end)
 {
-    moved_code_mark(writer->moved, writer->to,
-                    (struct origin){ .address = start, .is_verbatim = true });
-    if (writer->is_measuring)
-        writer->to += end - start;
-    else if (block->has_relative_operand)
+    put_origin(writer, (struct origin){ .address = start, .is_verbatim = true });
+    if (block->has_relative_operand && !writer->is_measuring)
         put_instructions(writer, start, end);
     else
         put(writer, (const void *)start, end - start);
@@ -297,7 +308,7 @@ static void put_unrolled_loop(struct writer *writer, struct block *block, unsign
     put_branch(writer, block->condition, block->copy);
     put_jump_to_next(writer, block);
     for (unsigned done = 1; done < times; done++) {
-        struct writer branch = { .to = exits[done] };
+        struct writer branch = { .to = exits[done], .is_measuring = writer->is_measuring };
         put_branch(&branch, block->condition ^ 1, (uintptr_t)writer->to);
         put_counter(writer, block, done, after, block->next ? ~block->next->needed_at_start : 0);
         put_jump_to_next(writer, block);
@@ -323,7 +334,7 @@ static void put_block(struct writer *writer, struct block *block, const struct b
 
     /* An unrolled loop gains less from being aligned than it pays for the padding. */
     if (block->target == block->start && times == 1) {
-        mark(writer, block->start, 0);
+        mark(writer, block->start);
         put_padding(writer);
     }
     block->copy = (uintptr_t)writer->to;
@@ -346,16 +357,26 @@ static void put_block(struct writer *writer, struct block *block, const struct b
         put_jump_to_next(writer, block);
 }
 
-bool counted_copy_write(struct flow_graph *graph, struct moved_code *moved)
+static void put_blocks(struct writer *writer, const struct flow_graph *graph)
 {
-    struct writer writer = { 0 };
-    /* The first pass finds where each block goes, for the second's forward jumps. */
-    for (int pass = 0; pass < 2; pass++) {
-        moved->origin_count = 0;
-        writer = (struct writer){ moved, (uint8_t *)moved->code.start, .is_measuring = !pass };
-        for (unsigned i = 0; i < graph->count; i++)
-            put_block(&writer, &graph->blocks[i],
-                      i + 1 < graph->count ? &graph->blocks[i + 1] : NULL);
-    }
+    for (unsigned i = 0; i < graph->count; i++)
+        put_block(writer, &graph->blocks[i], i + 1 < graph->count ? &graph->blocks[i + 1] : NULL);
+}
+
+/* This pass finds where each block goes, for the forward jumps of the next. */
+struct copy_size counted_copy_measure(const struct flow_graph *graph)
+{
+    struct moved_code moved = { 0 };
+    struct writer writer = { &moved, (uint8_t *)MEASURED_AT, .is_measuring = true };
+    put_blocks(&writer, graph);
+    return (struct copy_size){ (uintptr_t)writer.to - MEASURED_AT, moved.origin_count };
+}
+
+bool counted_copy_write(const struct flow_graph *graph, struct moved_code *moved)
+{
+    struct writer writer = { moved, (uint8_t *)moved->code.start, .is_measuring = false };
+    for (unsigned i = 0; i < graph->count; i++)
+        graph->blocks[i].copy += moved->code.start - MEASURED_AT;
+    put_blocks(&writer, graph);
     return !writer.failed;
 }

@@ -5,19 +5,30 @@
 #include "arch/x86_64/flow_graph.h"
 #include "base/moved_code.h"
 
+#include <ucontext.h>
+
 /* Of a thread-local variable, from the thread pointer. It is the same in every thread. */
 static inline int32_t thread_offset_of(const void *variable)
 {
+    __asm__("" : "+r"(variable)); /* or GCC may take the offset in a way that no linker accepts */
     return (int32_t)((uintptr_t)variable - (uintptr_t)__builtin_thread_pointer());
 }
 
-/* Upper bounds. */
-size_t counted_copy_bytes(const struct flow_graph *graph);
-size_t counted_copy_origins(const struct flow_graph *graph);
+struct copy_size {
+    size_t code_bytes;
+    unsigned origins;
+};
 
-/* Fills the moved code and its origins, and sets each block's copy. Each block must have its
- * sum and its counter. False if something is out of reach from there. */
-bool counted_copy_write(struct flow_graph *graph, struct moved_code *moved);
+/* Lays the copy out, for the next function. Each block must have its sum and its counter. */
+struct copy_size counted_copy_measure(const struct flow_graph *graph);
+
+/* Fills the moved code, which starts a page, and its origins, and sets each block's copy. False if
+ * something is out of reach from there. */
+bool counted_copy_write(const struct flow_graph *graph, struct moved_code *moved);
+
+/* Takes a thread that was interrupted at this place in a copy to the original, with the registers
+ * that it would have there. */
+void counted_copy_leave(ucontext_t *context, const struct code_place *place);
 
 /* The last offset in a block at which entering its copy is still counted. Up to there, the copy's
  * instructions lie at the same offsets as the block's. */

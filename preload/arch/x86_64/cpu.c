@@ -1,12 +1,19 @@
 #include "arch/cpu.h"
 
+#include "base/syscall.h"
+
+#include <asm/prctl.h>
 #include <cpuid.h>
 #include <elf.h>
+#include <sys/auxv.h>
 
-/* Read by isolated.S. */
-bool cpu_has_xsave;
+/* Read by isolated.S and signals.S. */
+bool cpu_has_xsave, cpu_has_protection_keys;
+
+static bool has_base_instructions;
 
 enum { BIT_AMX_TILE = 24, BIT_HYPERVISOR = 31 };
+enum { STATE_PROTECTION_KEYS = 1 << 9, KERNEL_ALLOWS_BASE_INSTRUCTIONS = 1 << 1 };
 
 static _Atomic enum { MIX_UNKNOWN, MIX_NONE, MIX_INTEL, MIX_AMD } core_mix;
 
@@ -15,6 +22,11 @@ uint32_t cpu_initialise(void)
     unsigned a, b, c, d;
     __cpuid(1, a, b, c, d);
     cpu_has_xsave = c & bit_OSXSAVE;
+    if (cpu_has_xsave) {
+        __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+        cpu_has_protection_keys = a & STATE_PROTECTION_KEYS;
+    }
+    has_base_instructions = getauxval(AT_HWCAP2) & KERNEL_ALLOWS_BASE_INSTRUCTIONS;
     /* In a VM, CPUID is slow, and does not say which core the host has chosen. */
     core_mix = c >> BIT_HYPERVISOR ? MIX_NONE : MIX_UNKNOWN;
     return EM_X86_64;
@@ -81,6 +93,32 @@ bool cpu_is_efficiency_core(void)
         return false;
     __cpuid_count(core_mix == MIX_INTEL ? INTEL_CORE_LEAF : AMD_TOPOLOGY_LEAF, 0, a, b, c, d);
     return core_mix == MIX_INTEL ? a >> 24 == INTEL_ATOM : b >> 28 == AMD_EFFICIENCY;
+}
+
+uintptr_t cpu_thread_pointer(void)
+{
+    uintptr_t pointer = 0;
+    if (has_base_instructions)
+        __asm__ volatile("rdfsbase %0" : "=r"(pointer));
+    else
+        sys_call(SYS_arch_prctl, ARCH_GET_FS, &pointer);
+    return pointer;
+}
+
+void cpu_set_thread_pointer(uintptr_t pointer)
+{
+    sys_call(SYS_arch_prctl, ARCH_SET_FS, pointer);
+}
+
+uintptr_t cpu_signal_frame_start(const siginfo_t *info, const ucontext_t *context)
+{
+    (void)info;
+    return (uintptr_t)context - sizeof(uintptr_t); /* the handler's return address */
+}
+
+void cpu_signal_frame_will_move(ucontext_t *context, intptr_t distance)
+{
+    context->uc_mcontext.fpregs = (fpregset_t)((char *)context->uc_mcontext.fpregs + distance);
 }
 
 uintptr_t cpu_context_pc(const ucontext_t *context)

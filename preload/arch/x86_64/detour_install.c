@@ -1,44 +1,10 @@
 /* Carries out what detour_plan decided. */
 #include "arch/detour.h"
-#include "arch/x86_64/instruction.h"
-#include "base/own_memory.h"
-
-#include <sys/mman.h>
+#include "arch/x86_64/live_patch.h"
 
 enum { WORD_BYTES = 8 };
 
 extern const char detour_entry[];
-
-/* Below the module first: above an executable is where its heap grows. The steps widen, so each
- * search starts past all that was taken before, or it would try only the same few places. */
-void *detour_allocate_near(struct span module, size_t bytes)
-{
-    const uintptr_t reach = INT32_MAX - (64 << 20), lowest = 1 << 16;
-    static uintptr_t taken, latest;
-    uintptr_t first_gap = taken % (256 << 20);
-    bytes = round_up(bytes, SMALL_PAGE);
-    taken += bytes;
-    /* The search is slow among many libraries, and there is usually room below its last result. */
-    if (latest >= lowest + bytes && latest <= module.start &&
-        module.end - (latest - bytes) < reach &&
-        own_memory_map(latest - bytes, bytes, MAP_FIXED_NOREPLACE) == (long)(latest - bytes)) {
-        latest -= bytes;
-        return (void *)latest;
-    }
-    for (int above = 0; above <= 1; above++)
-        for (uintptr_t gap = first_gap; module.end - module.start + gap + bytes < reach;
-             gap += round_up(gap / 16 + 1, bytes)) {
-            if (!above && module.start < lowest + gap + bytes + SMALL_PAGE)
-                break;
-            uintptr_t at = above ? module.start + reach - gap - bytes : module.start - gap - bytes;
-            long start = own_memory_map(at & -SMALL_PAGE, bytes, MAP_FIXED_NOREPLACE);
-            if (start > 0) {
-                latest = (uintptr_t)start;
-                return (void *)start;
-            }
-        }
-    return NULL;
-}
 
 uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const void *tag,
                              struct moved_code *moved)
@@ -71,30 +37,27 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
     return encode_jump(to, (uintptr_t)to, end) ? original : 0;
 }
 
-/* One store, so that a thread that is entering the function sees all of the jump or none. */
-static void store_at_once(uintptr_t address, const uint8_t *bytes, size_t length)
+struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk)
 {
-    typedef uint64_t __attribute__((aligned(1))) unaligned_word;
-    uintptr_t line_end = round_up(address + length, 64);
-    uintptr_t start = address + 8 > line_end ? line_end - 8 : address;
-    uint64_t word = *(volatile unaligned_word *)start;
-    __builtin_memcpy((uint8_t *)&word + (address - start), bytes, length);
-    *(volatile unaligned_word *)start = word;
+    if (!detour->springboard)
+        return live_patch_jump(detour->entry, JUMP_BYTES, (uintptr_t)thunk);
+    struct patch hop = live_patch_jump(detour->entry, SHORT_JUMP_BYTES, detour->springboard);
+    hop.bytes[0] = OPCODE_SHORT_JUMP;
+    hop.bytes[1] = (uint8_t)(detour->springboard - detour->entry - SHORT_JUMP_BYTES);
+    return hop;
 }
 
-bool detour_install(const struct detour *detour, const uint8_t *thunk)
+const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running)
 {
-    uint8_t jump[JUMP_BYTES];
     uintptr_t from = detour->springboard ? detour->springboard : detour->entry;
+    struct patch entry = detour_entry_patch(detour, thunk);
+    struct patch jump = live_patch_jump(from, JUMP_BYTES, (uintptr_t)thunk);
 
-    /* A neighbour's detour may have taken the same padding since the plan was made. */
-    if (!memory_is_equal((const void *)from, detour->replaced, sizeof detour->replaced) ||
-        !encode_jump(jump, from, (uintptr_t)thunk))
-        return false;
-    store_at_once(from, jump, JUMP_BYTES);
-    if (detour->springboard) {
-        uint8_t hop[] = { OPCODE_SHORT_JUMP, (uint8_t)(from - detour->entry - SHORT_JUMP_BYTES) };
-        store_at_once(detour->entry, hop, sizeof hop);
-    }
-    return true;
+    if (may_be_running && entry.length > live_patch_room_at(entry.address))
+        return "its library has no _init, so a thread may run its first bytes as they change";
+    if (!memory_is_equal(jump.replaced, detour->replaced, sizeof detour->replaced))
+        return "the only room for a jump is taken by its neighbour's hook";
+    return patch_write(&jump) && (!detour->springboard || patch_write(&entry))
+               ? NULL
+               : "its code could not be written";
 }

@@ -83,6 +83,20 @@ static void add_traffic(struct effects *effects, const ZydisDecodedOperand *oper
     effects->bytes_stored += stores * operand->size / 8;
 }
 
+/* Only moves, jumps and integer arithmetic on registers are known not to. */
+static bool may_fault(const struct instruction *instruction, const struct effects *effects)
+{
+    ZydisInstructionCategory category = instruction->decoded.meta.category;
+    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+    bool is_plain = category == ZYDIS_CATEGORY_BINARY || category == ZYDIS_CATEGORY_LOGICAL ||
+                    category == ZYDIS_CATEGORY_LOGICAL_FP || category == ZYDIS_CATEGORY_SHIFT ||
+                    category == ZYDIS_CATEGORY_DATAXFER || category == ZYDIS_CATEGORY_COND_BR ||
+                    category == ZYDIS_CATEGORY_UNCOND_BR || mnemonic == ZYDIS_MNEMONIC_LEA ||
+                    mnemonic == ZYDIS_MNEMONIC_NOP;
+    return effects->accesses || !is_plain || mnemonic == ZYDIS_MNEMONIC_DIV ||
+           mnemonic == ZYDIS_MNEMONIC_IDIV;
+}
+
 struct effects effects_of(const struct instruction *instruction)
 {
     const ZydisDecodedInstruction *decoded = &instruction->decoded;
@@ -106,16 +120,22 @@ struct effects effects_of(const struct instruction *instruction)
         if (moves_data(instruction, &operands[i]))
             add_traffic(&effects, &operands[i], accesses_by(instruction, &operands[i]));
     }
+    effects.needs |= may_fault(instruction, &effects) ? ALL_REGISTERS : 0;
     return effects;
 }
 
-static uintptr_t register_value(const ucontext_t *context, ZydisRegister part)
+greg_t *context_register(const ucontext_t *context, unsigned number)
 {
     static const uint8_t places[] = { REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
                                       REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                       REG_R12, REG_R13, REG_R14, REG_R15 };
+    return (greg_t *)&context->uc_mcontext.gregs[places[number]];
+}
+
+static uintptr_t register_value(const ucontext_t *context, ZydisRegister part)
+{
     int number = general_register_number(part);
-    return number < 0 ? 0 : (uintptr_t)context->uc_mcontext.gregs[places[number]];
+    return number < 0 ? 0 : (uintptr_t)*context_register(context, (unsigned)number);
 }
 
 /* A loop's own step leaves a pointer near where it was. Any other change makes it unknown. */

@@ -7,7 +7,11 @@
 #include <ucontext.h>
 
 /* A set of registers has a bit for each general one, by its number, and this one. */
-enum { FLAGS_REGISTER = 1 << 16, GENERAL_REGISTERS = FLAGS_REGISTER - 1 };
+enum {
+    FLAGS_REGISTER = 1 << 16,
+    GENERAL_REGISTERS = FLAGS_REGISTER - 1,
+    ALL_REGISTERS = GENERAL_REGISTERS | FLAGS_REGISTER
+};
 
 struct effects {
     uint32_t needs;      /* registers whose value may matter to it, or may outlast it in part */
@@ -16,6 +20,9 @@ struct effects {
 };
 
 struct effects effects_of(const struct instruction *instruction);
+
+/* A general register of an interrupted thread, by its number in instructions. */
+greg_t *context_register(const ucontext_t *context, unsigned number);
 
 /* An address of data that the interrupted thread is about to use, in the code from its PC on, or 0.
  * Where there are several, `turn` picks one. The stack and constants are left out. */

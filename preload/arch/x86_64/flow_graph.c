@@ -2,7 +2,9 @@
 
 #include "arch/x86_64/arithmetic.h"
 #include "arch/x86_64/free_registers.h"
+#include "arch/x86_64/hazards.h"
 #include "arch/x86_64/jump_tables.h"
+#include "arch/x86_64/refusals.h"
 #include "base/scratch.h"
 #include "base/search.h"
 
@@ -10,12 +12,14 @@ enum { MAX_BLOCK_BYTES = 16384, REACH_WITHOUT_BOUNDS = 512 * 1024 };
 enum { MAX_LOOP_PASSES = 16 };
 
 struct exploration {
-    struct span bounds;
+    struct span bounds, readable;
+    const char *refusal;
     bool is_one_function, calls_return, jumps_indirectly, has_arithmetic;
     unsigned kinds;
     struct bitmap *explored;
     struct bitmap fresh;   /* where the instructions of this exploration start */
     struct bitmap leaders; /* where its blocks start */
+    struct bitmap named;   /* the addresses that its instructions jump to, call or read */
     uintptr_t *pending;    /* leaders that have yet to be followed */
     unsigned pending_count, leader_count;
     struct span touched; /* holds all leaders */
@@ -48,8 +52,12 @@ static void add_leader(void *context, uintptr_t address)
 /* False if any of its bytes belongs to an instruction that is already known. */
 static bool claim(struct exploration *exploration, const struct instruction *instruction)
 {
-    if (bitmap_has_any(exploration->explored, instruction->address, instruction->next))
+    if (bitmap_has_any(exploration->explored, instruction->address, instruction->next)) {
+        if (bitmap_has_any(&exploration->fresh, instruction->address + 1, instruction->next) &&
+            !bitmap_has(&exploration->fresh, instruction->address))
+            exploration->refusal = REFUSAL_OVERLAP;
         return false;
+    }
     for (uintptr_t at = instruction->address; at < instruction->next; at++)
         bitmap_set(exploration->explored, at);
     bitmap_set(&exploration->fresh, instruction->address);
@@ -63,6 +71,10 @@ static void follow(struct exploration *exploration, uintptr_t start)
     for (uintptr_t at = start; instruction_decode(at, exploration->bounds.end, &instruction) &&
                                claim(exploration, &instruction);
          at = instruction.next) {
+        bitmap_set(&exploration->named, instruction.target);
+        bitmap_set(&exploration->named, instruction_operand_address(&instruction));
+        if (hazard_names_sequence(&instruction, exploration->readable))
+            exploration->refusal = REFUSAL_RESTART;
         if (instruction.target && instruction.decoded.mnemonic != ZYDIS_MNEMONIC_CALL)
             add_leader(exploration, instruction.target);
         if (!exploration->has_arithmetic)
@@ -110,22 +122,12 @@ static enum block_end end_by(const struct instruction *instruction)
     return instruction_falls_through(instruction) ? END_FALL : END_LEAVE;
 }
 
-/* The calling convention keeps no flags across a call or a return, and compiled code follows it. */
-static uint32_t needed_outside(const struct exploration *exploration,
-                               const struct instruction *instruction)
-{
-    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
-    bool drops_flags = exploration->is_one_function &&
-                       (mnemonic == ZYDIS_MNEMONIC_CALL || mnemonic == ZYDIS_MNEMONIC_RET);
-    return GENERAL_REGISTERS | (drops_flags ? 0 : FLAGS_REGISTER);
-}
-
 static void add_effects(struct exploration *exploration, struct block *block,
                         const struct instruction *instruction)
 {
     struct effects effects = effects_of(instruction);
     if (block->end >= END_LEAVE)
-        effects.needs |= needed_outside(exploration, instruction);
+        effects.needs |= ALL_REGISTERS;
     exploration->steps[exploration->step_count++] =
         (struct step){ effects.needs, effects.overwrites,
                        (uint16_t)(instruction->address - block->start) };
@@ -139,7 +141,8 @@ static void add_to_body(struct block *block, const struct instruction *instructi
 {
     struct arithmetic arithmetic = arithmetic_of(instruction);
     if (block->site == NO_OFFSET && instruction->decoded.length >= JUMP_BYTES &&
-        live_patch_can_start_at(instruction->address))
+        live_patch_room_at(instruction->address) >= JUMP_BYTES &&
+        instruction_can_be_replaced(instruction))
         block->site = (uint16_t)(instruction->address - block->start);
     block->body_size = block->size;
     if (!(arithmetic.kind & kinds))
@@ -172,6 +175,8 @@ static void describe_block(struct exploration *exploration, struct block *block,
         block->callee =
             instruction.decoded.mnemonic == ZYDIS_MNEMONIC_CALL ? instruction.target : 0;
         block->has_relative_operand |= is_rip_relative(&instruction.decoded);
+        if (bitmap_has_any(&exploration->named, at + 1, instruction.next))
+            exploration->refusal = REFUSAL_OVERLAP;
         add_effects(exploration, block, &instruction);
         if (block->end == END_FALL)
             add_to_body(block, &instruction, exploration->kinds);
@@ -274,22 +279,30 @@ bool flow_explore(const struct flow_request *request, struct flow_graph *graph)
         return false;
     struct exploration exploration = {
         .bounds = bounds,
+        .readable = code,
         .is_one_function = is_known,
         .calls_return = is_known || request->calls_return,
         .kinds = request->kinds,
         .explored = request->explored,
         .fresh = { bounds, scratch_take(bitmap_bytes(bounds)) },
         .leaders = { bounds, scratch_take(bitmap_bytes(bounds)) },
+        .named = { bounds, scratch_take(bitmap_bytes(bounds)) },
         .pending = scratch_take(pending_bytes),
         .touched = { pc, pc },
     };
-    bool has_memory = exploration.fresh.bits && exploration.leaders.bits && exploration.pending;
+    bool has_memory = exploration.fresh.bits && exploration.leaders.bits &&
+                      exploration.named.bits && exploration.pending;
     if (has_memory) {
         explore(&exploration, pc);
         has_memory = collect_blocks(&exploration, graph);
     }
+    if (graph->count && exploration.refusal) {
+        flow_graph_free(graph);
+        graph->refusal = exploration.refusal;
+    }
     scratch_give_back(exploration.fresh.bits, bitmap_bytes(bounds));
     scratch_give_back(exploration.leaders.bits, bitmap_bytes(bounds));
+    scratch_give_back(exploration.named.bits, bitmap_bytes(bounds));
     scratch_give_back(exploration.pending, pending_bytes);
     return has_memory;
 }

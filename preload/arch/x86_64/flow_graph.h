@@ -18,7 +18,7 @@ struct flow_request {
 };
 
 /* Explores what is new of the code around pc, with the toolbox locked. The graph is empty if that
- * has no arithmetic. False if there is no memory. */
+ * has no arithmetic, or if it has a refusal. False if there is no memory. */
 bool flow_explore(const struct flow_request *request, struct flow_graph *graph);
 void flow_graph_free(struct flow_graph *graph);
 

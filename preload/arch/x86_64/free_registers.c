@@ -1,10 +1,8 @@
 #include "arch/x86_64/free_registers.h"
 
-enum { EVERYTHING = GENERAL_REGISTERS | FLAGS_REGISTER };
-
 static uint32_t needed_by(const struct block *block)
 {
-    return block ? block->needed_at_start : EVERYTHING;
+    return block ? block->needed_at_start : ALL_REGISTERS;
 }
 
 /* Nothing, for a block that leaves the graph: its last step says what is needed there. */

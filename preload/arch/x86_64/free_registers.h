@@ -3,7 +3,8 @@
  * A counter changes the flags, and needs a register for the address of its thread's counts. Both
  * are free where every way on from there overwrites them before it reads them. Elsewhere they must
  * be saved, which is slower. Code outside the graph may read anything: a compiler can pass values
- * to a local function, or keep them across a call to it, in any register. */
+ * to a local function, or keep them across a call to it, in any register, and hand-written code
+ * does so in the flags too. So may the handler of a fault, which can go on anywhere. */
 #ifndef TACHO_ARCH_X86_64_FREE_REGISTERS_H
 #define TACHO_ARCH_X86_64_FREE_REGISTERS_H
 

@@ -94,6 +94,12 @@ bool is_rip_relative(const ZydisDecodedInstruction *decoded)
            decoded->raw.modrm.rm == 5;
 }
 
+uintptr_t instruction_operand_address(const struct instruction *instruction)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    return is_rip_relative(decoded) ? instruction->next + (uintptr_t)decoded->raw.disp.value : 0;
+}
+
 static bool is_conditional_jump(const ZydisDecodedInstruction *decoded)
 {
     unsigned row = decoded->opcode >> 4;
@@ -145,9 +151,8 @@ static uint8_t *copy(const struct instruction *instruction, uint8_t *to)
     const ZydisDecodedInstruction *decoded = &instruction->decoded;
     uint8_t *end = to + decoded->length;
     __builtin_memcpy(to, (const void *)instruction->address, decoded->length);
-    if (is_rip_relative(decoded) &&
-        !put_distance(to + decoded->raw.disp.offset, (uintptr_t)end,
-                      instruction->next + (uintptr_t)decoded->raw.disp.value))
+    if (is_rip_relative(decoded) && !put_distance(to + decoded->raw.disp.offset, (uintptr_t)end,
+                                                  instruction_operand_address(instruction)))
         return NULL;
     return end;
 }

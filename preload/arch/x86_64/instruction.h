@@ -47,6 +47,15 @@ bool instruction_falls_through(const struct instruction *instruction);
 bool instruction_is_padding(const struct instruction *instruction);
 bool is_rip_relative(const ZydisDecodedInstruction *decoded);
 
+/* The address that it names relative to itself, or 0. */
+uintptr_t instruction_operand_address(const struct instruction *instruction);
+
+/* False for a locked one: old code jumps over the prefix while it has one thread. */
+static inline bool instruction_can_be_replaced(const struct instruction *instruction)
+{
+    return !(instruction->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK);
+}
+
 /* Returns NULL, or why it cannot run anywhere else. */
 const char *instruction_immovable(const struct instruction *instruction);
 

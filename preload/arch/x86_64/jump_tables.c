@@ -18,7 +18,7 @@ static uintptr_t table_of(const struct instruction *instruction)
 {
     const ZydisDecodedInstruction *decoded = &instruction->decoded;
     if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA && is_rip_relative(decoded))
-        return instruction->next + (uintptr_t)decoded->raw.disp.value;
+        return instruction_operand_address(instruction);
     bool is_indexed = decoded->attributes & ZYDIS_ATTRIB_HAS_SIB && decoded->raw.modrm.mod == 0 &&
                       decoded->raw.sib.base == NO_BASE && decoded->raw.sib.scale == SCALE_BY_8;
     bool loads = decoded->mnemonic == ZYDIS_MNEMONIC_JMP || decoded->mnemonic == ZYDIS_MNEMONIC_MOV;

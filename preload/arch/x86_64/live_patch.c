@@ -1,99 +1,104 @@
 #include "arch/x86_64/live_patch.h"
 
-#include "base/moved_code.h"
-#include "base/own_memory.h"
-#include "base/startup.h"
 #include "base/syscall.h"
 
-#include <linux/membarrier.h>
 #include <sys/mman.h>
 
-enum {
-    JUMP_TO_SELF = 0xfeeb,
-    OPCODE_BREAKPOINT = 0xcc,
-    LANDING_ATTEMPTS = 15,
-    GROWTH_BYTES = 1 << 30
-};
+enum { CACHE_LINE_BYTES = 64, OPEN_ACCESS = PROT_READ | PROT_WRITE };
 
-typedef uint16_t __attribute__((aligned(1), may_alias)) unaligned_pair;
+static struct mapping opened; /* as the program has it */
 
-bool live_patch_prepare(void)
+struct patch live_patch_jump(uintptr_t address, unsigned length, uintptr_t target)
 {
-    return !sys_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE);
+    struct patch patch = { .address = address };
+    patch.length = encode_jump(patch.bytes, address, target) ? (uint8_t)length : 0;
+    __builtin_memcpy(patch.replaced, (const void *)address, length);
+    return patch;
 }
 
-static bool synchronise_cores(void)
+static bool protect(int protection)
 {
-    return !sys_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);
+    return (opened.protection & OPEN_ACCESS) == OPEN_ACCESS ||
+           !sys_call(SYS_mprotect, opened.pages.start, opened.pages.end - opened.pages.start,
+                     protection);
 }
 
-static void write_step(const struct patch *patch, int step)
+bool patch_open(struct span code, const struct mapping *mapping)
 {
-    const uint8_t *bytes = patch->bytes;
-    if (step != 1)
-        *(volatile unaligned_pair *)patch->address =
-            step ? (uint16_t)(bytes[0] | bytes[1] << 8) : JUMP_TO_SELF;
-    for (unsigned i = 2; step == 1 && i < patch->length; i++)
-        ((volatile uint8_t *)patch->address)[i] = bytes[i];
-}
-
-bool live_patch_apply(const struct patch *patches, unsigned count, bool is_writable)
-{
-    uintptr_t start = patches[0].address & -SMALL_PAGE;
-    size_t bytes = patches[count - 1].address + patches[count - 1].length - start;
-    if (memory_reserve((void *)start) != is_writable ||
-        (!synchronise_cores() && !live_patch_prepare()) ||
-        (!is_writable && sys_call(SYS_mprotect, start, bytes, PROT_READ | PROT_WRITE | PROT_EXEC)))
+    if (mapping->is_shared || !mapping->pages.end)
         return false;
-    /* Copying the pages now keeps the time short for which other threads spin. */
-    for (unsigned i = 0; i < count; i++)
-        if (!i || patches[i].address / SMALL_PAGE != patches[i - 1].address / SMALL_PAGE)
-            memory_reserve((void *)(patches[i].address & -SMALL_PAGE));
-    for (int step = 0; step < 3; step++) {
-        for (unsigned i = 0; i < count; i++)
-            write_step(&patches[i], step);
-        synchronise_cores();
+    opened = (struct mapping){ span_pages(span_within(code, mapping->pages)), mapping->protection,
+                               false };
+    if (protect(opened.protection | OPEN_ACCESS))
+        return true;
+    patch_close();
+    return false;
+}
+
+void patch_close(void)
+{
+    if (opened.pages.end)
+        protect(opened.protection);
+    opened.pages.end = 0;
+}
+
+static bool exchange(uintptr_t address, unsigned length, const uint8_t *from, const uint8_t *to)
+{
+    uintptr_t last = address + length - 1, line_end = round_up(address + 1, CACHE_LINE_BYTES);
+    uint64_t *word =
+        (uint64_t *)(address + sizeof *word > line_end ? line_end - sizeof *word : address);
+    uint64_t old, new;
+
+    if (!span_has(opened.pages, address) || !span_has(opened.pages, last) ||
+        !memory_reserve((void *)(address & -SMALL_PAGE)) ||
+        !memory_is_equal((const void *)address, from, length))
+        return false;
+    /* Only a hook can cross a cache line, where the kernel may punish a locked write. */
+    if (last >= line_end) {
+        __builtin_memcpy((void *)address, to, length);
+        return true;
     }
-    if (!is_writable)
-        sys_call(SYS_mprotect, start, bytes, PROT_READ | PROT_EXEC);
-    return true;
+    __builtin_memcpy(&old, word, sizeof old);
+    new = old;
+    __builtin_memcpy((uint8_t *)&new + (address - (uintptr_t)word), to, length);
+    __asm__ volatile("lock cmpxchg %2, (%1)" : "+a"(old) : "r"(word), "r"(new) : "cc", "memory");
+    return memory_is_equal((const void *)address, to, length);
 }
 
-static bool blocks_growth(uintptr_t page)
+bool patch_write(const struct patch *patch)
 {
-    uintptr_t heap = (uintptr_t)sys_call(SYS_brk, 0), stack = (uintptr_t)startup_arguments();
-    return page - heap < GROWTH_BYTES / 4 || stack - page < GROWTH_BYTES;
+    return patch->length && exchange(patch->address, patch->length, patch->replaced, patch->bytes);
 }
 
-static bool fill_landing(uintptr_t page, uintptr_t address, uintptr_t target)
+bool patch_is_in_place(const struct patch *patch)
 {
-    struct landing {
-        uint8_t jump_through_target[8];
-        uintptr_t target;
-        struct origin origin;
-    } *landing = (struct landing *)page;
-    *landing = (struct landing){ { 0xff, 0x25, 2 }, target, { .address = address } };
-    return !sys_call(SYS_mprotect, page, SMALL_PAGE, PROT_READ | PROT_EXEC) &&
-           moved_code_add(&(struct moved_code){ { page, page + 1 }, &landing->origin, 1, NULL });
+    return patch->length && memory_is_readable(patch->address) &&
+           memory_is_readable(patch->address + patch->length - 1) &&
+           memory_is_equal((const void *)patch->address, patch->bytes, patch->length);
 }
 
-uintptr_t live_patch_make_landing(uintptr_t address, unsigned length, uintptr_t target)
+/* A process that has lost /proc since it was patched still tells us whether it can write there. */
+static struct mapping mapping_for_undoing(uintptr_t address, struct span code)
 {
-    uint32_t fixed, choices = 1U << 8 * (length - 1);
-    /* A debugger will take its breakpoint away again, and the jump would then lead elsewhere. */
-    for (unsigned i = length; i < JUMP_BYTES; i++)
-        if (((const uint8_t *)address)[i] == OPCODE_BREAKPOINT)
-            return 0;
-    __builtin_memcpy(&fixed, (const void *)(address + 1), sizeof fixed);
-    uintptr_t lowest = address + JUMP_BYTES + (uintptr_t)(intptr_t)(int32_t)(fixed & -choices);
+    struct mapping mapping;
+    uintptr_t page = address & -SMALL_PAGE;
+    if (mapping_around(span_pages(code), address, &mapping))
+        return mapping;
+    int protection = PROT_READ | PROT_EXEC | (memory_reserve((void *)page) ? PROT_WRITE : 0);
+    return memory_is_readable(page)
+               ? (struct mapping){ span_pages((struct span){ page, address + PATCH_BYTES }),
+                                   protection, false }
+               : (struct mapping){ 0 };
+}
 
-    for (unsigned attempt = 0; attempt < LANDING_ATTEMPTS; attempt++) {
-        uintptr_t page =
-            round_up(lowest + attempt * (choices / (LANDING_ATTEMPTS + 1)), SMALL_PAGE);
-        if ((intptr_t)page < 16 * SMALL_PAGE || blocks_growth(page) ||
-            own_memory_map(page, SMALL_PAGE, MAP_FIXED_NOREPLACE) != (long)page)
-            continue;
-        return fill_landing(page, address, target) ? page : 0;
+void patch_undo(const struct patch *patch, struct span code)
+{
+    if (!patch->length || (memory_is_readable(patch->address) && !patch_is_in_place(patch)))
+        return;
+    if (!span_has(opened.pages, patch->address)) {
+        patch_close();
+        struct mapping mapping = mapping_for_undoing(patch->address, code);
+        patch_open(code, &mapping);
     }
-    return 0;
+    exchange(patch->address, patch->length, patch->bytes, patch->replaced);
 }

@@ -9,7 +9,8 @@
  * longjmp, coroutines and copied stacks cannot confuse it, and the stubs' unwind information reads
  * the same table, so exceptions, cancellation and debuggers pass through.
  *
- * Every general register is kept, since a caller built with -fipa-ra may rely on any of them.
+ * Every general register is kept, since a caller built with -fipa-ra may rely on any of them, and so
+ * are the flags, in which hand-written code passes values.
  * What lies just below %rsp is safe from signal handlers: it is the ABI's red zone. */
 #include "arch/x86_64/return_stubs.h"
 
@@ -27,10 +28,15 @@
   .endif
 .endm
 
-/* Calls function with the address `offset` bytes above the saved registers. */
-.macro call_preserving function, offset
+/* Calls function with the address `offset` bytes above the saved registers, which stay on the stack
+ * with the flags below them. popf would be much slower than this pair. */
+.macro save_and_call function, offset
     each_scratch_register push
     lea \offset(%rsp), %rdi
+    lahf
+    seto %al
+    push %rax
+    .cfi_adjust_cfa_offset 8
     push %rbp
     .cfi_adjust_cfa_offset 8
     .cfi_rel_offset %rbp, 0
@@ -43,6 +49,13 @@
     pop %rbp
     .cfi_adjust_cfa_offset -8
     .cfi_restore %rbp
+.endm
+
+.macro restore
+    pop %rax
+    .cfi_adjust_cfa_offset -8
+    add $127, %al
+    sahf
     each_scratch_register pop, 1
 .endm
 
@@ -56,14 +69,17 @@ detour_entry:
     .cfi_def_cfa_offset 16
     push $0 /* diverted_call.return_stub */
     .cfi_adjust_cfa_offset 8
-    call_preserving detour_entered, 0
-    cmpq $0, (%rsp)
+    save_and_call detour_entered, 0
+    cmpq $0, 80(%rsp)
     jne 1f
-    add $16, %rsp
+    .cfi_remember_state
+    restore
+    lea 16(%rsp), %rsp
     .cfi_def_cfa_offset 8
     jmp *-8(%rsp)
-1:  .cfi_def_cfa_offset 24
-    add $24, %rsp
+1:  .cfi_restore_state
+    restore
+    lea 24(%rsp), %rsp
     .cfi_def_cfa_offset 0
     jmp *-24(%rsp)
     .cfi_endproc
@@ -72,7 +88,8 @@ detour_entry:
     .type detour_exit, @function
 detour_exit:
     .cfi_startproc
-    call_preserving detour_returned, 72
+    save_and_call detour_returned, 72
+    restore
     ret
     .cfi_endproc
     .size detour_exit, . - detour_exit

@@ -1,0 +1,132 @@
+#include "entry/signal_handlers.h"
+
+#include "arch/code_counter.h"
+#include "arch/cpu.h"
+#include "arch/signal_relay.h"
+#include "base/toolbox.h"
+#include "entry/next.h"
+#include "hook/registry.h"
+#include "runtime/activity.h"
+#include "runtime/process.h"
+#include "runtime/sample_signal.h"
+#include "runtime/sample_stack.h"
+
+#include <stdatomic.h>
+
+WRAPPER(sigaction);
+WRAPPER(signal);
+
+/* A bit for each signal whose handler we have made block ours. */
+static _Atomic uint64_t shielded;
+
+struct fault {
+    const struct code_place *place;
+    bool is_original; /* the program's own bytes stand at that place */
+};
+
+static void restore_instruction(void *argument)
+{
+    struct fault *fault = argument;
+    if (!toolbox_lock_to_undo())
+        return;
+    fault->is_original = fault->place->owner ? code_counter_restore(fault->place)
+                                             : registry_restore(fault->place->address);
+    toolbox_unlock();
+}
+
+/* The handler of a fault may read the instruction, or step over it. Without that, a thread cannot
+ * go on in the middle of a hook's jump, and one that is single-stepped would never pass a patch. */
+static void show_original(int number, siginfo_t *info, ucontext_t *context,
+                          const struct code_place *place)
+{
+    struct fault fault = { place, place->owner && !code_counter_has_patched(place) };
+    if (signal_is_fault(number) && !fault.is_original && is_recording())
+        process_run(restore_instruction, &fault);
+    if (!fault.is_original && (!place->owner || number == SIGTRAP))
+        return;
+    if (signal_is_fault(number) && (uintptr_t)info->si_addr == cpu_context_pc(context))
+        info->si_addr = (void *)place->address;
+    code_counter_leave(context, place);
+}
+
+intptr_t signal_relayed(int number, siginfo_t *info, ucontext_t *context)
+{
+    struct code_place place;
+    if (moved_code_find(cpu_context_pc(context), &place))
+        show_original(number, info, context, &place);
+    return sample_stack_must_be_left(context) ? signal_relay_move_frame(info, context) : 0;
+}
+
+/* What to install in place of a handler that has these flags. */
+static uintptr_t handler_to_install(uintptr_t handler, unsigned long flags)
+{
+    if (!signal_is_handler(handler) || !(flags & (SA_SIGINFO | SA_ONSTACK)) ||
+        !activity_has_begun())
+        return handler;
+    if (flags & SA_ONSTACK && is_recording_this_process())
+        sample_stacks_notice_handler(handler);
+    return signal_relay_for(handler);
+}
+
+/* glibc's sigaddset and sigdelset refuse our signal. */
+static unsigned long *first_word(sigset_t *set)
+{
+    return (unsigned long *)set;
+}
+
+/* A sample's frame on top of a handler's could overflow a small alternate stack. A handler that
+ * asks for SA_NODEFER is left alone: it may leave by longjmp and never restore the mask. */
+static bool shield(struct sigaction *action)
+{
+    if (!is_recording() || !(action->sa_flags & SA_ONSTACK) || action->sa_flags & SA_NODEFER ||
+        *first_word(&action->sa_mask) & SIGNAL_BIT(SAMPLE_SIGNAL))
+        return false;
+    *first_word(&action->sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);
+    return true;
+}
+
+int wrap_sigaction(int number, const struct sigaction *restrict wanted,
+                   struct sigaction *restrict previous)
+{
+    struct sigaction changed;
+    if (number < 1 || number > 64)
+        return NEXT(sigaction)(number, wanted, previous);
+    if (wanted) {
+        changed = *wanted;
+        changed.sa_handler = (sighandler_t)handler_to_install((uintptr_t)wanted->sa_handler,
+                                                              (unsigned)wanted->sa_flags);
+    }
+    bool is_shielded = wanted && shield(&changed);
+    int result = NEXT(sigaction)(number, wanted ? &changed : NULL, previous);
+    if (result)
+        return result;
+    if (previous)
+        previous->sa_handler = (sighandler_t)signal_relay_target((uintptr_t)previous->sa_handler);
+    if (previous && shielded & SIGNAL_BIT(number))
+        *first_word(&previous->sa_mask) &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
+    if (is_shielded)
+        shielded |= SIGNAL_BIT(number);
+    else if (wanted)
+        shielded &= ~SIGNAL_BIT(number);
+    return 0;
+}
+
+sighandler_t wrap_signal(int number, sighandler_t handler)
+{
+    return (sighandler_t)signal_relay_target((uintptr_t)NEXT(signal)(number, handler));
+}
+
+long signal_handlers_change(int number, const struct kernel_action *wanted,
+                            struct kernel_action *previous)
+{
+    struct kernel_action changed;
+    if (memory_is_readable((uintptr_t)wanted) && memory_is_readable((uintptr_t)(wanted + 1) - 1)) {
+        changed = *wanted;
+        changed.handler = handler_to_install(wanted->handler, wanted->flags);
+        wanted = &changed;
+    }
+    long result = NEXT(syscall)(SYS_rt_sigaction, number, wanted, previous, KERNEL_SIGSET_BYTES);
+    if (!result && previous)
+        previous->handler = signal_relay_target(previous->handler);
+    return result;
+}

@@ -1,0 +1,48 @@
+#include "runtime/eviction.h"
+
+#include "base/syscall.h"
+#include "base/text.h"
+#include "runtime/meter.h"
+#include "runtime/timer.h"
+
+enum { POLL_NS = 1000000, MOST_POLLS = 1000, TWO_LONGEST_TICKS_NS = 20000000, ENOUGH_SAMPLES = 2 };
+
+static bool is_asleep_or_gone(uint32_t tid)
+{
+    char text[64];
+    return !text_read_numbered_file("/proc/self/task/", tid, "/stat", text, sizeof text) ||
+           text_after(text, ") S ") || text_after(text, ") Z ");
+}
+
+/* Its record stays where it is, even if the thread ends meanwhile. */
+static const struct record_thread *record_of_other(const struct thread *thread)
+{
+    return thread == current_thread ? NULL : __atomic_load_n(&thread->record, __ATOMIC_RELAXED);
+}
+
+static bool has_left(const struct thread *thread)
+{
+    const struct record_thread *record = record_of_other(thread);
+    const struct sampler_state *sampler = &thread->sampler;
+    return !record || record->samples - sampler->evicted_at_samples >= ENOUGH_SAMPLES ||
+           is_asleep_or_gone(record->tid) ||
+           sys_clock_ns(meter_cpu_clock(record->tid)) - sampler->evicted_at_cpu_ns >
+               TWO_LONGEST_TICKS_NS;
+}
+
+void eviction_wait(void)
+{
+    struct thread *thread;
+    unsigned polls = 0;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {
+        const struct record_thread *record = record_of_other(thread);
+        if (!record)
+            continue;
+        thread->sampler.evicted_at_samples = record->samples;
+        thread->sampler.evicted_at_cpu_ns = sys_clock_ns(meter_cpu_clock(record->tid));
+        timer_hurry(thread);
+    }
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
+        while (!has_left(thread) && polls++ < MOST_POLLS)
+            sys_call(SYS_nanosleep, (&(struct timespec){ 0, POLL_NS }), NULL);
+}
