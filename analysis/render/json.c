@@ -214,7 +214,7 @@ json_t *json_of_outline(const struct report *report)
 
 static void put_value(const json_t *value, size_t flags, FILE *out)
 {
-    json_dumpf(value, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(FIGURE_DIGITS));
+    json_write(value, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(FIGURE_DIGITS), out);
 }
 
 static void put_items(const struct report *report, const json_t *items, thread_of_fn *thread_of,

@@ -1,6 +1,7 @@
 #include "render/json_values.h"
 
 #include "model/figures.h"
+#include "util/strings.h"
 
 #include <math.h>
 
@@ -127,9 +128,52 @@ json_t *json_of_findings(finding_list findings)
     return array;
 }
 
+struct writer {
+    FILE *out;
+    bool is_in_script;
+};
+
+static void write_escape(unsigned code_point, FILE *out)
+{
+    if (code_point > 0xffff)
+        fprintf(out, "\\u%04x\\u%04x", 0xd800 + ((code_point - 0x10000) >> 10),
+                0xdc00 + (code_point & 0x3ff));
+    else
+        fprintf(out, "\\u%04x", code_point);
+}
+
+/* Jansson has escaped the controls below the space, and never splits a character between calls. */
+static int write_piece(const char *json, size_t bytes, void *argument)
+{
+    const struct writer *writer = argument;
+    size_t written = 0;
+    for (size_t at = 0; at < bytes; at++) {
+        unsigned code_point = (unsigned char)json[at];
+        size_t length = code_point >= 0x7f ? string_control_at(json + at, &code_point)
+                                           : code_point == '<' && writer->is_in_script;
+        if (!length)
+            continue;
+        fwrite(json + written, 1, at - written, writer->out);
+        write_escape(code_point, writer->out);
+        written = at + length;
+    }
+    fwrite(json + written, 1, bytes - written, writer->out);
+    return 0;
+}
+
+void json_write(const json_t *value, size_t flags, FILE *out)
+{
+    json_dump_callback(value, write_piece, &(struct writer){ out, false }, flags);
+}
+
+void json_write_in_script(const json_t *value, size_t flags, FILE *out)
+{
+    json_dump_callback(value, write_piece, &(struct writer){ out, true }, flags);
+}
+
 void json_print(json_t *value, FILE *out)
 {
-    json_dumpf(must_exist(value), out, JSON_INDENT(1) | JSON_REAL_PRECISION(FIGURE_DIGITS));
+    json_write(must_exist(value), JSON_INDENT(1) | JSON_REAL_PRECISION(FIGURE_DIGITS), out);
     fputc('\n', out);
     json_decref(value);
 }

@@ -40,6 +40,12 @@ json_t *json_with_roofs(json_t *object, const struct roofs *roofs);
 json_t *json_of_function(const struct hot_function *function);
 json_t *json_of_findings(finding_list findings);
 
+/* Jansson's json_dumpf, which also escapes whatever a terminal would act on. */
+void json_write(const json_t *value, size_t flags, FILE *out);
+
+/* Also escapes "<", the only character that HTML acts on inside a script element. */
+void json_write_in_script(const json_t *value, size_t flags, FILE *out);
+
 /* Writes the value and a newline, and releases it. */
 void json_print(json_t *value, FILE *out);
 

@@ -44,7 +44,7 @@ static json_int_t microseconds(double seconds)
 
 static void write_value(json_t *value, FILE *out)
 {
-    json_dumpf(must_exist(value), out, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
+    json_write(must_exist(value), JSON_COMPACT | JSON_REAL_PRECISION(DIGITS), out);
     json_decref(value);
 }
 

@@ -61,9 +61,8 @@ static json_t *json_of_host(const struct site_host *host)
 /* An item has a line of its own, and is released before the next is made. */
 static void put_item(size_t index, json_t *value, FILE *out)
 {
-    char *text = must_exist(json_dumps(must_exist(value), JSON_REAL_PRECISION(FIGURE_DIGITS)));
-    fprintf(out, "%s\n  %s", index ? "," : "", text);
-    free(text);
+    fputs(index ? ",\n  " : "\n  ", out);
+    json_write(must_exist(value), JSON_REAL_PRECISION(FIGURE_DIGITS), out);
     json_decref(value);
 }
 

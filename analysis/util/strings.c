@@ -53,11 +53,27 @@ static size_t decode(const char *text, wchar_t *character)
     return length <= 4 && *character <= LAST_CODE_POINT ? length : 0;
 }
 
-/* Characters that reverse the direction of text would reorder the figures beside them. */
+/* These would reorder the figures beside them. */
+static bool steers_direction(wchar_t character)
+{
+    return character == 0x061c || character == 0x200e || character == 0x200f ||
+           (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 static bool is_printable(wchar_t character)
 {
-    return iswprint((wint_t)character) && !(character >= 0x202a && character <= 0x202e) &&
-           !(character >= 0x2066 && character <= 0x2069);
+    return iswprint((wint_t)character) && !steers_direction(character);
+}
+
+size_t string_control_at(const char *text, unsigned *code_point)
+{
+    wchar_t character;
+    size_t length = decode(text, &character);
+    if (!length || is_printable(character))
+        return 0;
+    *code_point = (unsigned)character;
+    return length;
 }
 
 static char *escaped(const char *text, const char *kept_controls)

@@ -24,6 +24,9 @@ char *string_from_field(const char *field, size_t size);
 /* Valid UTF-8, with control characters written as \xNN too, apart from those in `kept`. */
 char *string_printable(const char *text, const char *kept);
 
+/* The length of the text's first character if string_printable would escape it, or else 0. */
+size_t string_control_at(const char *text, unsigned *code_point);
+
 /* Printable, and cut with "..." to at most this many terminal columns. */
 char *string_fitted(const char *text, size_t columns);
 

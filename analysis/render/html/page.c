@@ -1,6 +1,7 @@
 #include "render/html/page.h"
 
 #include "render/html/embedded.h"
+#include "render/json_values.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -70,17 +71,6 @@ static void make_printable(json_t *value) /* NOLINT(misc-no-recursion): the data
     }
 }
 
-/* Escapes "<", the only character that HTML acts on inside a script element. */
-static int write_script_safe(const char *json, size_t bytes, void *out)
-{
-    for (size_t i = 0; i < bytes; i++)
-        if (json[i] == '<')
-            fputs("\\u003c", out);
-        else
-            fputc(json[i], out);
-    return 0;
-}
-
 /* Returns what follows the marker. */
 static const char *write_up_to(const char *markup, const char *marker, FILE *out)
 {
@@ -98,8 +88,7 @@ void page_write(const char *kind, json_t *data, const struct render_options *opt
     const char *rest = write_up_to(page_markup, "@STYLE@", out);
     fputs(page_style, out);
     rest = write_up_to(rest, "@DATA@", out);
-    json_dump_callback(data, write_script_safe, out,
-                       JSON_COMPACT | JSON_REAL_PRECISION(DATA_DIGITS));
+    json_write_in_script(data, JSON_COMPACT | JSON_REAL_PRECISION(DATA_DIGITS), out);
     rest = write_up_to(rest, "@SCRIPT@", out);
     fputs(page_script, out);
     fputs(rest, out);
