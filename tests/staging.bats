@@ -61,18 +61,57 @@ killed_run() {
     holds '(.processes | length) == 1, .processes[].complete'
 }
 
-@test "staging is automatic on NFS and Lustre, and TACHO_SCRATCH=off prevents it" {
-    mkdir local
-    export TMPDIR=$PWD/local
-    cc -shared -fPIC -D_FILE_OFFSET_BITS=64 -o remote.so "$BATS_TEST_DIRNAME/mocks/remote_statfs.c"
-    for type in 0x6969 0x0bd00bd0; do
-        REMOTE_TYPE=$type LD_PRELOAD=$PWD/remote.so profile -- find records local -name '*.tacho'
-        [[ $(<out) == local/* ]]
+# mapped_in TYPE PATTERN [VARIABLE=VALUE...]: prints the directory of a running process's record, if
+# the paths that match the pattern are on that type of file system. Leaves ./err and ./records.
+mapped_in() {
+    [[ -e remote.so ]] || cc -shared -fPIC -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -o remote.so \
+        "$BATS_TEST_DIRNAME/mocks/remote_statfs.c"
+    mkdir -p local
+    rm -rf records
+    env TMPDIR="$PWD/local" REMOTE_TYPE="$1" REMOTE_PATHS="$2" LD_PRELOAD="$PWD/remote.so" "${@:3}" \
+        "$TACHO" run -q -o records -- sed -n '/\.tacho$/ { s|[^/]*\(.*\)/.*|\1|p; q }' /proc/self/maps 2>err
+}
+
+@test "staging is automatic unless the file system is known to be safe to map" {
+    local -A unsafe=([nfs]=0x6969 [lustre]=0x0bd00bd0 [weka]=0x18031977 [fuse_and_virtiofs]=0x65735546
+        [9p]=0x01021997 [btrfs]=0x9123683e [zfs]=0x2fc12fc1 [unheard_of]=0x12345678 [statfs_fails]='')
+    local -A in_place=([ext4]=0xef53 [xfs]=0x58465342 [tmpfs]=0x01021994 [ramfs]=0x858458f6
+        [overlay]=0x794c7630)
+    local type
+    cd -P .
+    for type in "${unsafe[@]}"; do
+        [ "$(mapped_in "$type" '*/records')" = "$PWD/local/tacho-$EUID$PWD/records" ]
+        report
         holds '.processes[0].complete'
     done
-    TACHO_SCRATCH=off REMOTE_TYPE=0x6969 LD_PRELOAD=$PWD/remote.so \
-        profile -- find records local -name '*.tacho'
-    [[ $(<out) == records/* ]]
+    for type in "${in_place[@]}"; do
+        [ "$(mapped_in "$type" '*/records')" = "$PWD/records" ]
+    done
+    [ "$(mapped_in 0x6969 '*/records' TACHO_SCRATCH=off)" = "$PWD/records" ]
+}
+
+@test "a temporary directory that is not local, or cannot be used, is passed over" {
+    local place
+    cd -P .
+    touch file
+    [ "$(mapped_in 0x18031977 '*/@(records|local)')" = "/tmp/tacho-$EUID$PWD/records" ]
+    [ "$(mapped_in 0x18031977 '*/records' TMPDIR="$PWD/file")" = "/tmp/tacho-$EUID$PWD/records" ]
+    [ "$(mapped_in 0x18031977 '*/@(records|local|tmp)')" = "/dev/shm/tacho-$EUID$PWD/records" ]
+    for place in /tmp /dev/shm; do
+        (cd "$place/tacho-$EUID" && rmdir -p --ignore-fail-on-non-empty "${OLDPWD#/}/records")
+    done
+    [ ! -s err ]
+    [ "$(mapped_in 0x18031977 '*')" = "$PWD/records" ]
+    says err "cannot use node-local storage"
+}
+
+@test "a record that the library turns away to a temporary directory is staged too" {
+    mkdir records
+    TMPDIR=$PWD/records TACHO_SCRATCH=$PWD/scratch TACHO_OUTPUT=/dev/null/none LD_PRELOAD=$LIBTACHO \
+        find records scratch -name '*.tacho' >out
+    [[ $(<out) == scratch/* ]]
+    report
+    holds '.processes[0].complete'
 }
 
 @test "scratch space that cannot be used is named, and nothing is lost" {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,6 +12,8 @@
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { XFS_MAGIC = 0x58465342 }; /* older kernels' <linux/magic.h> lacks it */
 
 void run_name(const struct launch *launch, char name[RUN_NAME_BYTES])
 {
@@ -143,30 +146,21 @@ bool directory_is_fallback(const char *name, const char *run)
     return after > user && *after == '-' && !strcmp(after + 1, run);
 }
 
-static bool is_remote(const char *path)
+/* These are on this node, and keep the space that a page was given. A copy-on-write file system
+ * needs new space for each write, and raises SIGBUS when there is none. An overlay hides the type
+ * of its upper layer, but the kernel refuses a network file system there. */
+static bool is_safe_to_map(const char *path)
 {
-    static const uint32_t remote_types[] = {
-        0x6969 /* NFS */,        0x0bd00bd0 /* Lustre */, 0x47504653 /* GPFS */,
-        0x19830326 /* BeeGFS */, 0x00c36400 /* Ceph */,   0xaad7aaea /* PanFS */,
-        0xff534d42 /* CIFS */,   0xfe534d42 /* SMB2 */,   0x65735546 /* FUSE */,
-        0x01021997 /* 9P */,     0x5346414f /* AFS */,    0x7461636f /* OCFS2 */,
+    static const uint32_t safe_types[] = {
+        EXT4_SUPER_MAGIC, XFS_MAGIC, TMPFS_MAGIC, RAMFS_MAGIC, OVERLAYFS_SUPER_MAGIC,
     };
     struct statfs system;
     if (statfs(path, &system))
         return false;
-    for (size_t i = 0; i < sizeof remote_types / sizeof *remote_types; i++)
-        if ((uint32_t)system.f_type == remote_types[i])
+    for (size_t i = 0; i < sizeof safe_types / sizeof *safe_types; i++)
+        if ((uint32_t)system.f_type == safe_types[i])
             return true;
     return false;
-}
-
-static const char *scratch_for(const char *output, char *const *environment)
-{
-    const char *chosen = environment_get(environment, ENV_SCRATCH);
-    if (chosen || !is_remote(output))
-        return chosen && chosen[0] == '/' ? chosen : NULL;
-    const char *temporary = directory_temporary(environment);
-    return is_remote(temporary) ? "/dev/shm" : temporary;
 }
 
 /* The path without links or "..". realpath may allocate. */
@@ -185,13 +179,8 @@ static bool resolve(const char *directory, char *path, size_t room)
     return path[0] == '/';
 }
 
-int directory_prepare_staging(const char *output, char *const *environment,
-                              char path[DIRECTORY_BYTES])
+static int prepare_in_scratch(const char *scratch, const char *output, char path[DIRECTORY_BYTES])
 {
-    const char *scratch = scratch_for(output, environment);
-    path[0] = '\0';
-    if (!scratch)
-        return 0;
     size_t used =
         (size_t)snprintf(path, DIRECTORY_BYTES, "%s/tacho-%u", scratch, (unsigned)geteuid());
     int error =
@@ -202,6 +191,24 @@ int directory_prepare_staging(const char *output, char *const *environment,
         error = make_usable(path, DEFAULT_RECORD_MODE, true);
     if (error)
         path[0] = '\0';
+    return error;
+}
+
+int directory_prepare_staging(const char *output, char *const *environment,
+                              char path[DIRECTORY_BYTES])
+{
+    const char *chosen = environment_get(environment, ENV_SCRATCH);
+    path[0] = '\0';
+    if (chosen)
+        return chosen[0] == '/' ? prepare_in_scratch(chosen, output, path) : 0;
+    if (is_safe_to_map(output))
+        return 0;
+
+    const char *const places[] = { directory_temporary(environment), "/tmp", "/dev/shm" };
+    int error = ENODEV;
+    for (size_t i = 0; error && i < sizeof places / sizeof *places; i++)
+        if (is_safe_to_map(places[i]))
+            error = prepare_in_scratch(places[i], output, path);
     return error;
 }
 

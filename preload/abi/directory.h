@@ -27,10 +27,10 @@ int directory_prepare_under(const char *parent, const char *run, char path[DIREC
 /* Whether directory_prepare_under gives this name to some user's directory for the run. */
 bool directory_is_fallback(const char *name, const char *run);
 
-/* Creates the node-local directory in which records are kept while they are being written: a mapped
- * file on a network file system is slow, and faults when the server fails. It is
- * SCRATCH/tacho-UID/OUTPUT, from which tacho-collect knows where a record belongs.
- * Returns 0 or an errno. The path is empty if records are to be written in place. */
+/* Creates the node-local directory in which records are kept while they are being written, unless
+ * the output is known to be safe to map: on a network a mapped file is slow, and faults when the
+ * server fails. It is SCRATCH/tacho-UID/OUTPUT, from which tacho-collect knows where a record
+ * belongs. Returns 0 or an errno. The path is empty if records are to be written in place. */
 int directory_prepare_staging(const char *output, char *const *environment,
                               char path[DIRECTORY_BYTES]);
 

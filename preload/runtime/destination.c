@@ -44,8 +44,7 @@ static bool fall_back(const struct record_header *header, int error)
 {
     char place[DIRECTORY_BYTES];
     snprintf(place, sizeof place, "%s", output[0] ? output : "the current directory");
-    bool opened = !directory_prepare_under(temporary, run, output) &&
-                  !store_open(output, settings.record_mode, header);
+    bool opened = !directory_prepare_under(temporary, run, output) && !open_in_output(header);
     export_output = opened;
     export_disable = !opened && !settings.run;
     if (!settings.run)
@@ -73,15 +72,14 @@ bool destination_open(struct record_header *header)
     export_output = !settings.output || settings.output[0] != '/';
     if (!error)
         error = open_in_output(header);
-    has_output = !error;
     if (error)
         debug_log("cannot write to %s: %s", output, libc_error_text(error));
-    bool opened = has_output || fall_back(header, error);
-    if (opened)
+    has_output = !error || fall_back(header, error);
+    if (has_output)
         debug_log("the record is %s", store_path());
     if (has_output && staging[0])
         debug_log("it is staged on this node, and goes to %s at the end", output);
-    return opened;
+    return has_output;
 }
 
 static int check_writable(const char *directory)
