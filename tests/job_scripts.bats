@@ -46,7 +46,7 @@ PATH=$(dirname "$TACHO"):$PATH
     [ "${lines[1]}" = "export TACHO_OUTPUT=/a b/tacho-42" ]
     run -0 env LD_PRELOAD=libm.so.6 TACHO_OUTPUT=/mine sh prolog
     [ "${lines[0]}" = "export LD_PRELOAD=libm.so.6:$PWD/libtacho.so" ]
-    [ "${lines[1]}" = "export TACHO_OUTPUT=/mine" ]
+    [[ $output != *TACHO_OUTPUT* ]]
     run -0 env TACHO_DISABLE=1 sh prolog
     [ -z "$output" ]
     rm libtacho.so

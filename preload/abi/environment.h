@@ -21,6 +21,7 @@
 #define ENV_MODE "TACHO_MODE"
 #define ENV_SCRATCH "TACHO_SCRATCH"
 #define ENV_RUN "TACHO_RUN"
+#define ENV_CHOSEN "TACHO_CHOSEN"
 
 #define INTERVAL_GRAMMAR "milliseconds from 1 to 60000, or 0 for no sampling"
 #define FLOPS_GRAMMAR "auto, light, counters, blas, code or off"

@@ -137,6 +137,15 @@ static void identify_job(char *const *environment, struct launch *launch)
              is_element ? environment_get(environment, "LSB_JOBINDEX") : "");
 }
 
+bool launch_job_is_attended(char *const *environment)
+{
+    static const char *const from_slurm[] = { "SLURM_STEP_ID", "SLURM_SUBMIT_HOST", NULL };
+    const char *kind = environment_get(environment, "ENVIRONMENT");
+    if (!first_set(environment, job_variables))
+        return !environment_get(environment, "FLUX_ENCLOSING_ID");
+    return first_set(environment, from_slurm) && (!kind || strcmp(kind, "BATCH") != 0);
+}
+
 /* Slurm's plugins call a step "JOB.STEP" or "slurm.pmix.JOB.STEP". Users know it as JOB.STEP. */
 static bool names_slurm_step(const char *name, const char *job)
 {

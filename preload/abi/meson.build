@@ -1,4 +1,5 @@
 shared_sources += files(
+  'choices.c',
   'closing.c',
   'directory.c',
   'environment.c',

@@ -1,6 +1,6 @@
 #include "runtime/destination.h"
 
-#include "abi/directory.h"
+#include "abi/choices.h"
 #include "abi/environment.h"
 #include "base/debug.h"
 #include "base/libc.h"
@@ -19,6 +19,7 @@
 
 static char output[DIRECTORY_BYTES], staging[DIRECTORY_BYTES], run[RUN_NAME_BYTES];
 static char temporary[DIRECTORY_BYTES]; /* a copy, since the program may change its environment */
+static struct choices choices;
 static uid_t directory_user;
 static bool has_output, export_output, export_run, export_disable;
 
@@ -46,8 +47,9 @@ static bool fall_back(const struct record_header *header, int error)
     snprintf(place, sizeof place, "%s", output[0] ? output : "the current directory");
     bool opened = !directory_prepare_under(temporary, run, output) && !open_in_output(header);
     export_output = opened;
-    export_disable = !opened && !settings.run;
-    if (!settings.run)
+    export_disable = !opened && !choices.run;
+    choices.output_is_users &= !opened;
+    if (!choices.run)
         warn(place, error, opened ? "they go to " : "running without tacho", opened ? output : "");
     return opened;
 }
@@ -58,9 +60,10 @@ bool destination_open(struct record_header *header)
     launch_identify(settings.environment, &launch);
     snprintf(temporary, sizeof temporary, "%s", directory_temporary(settings.environment));
     directory_user = header->user;
-    export_run = !settings.run;
-    if (settings.run)
-        run_name_adopt(settings.run, run);
+    choices = choices_inherit(settings.environment, &launch);
+    export_run = !choices.run;
+    if (choices.run)
+        run_name_adopt(choices.run, run);
     else
         run_name(&launch, run);
     header->rank = launch_is_daemon(header->program) ? -1 : launch.rank;
@@ -68,8 +71,8 @@ bool destination_open(struct record_header *header)
     snprintf(header->job, sizeof header->job, "%s", launch.step[0] ? launch.step : launch.job);
     text_append(header->batch_job, sizeof header->batch_job, launch.job);
 
-    int error = directory_prepare(settings.output, &launch, run, settings.record_mode, output);
-    export_output = !settings.output || settings.output[0] != '/';
+    int error = directory_prepare(choices.output, &launch, run, settings.record_mode, output);
+    export_output = !choices.output || choices.output[0] != '/';
     if (!error)
         error = open_in_output(header);
     if (error)
@@ -138,8 +141,17 @@ static void export(const char *name, const char *value)
     environ = copy;
 }
 
+static void export_choices(void)
+{
+    char chosen[CHOSEN_BYTES];
+    choices_describe(&choices, output, run, chosen);
+    export(ENV_CHOSEN, chosen);
+}
+
 void destination_export(void)
 {
+    if (export_output || export_run)
+        export_choices();
     if (export_output)
         export(ENV_OUTPUT, output);
     if (export_run)

@@ -64,8 +64,6 @@ bool settings_read(void)
     if (!interval && settings.flops == FLOPS_CODE)
         settings.interval_us = CODE_INTERVAL_US;
     bad_mode = mode && !parse_record_mode(mode, &settings.record_mode);
-    settings.output = get(ENV_OUTPUT);
-    settings.run = get(ENV_RUN);
     settings.events = get(ENV_EVENTS);
     settings.symbols = get(ENV_SYMBOLS);
     settings.papi_library = get(ENV_PAPI_LIBRARY);

@@ -8,7 +8,7 @@
 
 struct settings {
     char *const *environment;
-    const char *output, *run, *events, *symbols, *papi_library; /* NULL if unset */
+    const char *events, *symbols, *papi_library; /* NULL if unset */
     uint32_t interval_us;
     bool interval_was_given;
     enum flops_mode flops;

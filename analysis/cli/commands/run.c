@@ -90,6 +90,7 @@ int command_run(int argc, char **argv)
 {
     struct destination destination;
     struct launch launch;
+    destination_forget_other_job();
     bool quiet = read_options(argc, argv);
     char **command = argv + optind;
 

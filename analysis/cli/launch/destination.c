@@ -1,5 +1,6 @@
 #include "cli/launch/destination.h"
 
+#include "abi/choices.h"
 #include "abi/environment.h"
 #include "cli/messages.h"
 #include "util/strings.h"
@@ -46,10 +47,32 @@ static bool fall_back(struct destination *destination, int error)
     return found;
 }
 
+void destination_forget_other_job(void)
+{
+    struct launch launch;
+    launch_identify(environ, &launch);
+    struct choices choices = choices_inherit(environ, &launch);
+    if (!choices.output)
+        unsetenv(ENV_OUTPUT);
+    if (!choices.run)
+        unsetenv(ENV_RUN);
+    if ((!choices.output || choices.output_is_users) && (!choices.run || choices.run_is_users))
+        unsetenv(ENV_CHOSEN);
+}
+
+static void export(const struct destination *destination, const struct choices *choices)
+{
+    char chosen[CHOSEN_BYTES];
+    choices_describe(choices, destination->directory, destination->run, chosen);
+    setenv(ENV_CHOSEN, chosen, 1);
+    setenv(ENV_OUTPUT, destination->directory, 1);
+    setenv(ENV_RUN, destination->run, 1);
+}
+
 bool destination_choose(const struct launch *launch, struct destination *destination)
 {
-    const char *inherited = environment_get(environ, ENV_RUN),
-               *mode_text = environment_get(environ, ENV_MODE);
+    struct choices choices = choices_inherit(environ, launch);
+    const char *mode_text = environment_get(environ, ENV_MODE);
     const char *scratch = environment_get(environ, ENV_SCRATCH);
     unsigned mode = DEFAULT_RECORD_MODE;
     if (scratch && scratch[0] != '/' && parse_switch(scratch))
@@ -57,22 +80,24 @@ bool destination_choose(const struct launch *launch, struct destination *destina
     if (mode_text)
         parse_record_mode(mode_text, &mode);
     /* The ranks of a launch that is itself being profiled belong to its run. */
-    if (inherited && launch->rank >= 0)
-        run_name_adopt(inherited, destination->run);
-    else
+    if (choices.run && launch->rank >= 0) {
+        run_name_adopt(choices.run, destination->run);
+    } else {
         run_name(launch, destination->run);
+        choices.run_is_users = false;
+    }
 
-    int error = directory_prepare(environment_get(environ, ENV_OUTPUT), launch, destination->run,
-                                  mode, destination->directory);
+    int error =
+        directory_prepare(choices.output, launch, destination->run, mode, destination->directory);
     error = error ? error : destination_test(destination->directory);
     if (error && !fall_back(destination, error))
         return false;
+    choices.output_is_users &= !error;
     error = directory_prepare_staging(destination->directory, environ, destination->staging);
     if (error && launch->rank <= 0)
         complain("cannot use node-local storage (see " ENV_SCRATCH "): %s; records are written "
                  "straight to %s",
                  strerror(error), destination->directory);
-    setenv(ENV_OUTPUT, destination->directory, 1);
-    setenv(ENV_RUN, destination->run, 1);
+    export(destination, &choices);
     return true;
 }

@@ -9,6 +9,10 @@ struct destination {
     char staging[DIRECTORY_BYTES]; /* where records are kept until their process ends, or "" */
 };
 
+/* Removes from the environment what tacho chose for the job that submitted this one. Call it before
+ * options are put there. */
+void destination_forget_other_job(void);
+
 /* Makes the directory and names the run, for the library too. If records cannot go where they were
  * asked to, it says so and takes a temporary directory. False if there is none either. */
 bool destination_choose(const struct launch *launch, struct destination *destination);
