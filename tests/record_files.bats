@@ -5,7 +5,7 @@
 load common
 
 setup_file() {
-    fixtures_on_path team
+    fixtures_on_path team spoiled_record
     export TMPDIR=$BATS_FILE_TMPDIR # takes the records that are turned away
 }
 
@@ -16,6 +16,42 @@ setup_file() {
     umask 077
     profile --mode 640 -- team 0 0
     [[ $(stat -c %a records records/* | xargs) == "750 640" ]]
+}
+
+@test "a running process's record is read-only, even after a failed exec" {
+    profile --mode 640 -- perl -e 'sub show { printf "%o ", (stat)[2] & 0777 for <records/*> }
+        show; exec "./missing"; show'
+    [[ $(<out) == "440 440 " && $(stat -c %a records/*) == 640 ]]
+}
+
+@test "an owner with no privilege cannot truncate a running record, which is still trimmed at exit" {
+    local unprivileged=()
+    ((EUID != 0)) || unprivileged=(setpriv --bounding-set '-dac_override,-dac_read_search')
+    "${unprivileged[@]}" true || skip "root cannot give up its rights here"
+    "${unprivileged[@]}" "$TACHO" run -q -o records -- perl -e 'exit !!truncate glob("records/*"), 0'
+    [[ $(stat -c %s records/*) -lt 100000 ]]
+    report
+    holds '.processes[0].complete'
+}
+
+@test "a program outlives the truncation or overwriting of its record, and the report names it" {
+    local harm next
+    for harm in empty shorten overwrite; do
+        for next in exit exec failed_exec fork start_thread end_thread; do
+            rm -rf records
+            ends_with 0 "$TACHO" run -i 0 -o records -- spoiled_record $harm $next
+            says err damaged-record
+        done
+    done
+    TACHO_SCRATCH=$PWD/scratch ends_with 0 "$TACHO" run -q -i 0 -o staged -- spoiled_record empty exit
+    rmdir staged
+}
+
+@test "samples go on harmlessly after the record is truncated or overwritten" {
+    local harm
+    for harm in empty shorten overwrite; do
+        ends_with 0 "$TACHO" run -q -i 1 -o records -- spoiled_record $harm compute
+    done
 }
 
 @test "a link planted under a batch job's directory name is not followed" {

@@ -149,6 +149,7 @@ mapped_in() {
     [ "${#lines[@]}" -eq 2 ]
     [ "$(staged)" -eq 0 ]
     "$TACHO" report 'other [place]'
+    [ "$(stat -c %a records/*)" = 600 ]
     [ "$(du -k records | cut -f1)" -lt 1000 ]
     report
     holds '(.processes | length) == 1, found("incomplete"),

@@ -190,7 +190,7 @@ static void note_outcome(const struct candidate *candidate, const struct module 
         debug_log("hooked %s in %s, %s", name, path,
                   pattern == NO_PATTERN ? "for its FLOPs" : "as asked");
     /* Counted code makes up for a routine that cannot be hooked. */
-    if (pattern == NO_PATTERN && candidate->refusal && !store_header()->adds_code)
+    if (pattern == NO_PATTERN && candidate->refusal && store_check() && !store_header()->adds_code)
         pattern_note_refused(NO_PATTERN, name, candidate->refusal);
     /* An OpenMP body only stands in for a function that was inlined. */
     if (candidate->refusal && candidate->name.piece == PIECE_OUTLINED)

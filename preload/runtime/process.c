@@ -198,6 +198,7 @@ static void finish(void *argument)
                                                        : ending->state == RECORD_REPLACED
                                                            ? "replaces itself"
                                                            : "restricts its own system calls");
+    store_check();
     record_usage(header);
     if (ending->state != RECORD_REPLACED)
         activity_end();
@@ -214,8 +215,8 @@ static void finish(void *argument)
     header->has_exit_status = ending->status != NO_EXIT_STATUS;
     header->exit_status = header->has_exit_status ? (uint16_t)ending->status : 0;
     header->state = ending->state;
-    store_close(is_still);
-    destination_deliver();
+    if (store_close(is_still))
+        destination_deliver();
     if (ending->state == RECORD_SANDBOXED)
         threads_run_timers(false);
 }

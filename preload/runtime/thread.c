@@ -76,6 +76,7 @@ static void end(void *argument)
 {
     struct thread *thread = argument;
     struct record_thread *record = thread->record;
+    store_check();
     bool was_brief = vdso_now_ns() - record->start.ns < WORTH_PROBING_NS;
 
     if (was_brief)
@@ -127,7 +128,7 @@ struct thread *thread_prepare(void *(*routine)(void *), void *argument)
         return NULL;
     thread->routine = routine;
     thread->argument = argument;
-    if (creator && routine)
+    if (creator && routine && store_check())
         text_append(thread->inherited_name, sizeof thread->inherited_name, creator->record->name);
     return thread;
 }

@@ -29,6 +29,9 @@ static struct stat identity;
 static const char *_Atomic handed_to; /* the copy that stands for the file while that has no name */
 static uint32_t inherited[MAX_INHERITED];
 static _Atomic unsigned inherited_count;
+static uint32_t writer;
+static _Atomic size_t last_page; /* of the claimed blocks: any truncation that matters takes it */
+static _Atomic bool is_lost;
 
 /* Growing a file past RLIMIT_FSIZE raises SIGXFSZ, and the mapping counts against RLIMIT_AS. */
 static size_t allowed_capacity(void)
@@ -73,6 +76,11 @@ static long create_file(const struct record_header *facts)
     return file;
 }
 
+static unsigned mode_while_mapped(void)
+{
+    return file_mode & ~(unsigned)S_IWUSR;
+}
+
 /* The contents go in first, so that a reader never meets a file without a header. */
 static long fill_file(long file, const void *contents, size_t bytes)
 {
@@ -83,8 +91,8 @@ static long fill_file(long file, const void *contents, size_t bytes)
         result = sys_call(SYS_ftruncate, file, capacity);
     if (result >= 0)
         result = sys_call(SYS_fstat, file, &identity);
-    if (result >= 0 && (identity.st_mode & 0777) != file_mode)
-        sys_call(SYS_fchmod, file, file_mode);
+    if (result >= 0)
+        sys_call(SYS_fchmod, file, mode_while_mapped());
     return result;
 }
 
@@ -108,6 +116,9 @@ int store_open(const char *in_directory, unsigned mode, const struct record_head
 
     header = NULL;
     handed_to = NULL;
+    writer = facts->pid;
+    last_page = 0;
+    is_lost = false;
     directory = in_directory;
     file_mode = mode;
     capacity = allowed_capacity();
@@ -132,7 +143,9 @@ int store_reopen_after_fork(const struct record_header *facts)
 {
     struct views parent = views;
     unsigned count = inherited_count < MAX_INHERITED ? inherited_count : MAX_INHERITED;
-    int error = store_open(directory, file_mode, facts);
+    bool can_inherit =
+        memory_is_readable((uintptr_t)views_start(&parent) + last_page) && header->pid == writer;
+    int error = can_inherit ? store_open(directory, file_mode, facts) : EIO;
 
     inherited_count = 0;
     for (unsigned i = 0; !error && i < count; i++) {
@@ -162,10 +175,10 @@ size_t store_series_budget(void)
 }
 
 /* The name may lead elsewhere by now. Returns a negative number unless it leads to our file. */
-static long reopen_file(void)
+static long open_again(int access)
 {
     struct stat found = { 0 };
-    long file = sys_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    long file = sys_call(SYS_openat, AT_FDCWD, path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file < 0 || (!sys_call(SYS_fstat, file, &found) && found.st_dev == identity.st_dev &&
                      found.st_ino == identity.st_ino))
         return file;
@@ -173,10 +186,24 @@ static long reopen_file(void)
     return -ENOENT;
 }
 
+/* Opens the file for writing, and leaves it with this mode. */
+static long reopen_file(unsigned mode)
+{
+    long handle = open_again(O_RDONLY);
+    if (handle < 0)
+        return handle;
+    sys_call(SYS_fchmod, handle, file_mode);
+    sys_call(SYS_close, handle); /* it may have been the only free descriptor */
+    long file = open_again(O_RDWR);
+    if (file >= 0 && mode != file_mode)
+        sys_call(SYS_fchmod, file, mode);
+    return file;
+}
+
 /* Valgrind and other emulators cannot make one mapping from another. */
 static void extend_by_name(uint64_t end)
 {
-    long file = reopen_file();
+    long file = reopen_file(mode_while_mapped());
     if (file < 0)
         return;
     views_extend(&views, file, end);
@@ -208,9 +235,32 @@ static bool reserve(uint64_t start, uint64_t end)
     return true;
 }
 
+/* Scratch memory has no pid either, so a thread that comes while another is replacing the views
+ * does not go on before all are replaced. */
+bool store_check(void)
+{
+    if (!header || is_lost)
+        return false;
+    size_t page = last_page; /* first, since the view that is read next is then long enough */
+    if (memory_reserve(views_start(&views) + page) && header->pid == writer)
+        return true;
+    uint64_t mask = signals_block_all();
+    views_replace(&views, -1);
+    is_lost = true;
+    signals_restore(mask);
+    return false;
+}
+
+static void note_claimed(uint64_t end)
+{
+    size_t page = (end - 1) / SMALL_PAGE * SMALL_PAGE;
+    for (size_t last = last_page; last < page;)
+        atomic_compare_exchange_weak(&last_page, &last, page);
+}
+
 void *store_claim(enum block_type type, size_t bytes)
 {
-    if (!header)
+    if (!store_check())
         return NULL;
     bool is_series = type == BLOCK_SAMPLES || type == BLOCK_CALLS;
     size_t limit = is_series ? store_series_budget() : capacity;
@@ -231,6 +281,7 @@ void *store_claim(enum block_type type, size_t bytes)
         }
     } while (!__atomic_compare_exchange_n(&header->used, &start, start + bytes, false,
                                           __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
+    note_claimed(start + bytes);
 
     struct record_block block = record_block_start(type, (uint32_t)bytes);
     struct record_block *claimed = store_at((uint32_t)start);
@@ -301,29 +352,32 @@ void store_limit_reached(enum limit_flag limit)
         __atomic_fetch_or(&header->limits, limit, __ATOMIC_RELAXED);
 }
 
-static void resize(uint64_t bytes)
+static void resize(uint64_t bytes, unsigned mode)
 {
-    long file = bytes <= sys_limit(RLIMIT_FSIZE) ? reopen_file() : -EFBIG;
+    long file = bytes <= sys_limit(RLIMIT_FSIZE) ? reopen_file(mode) : -EFBIG;
     if (file < 0)
         return;
     sys_call(SYS_ftruncate, file, bytes);
     sys_call(SYS_close, file);
 }
 
-void store_close(bool seal)
+bool store_close(bool seal)
 {
+    if (!store_check())
+        return false;
     uint64_t used =
         __atomic_fetch_or(&header->used, RECORD_CLOSED, __ATOMIC_ACQ_REL) & ~RECORD_CLOSED;
     if (seal)
         header->checksum = record_checksum(store_at(0), used);
-    resize(used);
+    resize(used, file_mode);
+    return true;
 }
 
 void store_hand_over(const char *copy)
 {
     /* Should we resume and fail to make a new file, this one must have room without its name. */
     if (header->state != RECORD_EXITED)
-        resize(capacity);
+        resize(capacity, file_mode);
     sys_call(SYS_unlinkat, AT_FDCWD, path, 0);
     handed_to = copy;
 }
@@ -346,6 +400,8 @@ static bool move_to_new_file(uint64_t used)
 
 void store_resume(void)
 {
+    if (!store_check())
+        return;
     uint64_t mask = signals_block_all();
     size_t allowed = allowed_capacity();
     uint64_t used = header->used & ~RECORD_CLOSED;
@@ -353,7 +409,7 @@ void store_resume(void)
         capacity = allowed > used ? allowed : used;
     const char *copy = atomic_exchange(&handed_to, NULL);
     if (!copy)
-        resize(capacity);
+        resize(capacity, mode_while_mapped());
     else if (move_to_new_file(used))
         sys_call(SYS_unlinkat, AT_FDCWD, copy, 0);
     __atomic_fetch_and(&header->used, ~RECORD_CLOSED, __ATOMIC_RELEASE);

@@ -1,5 +1,6 @@
 /* The mapped record file of this process image. No descriptor stays open, so the program can
- * close them all, change its root or its user, and be killed, and the record goes on. */
+ * close them all, change its root or its user, and be killed, and the record goes on.
+ * Until it is closed the file is read-only, so that its owner does not truncate it by mistake. */
 #ifndef TACHO_STORE_STORE_H
 #define TACHO_STORE_STORE_H
 
@@ -16,7 +17,12 @@ int store_reopen_after_fork(const struct record_header *header);
 struct record_header *store_header(void);
 const char *store_path(void);
 
-/* Zeroed space with its block header filled in, or NULL. Safe in a signal handler. */
+/* Call it before touching the record after a pause. If the file was truncated or overwritten, or
+ * can no longer be written, the record goes on in zeroed scratch memory, where it cannot raise
+ * SIGBUS. False from then on. It costs a system call, and is safe in a signal handler. */
+bool store_check(void);
+
+/* Zeroed space with its block header filled in, or NULL. It calls store_check. */
 void *store_claim(enum block_type type, size_t bytes);
 
 /* The same for a block that children inherit. */
@@ -39,8 +45,9 @@ void store_note_cause(enum note_code code, enum note_cause cause, const char *re
 void store_limit_reached(enum limit_flag limit);
 
 /* Ends all claims and gives the unused space back; blocks already claimed stay writable.
- * With seal, the caller promises that they will not be written, and the file gets a checksum. */
-void store_close(bool seal);
+ * With seal, the caller promises that they will not be written, and the file gets a checksum.
+ * False if store_check is. */
+bool store_close(bool seal);
 
 /* Removes the closed file, now that a whole copy exists at that path, which must stay valid. */
 void store_hand_over(const char *copy);
