@@ -23,7 +23,7 @@ by_prolog() {
     local exports
     mapfile -t exports < <(sed "s|^library=.*|library=$LIBTACHO|" "$BUILD/scripts/batch/slurm-task-prolog" |
         SLURM_SUBMIT_DIR=$PWD sh)
-    (export "${exports[@]#export }" TACHO_EXCLUDE= && cd / && exec "$@")
+    env -C / "${exports[@]#export }" TACHO_EXCLUDE= "$@"
 }
 
 # submit WAY [ARGUMENT...]: leaves in ./submitted the variables that a job would inherit from there.
@@ -38,7 +38,7 @@ in_job() (
     read -ra variables <<<"$2"
     mkdir -p "$1"
     cd "$1" || return
-    export "${inherited[@]?}" "${variables[@]?}" TACHO_EXCLUDE=bash,sh,sed,dirname,realpath,date,tacho
+    export "${inherited[@]?}" "${variables[@]?}" TACHO_EXCLUDE=bash,sh,env,sed,dirname,realpath,date,tacho
     "${@:3}" uname >/dev/null
 )
 

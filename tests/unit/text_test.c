@@ -4,6 +4,7 @@
 #include "unit.h"
 
 #include <jansson.h>
+#include <wchar.h>
 
 static struct report report_of_thread_named(const char *name)
 {
@@ -67,17 +68,17 @@ static void a_csv_cell_is_quoted_and_never_a_formula(void **state)
 }
 
 /* DEL, C1, the line separators, the marks of direction, and a code point that is no character. */
-static const char *const controls[] = {
-    "\x7f",         "\xc2\x80",     "\xc2\x85",     "\xc2\x9b",     "\xc2\x9f",
-    "\u061c",       "\u200e",       "\u200f",       "\u2028",       "\u2029",
-    "\xe2\x80\xaa", "\xe2\x80\xae", "\xe2\x81\xa6", "\xe2\x81\xa9", "\U0010ffff",
-};
+static const wint_t controls[] = { 0x7f,   0x80,   0x85,   0x9b,   0x9f,   0x061c, 0x200e,  0x200f,
+                                   0x2028, 0x2029, 0x202a, 0x202e, 0x2066, 0x2069, 0x10ffff };
 
 static void assert_nothing_steers_a_terminal(const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(controls); i++)
-        if (strstr(text, controls[i]))
-            fail_msg("control %zu is written as it is", i);
+    for (size_t i = 0; i < COUNT_OF(controls); i++) {
+        char *control = string_format("%lc", controls[i]);
+        if (strstr(text, control))
+            fail_msg("U+%04X is written as it is", controls[i]);
+        free(control);
+    }
 }
 
 static char *metric_labelled(const char *value)
@@ -96,7 +97,7 @@ static void no_format_writes_a_terminal_control_and_json_keeps_the_name(void **s
     static const char *const others[] = { "", "a", "\\", "\"", "<", "\u00fc", "\u8a08" };
     (void)state;
     for (size_t round = 0; round < 4 * COUNT_OF(controls); round++) {
-        char *name = string_format("%s%s%s%s", others[random_below(COUNT_OF(others))],
+        char *name = string_format("%s%lc%s%lc", others[random_below(COUNT_OF(others))],
                                    controls[round % COUNT_OF(controls)],
                                    others[random_below(COUNT_OF(others))],
                                    controls[random_below(COUNT_OF(controls))]);
