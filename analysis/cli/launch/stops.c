@@ -125,9 +125,10 @@ void stops_watch(void *context)
     /* The whole job may have been continued between the two looks. */
     if (!is_supervisor_stopped(stops))
         return;
+    /* If we too were sent SIGCONT, each process is being continued in turn. */
     if (command_is_stopped)
         stops->both_stopped = true;
-    else if (stops->both_stopped)
+    else if (stops->both_stopped || is_pending(SIGCONT))
         kill(stops->supervisor, SIGCONT);
     else
         stop_command(stops);
