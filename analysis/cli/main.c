@@ -1,4 +1,6 @@
 #include "cli/commands/commands.h"
+#include "cli/launch/look_alike.h"
+#include "cli/launch/signal_helper.h"
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "cli/workload/program.h"
@@ -39,6 +41,8 @@ static void print_help(FILE *out)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && !strcmp(argv[1], LOOK_ALIKE_COMMAND))
+        return signal_helper_main(argc, argv);
     strings_initialise();
     if (argc < 2) {
         print_help(stderr);

@@ -12,6 +12,7 @@ cli_sources = files(
   'launch/injection.c',
   'launch/job_group.c',
   'launch/linked_libraries.c',
+  'launch/look_alike.c',
   'launch/names_check.c',
   'launch/relay.c',
   'launch/settings_check.c',

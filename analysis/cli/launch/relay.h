@@ -4,23 +4,36 @@
 
 #include "cli/launch/signal_helper.h"
 
-struct held_signal {
+enum { INSIDE, OUTSIDE, HELPER_COUNT };
+
+struct noted_signal {
     siginfo_t info;
-    double due_s;
-    bool reached_group, reached_outside;
+    double time_s; /* the same for all that one step noted; infinite until that step has them all */
+    bool reached[HELPER_COUNT];
+    bool is_repeat; /* it counts as one with another */
 };
+
+typedef LIST(struct noted_signal) noted_signals; /* oldest first */
 
 struct relay {
     pid_t command;
-    struct signal_helper in_group, outside;
-    LIST(struct held_signal) held; /* oldest first */
+    int pending; /* a descriptor that is readable while we have a signal, or -1 */
+    struct signal_helper helpers[HELPER_COUNT];
+    noted_signals held;                 /* ours */
+    noted_signals copies[HELPER_COUNT]; /* the helpers', which match none of ours yet */
 };
 
-/* Waits for a signal, for at most `timeout_s`, and passes on those that are due.
- * Every signal must be blocked. */
+/* The caller starts the helpers. Every signal must be blocked, until relay_end. */
+struct relay relay_begin(pid_t command);
+
+/* Waits for a signal, for at most `timeout_s`, and passes on those that are due. */
 void relay_step(struct relay *relay, double timeout_s);
 
-/* Ends the helpers, and discards the signals that came too late for the command. */
-void relay_end(struct relay *relay);
+/* Whether it holds a SIGCONT that the command may be yet to get. */
+bool relay_may_continue_command(const struct relay *relay);
+
+/* Ends the helpers, and discards the signals that came too late for the command. Adds to
+ * `expected` those that are being sent to each process and have not reached us yet. */
+void relay_end(struct relay *relay, sigset_t *expected);
 
 #endif

@@ -9,18 +9,22 @@
 
 struct signal_helper {
     pid_t pid;  /* 0 if it could not be started */
-    int socket; /* -1 if it cannot be asked */
+    int socket; /* -1 if it cannot be asked; readable once it has been sent a signal */
+    bool looks_like_command;
 };
 
 typedef LIST(siginfo_t) signal_list;
 
-/* Every signal must be blocked when one of these is called. A helper ends with its parent. */
-struct signal_helper signal_helper_start_in_group(void);
+/* Every signal must be blocked when one of these is called. A helper ends with its parent.
+ * This one looks like the command if it can, and otherwise like tacho. */
+struct signal_helper signal_helper_start_in_group(pid_t command, char *const *arguments);
 
-/* This helper has a session of its own, where job control does not reach it. It calls
- * `periodic_task` every `period_ms`. */
-struct signal_helper signal_helper_start_outside(void (*periodic_task)(void *), void *context,
-                                                 int period_ms);
+/* This helper has a process group of its own, where job control does not reach it. It calls
+ * `periodic_task` ten times a second. */
+struct signal_helper signal_helper_start_outside(void (*periodic_task)(void *), void *context);
+
+/* What runs as LOOK_ALIKE_COMMAND. It takes the arguments of main. */
+int signal_helper_main(int argc, char **argv);
 
 /* The signals that it was sent since it was last asked. The caller frees the list.
  * If we took a group's signal before this call, a helper in the group lists it now or has done so

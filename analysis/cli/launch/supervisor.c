@@ -80,22 +80,25 @@ pid_t supervisor_run(char **command, int *wait_status)
     close_all_but_stderr();
 
     struct stops *stops = stops_create(child);
-    struct relay relay = { .command = child };
-    relay.outside = signal_helper_start_outside(stops_watch, stops, WATCH_PERIOD_MS);
-    relay.in_group = signal_helper_start_in_group();
+    struct relay relay = relay_begin(child);
+    relay.helpers[INSIDE] = signal_helper_start_in_group(child, command);
+    relay.helpers[OUTSIDE] = signal_helper_start_outside(stops_watch, stops);
     kill(child, GO_SIGNAL);
     while (!waitpid(child, wait_status, WNOHANG)) {
         if (may_lend_terminal)
             job_group_lend_terminal(child);
-        /* A signal that is still held may be about to continue the command. */
-        if (!relay.held.count)
+        if (!relay_may_continue_command(&relay))
             stops_follow_command(stops);
         /* Nothing tells us when the command changes its group, so we have to look. */
         relay_step(&relay, may_lend_terminal ? WATCH_PERIOD_MS / 1e3 : IDLE_TIMEOUT_S);
     }
     if (may_lend_terminal)
         job_group_reclaim_terminal(child);
-    relay_end(&relay);
+    /* The signal that ended the command may still be on its way here, and must not cost the report.
+     * Ctrl-C has come already, and a second one is meant for us. */
+    relay_end(&relay, &original);
+    if (WIFSIGNALED(*wait_status) && WTERMSIG(*wait_status) != SIGINT)
+        sigaddset(&original, WTERMSIG(*wait_status));
     stops_free(stops);
     sigaddset(&original, SIGPIPE);
     sigaddset(&original, SIGXFSZ);

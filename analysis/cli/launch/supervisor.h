@@ -6,24 +6,31 @@
  *
  *   the supervisor      is this process. It blocks every signal and reads them in a loop.
  *   the command         starts in the supervisor's process group.
- *   the inside helper   is in that group too.
- *   the outside helper  has a session of its own, where job control does not reach it.
+ *   the inside helper   is in that group too, and looks like the command (look_alike.c).
+ *   the outside helper  has a group of its own, where job control does not reach it.
  *
- * The helpers (signal_helper.c) appear in ps as tacho-witness. They also block every signal, and
- * list the pending ones when asked. The command is held back until both are in place. Each turn of
- * the loop in supervisor_run() then does three jobs.
+ * The helpers (signal_helper.c) appear in ps as witness and tacho-witness. They also block every
+ * signal, and list the pending ones when asked. The command is held back until both are in place.
+ * Each turn of the loop in supervisor_run() then does three jobs.
  *
  * Passing signals on (relay.c). The command must get each signal exactly once. It already has one
- * that was sent to the whole group, such as Ctrl-C, but the kernel does not tell us how a signal
- * was addressed. Which helpers also received it does:
+ * that was sent to the whole group, such as Ctrl-C, or to each process in turn, as by a batch
+ * system. The kernel tells us neither how a signal was addressed nor what the command received,
+ * so the inside helper stands in for the command. It has the same parent, group, session and
+ * cgroup, repeats the command's line, and has neither tacho's name nor its executable. Whoever
+ * picks out both it and us has therefore picked the command too:
  *
- *   inside  outside  The signal was sent to                 We
- *   no      any      the supervisor                         pass it on
- *   yes     no       the process group                      drop it
- *   yes     yes      every process of tacho's, as by pkill  pass it on
+ *   inside  outside  The signal was sent to                    We
+ *   no      any      the supervisor, or all that are "tacho"   pass it on
+ *   yes     no       the process group                         drop it
+ *   yes     yes      each process in turn                      drop it
  *
- * A signal is first held for some milliseconds, so that its sender has time to reach the others.
- * timeout(1), for one, signals its child and then the group, and the two must count as one.
+ * If the inside helper could not be made to look like the command, the last row may also be
+ * "pkill tacho". That signal is passed on, since twice is better than never.
+ *
+ * A sender may take the processes in any order, and pause between them. So we hold our signals for
+ * half a second, and remember the helpers' copies as long. Each copy accounts for one signal.
+ * What the command sends to us alone is meant for its parent, and goes on to ours.
  *
  * Stopping together (stops.c). A shell sees only the supervisor, which must therefore be stopped
  * exactly while the command is. When the command stops, the supervisor stops itself by the same
