@@ -109,6 +109,30 @@ has_everything_so_far() {
     [[ $(xargs <out) == "warned exit 4" ]]
 }
 
+# A full pipe holds tacho up in its report until the signal has come.
+# bats test_tags=slow
+@test "a signal that reaches tacho last, after it has ended the job, does not cost the report" {
+    local ending handler helpers pipe
+    for ending in "exit 4" "signal $(kill -l TERM)"; do
+        rm -f pipe
+        mkfifo pipe
+        exec {pipe}<>pipe
+        dd if=/dev/zero of=pipe oflag=nonblock bs=4096 2>/dev/null || true
+        [[ $ending == exit* ]] && handler='sub { exit 4 }' || handler='"DEFAULT"'
+        start sh -c 'exec "$@" 2>pipe' sh "$TACHO" run -o records -- perl -e \
+            "\$SIG{TERM} = $handler;"'system "echo $$ >ready"; sleep 1 until -e "finish"'
+        helpers=$(pgrep -P "$supervisor" witness)
+        [[ $ending == signal* ]] || xargs kill -TERM <<<"$helpers"
+        kill -TERM "$(<ready)"
+        timeout 20 sh -c 'until pgrep -P "$0" -x tacho; do sleep 0.05; done' "$supervisor"
+        kill -TERM "$supervisor"
+        timeout 20 grep -aq Records: <&"$pipe"
+        wait "$waiter"
+        exec {pipe}<&-
+        [[ $(<out) == "$ending" ]]
+    done
+}
+
 @test "a batch time limit that kills tacho and the job together loses nothing" {
     start setsid "$TACHO" run -o records -- ending 0
     kill -KILL -- "-$supervisor"
