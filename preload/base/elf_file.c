@@ -38,7 +38,7 @@ static bool place_segment(long fd, const struct elf_file *file, const ElfW(Phdr)
     int protection = module_protection(segment);
 
     if (!table_at(file, segment->p_offset, segment->p_filesz, 1) || file_end > end || end < start ||
-        sys_call(SYS_mprotect, page, end - page, protection))
+        memory_protect(page, end - page, protection))
         return false;
     if (segment->p_filesz &&
         sys_call(SYS_mmap, page, file_end - page, protection, MAP_PRIVATE | MAP_FIXED, fd,

@@ -2,7 +2,6 @@
 
 #include "base/loaded_symbols.h"
 #include "base/object_table.h"
-#include "base/syscall.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -132,11 +131,11 @@ uint32_t module_stamp(const struct module *module)
     struct mapping page =
         module_mapping_around(module, (struct span){ header, header + SMALL_PAGE }, header);
     if (!page.pages.end || page.is_shared ||
-        sys_call(SYS_mprotect, header, SMALL_PAGE, page.protection | PROT_WRITE))
+        memory_protect(header, SMALL_PAGE, page.protection | PROT_WRITE))
         return NO_STAMP;
     if (memory_reserve((void *)header))
         *(volatile uint32_t *)(header + STAMP_OFFSET) = stamp = ++latest_stamp;
-    sys_call(SYS_mprotect, header, SMALL_PAGE, page.protection);
+    memory_protect(header, SMALL_PAGE, page.protection);
     return stamp;
 }
 

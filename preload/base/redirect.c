@@ -1,7 +1,6 @@
 #include "base/redirect.h"
 
 #include "base/module.h"
-#include "base/syscall.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -25,7 +24,7 @@ static bool redirect_in(const struct link_map *map, ElfW(Sxword) table_tag, ElfW
         uintptr_t slot = map->l_addr + relocations[i].r_offset;
         if (!symbol || strcmp(strings + symbols[symbol].st_name, name) != 0)
             continue;
-        if (sys_call(SYS_mprotect, slot & -page, page, PROT_READ | PROT_WRITE))
+        if (memory_protect(slot & -page, page, PROT_READ | PROT_WRITE))
             return false;
         *(void (**)(void))slot = replacement;
         done = true;

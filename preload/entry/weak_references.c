@@ -2,7 +2,6 @@
 
 #include "base/loaded_symbols.h"
 #include "base/module.h"
-#include "base/syscall.h"
 #include "base/text.h"
 
 #include <sys/auxv.h>
@@ -13,11 +12,11 @@ static void clear_slot(const struct module *module, uintptr_t slot)
     uintptr_t page_bytes = getauxval(AT_PAGESZ), page = slot & -page_bytes;
     struct span sealed = module_segment(module, PT_GNU_RELRO);
     bool is_sealed = span_has(sealed, slot) && page + page_bytes <= sealed.end;
-    if (is_sealed && sys_call(SYS_mprotect, page, page_bytes, PROT_READ | PROT_WRITE))
+    if (is_sealed && memory_protect(page, page_bytes, PROT_READ | PROT_WRITE))
         return;
     *(uintptr_t *)slot = 0;
     if (is_sealed)
-        sys_call(SYS_mprotect, page, page_bytes, PROT_READ);
+        memory_protect(page, page_bytes, PROT_READ);
 }
 
 static void clear_in(const struct module *module, void *name)

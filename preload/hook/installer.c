@@ -2,7 +2,6 @@
 
 #include "arch/near_memory.h"
 #include "base/debug.h"
-#include "base/syscall.h"
 #include "base/text.h"
 #include "hook/blas_overlap.h"
 #include "hook/candidates.h"
@@ -123,7 +122,7 @@ static const char *build_all(struct candidates *candidates, const struct module 
     for (unsigned i = 0; i < candidates->count; i++)
         if (!candidates->at[i].refusal)
             candidates->at[i].refusal = build(&candidates->at[i], module, &hooks[i], &moved);
-    if (sys_call(SYS_mprotect, hooks, installation->bytes, PROT_READ | PROT_EXEC))
+    if (memory_protect((uintptr_t)hooks, installation->bytes, PROT_READ | PROT_EXEC))
         return READ_ONLY_CODE;
     return moved_code_add(&moved) ? NULL : MEMORY_SHORTAGE;
 }

@@ -1,6 +1,7 @@
 #include "runtime/keyed_storage.h"
 
 #include "runtime/timer.h"
+#include "store/store.h"
 
 enum { MAX_SPANS = 64, PATIENCE_MS = 200 };
 
@@ -34,7 +35,7 @@ void keyed_storage_add(struct span pages)
         if (!spans_overlap(storage_of(thread), pages) || !lock_within(&thread->lock, PATIENCE_MS))
             continue;
         timer_detach(thread);
-        if (thread->record)
+        if (thread->record && store_check())
             thread->record->flags |= THREAD_KEYED_STORAGE;
         lock_release(&thread->lock);
     }

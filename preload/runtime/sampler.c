@@ -212,7 +212,7 @@ static void take_sample(void *argument)
     struct record_thread *record = thread->record;
     struct sampler_state *sampler = &thread->sampler;
 
-    if (!is_recording() || is_left_to_run(sampler))
+    if (!is_recording() || is_left_to_run(sampler) || !store_check())
         return;
     uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
     if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))

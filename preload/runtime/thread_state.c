@@ -36,7 +36,7 @@ static struct thread *map_state(unsigned index)
     char *start = memory_map(below + sizeof(struct thread) + thread_observer->state_bytes);
     if (!start)
         return NULL;
-    sys_call(SYS_mprotect, start, guard, PROT_NONE);
+    memory_protect((uintptr_t)start, guard, PROT_NONE);
     struct thread *thread = (struct thread *)(start + below);
     thread->index = index;
     thread->signal_stack.start = (uintptr_t)start + guard;

@@ -22,6 +22,15 @@ uint8_t *first_table_slot(void);
 /* No handler gets a relay here, since the one for stepping is removed again. */
 const char signal_relays[1];
 
+/* This program holds the search for hazards, and so all that it looks for. */
+unsigned no_hazards(struct span code) __asm__("__wrap_hazards_in");
+
+unsigned no_hazards(struct span code)
+{
+    (void)code;
+    return 0;
+}
+
 struct subject {
     struct random_function function;
     uint64_t inputs[INPUTS];

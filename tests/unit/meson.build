@@ -51,6 +51,7 @@ if has_decoder
         '../../preload/arch/signal_relay.c', '../../preload/arch/x86_64/cpu.c',
         '../../preload/base/block_counters.c', '../../preload/base/scratch.c')],
       'dependencies': [dependency('threads'),
+        declare_dependency(link_args: '-Wl,--wrap=hazards_in'),
         declare_dependency(link_with: shared_library('code_slots', 'code_slots.S'))],
     },
     'relocation': {

@@ -6,7 +6,6 @@
 #include "arch/x86_64/counted_copy.h"
 #include "arch/x86_64/counter_plan.h"
 #include "arch/x86_64/landing.h"
-#include "base/syscall.h"
 
 #include <sys/mman.h>
 
@@ -87,7 +86,7 @@ static enum limit_flag write_copy(struct copy *copy, const struct copy_request *
     copy->code = moved.code;
     if (!counted_copy_write(&copy->graph, &moved) || !moved_code_add(&moved))
         limit = LIMIT_CODE_SITES;
-    else if (sys_call(SYS_mprotect, code, bytes, PROT_READ | PROT_EXEC) ||
+    else if (memory_protect((uintptr_t)code, bytes, PROT_READ | PROT_EXEC) ||
              (copy->access != ACCESS_READ_ONLY && !patch_open(copy->original, &request->mapping)))
         limit = LIMIT_CODE_READ_ONLY;
     if (limit) {

@@ -2,7 +2,6 @@
 
 #include "arch/near_memory.h"
 #include "base/moved_code.h"
-#include "base/syscall.h"
 
 #include <sys/mman.h>
 
@@ -18,7 +17,7 @@ static bool fill(uintptr_t page, uintptr_t address, uintptr_t target, void *owne
 {
     struct landing *landing = (struct landing *)page;
     *landing = (struct landing){ { 0xff, 0x25, 2 }, target, { .address = address } };
-    return !sys_call(SYS_mprotect, page, SMALL_PAGE, PROT_READ | PROT_EXEC) &&
+    return !memory_protect(page, SMALL_PAGE, PROT_READ | PROT_EXEC) &&
            moved_code_add(&(struct moved_code){ { page, page + 1 }, &landing->origin, 1, owner });
 }
 

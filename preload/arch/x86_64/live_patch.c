@@ -1,7 +1,5 @@
 #include "arch/x86_64/live_patch.h"
 
-#include "base/syscall.h"
-
 #include <sys/mman.h>
 
 enum { CACHE_LINE_BYTES = 64, OPEN_ACCESS = PROT_READ | PROT_WRITE };
@@ -19,8 +17,7 @@ struct patch live_patch_jump(uintptr_t address, unsigned length, uintptr_t targe
 static bool protect(int protection)
 {
     return (opened.protection & OPEN_ACCESS) == OPEN_ACCESS ||
-           !sys_call(SYS_mprotect, opened.pages.start, opened.pages.end - opened.pages.start,
-                     protection);
+           !memory_protect(opened.pages.start, opened.pages.end - opened.pages.start, protection);
 }
 
 bool patch_open(struct span code, const struct mapping *mapping)
