@@ -3,12 +3,9 @@
  * arch: x86_64
  * threads: 1
  */
-#include "generator.h"
-#include "host.h"
+#include "own_code.h"
 
-#include <sys/mman.h>
-
-enum { STEPS = 40000000, PAGE = 4096, ANY_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC };
+enum { STEPS = 40000000 };
 
 static bool gives(const uint8_t *code, double step)
 {
@@ -18,7 +15,7 @@ static bool gives(const uint8_t *code, double step)
 int main(void)
 {
     static uint8_t written[PAGE];
-    uint8_t *code = mmap(NULL, PAGE, ANY_ACCESS, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *code = mmap(NULL, PAGE, REWRITABLE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code == MAP_FAILED)
         skip("this system forbids generated code");
 

@@ -118,12 +118,22 @@ if host_machine.cpu_family() == 'x86_64'
   host_sources += [
     'exception_from_signal.cpp',
     'generated_code.c',
+    'heap_grows_far.c',
+    'heap_grows_far_no_pie.c',
     'hidden_ways_into_entry.cpp',
     'ipa_ra_caller.c',
     'loop_into_entry.c',
+    'low_mappings_no_pie.c',
     'old_symbol_versions.c',
+    'replaces_page_of_text.c',
+    'rewrites_hooked_entry.c',
     'rewrites_own_text.c',
+    'rewrites_running_loop.c',
+    'rewrites_text_by_instruction.c',
     'short_functions.c',
+    'text_in_shared_memory.c',
+    'text_partly_unreadable.c',
+    'text_stays_writable.c',
     'unwind_at_every_step.c',
     'vector_arguments.c',
     'wide_scalars.c',
@@ -145,6 +155,7 @@ host_link_arguments = {
   'plugin_brings_threads': plugin_runpath,
   'plugin_brings_timer': plugin_runpath,
   'plugin_thread_variable': plugin_runpath,
+  'text_in_shared_memory': plugin_runpath,
 }
 host_extra_libraries = {'own_counters_papi': [dependency('papi')]}
 
@@ -154,6 +165,7 @@ foreach source : host_sources
   host_programs += executable(name, source,
     dependencies: host_libraries + host_extra_libraries.get(name, []),
     cpp_args: name == 'exception_from_signal' ? '-fnon-call-exceptions' : [],
-    link_args: host_link_arguments.get(name, []),
+    link_args: host_link_arguments.get(name, []) + (name.endswith('_no_pie') ? ['-no-pie'] : []),
+    pie: name == 'heap_grows_far',
     override_options: host_options)
 endforeach

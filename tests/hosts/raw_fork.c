@@ -3,19 +3,12 @@
  */
 #include "host.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 int main(void)
 {
     compute_for_ms(20);
-#ifdef SYS_fork
-    pid_t child = syscall(SYS_fork);
-#else
-    pid_t child = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
-#endif
+    pid_t child = fork_by_syscall();
     compute_for_ms(30);
     if (child == 0)
         exit(5);

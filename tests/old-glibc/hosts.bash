@@ -31,6 +31,8 @@ build_old_host() {
     dlopen_deepbind) options=(-rdynamic) ;;
     dlopen_runpath) options=("-Wl,--enable-new-dtags") ;;
     own_counters_papi) options=(-lpapi) ;;
+    *_no_pie) options=(-no-pie) ;;
+    heap_grows_far) options=(-fPIE -pie) ;;
     esac
     compile_for "$1" "$3" -o "$2/$name" -Wl,-rpath,"$2" "$2/support.a" "${options[@]}" \
         -lm -ldl -lrt -lutil -lpthread
@@ -38,17 +40,20 @@ build_old_host() {
 
 # build_old_hosts VERSION DIRECTORY SOURCE...: a host that does not build fails its check.
 build_old_hosts() {
-    local version=$1 directory=$2 support=$old_glibc/../support name source
+    local version=$1 directory=$2 support=$old_glibc/../support name source objects=()
     shift 2
     mkdir -p "$directory"
-    for name in coroutine host scenario; do
-        compile_for "$version" "$support/$name.c" -c -fPIC -o "$directory/$name.o" || return
+    for name in coroutine host own_code own_code_scenario scenario; do
+        objects+=("$directory/$name.o")
+        compile_for "$version" "$support/$name.c" -c -fPIC -o "${objects[-1]}" || return
     done
-    ar rcs "$directory/support.a" "$directory"/{coroutine,host,scenario}.o
+    ar rcs "$directory/support.a" "${objects[@]}"
     for name in plugin threaded_plugin; do
         compile_for "$version" "$support/$name.c" -shared -fPIC -o "$directory/libhost_$name.so" \
             "$directory/support.a" -lrt -lpthread || return
     done
+    compile_for "$version" "$support/code_plugin.c" -shared -fPIC \
+        -o "$directory/libdnnl_host_plugin.so" || return
     (
         for source; do
             start_job "$(nproc)" build_old_host "$version" "$directory" "$source"

@@ -3,16 +3,19 @@
 #include "cpu_budget.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANARY_BYTES = 32 * 1024, CANARY = 0x5a, STATUS_SKIPPED = 77 };
+enum { CANARY_BYTES = 32 * 1024, CANARY = 0x5a, STATUS_SKIPPED = 77, CHILD_LIMIT_MS = 3000 };
 
 static atomic_bool any_failed;
 
@@ -49,6 +52,28 @@ void check(const char *claim, bool holds)
 int verdict(void)
 {
     return any_failed;
+}
+
+bool is_child_for(const char *claim)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        limit_cpu_time(CHILD_LIMIT_MS);
+        return true;
+    }
+    int status = wait_for(child);
+    if (status == STATUS_SKIPPED)
+        exit(status);
+    check(claim, status == 0);
+    if (status > 1)
+        fprintf(stderr, "%s: status %d\n", claim, status);
+    return false;
+}
+
+void limit_cpu_time(int ms)
+{
+    const struct itimerval limit = { .it_value = { ms / 1000, ms % 1000 * 1000 } };
+    require("setitimer", setitimer(ITIMER_PROF, &limit, NULL) == 0);
 }
 
 void give_up_on(const char *step)
@@ -90,9 +115,38 @@ int wait_for(pid_t child)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+pid_t fork_by_syscall(void)
+{
+#ifdef SYS_fork
+    return syscall(SYS_fork);
+#else
+    return syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+#endif
+}
+
+void stay_on_one_cpu(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    require("sched_setaffinity", sched_setaffinity(0, sizeof one, &one) == 0);
+}
+
+bool become_real_time(int priority)
+{
+    const struct sched_param parameters = { .sched_priority = priority };
+    return sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters) == 0;
+}
+
 void set_handler(int number, void (*handler)(int), int flags)
 {
     struct sigaction action = { .sa_handler = handler, .sa_flags = flags };
+    require("sigaction", sigaction(number, &action, NULL) == 0);
+}
+
+void set_info_handler(int number, info_handler_fn *handler, int flags)
+{
+    struct sigaction action = { .sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags };
     require("sigaction", sigaction(number, &action, NULL) == 0);
 }
 

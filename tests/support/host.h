@@ -3,9 +3,10 @@
 #define TESTS_HOST_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,6 +24,10 @@ extern "C" {
     __asm__(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" body \
             "\n.size " #name ", . - " #name "\n.popsection")
 
+/* The same with an unwind table, as compiled code has. */
+#define ASM_FUNCTION_WITH_TABLE(name, body) \
+    ASM_FUNCTION(name, ".cfi_startproc\n" body "\n.cfi_endproc")
+
 /* Floating-point work that raises no exception, not even inexact. Makes no system call. */
 void compute_steps(long steps);
 
@@ -35,6 +40,14 @@ void *compute_briefly(void *arg);
 /* Prints and flushes the claim with its outcome; verdict() is 1 if any claim failed, else 0. */
 void check(const char *claim, bool holds);
 int verdict(void);
+
+/* Like check, for a condition that may crash, hang or spoil the process for the next one. The child
+ * counts as a thread. If it skips, so does the host. */
+#define CHECK_IN_CHILD(claim, condition) (is_child_for(claim) ? _exit(!(condition)) : (void)0)
+bool is_child_for(const char *claim);
+
+/* SIGPROF ends the process once it has used this much more CPU time. */
+void limit_cpu_time(int ms);
 
 /* Ends the process with status 1, naming the step and errno on stderr. */
 __attribute__((noreturn)) void give_up_on(const char *step);
@@ -55,7 +68,19 @@ void *run_thread(void *(*body)(void *), void *arg);
 /* The child's status as a shell gives it, or -1. */
 int wait_for(pid_t child);
 
+/* Forks through syscall(), so that no fork handler runs. */
+pid_t fork_by_syscall(void);
+
+/* Threads that start later inherit the CPU. */
+void stay_on_one_cpu(void);
+
+/* SCHED_FIFO for this thread, but not for its threads and children. False without the right. */
+bool become_real_time(int priority);
+
+typedef void info_handler_fn(int number, siginfo_t *info, void *context);
+
 void set_handler(int number, void (*handler)(int), int flags);
+void set_info_handler(int number, info_handler_fn *handler, int flags);
 void block_all_signals(void);
 
 /* False for SIGKILL, SIGSTOP and the signals that the C library keeps for itself. */

@@ -1,9 +1,13 @@
-/* Two libraries for the dlopen hosts. */
+/* Libraries for the dlopen hosts. */
 #ifndef TESTS_PLUGIN_H
 #define TESTS_PLUGIN_H
 
+#include <stddef.h>
+
 #define PLUGIN_FILE "libhost_plugin.so"
 #define THREADED_PLUGIN_FILE "libhost_threaded_plugin.so"
+/* For x86-64. It is named like oneDNN, so that tacho would patch the code that it generates. */
+#define CODE_PLUGIN_FILE "libdnnl_host_plugin.so"
 
 enum { OWNER_PLUGIN = 1, OWNER_PROGRAM };
 
@@ -18,5 +22,14 @@ int plugin_thread_value(void);
 /* Each returns a verdict: on setuid beside a second thread, and on a timer's callback. */
 int plugin_use_threads(void);
 int plugin_use_timer(void);
+
+/* The code plugin's mprotect. */
+int plugin_protect(void *start, size_t bytes, int protection);
+
+/* Both are like a generated_fn that adds. The second takes PLUGIN_BLOCKS steps whatever it is told,
+ * each in a block so brief that tacho would withdraw from it. */
+enum { PLUGIN_BLOCKS = 4000 };
+double plugin_loop(const double *operand, long steps);
+double plugin_brief_blocks(const double *operand, long steps);
 
 #endif

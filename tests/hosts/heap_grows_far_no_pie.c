@@ -1,0 +1,12 @@
+/* A program at a fixed, low address computes, and then grows its heap by 3 GB.
+ * arch: x86_64
+ * hook: accumulate
+ * threads: 1
+ */
+#include "own_code_scenario.h"
+
+int main(void)
+{
+    scenario_grow_heap();
+    return verdict();
+}

@@ -1,0 +1,43 @@
+/* Changes a constant in a hot loop while another thread stays in that loop. Protecting the page
+ * again interrupts the thread, so its next turn runs the new code.
+ * arch: x86_64
+ * threads: 2
+ */
+#include "own_code.h"
+
+enum { WARM_TURNS = 30000000 };
+
+struct loop {
+    volatile long turns, version, must_stop;
+};
+
+void *spin(void *loop);
+extern uint8_t constant[];
+
+START_NEW_PAGE();
+ASM_FUNCTION_WITH_TABLE(spin, "xorps %xmm0, %xmm0; 1: addsd .Lone(%rip), %xmm0\n"
+                              "movq $1, 8(%rdi); constant = . - 4\n"
+                              "incq (%rdi); cmpq $0, 16(%rdi); je 1b; ret");
+__asm__(".pushsection .rodata; .Lone: .double 1; .popsection");
+START_NEW_PAGE();
+
+static void await_turns(const struct loop *loop, long turns)
+{
+    for (long end = loop->turns + turns; loop->turns < end;)
+        usleep(100);
+}
+
+int main(void)
+{
+    struct loop loop = { 0 };
+    pthread_t spinner = start_thread(spin, &loop);
+
+    await_turns(&loop, WARM_TURNS);
+    check("as compiled", loop.version == 1);
+    rewrite(mprotect, constant, 2);
+    await_turns(&loop, 2);
+    check("as rewritten", loop.version == 2);
+    loop.must_stop = true;
+    join_thread(spinner);
+    return verdict();
+}

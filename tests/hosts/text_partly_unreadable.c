@@ -1,0 +1,51 @@
+/* Takes away pages of code that it does not run, and then computes beside them. It also computes in
+ * a page that can only be run, which a CPU with protection keys does not let it read.
+ * arch: x86_64
+ * threads: 7
+ */
+#include "own_code.h"
+
+/* Its call and its last page are for a count of 0. */
+generated_fn hot;
+extern const uint8_t neighbour[], rare_part[];
+
+START_NEW_PAGE();
+ASM_FUNCTION_WITH_TABLE(neighbour, "addsd %xmm0, %xmm0; ret");
+START_NEW_PAGE();
+ASM_FUNCTION_WITH_TABLE(hot, "xorps %xmm0, %xmm0; test %rsi, %rsi; jz rare_part\n"
+                             "1:" ASM_ADD_OPERAND "dec %rsi; jnz 1b; ret\n" ASM_NEW_PAGE
+                             "rare_part:" ASM_ADD_OPERAND "call neighbour; ret");
+START_NEW_PAGE();
+
+static int unmap(void *start, size_t bytes, int protection)
+{
+    (void)protection;
+    return munmap(start, bytes);
+}
+
+static bool is_readable(const void *page)
+{
+    int ends[2];
+    require("pipe", pipe(ends) == 0);
+    return write(ends[1], page, 1) == 1;
+}
+
+static bool computes_with(protect_fn *protect, void *page, int protection)
+{
+    require("mprotect", !protect(page, PAGE, protection));
+    bool was_readable = is_readable(page);
+    return warms_up(hot, 1) && is_readable(page) == was_readable;
+}
+
+int main(void)
+{
+    CHECK_IN_CHILD("no neighbour", computes_with(mprotect, PAGE_OF(neighbour), PROT_NONE));
+    CHECK_IN_CHILD("no neighbour, unseen",
+                   computes_with(protect_unseen, PAGE_OF(neighbour), PROT_NONE));
+    CHECK_IN_CHILD("neighbour unmapped", computes_with(unmap, PAGE_OF(neighbour), PROT_NONE));
+    CHECK_IN_CHILD("no last page, unseen",
+                   computes_with(protect_unseen, PAGE_OF(rare_part), PROT_NONE));
+    CHECK_IN_CHILD("only runnable", computes_with(mprotect, PAGE_OF(hot), PROT_EXEC));
+    CHECK_IN_CHILD("only runnable, unseen", computes_with(protect_unseen, PAGE_OF(hot), PROT_EXEC));
+    return verdict();
+}

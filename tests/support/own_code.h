@@ -1,0 +1,62 @@
+/* Helpers for the x86-64 hosts whose code tacho would copy and patch.
+ *
+ * tacho leaves a program's code alone if its text has a wrfsbase, a syscall instruction that is
+ * plainly for mprotect or arch_prctl, or the signature of a restartable sequence. Each of those
+ * needs a host of its own, and none may appear in this directory. */
+#ifndef TESTS_OWN_CODE_H
+#define TESTS_OWN_CODE_H
+
+#include "generator.h"
+#include "host.h"
+
+#include <sys/mman.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { PAGE = 4096, RUNNABLE = PROT_READ | PROT_EXEC, REWRITABLE = RUNNABLE | PROT_WRITE };
+
+/* Enough CPU time for tacho to find a loop and patch it. */
+enum { WARM_MS = 25 };
+
+/* For the body of an ASM_FUNCTION, or between two of them. */
+#define ASM_NEW_PAGE ".balign 4096, 0xcc\n"
+#define START_NEW_PAGE() __asm__(".pushsection .text\n" ASM_NEW_PAGE ".popsection")
+
+/* Adds *operand to %xmm0, and is just long enough for a jump to replace it. */
+#define ASM_ADD_OPERAND ".byte 0xf2, 0x0f, 0x58, 0x47, 0\n"
+
+#define CODE_OF(function) ((uint8_t *)(uintptr_t)(function))
+#define PAGE_OF(address) ((uint8_t *)((uintptr_t)(address) & -PAGE))
+
+/* What generate() writes for an addition, alone in a page of the program. */
+generated_fn accumulate;
+
+/* Whether a brief call with an operand of 1 gives `step` for each of its steps. */
+bool steps_by(generated_fn *function, double step);
+
+/* The same for every call in WARM_MS. */
+bool warms_up(generated_fn *function, double step);
+
+/* Ways to call mprotect. */
+typedef int protect_fn(void *start, size_t bytes, int protection);
+protect_fn protect_by_syscall, protect_unseen;
+
+/* A syscall instruction whose number cannot be told from the code. Returns -errno if it fails. */
+long unseen_syscall(long number, long first, long second, long third, long fourth);
+
+/* Skips the host if the system forbids it. */
+void make_rewritable(protect_fn *protect, const void *code);
+
+/* Makes the byte's page writable for that moment. */
+void rewrite(protect_fn *protect, uint8_t *byte, uint8_t value);
+
+/* Rewrites accumulate to subtract, and says whether it then does. */
+bool subtracts_once_rewritten(protect_fn *protect);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
