@@ -117,14 +117,17 @@ host_sources = [
 if host_machine.cpu_family() == 'x86_64'
   host_sources += [
     'exception_from_signal.cpp',
+    'fork_during_patch.c',
     'generated_code.c',
     'heap_grows_far.c',
     'heap_grows_far_no_pie.c',
     'hidden_ways_into_entry.cpp',
     'ipa_ra_caller.c',
+    'library_closed_during_withdrawal.c',
     'loop_into_entry.c',
     'low_mappings_no_pie.c',
     'old_symbol_versions.c',
+    'real_time_thread_meets_patch.c',
     'replaces_page_of_text.c',
     'rewrites_hooked_entry.c',
     'rewrites_own_text.c',
@@ -151,6 +154,7 @@ plugin_runpath = ['-Wl,--enable-new-dtags,-rpath,$ORIGIN/../support']
 host_link_arguments = {
   'dlopen_deepbind': plugin_runpath + ['-rdynamic'],
   'dlopen_runpath': plugin_runpath,
+  'library_closed_during_withdrawal': plugin_runpath,
   'looks_for_newer_functions': plugin_runpath,
   'plugin_brings_threads': plugin_runpath,
   'plugin_brings_timer': plugin_runpath,

@@ -43,7 +43,7 @@ build_old_hosts() {
     local version=$1 directory=$2 support=$old_glibc/../support name source objects=()
     shift 2
     mkdir -p "$directory"
-    for name in coroutine host own_code own_code_scenario scenario; do
+    for name in coroutine host own_code own_code_scenario patch_in_flight scenario; do
         objects+=("$directory/$name.o")
         compile_for "$version" "$support/$name.c" -c -fPIC -o "${objects[-1]}" || return
     done

@@ -4,7 +4,7 @@ host_arguments = ['-fno-builtin', '-U_FORTIFY_SOURCE']
 
 host_support_sources = ['coroutine.c', 'host.c', 'scenario.c']
 if host_machine.cpu_family() == 'x86_64'
-  host_support_sources += ['own_code.c', 'own_code_scenario.c']
+  host_support_sources += ['own_code.c', 'own_code_scenario.c', 'patch_in_flight.c']
 endif
 
 host_support = declare_dependency(
