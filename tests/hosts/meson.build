@@ -117,18 +117,24 @@ host_sources = [
 if host_machine.cpu_family() == 'x86_64'
   host_sources += [
     'exception_from_signal.cpp',
+    'flags_across_calls.c',
     'fork_during_patch.c',
     'generated_code.c',
+    'handler_looks_up_fault.c',
+    'handler_repairs_fault.c',
+    'handlers_chained.c',
     'heap_grows_far.c',
     'heap_grows_far_no_pie.c',
     'hidden_ways_into_entry.cpp',
     'ipa_ra_caller.c',
+    'jump_over_prefix.c',
     'library_closed_during_withdrawal.c',
     'loop_into_entry.c',
     'low_mappings_no_pie.c',
     'old_symbol_versions.c',
     'real_time_thread_meets_patch.c',
     'replaces_page_of_text.c',
+    'restartable_sequence.c',
     'rewrites_hooked_entry.c',
     'rewrites_own_text.c',
     'rewrites_running_loop.c',
@@ -137,7 +143,9 @@ if host_machine.cpu_family() == 'x86_64'
     'text_in_shared_memory.c',
     'text_partly_unreadable.c',
     'text_stays_writable.c',
+    'timer_looks_up_address.c',
     'unwind_at_every_step.c',
+    'unwinder_overtaken.cpp',
     'vector_arguments.c',
     'wide_scalars.c',
   ]
@@ -162,13 +170,14 @@ host_link_arguments = {
   'text_in_shared_memory': plugin_runpath,
 }
 host_extra_libraries = {'own_counters_papi': [dependency('papi')]}
+hosts_that_throw_from_signals = ['exception_from_signal', 'unwinder_overtaken']
 
 host_programs = host_plugins
 foreach source : host_sources
   name = source.split('.')[0]
   host_programs += executable(name, source,
     dependencies: host_libraries + host_extra_libraries.get(name, []),
-    cpp_args: name == 'exception_from_signal' ? '-fnon-call-exceptions' : [],
+    cpp_args: name in hosts_that_throw_from_signals ? '-fnon-call-exceptions' : [],
     link_args: host_link_arguments.get(name, []) + (name.endswith('_no_pie') ? ['-no-pie'] : []),
     pie: name == 'heap_grows_far',
     override_options: host_options)

@@ -15,8 +15,8 @@ generated_fn two_pages;
 extern const uint8_t second_page[], second_page_end[];
 
 START_NEW_PAGE();
-__asm__(".pushsection .text; .skip 4096 - 8, 0xcc; .popsection");
-ASM_FUNCTION_WITH_TABLE(two_pages, "xorps %xmm0, %xmm0; 1:" ASM_ADD_OPERAND
+__asm__(".pushsection .text; .skip 4096 - 16, 0xcc; .popsection");
+ASM_FUNCTION_WITH_TABLE(two_pages, "xorps %xmm0, %xmm0; .skip 8, 0x90; 1:" ASM_ADD_OPERAND
                                    "second_page:" ASM_ADD_OPERAND "dec %rsi; jnz 1b; ret\n"
                                    "second_page_end:");
 START_NEW_PAGE();

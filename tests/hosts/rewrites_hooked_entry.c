@@ -12,8 +12,8 @@ int diverted(void);
 int replacement(void);
 
 START_NEW_PAGE();
-ASM_FUNCTION_WITH_TABLE(version, "mov $1, %eax; ret; .balign 16");
-ASM_FUNCTION_WITH_TABLE(diverted, "xor %eax, %eax; add $1000, %eax; ret; .balign 16");
+ASM_FUNCTION_WITH_TABLE(version, "mov $1, %eax; ret");
+ASM_FUNCTION_WITH_TABLE(diverted, "xor %eax, %eax; add $1000, %eax; ret");
 ASM_FUNCTION_WITH_TABLE(replacement, "mov $7, %eax; ret");
 START_NEW_PAGE();
 

@@ -1,5 +1,6 @@
 /* Single-steps a hot function. At every instruction a backtrace must reach its caller, and the
- * loader must offer unwind tables to an unwinder that asks by dl_iterate_phdr.
+ * loader must offer unwind tables to an unwinder that asks by dl_iterate_phdr. Only a handler
+ * without SA_SIGINFO starts from the address of a copy, so both kinds are tried.
  * arch: x86_64
  * hook: mixed_work
  * threads: 1
@@ -8,8 +9,6 @@
 
 #include <execinfo.h>
 #include <link.h>
-#include <signal.h>
-#include <ucontext.h>
 
 enum { MAX_FRAMES = 32, TRAP_FLAG = 0x100 };
 
@@ -24,8 +23,13 @@ ASM_FUNCTION(mixed_work,
              "pop %rbx; .cfi_def_cfa_offset 8; .cfi_restore %rbx\n"
              "2: ret; .cfi_endproc; 3: .double 1");
 
+void set_trap_flag(long flag);
+
+ASM_FUNCTION_WITH_TABLE(set_trap_flag, "pushf; .cfi_adjust_cfa_offset 8\n"
+                                       "andq $~0x100, (%rsp); or %rdi, (%rsp)\n"
+                                       "popf; .cfi_adjust_cfa_offset -8; ret");
+
 static void *volatile wanted;
-static volatile bool stepping;
 static volatile int steps, lost_traces, missing_tables;
 
 static int has_tables_for(struct dl_phdr_info *module, size_t size, void *address)
@@ -40,22 +44,26 @@ static int has_tables_for(struct dl_phdr_info *module, size_t size, void *addres
     return holds && has_tables;
 }
 
-static void on_step(int number, siginfo_t *info, void *context)
+static void on_step(int number)
 {
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    uintptr_t sought[3] = { (uintptr_t)registers[REG_RIP] };
     void *frames[MAX_FRAMES];
     bool found = false;
 
     (void)number;
-    (void)info;
-    registers[REG_EFL] =
-        stepping ? registers[REG_EFL] | TRAP_FLAG : registers[REG_EFL] & ~TRAP_FLAG;
-    for (int i = backtrace(frames, MAX_FRAMES); i--;)
-        found |= frames[i] == wanted;
+    for (int i = 0, count = backtrace(frames, MAX_FRAMES); i < count && !found; i++) {
+        uintptr_t sought[3] = { (uintptr_t)frames[i] };
+        missing_tables += !dl_iterate_phdr(has_tables_for, sought);
+        found = frames[i] == wanted;
+    }
     steps++;
     lost_traces += !found;
-    missing_tables += !dl_iterate_phdr(has_tables_for, sought);
+}
+
+static void on_step_with_info(int number, siginfo_t *info, void *context)
+{
+    (void)info;
+    (void)context;
+    on_step(number);
 }
 
 HOOKED static double step_through(long count)
@@ -65,22 +73,27 @@ HOOKED static double step_through(long count)
      */
     for (int i = 0; i < 3; i++)
         mixed_work(1);
-    stepping = true;
-    (void)raise(SIGTRAP);
+    set_trap_flag(TRAP_FLAG);
     double result = mixed_work(count);
-    stepping = false;
-    __asm__ volatile("nop" ::: "memory");
+    set_trap_flag(0);
     return result;
+}
+
+static void check_steps(void)
+{
+    steps = lost_traces = missing_tables = 0;
+    check("warm", mixed_work(50000000) == 5e7);
+    check("stepped", step_through(19) == 19 && steps > 3 * 19);
+    check("every backtrace was whole", !lost_traces);
+    check("every address had tables", !missing_tables);
 }
 
 int main(void)
 {
     backtrace(&(void *){ NULL }, 1); /* loads the unwinder */
-    sigaction(SIGTRAP, &(struct sigaction){ .sa_sigaction = on_step, .sa_flags = SA_SIGINFO },
-              NULL);
-    check("warm", mixed_work(100000000) == 1e8);
-    check("stepped", step_through(19) == 19 && steps > 3 * 19);
-    check("every backtrace was whole", !lost_traces);
-    check("every address had tables", !missing_tables);
+    set_handler(SIGTRAP, on_step, 0);
+    check_steps();
+    set_info_handler(SIGTRAP, on_step_with_info, 0);
+    check_steps();
     return verdict();
 }

@@ -10,6 +10,6 @@ int plugin_protect(void *start, size_t bytes, int protection)
 ASM_FUNCTION_WITH_TABLE(plugin_loop,
                         "xorps %xmm0, %xmm0; 1:" ASM_ADD_OPERAND "dec %rsi; jnz 1b; ret");
 
-START_NEW_PAGE();
-ASM_FUNCTION_WITH_TABLE(plugin_brief_blocks,
-                        "xorps %xmm0, %xmm0; .rept 4000;" ASM_ADD_OPERAND "call 1f; .endr; 1: ret");
+/* The blocks lie far apart, so that writing to them all takes a while. */
+ASM_FUNCTION_WITH_TABLE(plugin_brief_blocks, "xorps %xmm0, %xmm0; .rept 2000;" ASM_ADD_OPERAND
+                                             "jmp 1f; .balign 256, 0xcc; 1: nop; .endr; ret");

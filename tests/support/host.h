@@ -24,8 +24,9 @@ extern "C" {
     __asm__(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" body \
             "\n.size " #name ", . - " #name "\n.popsection")
 
-/* The same with an unwind table, as compiled code has. */
-#define ASM_FUNCTION_WITH_TABLE(name, body) \
+/* The same, aligned and with an unwind table, as compiled code is. */
+#define ASM_FUNCTION_WITH_TABLE(name, body)                 \
+    __asm__(".pushsection .text; .balign 16; .popsection"); \
     ASM_FUNCTION(name, ".cfi_startproc\n" body "\n.cfi_endproc")
 
 /* Floating-point work that raises no exception, not even inexact. Makes no system call. */

@@ -28,7 +28,7 @@ int plugin_protect(void *start, size_t bytes, int protection);
 
 /* Both are like a generated_fn that adds. The second takes PLUGIN_BLOCKS steps whatever it is told,
  * each in a block so brief that tacho would withdraw from it. */
-enum { PLUGIN_BLOCKS = 4000 };
+enum { PLUGIN_BLOCKS = 2000 };
 double plugin_loop(const double *operand, long steps);
 double plugin_brief_blocks(const double *operand, long steps);
 
