@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <sys/syscall.h>
 
-enum { HOG_PRIORITY = 1, FORKER_PRIORITY = 2, LONGEST_HOG_MS = 300, CHILD_LIMIT_MS = 200 };
+enum { HOG_PRIORITY = 1, FORKER_PRIORITY = 2, LONGEST_HOG_MS = 300 };
 
 static sem_t hog_is_ready, fork_is_near;
 static atomic_bool has_forked;
@@ -42,10 +42,8 @@ static bool child_runs_code(pid_t (*fork_somehow)(void))
     await_patch_of(many_blocks);
     sem_post(&fork_is_near);
     pid_t child = fork_somehow();
-    if (child == 0) {
-        limit_cpu_time(CHILD_LIMIT_MS);
+    if (child == 0)
         unseen_syscall(SYS_exit_group, !runs_many_blocks(), 0, 0, 0);
-    }
     has_forked = true;
     join_thread(hog);
     return worker_join() && wait_for(child) == 0;

@@ -2,6 +2,7 @@
 
 #include "cpu_budget.h"
 
+#include <execinfo.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -10,12 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANARY_BYTES = 32 * 1024, CANARY = 0x5a, STATUS_SKIPPED = 77, CHILD_LIMIT_MS = 3000 };
+enum { CANARY_BYTES = 32 * 1024, CANARY = 0x5a, STATUS_SKIPPED = 77, CHILD_CPU_S = 3 };
+enum { MAX_FRAMES = 32 };
 
 static atomic_bool any_failed;
 
@@ -58,7 +60,7 @@ bool is_child_for(const char *claim)
 {
     pid_t child = fork();
     if (child == 0) {
-        limit_cpu_time(CHILD_LIMIT_MS);
+        require("setrlimit", !setrlimit(RLIMIT_CPU, &(struct rlimit){ CHILD_CPU_S, CHILD_CPU_S }));
         return true;
     }
     int status = wait_for(child);
@@ -68,12 +70,6 @@ bool is_child_for(const char *claim)
     if (status > 1)
         fprintf(stderr, "%s: status %d\n", claim, status);
     return false;
-}
-
-void limit_cpu_time(int ms)
-{
-    const struct itimerval limit = { .it_value = { ms / 1000, ms % 1000 * 1000 } };
-    require("setitimer", setitimer(ITIMER_PROF, &limit, NULL) == 0);
 }
 
 void give_up_on(const char *step)
@@ -92,6 +88,17 @@ pthread_t start_thread(void *(*body)(void *), void *arg)
 {
     pthread_t thread;
     require("pthread_create", pthread_create(&thread, NULL, body, arg) == 0);
+    return thread;
+}
+
+pthread_t start_thread_on(void *stack, size_t size, void *(*body)(void *))
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, stack, size);
+    require("pthread_create", pthread_create(&thread, &attributes, body, NULL) == 0);
+    pthread_attr_destroy(&attributes);
     return thread;
 }
 
@@ -155,6 +162,15 @@ void block_all_signals(void)
     sigset_t all;
     sigfillset(&all);
     require("pthread_sigmask", pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
+}
+
+bool unwinds_to(const void *address)
+{
+    void *frames[MAX_FRAMES];
+    bool found = false;
+    for (int i = backtrace(frames, MAX_FRAMES); i--;)
+        found |= frames[i] == address;
+    return found;
 }
 
 bool is_catchable(int number)

@@ -42,13 +42,10 @@ void *compute_briefly(void *arg);
 void check(const char *claim, bool holds);
 int verdict(void);
 
-/* Like check, for a condition that may crash, hang or spoil the process for the next one. The child
- * counts as a thread. If it skips, so does the host. */
+/* Like check, for a condition that may crash, spin or spoil the process for the next one. The child
+ * counts as a thread, and is killed after 3 s of CPU time. If it skips, so does the host. */
 #define CHECK_IN_CHILD(claim, condition) (is_child_for(claim) ? _exit(!(condition)) : (void)0)
 bool is_child_for(const char *claim);
-
-/* SIGPROF ends the process once it has used this much more CPU time. */
-void limit_cpu_time(int ms);
 
 /* Ends the process with status 1, naming the step and errno on stderr. */
 __attribute__((noreturn)) void give_up_on(const char *step);
@@ -63,6 +60,7 @@ static inline void require(const char *step, bool succeeded)
 __attribute__((noreturn)) void skip(const char *reason);
 
 pthread_t start_thread(void *(*body)(void *), void *arg);
+pthread_t start_thread_on(void *stack, size_t size, void *(*body)(void *));
 void *join_thread(pthread_t thread);
 void *run_thread(void *(*body)(void *), void *arg);
 
@@ -83,6 +81,10 @@ typedef void info_handler_fn(int number, siginfo_t *info, void *context);
 void set_handler(int number, void (*handler)(int), int flags);
 void set_info_handler(int number, info_handler_fn *handler, int flags);
 void block_all_signals(void);
+
+/* Whether a backtrace from here has that return address. The first call loads the unwinder, so it
+ * must not come from a signal handler. */
+bool unwinds_to(const void *address);
 
 /* False for SIGKILL, SIGSTOP and the signals that the C library keeps for itself. */
 bool is_catchable(int number);

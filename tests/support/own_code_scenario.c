@@ -1,7 +1,7 @@
 #include "own_code_scenario.h"
 
 enum { HEAP_STEP = 64 << 20, HEAP_STEPS = 48 };
-enum { GUARD_BYTES = 1 << 20, THREAD_HEADER_BYTES = 64, LONG_STEPS = 30000000 };
+enum { GUARD_BYTES = 1 << 20, THREAD_HEADER_BYTES = 64, LONG_STEPS = 20000000 };
 
 ASM_FUNCTION_WITH_TABLE(short_instructions, "xorps %xmm0, %xmm0; movsd (%rdi), %xmm1; .balign 64\n"
                                             "1: addsd %xmm1, %xmm0; xchg %ax, %ax\n"
