@@ -144,6 +144,7 @@ if host_machine.cpu_family() == 'x86_64'
     'rewrites_text_by_instruction.c',
     'short_functions.c',
     'stack_with_protection_key.c',
+    'stress_while_patching.cpp',
     'text_in_shared_memory.c',
     'text_partly_unreadable.c',
     'text_stays_writable.c',
@@ -174,10 +175,15 @@ host_link_arguments = {
   'plugin_brings_threads': plugin_runpath,
   'plugin_brings_timer': plugin_runpath,
   'plugin_thread_variable': plugin_runpath,
+  'stress_while_patching': plugin_runpath,
   'text_in_shared_memory': plugin_runpath,
 }
 host_extra_libraries = {'own_counters_papi': [dependency('papi')]}
-hosts_that_throw_from_signals = ['exception_from_signal', 'unwinder_overtaken']
+hosts_that_throw_from_signals = [
+  'exception_from_signal',
+  'stress_while_patching',
+  'unwinder_overtaken',
+]
 
 host_programs = host_plugins
 foreach source : host_sources

@@ -77,7 +77,7 @@ HOOKED static void *sleep_until_signal(void *unused)
 
 static bool wakes_properly(bool wants_info)
 {
-    pthread_t sleeper = start_thread_on(stack, STACK_BYTES, sleep_until_signal);
+    pthread_t sleeper = start_thread_on(stack, STACK_BYTES, sleep_until_signal, NULL);
 
     sem_wait(&has_started);
     if (wants_info)

@@ -43,7 +43,7 @@ static void *put_key_and_compute(void *unused)
 
 static bool works_on_stack(void *(*body)(void *))
 {
-    return join_thread(start_thread_on(stack, STACK_BYTES, body));
+    return join_thread(start_thread_on(stack, STACK_BYTES, body, NULL));
 }
 
 static bool starts_on_keyed_stack(void)

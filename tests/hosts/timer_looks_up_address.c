@@ -5,7 +5,6 @@
  */
 #include "own_code.h"
 
-#include <sys/time.h>
 #include <ucontext.h>
 
 enum { TICK_US = 300, WANTED_TICKS = 100, STEPS = 100000 };
@@ -22,15 +21,15 @@ static void on_tick(int number, siginfo_t *info, void *context)
     (void)info;
     ticks += PAGE_OF(pc) == CODE_OF(accumulate);
     strays += pc < __executable_start || pc >= __etext;
+    set_alarm_us(TICK_US);
 }
 
 int main(void)
 {
-    const struct itimerval often = { { 0, TICK_US }, { 0, TICK_US } };
     bool is_right = warms_up(accumulate, 1);
 
     set_info_handler(SIGALRM, on_tick, 0);
-    require("setitimer", setitimer(ITIMER_REAL, &often, NULL) == 0);
+    set_alarm_us(TICK_US);
     for (strays = 0; ticks + strays < WANTED_TICKS;)
         is_right &= accumulate(&(double){ 1 }, STEPS) == STEPS;
     bool has_strays = strays;

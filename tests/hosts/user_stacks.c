@@ -20,12 +20,8 @@ int main(void)
 
     for (int i = 0; i < 3; i++) {
         char *stack = stack_create(size);
-        pthread_attr_t attr;
-        pthread_t worker;
+        pthread_t worker = start_thread_on(stack, size, work, stack);
 
-        pthread_attr_init(&attr);
-        pthread_attr_setstack(&attr, stack, size);
-        require("pthread_create", pthread_create(&worker, &attr, work, stack) == 0);
         check("ran on the given stack", (uintptr_t)join_thread(worker) < size);
         check("canary intact", stack_canary_intact(stack));
         munmap(stack, size);

@@ -27,7 +27,7 @@ build_old_host() {
     local name options=()
     name=$(basename "${3%.*}")
     case $name in
-    exception_from_signal | unwinder_overtaken) options=(-fnon-call-exceptions) ;;
+    exception_from_signal | stress_while_patching | unwinder_overtaken) options=(-fnon-call-exceptions) ;;
     dlopen_deepbind) options=(-rdynamic) ;;
     dlopen_runpath) options=("-Wl,--enable-new-dtags") ;;
     own_counters_papi) options=(-lpapi) ;;

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -91,13 +92,13 @@ pthread_t start_thread(void *(*body)(void *), void *arg)
     return thread;
 }
 
-pthread_t start_thread_on(void *stack, size_t size, void *(*body)(void *))
+pthread_t start_thread_on(void *stack, size_t size, void *(*body)(void *), void *arg)
 {
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, stack, size);
-    require("pthread_create", pthread_create(&thread, &attributes, body, NULL) == 0);
+    require("pthread_create", pthread_create(&thread, &attributes, body, arg) == 0);
     pthread_attr_destroy(&attributes);
     return thread;
 }
@@ -155,6 +156,12 @@ void set_info_handler(int number, info_handler_fn *handler, int flags)
 {
     struct sigaction action = { .sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags };
     require("sigaction", sigaction(number, &action, NULL) == 0);
+}
+
+void set_alarm_us(int us)
+{
+    const struct itimerval once = { .it_value.tv_usec = us };
+    require("setitimer", setitimer(ITIMER_REAL, &once, NULL) == 0);
 }
 
 void block_all_signals(void)

@@ -60,7 +60,7 @@ static inline void require(const char *step, bool succeeded)
 __attribute__((noreturn)) void skip(const char *reason);
 
 pthread_t start_thread(void *(*body)(void *), void *arg);
-pthread_t start_thread_on(void *stack, size_t size, void *(*body)(void *));
+pthread_t start_thread_on(void *stack, size_t size, void *(*body)(void *), void *arg);
 void *join_thread(pthread_t thread);
 void *run_thread(void *(*body)(void *), void *arg);
 
@@ -80,6 +80,10 @@ typedef void info_handler_fn(int number, siginfo_t *info, void *context);
 
 void set_handler(int number, void (*handler)(int), int flags);
 void set_info_handler(int number, info_handler_fn *handler, int flags);
+
+/* One SIGALRM. A repeating timer could leave a program that is traced no time to run. */
+void set_alarm_us(int us);
+
 void block_all_signals(void);
 
 /* Whether a backtrace from here has that return address. The first call loads the unwinder, so it
