@@ -199,15 +199,12 @@ struct Action {
 };
 
 constexpr Action actions[] = {
-    { "computing", computes },
-    { "computing", computes },
-    { "forking", forks },
+
+    { "computing", computes },           { "forking", forks },
     { "catching traps", catches_traps },
-    { "unwinding", unwinds_at_ticks },
-    { "unwinding", unwinds_at_ticks },
-    { "the library", uses_library },
-    { "protecting", protects_kernel },
-    { "rewriting", rewrites_loop },
+
+    { "unwinding", unwinds_at_ticks },   { "the library", uses_library },
+    { "protecting", protects_kernel },   { "rewriting", rewrites_loop },
 };
 
 void *act(void *argument)
