@@ -6,6 +6,7 @@ load common
 setup_file() {
     fixtures_on_path reloader
     cd "$BATS_FILE_TMPDIR" || return
+    fixture debugged_loop -g
     fixture look_alike -shared -fPIC -o add.so
     fixture look_alike -shared -fPIC -DOPERATOR=- -o subtract.so
 }
@@ -28,11 +29,46 @@ reload_look_alikes() {
     holds 'region("apply").calls == 6'
 }
 
-@test "a breakpoint on a hooked function does not pass for an unloaded library" {
+# debug GDB_ARGUMENT...: leaves all that gdb and its program print in ./out.
+debug() {
     need gdb
-    timeout 100 gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' \
-        -ex 'break between' -ex run -ex 'break *apply' -ex continue -ex continue \
-        --args "$TACHO" run -q -o records -s apply -- reloader "$BATS_FILE_TMPDIR/add.so" >out 2>&1
+    timeout 100 gdb -q -batch -nx -iex 'set debuginfod enabled off' -iex 'set breakpoint pending on' \
+        "$@" >out 2>&1 || ! cat out
+}
+
+# For a debugged_loop that is hot: stops inside its loop, and then lets it end.
+BREAK_IN_LOOP=(-ex 'break *&in_loop' -ex continue -ex backtrace -ex 'set var must_stop = 1' -ex delete
+    -ex continue)
+
+stopped_in_loop() {
+    says out "exited normally"
+    grep -E 'Breakpoint [0-9]+, .*crunch ' out
+    grep -E '^#0 .*crunch ' out
+    grep -E '^#1 .* in main ' out
+}
+
+@test "no code is copied under a debugger, so a late breakpoint in a hot loop is hit" {
+    TACHO_DEBUG=1 debug -ex 'break announce_heat' -ex run "${BREAK_IN_LOOP[@]}" \
+        --args "$TACHO" run -q -o records -- debugged_loop
+    stopped_in_loop
+    says out "profiling debugged_loop"
+    run ! grep 'copied [0-9]* blocks' out
+    report
+    holds '.total.samples > 0'
+}
+
+@test "a debugger that attaches to a job hits a breakpoint in a loop that was copied" {
+    [[ $HOSTTYPE == x86_64 ]] || skip "code is copied only on x86-64"
+    TACHO_DEBUG=1 "$TACHO" run -q -o records -- debugged_loop >heat 2>log 3>&- &
+    await heat
+    debug -p $! "${BREAK_IN_LOOP[@]}"
+    grep 'copied [0-9]* blocks' log
+    stopped_in_loop
+}
+
+@test "a breakpoint on a hooked function does not pass for an unloaded library" {
+    debug -ex 'break between' -ex run -ex 'break *apply' -ex continue -ex continue \
+        --args "$TACHO" run -q -o records -s apply -- reloader "$BATS_FILE_TMPDIR/add.so"
     says out "Breakpoint 2, "
     says out "exited normally"
     report

@@ -160,6 +160,17 @@ sanitizer() {
     go_with_cgo --flops code
 }
 
+# Its runtime raises the exception only for a fault at an address in its own code.
+@test "OCaml catches a stack overflow in hot arithmetic" {
+    need ocamlopt
+    cp "$BATS_TEST_DIRNAME/fixtures/overflow.ml" .
+    ocamlopt -o overflow overflow.ml
+    ulimit -Ss 8192
+    unchanged -- ./overflow
+    says out "caught 3 overflows"
+    [[ $HOSTTYPE != x86_64 ]] || holds '.total.flops > 0'
+}
+
 # bats test_tags=alone
 @test "OpenMP with libgomp" {
     openmp gcc
