@@ -1,6 +1,6 @@
 /* A program at a fixed, low address computes, and then grows its heap by 3 GB.
  * arch: x86_64
- * hook: accumulate
+ * hook: warms_up
  * threads: 1
  */
 #include "own_code_scenario.h"

@@ -1,7 +1,7 @@
 /* A program at a fixed, low address computes, and then maps all the rest of the first 4 GB, as
  * emulators and Lisp systems do. Its code must still run.
  * arch: x86_64
- * hook: accumulate
+ * hook: warms_up,steps_by
  * threads: 4
  */
 #include "own_code_scenario.h"
