@@ -9,6 +9,8 @@
 #   arch: NAME       the only architecture that it is built for
 #   glibc: VERSION   the oldest that old-glibc/run builds it for, if not 2.17
 # A bare run that ends with 77 found the system lacking; the host is named and counted as skipped.
+# A host whose name ends in _no_pie is linked at a fixed address. support/own_code.h says which
+# instructions need a host of their own.
 #
 # check-hosts makes each pass, in one of the modes of modes.bash. HOSTS, a regex, selects by name.
 # A selection of hosts that are too brief to show a mode fails that pass with "did not engage".

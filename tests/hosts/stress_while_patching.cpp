@@ -17,7 +17,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
-#include <mutex>
 #include <random>
 #include <utility>
 
@@ -35,12 +34,12 @@ struct Actor {
     const char *failure;
     /* After this much CPU time, it changes the program's text as well as the library's. */
     long long bold_after_ns;
-
-    unsigned below(unsigned limit)
-    {
-        return random() % limit;
-    }
 };
+
+unsigned pick(Actor &actor, unsigned choices)
+{
+    return actor.random() % choices;
+}
 
 thread_local int cleanups;
 thread_local void *volatile wanted_frame;
@@ -88,12 +87,12 @@ namespace
 
 bool computes(Actor &actor)
 {
-    return run_kernel(actor.below(kernel_count), 2, 1 + actor.below(200000));
+    return run_kernel(pick(actor, kernel_count), 2, 1 + pick(actor, 200000));
 }
 
 bool forks(Actor &actor)
 {
-    pid_t child = actor.below(2) ? fork() : fork_by_syscall();
+    pid_t child = pick(actor, 2) ? fork() : fork_by_syscall();
     if (child != 0)
         return wait_for(child) == 0;
     bool is_right = true;
@@ -104,13 +103,13 @@ bool forks(Actor &actor)
 
 bool catches_traps(Actor &actor)
 {
-    const int count = 1 + actor.below(20);
+    const int count = 1 + pick(actor, 20);
     int caught = 0;
     cleanups = 0;
     for (int i = 0; i < count; i++) {
         feenableexcept(FE_DIVBYZERO);
         try {
-            run_kernel(actor.below(kernel_count), 0, 1);
+            run_kernel(pick(actor, kernel_count), 0, 1);
         } catch (Trap &) {
             caught++;
         }
@@ -133,7 +132,7 @@ HOOKED bool unwinds_at_ticks(Actor &actor)
     mask_ticks(SIG_UNBLOCK);
     bool is_right = true;
     for (int i = 0; i < 3; i++) {
-        set_alarm_us(1 + actor.below(100));
+        set_alarm_us(1 + pick(actor, 100));
         is_right &= computes(actor);
     }
     mask_ticks(SIG_BLOCK);
@@ -142,7 +141,7 @@ HOOKED bool unwinds_at_ticks(Actor &actor)
 
 bool toggles_protection(Actor &actor, const void *code)
 {
-    protect_fn *protect = actor.below(2) ? mprotect : protect_by_syscall;
+    protect_fn *protect = pick(actor, 2) ? mprotect : protect_by_syscall;
     make_rewritable(protect, code);
     return protect(PAGE_OF(code), PAGE, RUNNABLE) == 0;
 }
@@ -156,9 +155,9 @@ bool uses_library(Actor &actor)
     const double one = 1;
     bool is_right = true;
 
-    for (unsigned turns = actor.below(40); turns--;)
+    for (unsigned turns = pick(actor, 40); turns--;)
         is_right &= steps_by(loop, 1) && blocks(&one, 0) == PLUGIN_BLOCKS;
-    if (!actor.below(4))
+    if (!pick(actor, 4))
         is_right &= toggles_protection(actor, CODE_OF(loop)) && steps_by(loop, 1);
     return dlclose(library) == 0 && is_right;
 }
@@ -170,27 +169,29 @@ bool is_bold(const Actor &actor)
 
 bool protects_kernel(Actor &actor)
 {
-    unsigned number = actor.below(kernel_count);
+    unsigned number = pick(actor, kernel_count);
     return (!is_bold(actor) || toggles_protection(actor, CODE_OF(kernels[number]))) &&
            run_kernel(number, 1, 1000);
 }
 
 bool rewrites_loop(Actor &actor)
 {
-    static std::mutex lock;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static double step = 1;
-    const std::lock_guard<std::mutex> held(lock);
-    protect_fn *protect = actor.below(2) ? mprotect : protect_by_syscall;
+    protect_fn *protect = pick(actor, 2) ? mprotect : protect_by_syscall;
     bool is_right = true;
 
-    for (unsigned turns = actor.below(40); turns--;)
+    pthread_mutex_lock(&lock);
+    for (unsigned turns = pick(actor, 40); turns--;)
         is_right &= steps_by(accumulate, step);
     if (is_bold(actor)) {
         step = -step;
         rewrite(protect, CODE_OF(accumulate) + OPERATION_OFFSET,
                 step > 0 ? GENERATED_ADD : GENERATED_SUBTRACT);
     }
-    return is_right && steps_by(accumulate, step);
+    is_right &= steps_by(accumulate, step);
+    pthread_mutex_unlock(&lock);
+    return is_right;
 }
 
 struct Action {
@@ -212,7 +213,7 @@ void *act(void *argument)
     Actor &actor = *static_cast<Actor *>(argument);
     cpu_budget budget = cpu_budget_of(actor_ms * 1000000LL);
     while (!actor.failure && cpu_budget_lasts(&budget)) {
-        const Action &action = actions[actor.below(std::size(actions))];
+        const Action &action = actions[pick(actor, std::size(actions))];
         if (!action.succeeds(actor))
             actor.failure = action.name;
     }
