@@ -105,8 +105,10 @@ return_stubs:
     /* %rsp = CFA - 8 */
     .cfi_escape 0x14, 7, 1
     /* The return address is the operand of the push: with s = %rip & -16,
-     * at s + 10 + the 32 bits at s + 6. */
-    .cfi_escape 0x10, 16, 13, 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 6, 0x94, 4, 0x22, 0x23, 10
+     * at s + 10 + the 32 bits at s + 6. Valgrind warns of DW_OP_dup and DW_OP_deref_size, so s is
+     * worked out twice, and shifts cut the 32 bits from 64. */
+    .cfi_escape 0x10, 16, 22, 0x80, 0, 0x09, 0xf0, 0x1a, 0x23, 6, 0x06, 0x09, 32, 0x24, 0x09, 32, 0x25
+    .cfi_escape 0x80, 0, 0x09, 0xf0, 0x1a, 0x22, 0x23, 10
     .set site, 0
     .rept RETURN_STUBS
     call *-16(%rsp)
