@@ -176,13 +176,25 @@ on_small_disk() {
 # bats test_tags=slow
 @test "valgrind's memcheck finds no fault in us, and the record grows under it" {
     need valgrind
-    [[ $HOSTTYPE == x86_64 ]] || skip "the stack switch is announced only on x86-64"
+    [[ $HOSTTYPE == x86_64 ]] || skip "only on x86-64 is a program profiled under Valgrind"
     # Memcheck marks every byte of each new thread's stack, which takes a minute at the usual size.
     ulimit -s 512
     profile -i 0 -e perf::TASK-CLOCK -- valgrind -q --error-exitcode=9 "$BUILD/tests/hosts/many_short_threads"
     holds '(threads | length > 500), (found("limit-reached") | not)'
-    profile -i 1 -e perf::TASK-CLOCK -- valgrind -q --error-exitcode=9 team 0 0.2
-    team_ran 1
+}
+
+# bats test_tags=slow
+@test "no samples are taken under Valgrind, so memcheck is silent on threads" {
+    need valgrind
+    ends_with 0 "$TACHO" run -q -o records -- valgrind -q --error-exitcode=9 team 3 0.3
+    team_ran 4
+    [ ! -s err ]
+    [[ $HOSTTYPE == x86_64 ]] || return 0
+    report
+    holds '(threads | map(select(.cpu_s > 0.25)) | length >= 4 and all(.samples == 0))'
+    holds 'message("no-samples") | contains("Valgrind"), (contains("--interval") | not)'
+    profile -i 1 -s run_team -- valgrind -q --error-exitcode=9 team 3 0.1
+    holds 'region("run_team").calls == 1'
 }
 
 @test "a small process costs little address space, PAPI included" {

@@ -34,17 +34,19 @@ void caveats_add(struct caveats *caveats, const struct history *history)
 {
     const struct process_facts *facts = &history->recording->process;
     double recorded_s = 0;
+    bool wanted_samples = facts->interval_us;
 
     /* A launcher's daemon may outlive a clean run. A killed job leaves its ranks unfinished too. */
     if (facts->ending == ENDING_NONE && !launch_is_daemon(facts->program) && !caveats->unfinished++)
         caveats->unfinished_pid = facts->pid;
     caveats->sandboxed += facts->ending == ENDING_SANDBOX;
     caveats->limits |= facts->limits;
-    caveats->sampling_off |= !facts->interval_us;
     list_each (note, history->recording->notes) {
+        wanted_samples |= note->code == NOTE_NO_SAMPLES;
         caveats->has_masked_code |= note->code == NOTE_CODE_MASKED;
         left_alone_add(&caveats->left_alone, note);
     }
+    caveats->sampling_off |= !wanted_samples;
     list_each (thread, history->threads) {
         add_thread(caveats, thread);
         recorded_s += reading_cpu_s(&thread->log->totals.reading);

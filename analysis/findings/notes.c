@@ -104,6 +104,16 @@ static void explain_no_flop_event(const struct note *note, const struct recordin
                                                 : "'tacho report --total-flops N'");
 }
 
+static void explain_no_samples(const struct note *note, struct report *report)
+{
+    char *cause = note->cause == CAUSE_VALGRIND
+                      ? string_format("under Valgrind they would make memcheck report errors; "
+                                      "profile the program without it")
+                      : string_format("they were unsafe, because of %s", note->reason);
+    add_explained(report, FINDING_NO_SAMPLES,
+                  "No samples were taken, so phases, functions and counted code are n/a", cause);
+}
+
 static void explain_counters(const struct note *note, const struct recording *recording,
                              struct report *report)
 {
@@ -143,6 +153,9 @@ static void explain_counters(const struct note *note, const struct recording *re
     case NOTE_NO_CODE_COUNT:
         findings_add(&report->findings, FINDING_NO_CODE_COUNT, "Code cannot be counted: %s.",
                      note->reason);
+        break;
+    case NOTE_NO_SAMPLES:
+        explain_no_samples(note, report);
         break;
     default:
         break;

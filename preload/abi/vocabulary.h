@@ -113,6 +113,7 @@ enum note_code {
     NOTE_SYMBOL_SPLIT,       /* number: a pattern that matches a function with a .part */
     NOTE_CODE_LEFT_ALONE,    /* reason: why some code that samples found is not safe to copy */
     NOTE_HOOKS_TAKEN_OUT,    /* subject: one symbol; number: how many hooks; reason: why */
+    NOTE_NO_SAMPLES,         /* though they were wanted; the cause says why */
     NOTE_CODES,
 };
 
@@ -123,6 +124,7 @@ enum note_cause {
     CAUSE_PARANOID_LEVEL, /* perf_event_paranoid is too high */
     CAUSE_UNKNOWN_CPU,    /* libpfm has no events for this CPU */
     CAUSE_OLD_KERNEL,     /* it cannot merge two counters, as AMD's FLOP event needs */
+    CAUSE_VALGRIND,
     NOTE_CAUSES,
 };
 

@@ -11,6 +11,7 @@ library_sources += files(
   'parallel_runtimes.c',
   'process.c',
   'quota.c',
+  'restrictions.c',
   'sample_signal.c',
   'sample_stack.c',
   'sampler.c',

@@ -17,6 +17,7 @@
 #include "runtime/meter.h"
 #include "runtime/modules_seen.h"
 #include "runtime/quota.h"
+#include "runtime/restrictions.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/thread.h"
@@ -118,7 +119,6 @@ static void choose_flops_sources(struct record_header *header)
 
 bool process_open(void)
 {
-    identity.interval_us = settings.interval_us;
     identity.flops_asked = settings.flops;
     identity.excludes_programs = environment_get(settings.environment, ENV_EXCLUDE) != NULL;
     identify_process();
@@ -129,6 +129,8 @@ bool process_open(void)
 
     struct record_header *header = store_header();
     settings_note_bad_values();
+    restrictions_apply();
+    identity.interval_us = header->interval_us = settings.interval_us;
     selection_make(settings.papi_library,
                    settings.flops == FLOPS_AUTO || settings.flops == FLOPS_LIGHT ||
                        settings.flops == FLOPS_COUNTERS,

@@ -43,6 +43,20 @@ static const char *get(const char *name)
     return environment_get(settings.environment, name);
 }
 
+static bool is_safe_to_record(void)
+{
+    /* Valgrind adds this library for its client, and takes it out again for other programs. */
+    const char *preloaded = get("LD_PRELOAD");
+    settings.is_under_valgrind = preloaded && text_after(preloaded, "vgpreload_core");
+#if !defined(__x86_64__)
+    if (settings.is_under_valgrind) {
+        debug_log("Valgrind would report our switches of stack, so nothing is recorded");
+        return false;
+    }
+#endif
+    return true;
+}
+
 bool settings_read(void)
 {
     settings.environment = environ ? environ : startup_environment();
@@ -56,6 +70,8 @@ bool settings_read(void)
                   is_disabled ? ENV_DISABLE : ENV_EXCLUDE);
         return false;
     }
+    if (!is_safe_to_record())
+        return false;
 
     const char *interval = get(ENV_INTERVAL), *flops = get(ENV_FLOPS), *mode = get(ENV_MODE);
     bad_interval = interval && !parse_interval(interval, &settings.interval_us);

@@ -10,7 +10,7 @@ struct settings {
     char *const *environment;
     const char *events, *symbols, *papi_library; /* NULL if unset */
     uint32_t interval_us;
-    bool interval_was_given;
+    bool interval_was_given, is_under_valgrind;
     enum flops_mode flops;
     unsigned record_mode;
 };

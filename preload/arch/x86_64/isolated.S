@@ -6,17 +6,14 @@
 
 /* Valgrind takes a short move of %rsp for a frame that comes or goes, and memcheck then reports
  * every use of the memory between. So the target of each switch is registered as a stack while it
- * is needed. After a signal handler has done that, Valgrind would miss the program's next frame:
- * so under it a caller on our signal stack, just below the work stack, stays where it is.
+ * is needed.
  *
  * Reports are off meanwhile, because memcheck does not replace the second C library's string
  * functions, which read past the end of a string.
  *
  * A request is six words, kept above the save area together with the work stack's id. */
-#define SIGNAL_STACK_WITHIN (96 * 1024)
 #define REQUEST SAVE_AREA_BYTES
-#define WORK_STACK_ID (REQUEST + 48)
-#define NOT_SWITCHED -1 /* in place of an id, which is 0 without Valgrind */
+#define WORK_STACK_ID (REQUEST + 48) /* 0 without Valgrind */
 #define KEPT_BYTES (WORK_STACK_ID + 8)
 #define RUNNING_ON_VALGRIND 0x1001
 #define STACK_REGISTER 0x1501
@@ -95,28 +92,18 @@ cpu_call_isolated:
 
 .Lenter_under_valgrind:
     ask_valgrind CHANGE_ERROR_DISABLEMENT, $1, $0
-    mov %r8, %rax
-    sub %rbp, %rax
-    cmp $SIGNAL_STACK_WITHIN, %rax
-    jb 6f
     ask_valgrind STACK_REGISTER, %r8, %r8
     mov %rdx, WORK_STACK_ID(%r8)
     mov %r8, %rsp
     jmp .Lentered
-6:  sub $KEPT_BYTES, %rsp
-    and $-64, %rsp
-    movq $NOT_SWITCHED, WORK_STACK_ID(%rsp)
-    jmp .Lentered
 
 .Lleave_under_valgrind:
-    cmpq $NOT_SWITCHED, WORK_STACK_ID(%r8)
-    je 7f
     ask_valgrind STACK_REGISTER, %rbp, %rbp
     mov %rbp, %rsp
     ask_valgrind STACK_DEREGISTER, %rdx, $0
     mov WORK_STACK_ID(%r8), %rdx
     ask_valgrind STACK_DEREGISTER, %rdx, $0
-7:  ask_valgrind CHANGE_ERROR_DISABLEMENT, $-1, $0
+    ask_valgrind CHANGE_ERROR_DISABLEMENT, $-1, $0
     /* Setting %rsp once more lets Valgrind find the caller's own stack again. */
     jmp .Lleave
     .cfi_endproc

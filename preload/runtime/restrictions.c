@@ -1,0 +1,21 @@
+#include "runtime/restrictions.h"
+
+#include "base/debug.h"
+#include "runtime/settings.h"
+#include "store/store.h"
+
+static void forgo_samples(enum note_cause cause, const char *reason)
+{
+    if (!settings.interval_us)
+        return;
+    debug_log("no samples are taken, because of %s", reason);
+    settings.interval_us = 0;
+    store_note_cause(NOTE_NO_SAMPLES, cause, reason);
+}
+
+void restrictions_apply(void)
+{
+    /* Memcheck loses track of a thread's stack when a signal arrives on another. */
+    if (settings.is_under_valgrind)
+        forgo_samples(CAUSE_VALGRIND, "Valgrind");
+}
