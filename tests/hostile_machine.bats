@@ -284,3 +284,25 @@ on_small_disk() {
     report
     holds '.total.samples > 10 and (.total.flops | near(2001 * 2048000; 0.2))'
 }
+
+# with_nohz_full CORES COMMAND: runs it where sysfs lists those cores, and reports on ./records.
+with_nohz_full() {
+    rm -rf records
+    with_mounts "mount -t tmpfs tmpfs /sys/devices/system/cpu
+        echo '$1' >/sys/devices/system/cpu/nohz_full; $2"
+    report
+}
+
+@test "an old kernel with nohz_full cores is sampled only if the user gives an interval" {
+    local run='"$TACHO" run -q -o records' old='setarch --uname-2.6'
+    with_nohz_full 1-3 "$old $run -- team 1 0.1"
+    holds '.total.samples == 0, .total.cpu_s > 0.19'
+    holds 'message("no-samples") | contains("nohz_full"), (contains("--interval 0") | not)'
+    with_nohz_full 1-3 "$old $run -i 4 -- team 1 0.1"
+    holds '.total.samples > 10, (found("no-samples") | not)'
+    with_nohz_full '          (null)' "$old $run -- team 1 0.1"
+    holds '.total.samples > 4'
+    (($(uname -r | cut -d . -f 1) >= 6)) || return 0
+    with_nohz_full 1-3 "$run -- team 1 0.1"
+    holds '.total.samples > 4'
+}

@@ -104,14 +104,19 @@ static void explain_no_flop_event(const struct note *note, const struct recordin
                                                 : "'tacho report --total-flops N'");
 }
 
-static void explain_no_samples(const struct note *note, struct report *report)
+/* Why tacho held back, and the remedy. The caller frees it. */
+static char *explain_restriction(const struct note *note)
 {
-    char *cause = note->cause == CAUSE_VALGRIND
-                      ? string_format("under Valgrind they would make memcheck report errors; "
-                                      "profile the program without it")
-                      : string_format("they were unsafe, because of %s", note->reason);
-    add_explained(report, FINDING_NO_SAMPLES,
-                  "No samples were taken, so phases, functions and counted code are n/a", cause);
+    switch (note->cause) {
+    case CAUSE_VALGRIND:
+        return string_format("under Valgrind they would make memcheck report errors; profile the "
+                             "program without it");
+    case CAUSE_TICKLESS_CORES:
+        return string_format("on a kernel this old with nohz_full cores, a sample can end a sleep "
+                             "early with EINTR; if the program retries, give --interval 16");
+    default:
+        return string_format("that was unsafe, because of %s", note->reason);
+    }
 }
 
 static void explain_counters(const struct note *note, const struct recording *recording,
@@ -155,7 +160,9 @@ static void explain_counters(const struct note *note, const struct recording *re
                      note->reason);
         break;
     case NOTE_NO_SAMPLES:
-        explain_no_samples(note, report);
+        add_explained(report, FINDING_NO_SAMPLES,
+                      "No samples were taken, so phases, functions and counted code are n/a",
+                      explain_restriction(note));
         break;
     default:
         break;

@@ -125,6 +125,7 @@ enum note_cause {
     CAUSE_UNKNOWN_CPU,    /* libpfm has no events for this CPU */
     CAUSE_OLD_KERNEL,     /* it cannot merge two counters, as AMD's FLOP event needs */
     CAUSE_VALGRIND,
+    CAUSE_TICKLESS_CORES, /* on an old kernel, where a sample could then end a sleep */
     NOTE_CAUSES,
 };
 

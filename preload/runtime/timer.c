@@ -2,6 +2,7 @@
 
 #include "base/debug.h"
 #include "base/syscall.h"
+#include "base/text.h"
 #include "runtime/meter.h"
 #include "runtime/sample_signal.h"
 #include "runtime/settings.h"
@@ -9,7 +10,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
+#include <string.h>
 
 enum { NO_TIMER = -1, USUAL_TICK_US = 4000, START_UP_US = 1000 };
 enum { QUICK_US = 2000, QUICK_SAMPLES_AT_START = 6, QUICK_SAMPLES = 128 };
@@ -29,18 +30,34 @@ enum { FIRST_KERNEL_TO_DEFER = 517 };
 #endif
 
 /* An older one signals straight from its tick, which ends a sleep that the thread is just
- * beginning. User time passes only in ticks that find the thread outside the kernel, so a timer on
- * it is safe. */
+ * beginning. */
+static bool signals_from_tick(void)
+{
+    const char *release = store_header()->kernel_release;
+    char *rest;
+    long version = 100 * strtol(release, &rest, 10);
+    version += *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+    return version && version < FIRST_KERNEL_TO_DEFER;
+}
+
+/* User time passes only in ticks that find the thread outside the kernel, so a timer on it is
+ * safe. */
 void timers_choose_clock(void)
 {
-    struct utsname system = { 0 };
-    char *rest;
-    sys_call(SYS_uname, &system);
-    long version = 100 * strtol(system.release, &rest, 10);
-    version += *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
-    runs_on_user_time = version && version < FIRST_KERNEL_TO_DEFER;
+    runs_on_user_time = signals_from_tick();
     if (runs_on_user_time)
-        debug_log("Linux %s could interrupt a sleep, so samples follow user time", system.release);
+        debug_log("Linux %s could interrupt a sleep, so samples follow user time",
+                  store_header()->kernel_release);
+}
+
+/* A nohz_full core adds up user time at each entry to the kernel instead. Any such core counts,
+ * since a thread may be moved to it. With none, the file is blank or says "(null)". */
+bool timers_may_end_sleeps(void)
+{
+    char cores[64];
+    return signals_from_tick() &&
+           text_read_file("/sys/devices/system/cpu/nohz_full", cores, sizeof cores) &&
+           cores[strcspn(cores, "0123456789")];
 }
 
 uint32_t timer_period_us(const struct thread *thread)

@@ -11,6 +11,9 @@
 /* Once, before the first timer. */
 void timers_choose_clock(void);
 
+/* Whether, on this kernel, no clock keeps a sample from ending a sleep early. */
+bool timers_may_end_sleeps(void);
+
 /* On the thread itself. */
 void timer_attach(struct thread *thread);
 void timer_detach(struct thread *thread);
