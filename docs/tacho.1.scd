@@ -235,6 +235,10 @@ These steer *libtacho.so*, with or without *tacho run*, whose options override t
 *TACHO_DISABLE*
 	Profile nothing, unless it is empty, 0, no, false or off.
 
+*TACHO_TRY_SECCOMP*
+	Set to 1, it says that an inherited seccomp filter allows fork, so that tacho
+	may try its system calls in a child. The report says when that is needed.
+
 *TACHO_DEBUG*
 	Set to 1, it makes the library log to stderr what it decided and why: its
 	settings, the record's place, events, hooks and copied code. Each line begins

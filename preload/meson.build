@@ -85,7 +85,7 @@ foreach folder : ['abi', 'base', 'store', 'counters', 'runtime', 'hook', 'entry'
 endforeach
 
 queries = static_library('queries',
-  shared_sources, decoder_shared, 'counters/event_queries.c', 'hook/symbol_queries.c',
+  shared_sources, decoder_shared, 'runtime/event_queries.c', 'hook/symbol_queries.c',
   c_args: preload_args,
   dependencies: preload_headers)
 

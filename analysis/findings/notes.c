@@ -27,7 +27,7 @@ char *explain_no_pmu(int error, const char *paranoid_level)
 
 char *explain_no_papi(enum note_cause cause, const char *reason)
 {
-    if (cause == CAUSE_RESOURCE_LIMIT)
+    if (cause == CAUSE_RESOURCE_LIMIT || cause == CAUSE_SECCOMP)
         return string_format("%s", reason);
     if (cause == CAUSE_PARANOID_LEVEL)
         return string_format("PAPI refuses at this perf_event_paranoid level, even for root; set "
@@ -114,6 +114,13 @@ static char *explain_restriction(const struct note *note)
     case CAUSE_TICKLESS_CORES:
         return string_format("on a kernel this old with nohz_full cores, a sample can end a sleep "
                              "early with EINTR; if the program retries, give --interval 16");
+    case CAUSE_SECCOMP:
+        return string_format("a seccomp filter forbids %s; allow it there, as with systemd's "
+                             "SystemCallFilter",
+                             note->reason);
+    case CAUSE_UNTRIED_SECCOMP:
+        return string_format("a seccomp filter might kill for that, and trying it takes a child "
+                             "process; if the filter allows fork, set " ENV_TRY_SECCOMP "=1");
     default:
         return string_format("that was unsafe, because of %s", note->reason);
     }
@@ -158,6 +165,21 @@ static void explain_counters(const struct note *note, const struct recording *re
     case NOTE_NO_CODE_COUNT:
         findings_add(&report->findings, FINDING_NO_CODE_COUNT, "Code cannot be counted: %s.",
                      note->reason);
+        break;
+    case NOTE_NO_COUNTERS:
+        add_explained(report, FINDING_NO_PMU,
+                      "No counter was opened, so IPC, unhalted % and all events are n/a",
+                      explain_restriction(note));
+        break;
+    case NOTE_NO_PATCHES:
+        add_explained(
+            report, FINDING_NO_CODE_COUNT,
+            "No code was patched, so --symbols and FLOPs from BLAS calls or counted code are n/a",
+            explain_restriction(note));
+        break;
+    case NOTE_NO_COPIES:
+        add_explained(report, FINDING_NO_CODE_COUNT, "Code cannot be counted",
+                      explain_restriction(note));
         break;
     case NOTE_NO_SAMPLES:
         add_explained(report, FINDING_NO_SAMPLES,

@@ -25,6 +25,14 @@ const char *query_decoder_failure(void);
 /* Classifies the bytes that a sample holds. */
 struct code_facts query_code(uint32_t machine, const uint8_t code[SAMPLE_CODE_BYTES]);
 
+/* System calls that an inherited seccomp filter is known to forbid, or NULL. */
+struct filter_facts {
+    const char *against_recording, *against_supervising;
+};
+
+/* Before any question about counters. With will_supervise, it takes leave to fork. */
+struct filter_facts query_filter(bool will_supervise);
+
 /* 0 if the kernel grants a hardware counter, else its errno. */
 int query_pmu_error(void);
 

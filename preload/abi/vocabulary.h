@@ -114,6 +114,9 @@ enum note_code {
     NOTE_CODE_LEFT_ALONE,    /* reason: why some code that samples found is not safe to copy */
     NOTE_HOOKS_TAKEN_OUT,    /* subject: one symbol; number: how many hooks; reason: why */
     NOTE_NO_SAMPLES,         /* though they were wanted; the cause says why */
+    NOTE_NO_COUNTERS,        /* none was opened; the cause says why, as in the next two */
+    NOTE_NO_PATCHES,         /* neither hooks nor counted code */
+    NOTE_NO_COPIES,          /* hooks, but no counted code */
     NOTE_CODES,
 };
 
@@ -125,7 +128,9 @@ enum note_cause {
     CAUSE_UNKNOWN_CPU,    /* libpfm has no events for this CPU */
     CAUSE_OLD_KERNEL,     /* it cannot merge two counters, as AMD's FLOP event needs */
     CAUSE_VALGRIND,
-    CAUSE_TICKLESS_CORES, /* on an old kernel, where a sample could then end a sleep */
+    CAUSE_TICKLESS_CORES,  /* on an old kernel, where a sample could then end a sleep */
+    CAUSE_SECCOMP,         /* reason: the call that a filter forbids */
+    CAUSE_UNTRIED_SECCOMP, /* what a filter forbids could not be found out safely */
     NOTE_CAUSES,
 };
 

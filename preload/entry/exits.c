@@ -1,5 +1,6 @@
 /* Ways of ending a process image that run no exit handlers. */
 #include "entry/next.h"
+#include "entry/sandboxes.h"
 #include "runtime/process.h"
 
 #include <alloca.h>
@@ -48,7 +49,7 @@ static int replace(exec_fn *exec, const char *file, char *const arguments[],
                    char *const environment[])
 {
     bool finished = process_finish(RECORD_REPLACED);
-    return exec_failed(finished, exec(file, arguments, environment));
+    return exec_failed(finished, exec(file, arguments, SANDBOXES_ENVIRONMENT(environment)));
 }
 
 int wrap_execve(const char *path, char *const arguments[], char *const environment[])
@@ -76,7 +77,7 @@ int wrap_execvp(const char *file, char *const arguments[])
 int wrap_fexecve(int fd, char *const arguments[], char *const environment[])
 {
     bool finished = process_finish(RECORD_REPLACED);
-    return exec_failed(finished, NEXT(fexecve)(fd, arguments, environment));
+    return exec_failed(finished, NEXT(fexecve)(fd, arguments, SANDBOXES_ENVIRONMENT(environment)));
 }
 
 int wrap_execveat(int directory, const char *path, char *const arguments[],
@@ -85,7 +86,8 @@ int wrap_execveat(int directory, const char *path, char *const arguments[],
     if (!next_exists(NEXT_execveat))
         return (int)syscall(SYS_execveat, directory, path, arguments, environment, flags);
     bool finished = process_finish(RECORD_REPLACED);
-    return exec_failed(finished, NEXT(execveat)(directory, path, arguments, environment, flags));
+    return exec_failed(finished, NEXT(execveat)(directory, path, arguments,
+                                                SANDBOXES_ENVIRONMENT(environment), flags));
 }
 
 static int replace_from_list(exec_fn *exec, const char *file, const char *first, va_list rest,

@@ -5,6 +5,7 @@
 #include "base/syscall.h"
 #include "entry/next.h"
 #include "runtime/activity.h"
+#include "runtime/seccomp.h"
 
 #include <errno.h>
 
@@ -69,6 +70,8 @@ static long lock_program(long maps, int flags)
 
 int memory_locks_lock_all(int flags)
 {
+    if (seccomp_forbidden_call(USE_LOCKING))
+        return NEXT(mlockall)(flags);
     if (flags & MCL_FUTURE)
         own_memory_expect_locking();
     if (!(flags & MCL_CURRENT))

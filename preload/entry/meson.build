@@ -7,6 +7,7 @@ library_sources += files(
   'notifications.c',
   'protections.c',
   'signal_handlers.c',
+  'sandboxes.c',
   'signal_stacks.c',
   'start.c',
   'system_calls.c',

@@ -7,6 +7,7 @@
 #include "entry/next.h"
 #include "entry/protections.h"
 #include "entry/signal_handlers.h"
+#include "entry/sandboxes.h"
 #include "entry/signal_stacks.h"
 #include "entry/thread_pointers.h"
 #include "runtime/activity.h"
@@ -58,6 +59,30 @@ static long pass_on_finished(enum record_state state, long number, const long *x
     if (finished && result < 0)
         process_resume();
     return result;
+}
+
+/* Both calls take the filter as their third argument. */
+static bool installs_filter(long number, long a, long b, long filter)
+{
+    if (number == SYS_prctl)
+        return (int)a == PR_SET_SECCOMP && b == SECCOMP_MODE_FILTER && filter;
+    return number == SYS_seccomp && (unsigned)a == SECCOMP_SET_MODE_FILTER && filter;
+}
+
+static long pass_on_filter(long number, const long *x)
+{
+    sandboxes_prepare();
+    long result = pass_on_finished(RECORD_SANDBOXED, number, x);
+    if (result >= 0)
+        sandboxes_tell_of((const void *)x[2]);
+    return result;
+}
+
+static long pass_on_exec(long number, long *x, int environment_argument)
+{
+    char *const *environment = (char *const *)x[environment_argument];
+    x[environment_argument] = (long)SANDBOXES_ENVIRONMENT(environment);
+    return pass_on_finished(RECORD_REPLACED, number, x);
 }
 
 static long pass_on_as_fork(long number, const long *x)
@@ -125,10 +150,13 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
         process_exit((int)x[0]);
         break;
     case SYS_execve:
+        return pass_on_exec(number, x, 2);
     case SYS_execveat:
-        return pass_on_finished(RECORD_REPLACED, number, x);
+        return pass_on_exec(number, x, 3);
     case SYS_seccomp:
     case SYS_prctl:
+        if (installs_filter(number, a, b, c))
+            return pass_on_filter(number, x);
         return pass_on_finished(RECORD_SANDBOXED, number, x);
     case SYS_mlockall:
         return memory_locks_lock_all((int)x[0]);
@@ -171,8 +199,6 @@ static bool is_watched(long number, long a, long b, long c, long d)
     case SYS_close:
     case SYS_close_range:
     case SYS_exit_group:
-    case SYS_execve:
-    case SYS_execveat:
     case SYS_mlockall:
     case SYS_sigaltstack:
         return true;
@@ -185,13 +211,20 @@ static bool is_watched(long number, long a, long b, long c, long d)
     }
 }
 
+/* Our patches outlast the recording, and so does what the next program must be told of filters. */
+static bool is_always_watched(long number, long a, long b, long c)
+{
+    return protections_is_system_call(number) || number == SYS_execve || number == SYS_execveat ||
+           installs_filter(number, a, b, c);
+}
+
 /* What is not watched goes on by a tail call: a clone onto a new stack could not return here. */
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_prctl)
         notice_naming(a);
     thread_pointers_watch(number, a);
-    if (protections_is_system_call(number) || (is_recording() && is_watched(number, a, b, c, d)))
+    if (is_always_watched(number, a, b, c) || (is_recording() && is_watched(number, a, b, c, d)))
         return watched_syscall(number, a, b, c, d, e, f);
     return NEXT(syscall)(number, a, b, c, d, e, f);
 }
@@ -199,9 +232,14 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 int wrap_prctl(int option, long a, long b, long c, long d)
 {
     notice_naming(option);
+    bool is_filter = installs_filter(SYS_prctl, option, a, b);
+    if (is_filter)
+        sandboxes_prepare();
     bool finished = forbids_us(option, a, b) && process_finish(RECORD_SANDBOXED);
     int result = NEXT(prctl)(option, a, b, c, d);
     if (finished && result < 0)
         process_resume();
+    if (is_filter && !result)
+        sandboxes_tell_of((const void *)b);
     return result;
 }

@@ -1,3 +1,4 @@
+shared_sources += files('own_calls.c', 'seccomp.c', 'seccomp_trial.c')
 library_sources += files(
   'activity.c',
   'allowance.c',
@@ -16,6 +17,7 @@ library_sources += files(
   'sample_stack.c',
   'sampler.c',
   'scheduling.c',
+  'seccomp_program.c',
   'settings.c',
   'thread.c',
   'thread_name.c',

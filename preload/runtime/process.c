@@ -131,10 +131,11 @@ bool process_open(void)
     settings_note_bad_values();
     restrictions_apply();
     identity.interval_us = header->interval_us = settings.interval_us;
-    selection_make(settings.papi_library,
-                   settings.flops == FLOPS_AUTO || settings.flops == FLOPS_LIGHT ||
-                       settings.flops == FLOPS_COUNTERS,
-                   settings.events);
+    if (!settings.forgoes_counters)
+        selection_make(settings.papi_library,
+                       settings.flops == FLOPS_AUTO || settings.flops == FLOPS_LIGHT ||
+                           settings.flops == FLOPS_COUNTERS,
+                       settings.events);
     choose_flops_sources(header);
     identity.event_count = header->event_count;
     text_append(identity.pmu, sizeof identity.pmu, header->pmu);

@@ -1,6 +1,7 @@
 #include "runtime/restrictions.h"
 
 #include "base/debug.h"
+#include "runtime/seccomp.h"
 #include "runtime/settings.h"
 #include "runtime/timer.h"
 #include "store/store.h"
@@ -14,6 +15,33 @@ static void forgo_samples(enum note_cause cause, const char *reason)
     store_note_cause(NOTE_NO_SAMPLES, cause, reason);
 }
 
+/* Whether a filter stands in the way of this use. If so, the record says that. */
+static bool is_filtered(enum call_use use, enum note_code loss)
+{
+    const char *call = seccomp_forbidden_call(use);
+    if (call)
+        debug_log("a seccomp filter forbids %s", call);
+    if (call || seccomp_is_untried())
+        store_note_cause(loss, call ? CAUSE_SECCOMP : CAUSE_UNTRIED_SECCOMP, call);
+    return call || seccomp_is_untried();
+}
+
+static void respect_filters(void)
+{
+    bool wants_code = settings.flops == FLOPS_AUTO || settings.flops == FLOPS_CODE;
+    bool wants_patches = settings.flops != FLOPS_OFF && settings.flops != FLOPS_COUNTERS;
+
+    settings.forgoes_counters = is_filtered(USE_COUNTERS, NOTE_NO_COUNTERS);
+    if (settings.interval_us && is_filtered(USE_SAMPLES, NOTE_NO_SAMPLES))
+        settings.interval_us = 0;
+    if ((wants_patches || settings.symbols) && is_filtered(USE_PATCHING, NOTE_NO_PATCHES)) {
+        settings.symbols = NULL;
+        settings.flops = wants_patches ? FLOPS_COUNTERS : settings.flops;
+    } else if (wants_code && is_filtered(USE_COUNTED_CODE, NOTE_NO_COPIES)) {
+        settings.flops = FLOPS_LIGHT;
+    }
+}
+
 void restrictions_apply(void)
 {
     /* Memcheck loses track of a thread's stack when a signal arrives on another. */
@@ -21,4 +49,5 @@ void restrictions_apply(void)
         forgo_samples(CAUSE_VALGRIND, "Valgrind");
     if (!settings.interval_was_given && timers_may_end_sleeps())
         forgo_samples(CAUSE_TICKLESS_CORES, "nohz_full cores");
+    respect_filters();
 }

@@ -4,6 +4,7 @@
 #include "base/debug.h"
 #include "base/startup.h"
 #include "base/text.h"
+#include "runtime/seccomp.h"
 #include "store/store.h"
 
 #include <stdio.h>
@@ -54,7 +55,12 @@ static bool is_safe_to_record(void)
         return false;
     }
 #endif
-    return true;
+    /* Valgrind would report on a child as well. */
+    seccomp_examine(settings.environment, settings.is_under_valgrind ? TRY_NEVER : TRY_IF_SAFE);
+    const char *call = seccomp_call_against_recording();
+    if (call)
+        debug_log("a seccomp filter forbids %s, so nothing is recorded", call);
+    return !call;
 }
 
 bool settings_read(void)

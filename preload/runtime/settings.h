@@ -11,6 +11,7 @@ struct settings {
     const char *events, *symbols, *papi_library; /* NULL if unset */
     uint32_t interval_us;
     bool interval_was_given, is_under_valgrind;
+    bool forgoes_counters;
     enum flops_mode flops;
     unsigned record_mode;
 };

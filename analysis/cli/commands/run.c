@@ -1,4 +1,5 @@
 #include "abi/environment.h"
+#include "abi/query.h"
 #include "cli/commands/commands.h"
 #include "cli/launch/closing_report.h"
 #include "cli/launch/destination.h"
@@ -86,6 +87,22 @@ static enum target_reach check_target(const char *name)
     return target.reach;
 }
 
+/* Runs the command as it is, if a seccomp filter leaves no way to profile it. Returns whether to
+ * be quiet. */
+static bool respect_filter(char **command, bool quiet)
+{
+    struct filter_facts filter = query_filter(!quiet);
+    if (filter.against_recording) {
+        complain("%s will run, but cannot be profiled: a seccomp filter forbids %s; allow it there",
+                 command[0], filter.against_recording);
+        supervisor_exec(command);
+    }
+    if (!quiet && filter.against_supervising)
+        complain("a seccomp filter forbids %s, so no report follows; use 'tacho report' afterwards",
+                 filter.against_supervising);
+    return quiet || filter.against_supervising;
+}
+
 int command_run(int argc, char **argv)
 {
     struct destination destination;
@@ -98,11 +115,12 @@ int command_run(int argc, char **argv)
         refuse("run needs a command; see 'tacho run --help'");
     if (parse_switch(environment_get(environ, ENV_DISABLE)))
         supervisor_exec(command);
+    launch_identify(environ, &launch);
+    quiet = respect_filter(command, quiet || launch.rank >= 0);
     settings_check();
     enum target_reach reach = check_target(command[0]);
     if (reach == PROFILE_NOTHING)
         supervisor_exec(command);
-    launch_identify(environ, &launch);
     if (reach == PROFILE_ALL && launch.rank <= 0)
         names_check(environment_get(environ, ENV_SYMBOLS), command);
     if (!injection_add_library())
@@ -112,7 +130,7 @@ int command_run(int argc, char **argv)
     bool has_destination = destination_choose(&launch, &destination);
     if (!has_destination)
         setenv(ENV_DISABLE, "1", 1);
-    if (quiet || launch.rank >= 0 || !has_destination)
+    if (quiet || !has_destination)
         supervisor_exec(command);
 
     int status = 0;

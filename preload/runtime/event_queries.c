@@ -1,19 +1,46 @@
-/* The event half of abi/query.h. The command is single-threaded, so nothing here locks. */
+/* The events and filters of abi/query.h. The command is single-threaded, so nothing here locks. */
 #include "abi/environment.h"
 #include "abi/query.h"
 #include "counters/papi_library.h"
 #include "counters/pmu.h"
+#include "runtime/seccomp.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
+struct filter_facts query_filter(bool will_supervise)
+{
+    seccomp_examine(environ, will_supervise ? TRY_AS_SUPERVISOR : TRY_IF_SAFE);
+    const char *recording = seccomp_call_against_recording();
+    const char *supervising = seccomp_forbidden_call(USE_SUPERVISING);
+    return (struct filter_facts){ recording ? recording : seccomp_forbidden_call(USE_LAUNCHING),
+                                  supervising ? supervising : seccomp_forbidden_call(USE_TRIAL) };
+}
+
+/* NULL, or why a seccomp filter keeps us from the counters. */
+static const char *filter_obstacle(void)
+{
+    seccomp_examine(environ, TRY_IF_SAFE);
+    if (seccomp_forbidden_call(USE_COUNTERS))
+        return "a seccomp filter forbids counters; allow perf_event_open, ioctl and fcntl in it";
+    if (seccomp_is_untried())
+        return "a seccomp filter might kill on perf_event_open; if it allows fork, "
+               "set " ENV_TRY_SECCOMP "=1";
+    return NULL;
+}
+
 int query_pmu_error(void)
 {
-    return pmu_open_error(false);
+    return filter_obstacle() ? EPERM : pmu_open_error(false);
 }
 
 const char *query_papi(struct papi_facts *facts)
 {
+    if (filter_obstacle()) {
+        *facts = (struct papi_facts){ .pmu = "", .failure_cause = CAUSE_SECCOMP };
+        return filter_obstacle();
+    }
     const char *failure = papi_start(environment_get(environ, ENV_PAPI_LIBRARY));
     int version = papi.PAPI_get_event_info ? papi.PAPI_get_opt(PAPI_LIB_VERSION, NULL) : 0;
     version = version > 0 ? version : 0;
