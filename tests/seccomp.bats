@@ -181,6 +181,19 @@ each_can_be_forbidden() {
     team_ran
 }
 
+@test "one trial serves a session's later programs, until a filter is added" {
+    local more
+    more="env TACHO_TRY_SECCOMP=1 sandbox --unseen $(rules kill timer_create) -- true"
+    filtered kill perf_event_open -- "$TACHO" run -o records -- env TACHO_DEBUG=1 sh -c 'team 1 0.1; env true'
+    team_ran
+    was_sampled
+    says err "an earlier program has told"
+    run ! grep "filter was tried" err
+    filtered kill perf_event_open -- "$TACHO" run -o records -- env TACHO_DEBUG=1 sh -c "$more; setsid -w env true"
+    [[ $(grep -c "filter was tried" err) == 2 ]]
+    says err "forbids timer_create"
+}
+
 @test "an environment without tacho is told nothing" {
     filtered_inside kill perf_event_open -- env
     says out TACHO_SECCOMP_SEEN

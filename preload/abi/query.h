@@ -30,7 +30,7 @@ struct filter_facts {
     const char *against_recording, *against_supervising;
 };
 
-/* Before any question about counters. With will_supervise, it takes leave to fork. */
+/* Before any question about counters. With will_supervise, it assumes that fork is allowed. */
 struct filter_facts query_filter(bool will_supervise);
 
 /* 0 if the kernel grants a hardware counter, else its errno. */

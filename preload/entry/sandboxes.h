@@ -10,8 +10,7 @@
 void sandboxes_prepare(void);
 void sandboxes_tell_of(const void *program);
 
-/* The entries that a copy of this environment needs room for, or 0 if it can go to exec as it is.
- */
+/* The entries that a copy of this environment needs, or 0 if it can go to exec as it is. */
 size_t sandboxes_room_for(char *const *environment);
 
 /* Copies the environment, with the entry that tells of our filters. Returns the copy. */

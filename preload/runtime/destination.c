@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "runtime/seccomp.h"
 #include "runtime/settings.h"
 #include "store/delivery.h"
 #include "store/store.h"
@@ -158,6 +159,8 @@ void destination_export(void)
         export(ENV_RUN, run);
     if (export_disable)
         export(ENV_DISABLE, "1");
+    if (seccomp_news())
+        export(ENV_SECCOMP_SEEN, seccomp_news());
 }
 
 void destination_deliver(void)

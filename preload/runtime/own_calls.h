@@ -1,5 +1,5 @@
-/* The system calls that tacho makes, and what each is for. A call that is added
- * to the library belongs here too, or a seccomp filter that names it will kill the program. */
+/* The system calls that tacho makes, and what each is for. A new call belongs here too, or a
+ * seccomp filter that names it will kill the program. */
 #ifndef TACHO_RUNTIME_OWN_CALLS_H
 #define TACHO_RUNTIME_OWN_CALLS_H
 

@@ -15,12 +15,20 @@ enum { STATUS_BYTES = 8192 };
 
 /* From /proc/PID/status. Linux counts filters from 5.9 on. */
 struct status {
-    uint64_t mode, filters, parent, threads;
+    uint64_t mode, filters, parent, threads, session;
 };
 
-static bool is_examined, is_untried;
+/* When the set of forbidden calls is known to be whole. An environment can travel to a process
+ * with other filters, as a batch job's does, so what a trial found holds only in its session. */
+struct scope {
+    uint64_t filters, session;
+    bool has_session;
+};
+
+static bool is_examined, is_untried, has_news;
 static call_set forbidden;
-static uint64_t filter_count;
+static struct scope scope;
+static char entry[128] = ENV_SECCOMP_SEEN "=";
 
 static struct status read_status(const char *path)
 {
@@ -31,6 +39,7 @@ static struct status read_status(const char *path)
     text_number_after(text, "\nSeccomp_filters:", &status.filters);
     text_number_after(text, "\nPPid:", &status.parent);
     text_number_after(text, "\nThreads:", &status.threads);
+    text_number_after(text, "\nNSsid:", &status.session);
     return status;
 }
 
@@ -49,7 +58,7 @@ static bool was_started_by_container(char *const *environment)
            !sys_call(SYS_getppid);
 }
 
-/* The first variable came with systemd 248. */
+/* An older systemd sets only the second variable. */
 static bool was_started_by_systemd(char *const *environment)
 {
     const char *started = environment_get(environment, "SYSTEMD_EXEC_PID");
@@ -78,17 +87,46 @@ static bool may_fork(char *const *environment, enum trial_policy policy, struct 
            was_started_by_systemd(environment);
 }
 
-/* The value is HIGH:LOW, the halves of the set of forbidden calls. If no other call is forbidden,
- * a comma and the count of filters follow. Returns that count, or 0. */
-static uint64_t take_what_was_told(char *const *environment)
+/* The value is HIGH:LOW[,FILTERS[@SESSION]]: the halves of the set, and its scope. */
+static struct scope take_what_was_told(char *const *environment)
 {
-    const char *told = environment_get(environment, ENV_SECCOMP_SEEN);
-    uint64_t high, low, filters = 0;
-    if (told && text_number_after(told, "", &high) && text_number_after(told, ":", &low)) {
+    const char *value = environment_get(environment, ENV_SECCOMP_SEEN);
+    struct scope told = { 0 };
+    uint64_t high, low;
+    if (value && text_number_after(value, "", &high) && text_number_after(value, ":", &low)) {
         forbidden |= (call_set)high << 64 | low;
-        text_number_after(told, ",", &filters);
+        text_number_after(value, ",", &told.filters);
+        told.has_session = text_number_after(value, "@", &told.session);
     }
-    return filters;
+    return told;
+}
+
+static void append(char *value, size_t size, const char *mark, uint64_t number)
+{
+    text_append(value, size, mark);
+    text_append_number(value, size, number);
+}
+
+/* Returns the entry's value. */
+static const char *write_entry(void)
+{
+    char value[sizeof entry - sizeof ENV_SECCOMP_SEEN] = "";
+    append(value, sizeof value, "", (uint64_t)(forbidden >> 64));
+    append(value, sizeof value, ":", (uint64_t)forbidden);
+    if (is_examined && !is_untried) {
+        append(value, sizeof value, ",", scope.filters);
+        if (scope.has_session)
+            append(value, sizeof value, "@", scope.session);
+    }
+    return __builtin_memcpy(entry + sizeof ENV_SECCOMP_SEEN, value, sizeof value);
+}
+
+/* Where the kernel does not count filters, a parent that read one must be taken at its word. */
+static bool is_within(struct scope told, struct status own)
+{
+    if (told.has_session)
+        return told.session == own.session && told.filters == own.filters;
+    return told.filters && (!own.filters || own.filters == told.filters);
 }
 
 void seccomp_examine(char *const *environment, enum trial_policy policy)
@@ -96,7 +134,7 @@ void seccomp_examine(char *const *environment, enum trial_policy policy)
     if (is_examined)
         return;
     is_examined = true;
-    uint64_t filters_told = take_what_was_told(environment);
+    struct scope told = take_what_was_told(environment);
     if (own_call_in(forbidden, USE_ASKING))
         return;
 
@@ -110,13 +148,15 @@ void seccomp_examine(char *const *environment, enum trial_policy policy)
         return;
 
     struct status own = read_status("/proc/thread-self/status");
-    filter_count = own.filters;
-    if (filters_told && (!own.filters || own.filters == filters_told)) {
-        debug_log("a profiled program has read the seccomp filter");
+    if (is_within(told, own) && policy != TRY_AS_SUPERVISOR) {
+        debug_log("an earlier program has told what the seccomp filter forbids");
+        scope = told;
         return;
     }
     is_untried = !may_fork(environment, policy, own) ||
                  !seccomp_trial(&forbidden, policy == TRY_AS_SUPERVISOR, own.threads != 1);
+    scope = (struct scope){ own.filters, own.session, own.filters != 0 };
+    has_news = !is_untried && own.filters;
     debug_log("the seccomp filter %s", is_untried ? "cannot be tried safely" : "was tried");
 }
 
@@ -140,20 +180,16 @@ bool seccomp_is_untried(void)
     return is_untried;
 }
 
+const char *seccomp_news(void)
+{
+    return has_news ? write_entry() : NULL;
+}
+
 char *seccomp_add_filter(call_set calls)
 {
-    static char entry[96] = ENV_SECCOMP_SEEN "=";
-    char value[sizeof entry - sizeof ENV_SECCOMP_SEEN] = "";
-
     forbidden |= calls;
-    filter_count++;
-    text_append_number(value, sizeof value, (uint64_t)(forbidden >> 64));
-    text_append(value, sizeof value, ":");
-    text_append_number(value, sizeof value, (uint64_t)forbidden);
-    if (is_examined && !is_untried) {
-        text_append(value, sizeof value, ",");
-        text_append_number(value, sizeof value, filter_count);
-    }
-    __builtin_memcpy(entry + sizeof ENV_SECCOMP_SEEN, value, sizeof value);
+    scope.filters++;
+    has_news = false;
+    write_entry();
     return entry;
 }

@@ -30,6 +30,9 @@ const char *seccomp_call_against_recording(void);
 
 bool seccomp_is_untried(void);
 
+/* NULL, or a value for ENV_SECCOMP_SEEN that spares later programs the trial that we have made. */
+const char *seccomp_news(void);
+
 /* The program has installed a filter that forbids these calls. Returns the entry that tells of it
  * in an environment, which later filters change in place. It makes no system call. */
 char *seccomp_add_filter(call_set calls);
