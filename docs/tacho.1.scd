@@ -235,9 +235,10 @@ These steer *libtacho.so*, with or without *tacho run*, whose options override t
 *TACHO_DISABLE*
 	Profile nothing, unless it is empty, 0, no, false or off.
 
-*TACHO_TRY_SECCOMP*
-	Set to 1, it says that an inherited seccomp filter allows fork, so that tacho
-	may try its system calls in a child. The report says when that is needed.
+*TACHO_CHOSEN*, *TACHO_SECCOMP_SEEN*
+	Set by tacho. The first tells its own choice of directory and run from yours,
+	so that another job which inherits them chooses afresh. The second says what
+	a seccomp filter forbids.
 
 *TACHO_DEBUG*
 	Set to 1, it makes the library log to stderr what it decided and why: its

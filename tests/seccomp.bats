@@ -14,7 +14,6 @@ setup() {
 setup_file() {
     fixtures_on_path team sandbox child_traces
     fixture in_turn -O3 -o "$BATS_FILE_TMPDIR/in_turn"
-    unset TACHO_TRY_SECCOMP INVOCATION_ID
 }
 
 # rules ACTION CALL[:BITS]...: prints them as the sandbox takes them, without calls that this
@@ -108,7 +107,7 @@ each_can_be_forbidden() {
     need strace
     calls_of env in_turn 100 0 >alone
     for call in $(calls_of "$@" in_turn 100 0 | comm -13 alone - |
-        grep -vxE 'prctl|clone|wait4|write|rt_sig(procmask|action|return)|membarrier'); do
+        grep -vxE 'prctl|clone|wait4|write|rt_sig(procmask|action|return)'); do
         echo "$call"
         filtered kill "$call" -- "$@" in_turn 100 0
     done
@@ -117,7 +116,7 @@ each_can_be_forbidden() {
 
 # bats test_tags=slow
 @test "every call that the library makes can be forbidden" {
-    each_can_be_forbidden env LD_PRELOAD="$LIBTACHO" TACHO_OUTPUT=records TACHO_TRY_SECCOMP=1 \
+    each_can_be_forbidden env LD_PRELOAD="$LIBTACHO" TACHO_OUTPUT=records \
         TACHO_SYMBOLS=main TACHO_EVENTS=perf::TASK-CLOCK
 }
 
@@ -126,29 +125,26 @@ each_can_be_forbidden() {
     each_can_be_forbidden "$TACHO" run -o records --
 }
 
-@test "systemd's filter, on the process that it starts, costs only counters" {
-    filtered kill perf_event_open -- sh -c 'SYSTEMD_EXEC_PID=$$ exec "$TACHO" run -q -o records -- team 1 0.1'
+@test "a launcher's filter costs only counters with --quiet too" {
+    filtered kill perf_event_open -- "$TACHO" run -q -o records -- team 1 0.1
     team_ran
     was_sampled
 }
 
 @test "a container's filter, on its first process, costs only counters" {
     unshare -rpf --mount-proc true || skip "cannot make a pid namespace"
-    local profiled=(env container=podman unshare -rpf --mount-proc)
+    local profiled=(unshare -rpf --mount-proc)
     filtered refuse perf_event_open -- "$TACHO" run -q -o records --flops code -- in_turn 2000 0
     report
     was_sampled
     holds '.total.flops | near(2001 * 2048000; 0.2)'
 }
 
-@test "a filter of unknown origin may kill on fork, so it is tried only on request" {
-    filtered kill 'clone clone3 fork vfork perf_event_open timer_create' -- \
+@test "a filter that refuses fork cannot be tried, so only the record's calls are made" {
+    filtered refuse 'clone clone3 fork vfork' + "$(rules kill perf_event_open)" "$(rules kill timer_create)" -- \
         "$TACHO" run -q -o records -e perf::TASK-CLOCK -- team 0 0.1
     report
-    holds '.total.cpu_s > 0.09, .total.ghz > 0.2, (message("no-samples") | contains("TACHO_TRY_SECCOMP=1"))'
-    filtered kill perf_event_open -- env TACHO_TRY_SECCOMP=1 "$TACHO" run -q -o records -- team 1 0.1
-    team_ran
-    was_sampled
+    holds '.total.cpu_s > 0.09, .total.ghz > 0.2, (message("no-samples") | contains("allow fork"))'
 }
 
 @test "a profiled parent tells what its filters forbid, however it starts the program" {
@@ -183,7 +179,7 @@ each_can_be_forbidden() {
 
 @test "one trial serves a session's later programs, until a filter is added" {
     local more
-    more="env TACHO_TRY_SECCOMP=1 sandbox --unseen $(rules kill timer_create) -- true"
+    more="sandbox --unseen $(rules kill timer_create) -- true"
     filtered kill perf_event_open -- "$TACHO" run -o records -- env TACHO_DEBUG=1 sh -c 'team 1 0.1; env true'
     team_ran
     was_sampled
@@ -209,7 +205,7 @@ each_can_be_forbidden() {
         $zombie child_traces >alone
         # shellcheck disable=SC2086
         filtered kill 'timer_create perf_event_open' -- $zombie \
-            env LD_PRELOAD="$LIBTACHO" TACHO_OUTPUT=records TACHO_TRY_SECCOMP=1 TACHO_DEBUG=1 child_traces
+            env LD_PRELOAD="$LIBTACHO" TACHO_OUTPUT=records TACHO_DEBUG=1 child_traces
         says err "filter was tried"
         diff alone out
     done
@@ -219,11 +215,11 @@ each_can_be_forbidden() {
 @test "trying a filter does not use up a new pid namespace's first process" {
     unshare -rp true || skip "cannot make a pid namespace"
     filtered kill perf_event_open -- unshare -rp \
-        env LD_PRELOAD="$LIBTACHO" TACHO_OUTPUT=records TACHO_TRY_SECCOMP=1 sh -c 'env true; :'
+        env LD_PRELOAD="$LIBTACHO" TACHO_OUTPUT=records sh -c 'env true; :'
     [ ! -s err ]
 }
 
 @test "tacho events says that a filter is in the way" {
-    ends_with 1 sandbox "$(rules kill perf_event_open)" -- env TACHO_TRY_SECCOMP=1 "$TACHO" events
+    ends_with 1 sandbox "$(rules kill perf_event_open)" -- "$TACHO" events
     says err "a seccomp filter forbids counters"
 }

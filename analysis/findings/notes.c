@@ -119,8 +119,8 @@ static char *explain_restriction(const struct note *note)
                              "SystemCallFilter",
                              note->reason);
     case CAUSE_UNTRIED_SECCOMP:
-        return string_format("a seccomp filter might kill for that, and trying it takes a child "
-                             "process; if the filter allows fork, set " ENV_TRY_SECCOMP "=1");
+        return string_format("a seccomp filter might kill for that, and no child process could be "
+                             "made to try it; allow fork there");
     default:
         return string_format("that was unsafe, because of %s", note->reason);
     }

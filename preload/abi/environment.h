@@ -22,7 +22,6 @@
 #define ENV_SCRATCH "TACHO_SCRATCH"
 #define ENV_RUN "TACHO_RUN"
 #define ENV_CHOSEN "TACHO_CHOSEN"
-#define ENV_TRY_SECCOMP "TACHO_TRY_SECCOMP"
 #define ENV_SECCOMP_SEEN "TACHO_SECCOMP_SEEN"
 
 #define INTERVAL_GRAMMAR "milliseconds from 1 to 60000, or 0 for no sampling"

@@ -60,6 +60,9 @@ void closefrom(int lowest);
     X(dup3)                    \
     X(sigaction)               \
     X(signal)                  \
+    X(sysv_signal)             \
+    X(__sysv_signal)           \
+    X(sigset)                  \
     X(sigaltstack)             \
     X(mprotect)                \
     X(mmap)                    \

@@ -14,7 +14,19 @@
 #include <stdatomic.h>
 
 WRAPPER(sigaction);
-WRAPPER(signal);
+
+/* The C library's other ways of setting a handler. They need no relay, but may return one. */
+#define DEFINE_SETTER(name)                                                           \
+    EXPORT sighandler_t wrap_##name(int number, sighandler_t handler) __asm__(#name); \
+    sighandler_t wrap_##name(int number, sighandler_t handler)                        \
+    {                                                                                 \
+        __typeof__(signal) *next = next_address(NEXT_##name);                         \
+        return (sighandler_t)signal_relay_target((uintptr_t)next(number, handler));   \
+    }
+DEFINE_SETTER(signal)
+DEFINE_SETTER(sysv_signal)
+DEFINE_SETTER(__sysv_signal)
+DEFINE_SETTER(sigset)
 
 /* A bit for each signal whose handler we have made block ours. */
 static _Atomic uint64_t shielded;
@@ -109,11 +121,6 @@ int wrap_sigaction(int number, const struct sigaction *restrict wanted,
     else if (wanted)
         shielded &= ~SIGNAL_BIT(number);
     return 0;
-}
-
-sighandler_t wrap_signal(int number, sighandler_t handler)
-{
-    return (sighandler_t)signal_relay_target((uintptr_t)NEXT(signal)(number, handler));
 }
 
 long signal_handlers_change(int number, const struct kernel_action *wanted,

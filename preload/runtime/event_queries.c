@@ -11,7 +11,7 @@
 
 struct filter_facts query_filter(bool will_supervise)
 {
-    seccomp_examine(environ, will_supervise ? TRY_AS_SUPERVISOR : TRY_IF_SAFE);
+    seccomp_examine(environ, will_supervise ? TRY_AS_SUPERVISOR : TRY_IF_UNTOLD);
     const char *recording = seccomp_call_against_recording();
     const char *supervising = seccomp_forbidden_call(USE_SUPERVISING);
     return (struct filter_facts){ recording ? recording : seccomp_forbidden_call(USE_LAUNCHING),
@@ -21,12 +21,12 @@ struct filter_facts query_filter(bool will_supervise)
 /* NULL, or why a seccomp filter keeps us from the counters. */
 static const char *filter_obstacle(void)
 {
-    seccomp_examine(environ, TRY_IF_SAFE);
+    seccomp_examine(environ, TRY_IF_UNTOLD);
     if (seccomp_forbidden_call(USE_COUNTERS))
         return "a seccomp filter forbids counters; allow perf_event_open, ioctl and fcntl in it";
     if (seccomp_is_untried())
-        return "a seccomp filter might kill on perf_event_open; if it allows fork, "
-               "set " ENV_TRY_SECCOMP "=1";
+        return "a seccomp filter might kill on perf_event_open; allow fork, so that it can be "
+               "tried";
     return NULL;
 }
 

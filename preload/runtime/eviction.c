@@ -1,11 +1,13 @@
 #include "runtime/eviction.h"
 
+#include "abi/environment.h"
 #include "base/syscall.h"
 #include "base/text.h"
 #include "runtime/meter.h"
+#include "runtime/settings.h"
 #include "runtime/timer.h"
 
-enum { POLL_NS = 1000000, MOST_POLLS = 1000, TWO_LONGEST_TICKS_NS = 20000000, ENOUGH_SAMPLES = 2 };
+enum { POLL_NS = 1000000, MOST_POLLS = 1000, ENOUGH_SAMPLES = 2 };
 
 static bool is_asleep_or_gone(uint32_t tid)
 {
@@ -20,14 +22,20 @@ static const struct record_thread *record_of_other(const struct thread *thread)
     return thread == current_thread ? NULL : __atomic_load_n(&thread->record, __ATOMIC_RELAXED);
 }
 
-static bool has_left(const struct thread *thread)
+/* Reading a thread's CPU clock can make it miss the ticks that bring samples, so that serves only
+ * where there are none. */
+static bool has_left(struct thread *thread)
 {
     const struct record_thread *record = record_of_other(thread);
     const struct sampler_state *sampler = &thread->sampler;
-    return !record || record->samples - sampler->evicted_at_samples >= ENOUGH_SAMPLES ||
-           is_asleep_or_gone(record->tid) ||
-           sys_clock_ns(meter_cpu_clock(record->tid)) - sampler->evicted_at_cpu_ns >
-               TWO_LONGEST_TICKS_NS;
+    if (!record || is_asleep_or_gone(record->tid))
+        return true;
+    if (!sampler->has_timer || sampler->paused)
+        return sys_clock_ns(meter_cpu_clock(record->tid)) > sampler->evicted_at_cpu_ns + POLL_NS;
+    uint32_t taken = record->samples - sampler->evicted_at_samples;
+    if (taken && taken < ENOUGH_SAMPLES && settings.interval_us > DEFAULT_INTERVAL_US)
+        timer_hurry(thread);
+    return taken >= ENOUGH_SAMPLES;
 }
 
 void eviction_wait(void)

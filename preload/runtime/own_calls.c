@@ -87,7 +87,7 @@ const struct own_call own_calls[] = {
     CALL(dup2, USE_SUPERVISING, NO_FILE, NO_FILE),
     CALL(getpgrp, USE_SUPERVISING, 0),
     CALL(poll, USE_SUPERVISING, 0),
-    CALL(arch_prctl, USE_COUNTED_CODE, ARCH_GET_FS),
+    CALL(arch_prctl, USE_SAMPLES, ARCH_GET_FS),
 #else
     CALL(fchmodat, USE_RECORD, AT_FDCWD),
     CALL(getcpu, USE_RECORD, 0),

@@ -8,14 +8,13 @@
 #include "runtime/seccomp_trial.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/prctl.h>
 
 enum { STATUS_BYTES = 8192 };
 
-/* From /proc/PID/status. Linux counts filters from 5.9 on. */
+/* From /proc. Linux counts filters from 5.9 on. */
 struct status {
-    uint64_t mode, filters, parent, threads, session;
+    uint64_t filters, threads, session;
 };
 
 /* When the set of forbidden calls is known to be whole. An environment can travel to a process
@@ -30,61 +29,15 @@ static call_set forbidden;
 static struct scope scope;
 static char entry[128] = ENV_SECCOMP_SEEN "=";
 
-static struct status read_status(const char *path)
+static struct status read_status(void)
 {
     char text[STATUS_BYTES];
     struct status status = { 0 };
-    text_read_file(path, text, sizeof text);
-    text_number_after(text, "\nSeccomp:", &status.mode);
+    text_read_file("/proc/thread-self/status", text, sizeof text);
     text_number_after(text, "\nSeccomp_filters:", &status.filters);
-    text_number_after(text, "\nPPid:", &status.parent);
     text_number_after(text, "\nThreads:", &status.threads);
     text_number_after(text, "\nNSsid:", &status.session);
     return status;
-}
-
-static bool exists(const char *path)
-{
-    long file = sys_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    return file >= 0 && !sys_call(SYS_close, file);
-}
-
-/* A container's runtime is outside its namespace. So is a jail's, which leaves none of these. */
-static bool was_started_by_container(char *const *environment)
-{
-    return (environment_get(environment, "container") ||
-            environment_get(environment, "KUBERNETES_SERVICE_HOST") || exists("/.dockerenv") ||
-            exists("/run/.containerenv")) &&
-           !sys_call(SYS_getppid);
-}
-
-/* An older systemd sets only the second variable. */
-static bool was_started_by_systemd(char *const *environment)
-{
-    const char *started = environment_get(environment, "SYSTEMD_EXEC_PID");
-    uint64_t pid;
-    if (started)
-        return text_number_after(started, "", &pid) && pid == (uint64_t)sys_call(SYS_getpid);
-    return environment_get(environment, "INVOCATION_ID") && sys_call(SYS_getppid) == 1;
-}
-
-static bool was_forked_under_filters(struct status own)
-{
-    char path[64] = "/proc/";
-    text_append_number(path, sizeof path, own.parent);
-    text_append(path, sizeof path, "/status");
-    struct status parent = read_status(path);
-    return own.mode && parent.mode == own.mode && parent.filters == own.filters;
-}
-
-static bool may_fork(char *const *environment, enum trial_policy policy, struct status own)
-{
-    if (policy == TRY_NEVER || own_call_in(forbidden, USE_TRIAL))
-        return false;
-    return policy == TRY_AS_SUPERVISOR ||
-           parse_switch(environment_get(environment, ENV_TRY_SECCOMP)) ||
-           was_forked_under_filters(own) || was_started_by_container(environment) ||
-           was_started_by_systemd(environment);
 }
 
 /* The value is HIGH:LOW[,FILTERS[@SESSION]]: the halves of the set, and its scope. */
@@ -147,13 +100,13 @@ void seccomp_examine(char *const *environment, enum trial_policy policy)
     if (own_call_in(forbidden, USE_RECORD))
         return;
 
-    struct status own = read_status("/proc/thread-self/status");
+    struct status own = read_status();
     if (is_within(told, own) && policy != TRY_AS_SUPERVISOR) {
         debug_log("an earlier program has told what the seccomp filter forbids");
         scope = told;
         return;
     }
-    is_untried = !may_fork(environment, policy, own) ||
+    is_untried = policy == TRY_NEVER || own_call_in(forbidden, USE_TRIAL) ||
                  !seccomp_trial(&forbidden, policy == TRY_AS_SUPERVISOR, own.threads != 1);
     scope = (struct scope){ own.filters, own.session, own.filters != 0 };
     has_news = !is_untried && own.filters;

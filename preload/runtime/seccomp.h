@@ -4,10 +4,9 @@
  *
  *   1. A profiled program that installs a filter reads it, and tells the programs that it starts
  *      through their environment. If that accounts for all of their filters, they need no more.
- *   2. Otherwise the calls are tried in a child. But a filter may kill on clone too, so that needs
- *      a reason to think it safe: the parent made this process under the same filters, or they are
- *      a container's or systemd's, or the user says so.
- *   3. Otherwise the filter is untried, and we make only the calls that a record needs. */
+ *   2. Otherwise the calls are tried in a child.
+ *   3. If there can be no child, the filter is untried, and we make only the calls that a record
+ *      needs. */
 #ifndef TACHO_RUNTIME_SECCOMP_H
 #define TACHO_RUNTIME_SECCOMP_H
 
@@ -15,7 +14,7 @@
 
 enum trial_policy {
     TRY_NEVER,
-    TRY_IF_SAFE,
+    TRY_IF_UNTOLD,
     TRY_AS_SUPERVISOR, /* the caller is about to fork anyway */
 };
 

@@ -56,7 +56,7 @@ static bool is_safe_to_record(void)
     }
 #endif
     /* Valgrind would report on a child as well. */
-    seccomp_examine(settings.environment, settings.is_under_valgrind ? TRY_NEVER : TRY_IF_SAFE);
+    seccomp_examine(settings.environment, settings.is_under_valgrind ? TRY_NEVER : TRY_IF_UNTOLD);
     const char *call = seccomp_call_against_recording();
     if (call)
         debug_log("a seccomp filter forbids %s, so nothing is recorded", call);

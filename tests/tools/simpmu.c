@@ -65,7 +65,6 @@ static void start_command(char **command)
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE),
     };
     tell_libpfm_the_cpu();
-    setenv("TACHO_TRY_SECCOMP", "1", 1); /* the filter allows fork */
     raise(SIGSTOP);
     if (!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
         !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
