@@ -65,7 +65,10 @@ static void prepare_for(const struct memory_change *change)
     process_run(withdraw, &preparation);
 
     bool can_run = change->protection & PROT_EXEC;
-    if ((preparation.needs_our_pages || (preparation.had_copies && can_run)) && is_recording())
+    bool changes_as_it_runs =
+        can_run && (change->protection & PROT_WRITE || change->kind == CHANGE_MAPPING);
+    if ((preparation.needs_our_pages || (preparation.had_copies && changes_as_it_runs)) &&
+        is_recording())
         eviction_wait();
     if (preparation.needs_our_pages)
         process_run(give_back, NULL);

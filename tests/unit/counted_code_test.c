@@ -2,6 +2,9 @@
  * They must give the same results as before. The counters must agree with their own count of FLOPs,
  * and with the number of instructions that stepping through them finds. */
 #include "arch/code_counter.h"
+#include "arch/cpu.h"
+#include "arch/x86_64/code_copy.h"
+#include "arch/x86_64/refusals.h"
 #include "base/block_counters.h"
 #include "base/memory.h"
 #include "code_slots.h"
@@ -14,7 +17,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { INPUTS = 16, FUNCTIONS = 190 };
+enum { INPUTS = 16, FUNCTIONS = 190, FEW_FUNCTIONS = 30 };
 
 uint8_t *first_code_slot(void);
 uint8_t *first_table_slot(void);
@@ -44,9 +47,13 @@ void store_limit_reached(enum limit_flag limit)
     fail_msg("limit %d was reached", limit);
 }
 
+static const char *refusal; /* a test that expects one takes it */
+
 void store_note(enum note_code code, int number, const char *subject, const char *reason)
 {
-    fail_msg("note %d, %d: %s %s", code, number, subject, reason);
+    if (code != NOTE_CODE_LEFT_ALONE || refusal)
+        fail_msg("note %d, %d: %s %s", code, number, subject, reason);
+    refusal = reason;
 }
 
 static void write_subject(struct subject *subject, bool with_tables)
@@ -107,20 +114,26 @@ static void count_step(int signal, siginfo_t *info, void *context)
     registers[REG_EFL] ^= signal == SIGUSR1 ? TRAP_FLAG : 0;
 }
 
+static void step_through(const struct subject *subject, int input,
+                         void (*on_step)(int, siginfo_t *, void *), struct outcome *outcome)
+{
+    struct sigaction action = { .sa_sigaction = on_step, .sa_flags = SA_SIGINFO };
+    steps = 0;
+    assert_int_equal(sigaction(SIGTRAP, &action, NULL) | sigaction(SIGUSR1, &action, NULL), 0);
+    raise(SIGUSR1);
+    subject->function.run(subject->inputs[input], outcome);
+    raise(SIGUSR1);
+    assert_ptr_not_equal(signal(SIGTRAP, SIG_DFL), SIG_ERR);
+}
+
 /* The function's own instructions, without those of its helper. It must not have been copied. */
 static uint64_t instructions_by_stepping(const struct subject *subject, int input)
 {
     const struct random_function *function = &subject->function;
-    struct sigaction action = { .sa_sigaction = count_step, .sa_flags = SA_SIGINFO };
     struct outcome outcome;
     stepped_code = (struct span){ function->instructions[0],
                                   function->instructions[function->instruction_count - 1] + 1 };
-    steps = 0;
-    assert_int_equal(sigaction(SIGTRAP, &action, NULL) | sigaction(SIGUSR1, &action, NULL), 0);
-    raise(SIGUSR1);
-    function->run(subject->inputs[input], &outcome);
-    raise(SIGUSR1);
-    assert_ptr_not_equal(signal(SIGTRAP, SIG_DFL), SIG_ERR);
+    step_through(subject, input, count_step, &outcome);
     return steps;
 }
 
@@ -245,6 +258,53 @@ static void a_running_thread_survives_the_patching(void **state)
     }
 }
 
+static volatile unsigned departures, departures_with_saved_registers;
+static const struct copy *volatile latest_copy;
+
+/* Like a signal with a relay, at about one step in eight. */
+static void leave_now_and_then(int signal, siginfo_t *info, void *context)
+{
+    struct code_place place;
+    count_step(signal, info, context);
+    if (!moved_code_find((uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP], &place))
+        return;
+    latest_copy = place.owner;
+    if (random_below(8))
+        return;
+    departures++;
+    departures_with_saved_registers += place.stack_bytes > CPU_RED_ZONE_BYTES;
+    code_counter_leave(context, &place);
+}
+
+static void a_thread_can_leave_a_copy_at_any_instruction(void **state)
+{
+    static struct subject subject;
+    (void)state;
+    for (int n = 0; n < FEW_FUNCTIONS; n++) {
+        struct outcome outcome;
+        write_subject(&subject, true);
+        sample_everywhere(&subject.function, 0);
+        step_through(&subject, 0, leave_now_and_then, &outcome);
+        assert_memory_equal(&outcome, &subject.expected[0], sizeof outcome);
+    }
+    assert_true(departures > 500 && departures_with_saved_registers > 20);
+}
+
+/* The copies are those of the tests above. */
+static void no_patch_crosses_a_block_that_a_core_fetches(void **state)
+{
+    unsigned patches = 0, short_patches = 0;
+    (void)state;
+    for (const struct copy *copy = latest_copy; copy; copy = copy->older)
+        for (unsigned i = 0; i < copy->graph.count; i++) {
+            const struct patch *patch = &copy->graph.blocks[i].patch;
+            assert_true(patch->address % 16 + patch->length <= 16);
+            patches += patch->length > 0;
+            short_patches += patch->length && patch->length < PATCH_BYTES;
+        }
+    assert_true(patches > 1000 && short_patches > 10);
+}
+
 /* Two loops that end alike. Only the first has arithmetic, too far back for a sample's bytes. */
 extern const char after_store_of_sum[], after_store_of_copy[];
 __asm__(".pushsection .text\n"
@@ -284,8 +344,10 @@ static void code_is_restored_before_the_program_changes_it(void **state)
     assert_memory_not_equal(before, code, sizeof before);
     assert_true(code_counter_minds(&change));
     code_counter_prepare_for(&change);
+    assert_null(refusal);
     sample_everywhere(&subject.function, 0);
     assert_memory_equal(before, code, sizeof before);
+    assert_string_equal(refusal, REFUSAL_CHANGED);
 }
 
 static int start_counter(void **state)
@@ -301,6 +363,8 @@ int main(void)
         UNIT_TEST(copies_give_the_same_results_and_exact_counts),
         UNIT_TEST(blocks_entered_through_jump_tables_are_counted),
         UNIT_TEST(a_running_thread_survives_the_patching),
+        UNIT_TEST(a_thread_can_leave_a_copy_at_any_instruction),
+        UNIT_TEST(no_patch_crosses_a_block_that_a_core_fetches),
         UNIT_TEST(by_default_a_loop_is_found_from_its_end),
         UNIT_TEST(code_is_restored_before_the_program_changes_it),
     };

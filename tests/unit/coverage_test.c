@@ -155,6 +155,20 @@ static void a_runtime_that_was_left_alone_is_named(void **state)
     report_free(&report);
 }
 
+static void each_reason_for_leaving_code_alone_is_given_once(void **state)
+{
+    struct synthetic record = begin(automatic);
+    (void)state;
+    synthetic_note(&record, NOTE_CODE_LEFT_ALONE, 0, "", "it is one way");
+    synthetic_note(&record, NOTE_CODE_LEFT_ALONE, 0, "", "it is another");
+    synthetic_note(&record, NOTE_CODE_LEFT_ALONE, 0, "", "it is one way");
+    synthetic_work(&record, loop(1, SAMPLE_LEFT_ALONE));
+    struct report report = save_and_report(&record);
+    assert_contains(finding_of(report.findings, "no-flops"),
+                    "not safe to copy, because it is one way, or it is another. Use");
+    report_free(&report);
+}
+
 static void a_stray_sample_in_a_long_run_is_no_warning(void **state)
 {
     struct synthetic record = begin(automatic);
@@ -366,6 +380,7 @@ int main(void)
         UNIT_TEST(spinning_before_a_late_find_is_missed_only_on_a_shared_cpu),
         UNIT_TEST(each_cause_has_its_own_advice),
         UNIT_TEST(a_runtime_that_was_left_alone_is_named),
+        UNIT_TEST(each_reason_for_leaving_code_alone_is_given_once),
         UNIT_TEST(a_stray_sample_in_a_long_run_is_no_warning),
         UNIT_TEST(sparse_arithmetic_that_one_sample_found_is_a_lower_bound),
         UNIT_TEST(an_integer_program_gets_one_short_line),

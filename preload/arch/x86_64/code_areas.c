@@ -161,13 +161,25 @@ static bool touches_area(const struct code_area *area, const struct memory_chang
            (area->access != ACCESS_NONE || (area->stamp == NO_STAMP && makes_known_code(change)));
 }
 
-/* A known generator may ask for the same protection again, as it puts new code there. */
+static bool has_copy_of(const struct code_area *area, struct span pages)
+{
+    const struct copy *copy = area->newest_copy;
+    while (copy && !spans_overlap(copy->original, pages))
+        copy = copy->older;
+    return copy;
+}
+
 static bool ends_area(const struct code_area *area, const struct memory_change *change)
 {
-    return touches_area(area, change) &&
-           (area->stamp != NO_STAMP || area->access >= ACCESS_READ_ONLY ||
-            change->kind != CHANGE_PROTECTION ||
-            change->protection != code_access_protection(area->access));
+    if (!touches_area(area, change))
+        return false;
+    /* The bounds of an unknown generator's area are only a guess. */
+    if (area->access == ACCESS_READ_ONLY)
+        return !area->newest_copy || has_copy_of(area, change->pages) || makes_known_code(change);
+    /* A known one may ask for the same protection again, as it puts new code there. */
+    return area->stamp != NO_STAMP || area->access == ACCESS_NONE ||
+           change->kind != CHANGE_PROTECTION ||
+           change->protection != code_access_protection(area->access);
 }
 
 bool code_areas_mind(const struct memory_change *change)
