@@ -86,7 +86,7 @@ endforeach
 
 queries = static_library('queries',
   shared_sources, decoder_shared, 'runtime/event_queries.c', 'hook/symbol_queries.c',
-  c_args: preload_args,
+  c_args: preload_args + ['-DIN_EXECUTABLE'],
   dependencies: preload_headers)
 
 # Outside link-time optimisation, which would drop these before it emits the calls to them.

@@ -1,7 +1,7 @@
 /* The C library that the program has, which may be older than the one that we were built for.
  *
  * libtacho.so imports nothing that glibc 2.17's libc.so.6 lacks, since the loader would refuse to
- * start the program. It looks the rest up when it runs. */
+ * start the program. It looks the rest up when it runs. For musl, see libc_kind.h. */
 #ifndef TACHO_BASE_LIBC_H
 #define TACHO_BASE_LIBC_H
 

@@ -1,5 +1,6 @@
 #include "base/loaded_symbols.h"
 
+#include "base/libc_kind.h"
 #include "base/text.h"
 
 #include <sys/auxv.h>
@@ -107,7 +108,7 @@ struct span loaded_symbol_in(const struct link_map *map, const char *name)
 
 const struct link_map *loaded_symbol_owner(const char *name)
 {
-    const struct link_map *map = _r_debug.r_map;
+    const struct link_map *map = loader_state()->r_map;
     while (map && !loaded_symbol_in(map, name).start)
         map = map->l_next;
     return map;
@@ -123,12 +124,12 @@ static void *first_from(const struct link_map *map, const char *name)
 
 void *loaded_symbol(const char *name)
 {
-    return first_from(_r_debug.r_map, name);
+    return first_from(loader_state()->r_map, name);
 }
 
 void *loaded_symbol_after_us(const char *name)
 {
-    const struct link_map *own = _r_debug.r_map;
+    const struct link_map *own = loader_state()->r_map;
     while (own && own->l_ld != _DYNAMIC)
         own = own->l_next;
     return own ? first_from(own->l_next, name) : NULL;

@@ -1,5 +1,6 @@
 #include "base/module.h"
 
+#include "base/libc_kind.h"
 #include "base/loaded_symbols.h"
 #include "base/object_table.h"
 
@@ -56,7 +57,7 @@ static struct module library_from(const struct dl_find_object *found)
 
 bool module_is_program(const struct link_map *map)
 {
-    return map == _r_debug.r_map;
+    return map == loader_state()->r_map;
 }
 
 bool module_containing(uintptr_t address, struct module *module)
@@ -89,7 +90,7 @@ bool module_of_library(const struct link_map *library, struct module *module)
 void module_each(void (*visit)(const struct module *module, void *context), void *context)
 {
     struct module module;
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+    for (const struct link_map *map = loader_state()->r_map; map; map = map->l_next)
         if (module_containing((uintptr_t)map->l_ld, &module))
             visit(&module, context);
 }

@@ -1,5 +1,6 @@
 #include "base/object_table.h"
 
+#include "base/libc_kind.h"
 #include "base/memory.h"
 
 #include <stdatomic.h>
@@ -116,7 +117,7 @@ static void add_first_module(const struct link_map *map)
     struct dl_find_object found;
     if (!map->l_prev) {
         add_segments(map, 0, getauxval(AT_PHDR), (unsigned)getauxval(AT_PHNUM));
-    } else if (map->l_addr == _r_debug.r_ldbase && object_describe(map, &found)) {
+    } else if (map->l_addr == loader_state()->r_ldbase && object_describe(map, &found)) {
         const ElfW(Ehdr) *file = found.dlfo_map_start;
         add_segments(map, (uintptr_t)file, (uintptr_t)file + file->e_phoff, file->e_phnum);
     } else {
@@ -126,8 +127,10 @@ static void add_first_module(const struct link_map *map)
 
 void object_table_start(void)
 {
+    if (libc_is_musl())
+        return;
     entries = memory_map(MAX_OBJECTS * sizeof *entries);
-    for (const struct link_map *map = _r_debug.r_map; entries && map; map = map->l_next) {
+    for (const struct link_map *map = loader_state()->r_map; entries && map; map = map->l_next) {
         add_first_module(map);
         permanent = used;
     }
@@ -158,7 +161,7 @@ bool object_table_update(uintptr_t address)
         if (holds(&entries[i], address))
             return false;
 
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+    for (const struct link_map *map = loader_state()->r_map; map; map = map->l_next) {
         struct entry *entry = entry_of(map);
         if (entry)
             entry->is_present = true;
@@ -171,7 +174,7 @@ bool object_table_update(uintptr_t address)
         }
         entry->is_present = false;
     }
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+    for (const struct link_map *map = loader_state()->r_map; map; map = map->l_next)
         if (!entry_of(map))
             add_library(map);
     return true;
@@ -185,8 +188,19 @@ static bool is_still_loaded(uintptr_t start, const struct entry *entry)
            memory_holds_elf_header(start);
 }
 
+static int find_in_loaders_list(uintptr_t address, struct dl_find_object *found)
+{
+    for (const struct link_map *map = loader_state()->r_map; map; map = map->l_next)
+        if (object_describe(map, found) && (uintptr_t)found->dlfo_map_start <= address &&
+            address < (uintptr_t)found->dlfo_map_end)
+            return 0;
+    return -1;
+}
+
 int object_table_find(void *address, struct dl_find_object *found)
 {
+    if (libc_is_musl())
+        return find_in_loaders_list((uintptr_t)address, found);
     for (unsigned i = 0, count = used; i < count; i++) {
         const struct entry *entry = &entries[i];
         uintptr_t end = entry->end, start = entry->start;

@@ -1,7 +1,10 @@
 /* _dl_find_object for a glibc before 2.35, which has no way to find a module without a lock.
  *
  * We copy the loader's list when it is safe to read: at the start, and inside dlopen. Nothing tells
- * us of dlclose, so each answer about a later library is checked against memory. */
+ * us of dlclose, so each answer about a later library is checked against memory.
+ *
+ * musl does not tell us of dlopen either, but its dlclose unloads nothing, so its own list serves.
+ */
 #ifndef TACHO_BASE_OBJECT_TABLE_H
 #define TACHO_BASE_OBJECT_TABLE_H
 

@@ -1,5 +1,6 @@
 #include "base/own_memory.h"
 
+#include "base/libc_kind.h"
 #include "base/syscall.h"
 
 #include <dlfcn.h>
@@ -107,7 +108,7 @@ void own_memory_add_namespace(void *library)
         map = map->l_prev;
     /* The loader is listed in every namespace, but belongs to the program. */
     for (; map; map = map->l_next)
-        if (map->l_addr != _r_debug.r_ldbase)
+        if (map->l_addr != loader_state()->r_ldbase)
             own_memory_add_library(map);
 }
 

@@ -1,9 +1,11 @@
 #include "base/startup.h"
 
+#include "base/libc_kind.h"
+
 #include <stdint.h>
 
 /* The dynamic loader's pointer to argc; argv and the environment follow it. */
-extern void *__libc_stack_end;
+extern GLIBC_ONLY void *__libc_stack_end;
 
 char **startup_arguments(void)
 {

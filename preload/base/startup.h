@@ -1,4 +1,4 @@
-/* The arguments and environment that the process began with. */
+/* The arguments and environment that the process began with. Only glibc tells us. */
 #ifndef TACHO_BASE_STARTUP_H
 #define TACHO_BASE_STARTUP_H
 

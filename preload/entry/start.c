@@ -1,8 +1,10 @@
 /* The start and the ordinary end of a process, and the loading of libraries. */
 #include "entry/start.h"
 
+#include "abi/environment.h"
 #include "base/debug.h"
 #include "base/libc.h"
+#include "base/libc_kind.h"
 #include "base/module.h"
 #include "entry/next.h"
 #include "entry/weak_references.h"
@@ -32,9 +34,11 @@ static void finish_on_exit(int status, void *unused)
     process_exit(status);
 }
 
-int __cxa_at_quick_exit(void (*function)(void *, int), void *library);
-int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void),
-                      void *library);
+/* NOLINTNEXTLINE(readability-redundant-declaration): stdlib.h does not make it weak */
+GLIBC_ONLY int on_exit(void (*function)(int, void *), void *argument);
+GLIBC_ONLY int __cxa_at_quick_exit(void (*function)(void *, int), void *library);
+GLIBC_ONLY int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void),
+                                 void *library);
 
 static void notice_library(uintptr_t address)
 {
@@ -70,17 +74,9 @@ static void set_up(void *result)
     sampler_start();
 }
 
-void start_once(void)
+static void start_on_glibc(void)
 {
-    static bool tried;
-    if (tried)
-        return;
-    tried = true;
-
-    int saved_errno = errno;
     bool opened = false;
-    next_resolve_all();
-    module_prepare();
     if (!next_exists(NEXT_pthread_create))
         weak_references_clear("pthread_create");
     if (settings_read()) {
@@ -89,6 +85,28 @@ void start_once(void)
     }
     if (opened)
         process_begin();
+}
+
+static void start_on_musl(void)
+{
+    debug_is_on = parse_switch(environment_get(environ, ENV_DEBUG));
+    debug_log("%s is not profiled, because it uses musl", program_invocation_short_name);
+}
+
+void start_once(void)
+{
+    static bool tried;
+    if (tried)
+        return;
+    tried = true;
+
+    int saved_errno = errno;
+    next_resolve_all();
+    module_prepare();
+    if (libc_is_musl())
+        start_on_musl();
+    else
+        start_on_glibc();
     errno = saved_errno;
 }
 
@@ -106,6 +124,8 @@ EXPORT void __gmon_start__(void);
 void __gmon_start__(void)
 {
     uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+    if (libc_is_musl())
+        return;
     notice_library(caller);
     /* The C library's parts can be loaded only once it has been initialised itself. */
     if (!libc_has_parts() || environ)
