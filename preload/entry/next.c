@@ -1,6 +1,7 @@
 #include "entry/next.h"
 
 #include "base/loaded_symbols.h"
+#include "base/text.h"
 
 #include <errno.h>
 
@@ -16,12 +17,24 @@ static long not_provided(void)
     return -1;
 }
 
+/* From musl 1.2.4, a name such as mmap64 is no symbol: its loader gives the plain function. */
+static void *find(const char *name)
+{
+    char plain[32] = "";
+    void *address = loaded_symbol_after_us(name);
+    size_t length = address ? 0 : text_length(name);
+    if (length <= 2 || length > sizeof plain || !text_is(name + length - 2, "64"))
+        return address;
+    text_append(plain, length - 1, name);
+    return loaded_symbol_after_us(plain);
+}
+
 void next_resolve_all(void)
 {
     if (has_resolved)
         return;
     for (enum next_function function = 0; function < NEXT_COUNT; function++) {
-        addresses[function] = loaded_symbol_after_us(names[function]);
+        addresses[function] = find(names[function]);
         comes_later[function] = !addresses[function] && function > NEXT_LAST_OPTIONAL;
     }
     has_resolved = true;
@@ -31,7 +44,7 @@ void next_resolve_latecomers(void)
 {
     for (enum next_function function = 0; function < NEXT_COUNT; function++)
         if (comes_later[function])
-            addresses[function] = loaded_symbol_after_us(names[function]);
+            addresses[function] = find(names[function]);
 }
 
 bool next_exists(enum next_function function)
