@@ -11,9 +11,14 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#define MUSL_LOADER "/ld-musl-"
+
 enum { SCRIPT_LINE_BYTES = 256 };
 
 static const struct target unobstructed = { PROFILE_ALL, NULL };
+static const struct target uses_musl = {
+    PROFILE_CHILDREN, "its C library is musl, and tacho needs glibc; link it against glibc"
+};
 
 static bool is_program(const char *path)
 {
@@ -67,6 +72,14 @@ static bool gains_privilege(const char *path)
            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
+static bool names_musl_loader(Elf *elf, const GElf_Phdr *interpreter)
+{
+    const Elf_Data *name = elf_getdata_rawchunk(elf, (int64_t)interpreter->p_offset,
+                                                interpreter->p_filesz, ELF_T_BYTE);
+    return name && name->d_buf &&
+           memmem(name->d_buf, name->d_size, MUSL_LOADER, strlen(MUSL_LOADER));
+}
+
 static struct target examine_elf(Elf *elf, const char *path)
 {
     GElf_Phdr segment;
@@ -77,7 +90,9 @@ static struct target examine_elf(Elf *elf, const char *path)
         };
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP)
-            return unobstructed;
+            return names_musl_loader(elf, &segment) ? uses_musl : unobstructed;
+    if (strstr(path, MUSL_LOADER))
+        return uses_musl;
     if (strstr(path, "ld-linux") || strstr(path, "/ld.so") || strstr(path, "/ld-2."))
         return unobstructed;
     return (struct target){

@@ -21,7 +21,7 @@ bool target_exists(const char *name);
 /* The interpreter that a script names, or NULL. The caller frees it. */
 char *target_interpreter(const char *path);
 
-/* Whether the loader will put our library into the command, or into its interpreter. */
+/* Whether the loader will put our library to work in the command, or in its interpreter. */
 struct target target_examine(const char *name);
 
 #endif
