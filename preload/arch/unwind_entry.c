@@ -11,10 +11,12 @@ enum { PART_ENTRIES = 256, PARTS = 1024, BUCKETS = 512 };
 enum { ENCODING_ADDRESS = 0x00, ENCODING_OMITTED = 0xff, ENCODING_RELATIVE_32 = 0x1b };
 enum {
     CFA_DEFINE = 0x0c,
+    CFA_OFFSET = 0x80,
     CFA_VALUE_OFFSET = 0x14,
     CFA_VALUE_EXPRESSION = 0x16,
     OP_CONSTANT = 0x0e
 };
+enum { MINUS_8 = 0x78, MORE_BYTES = 0x80 };
 
 /* .eh_frame_hdr with no search table, then .eh_frame with one function. */
 struct __attribute__((packed, aligned(8))) tables {
@@ -51,7 +53,7 @@ static struct described *_Atomic later_parts[PARTS], *_Atomic buckets[BUCKETS];
  * original's stack pointer, which gets a rule of its own. */
 static struct tables tables_for(uintptr_t address, struct code_place place)
 {
-    enum { LENGTH_BYTES = sizeof(uint32_t), MINUS_8 = 0x78, MORE_BYTES = 0x80 };
+    enum { LENGTH_BYTES = sizeof(uint32_t) };
     const struct tables *t = NULL;
     unsigned cfa = place.stack_bytes + 8;
     return (struct tables){
@@ -68,6 +70,26 @@ static struct tables tables_for(uintptr_t address, struct code_place place)
                       .return_rule = { CFA_VALUE_EXPRESSION, CPU_DWARF_PC, 9, OP_CONSTANT },
                       .return_address = place.address },
     };
+}
+
+/* An unwinder pops a shadow stack once for each frame, so there the moved code must not add one. It
+ * is described as the function's own frame instead. */
+static void replace_function(struct tables *tables, unsigned frame_words)
+{
+    const uint8_t fields[sizeof tables->common.fields] = {
+        1, 'z', 'R', 0, 1, MINUS_8, CPU_DWARF_PC, 1, ENCODING_ADDRESS
+    };
+    unsigned cfa = frame_words * 8;
+    const uint8_t rules[sizeof tables->function.stack_rules] = { CFA_DEFINE,
+                                                                 CPU_DWARF_SP,
+                                                                 (uint8_t)(cfa | MORE_BYTES),
+                                                                 (uint8_t)(cfa >> 7),
+                                                                 CFA_OFFSET | CPU_DWARF_PC,
+                                                                 1 };
+    __builtin_memcpy(tables->common.fields, fields, sizeof fields);
+    __builtin_memcpy(tables->function.stack_rules, rules, sizeof rules);
+    __builtin_memset(tables->function.return_rule, 0, sizeof tables->function.return_rule);
+    tables->function.return_address = 0;
 }
 
 static struct described *allocate(void)
@@ -90,6 +112,8 @@ const struct unwind_entry *unwind_entry_for(uintptr_t address)
     if (!moved_code_find(address, &place))
         return NULL;
     struct tables tables = tables_for(address, place);
+    if (place.frame_words)
+        replace_function(&tables, place.frame_words);
     struct described *_Atomic *bucket = &buckets[address % BUCKETS], *known;
 
     /* An unloaded library's thunks may have lain at this address. */

@@ -65,7 +65,7 @@ bool moved_code_find(uintptr_t address, struct code_place *place)
         const struct origin *origin = &area->origins[before - 1];
         uintptr_t advance = origin->is_verbatim ? offset - origin->offset : 0;
         *place = (struct code_place){ origin->address + advance, origin->stack_bytes, origin->saved,
-                                      area->owner };
+                                      origin->frame_words, area->owner };
         return true;
     }
     return false;

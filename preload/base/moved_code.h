@@ -11,9 +11,10 @@
 struct origin {
     uintptr_t address;
     uint32_t offset;
-    uint16_t stack_bytes; /* that our own instructions have put on the stack at this point */
+    uint8_t stack_bytes; /* that our own instructions have put on the stack at this point */
     bool is_verbatim;     /* the address advances with the offset; else this is code of ours */
     uint8_t saved;        /* the writer's own note of which registers those bytes hold */
+    uint8_t frame_words;  /* from the stack pointer to just above the return address, or 0 */
 };
 
 /* Its writer lists the origins in order of offset. */
@@ -42,7 +43,7 @@ bool moved_code_exists(void);
 
 struct code_place {
     uintptr_t address;
-    unsigned stack_bytes, saved;
+    unsigned stack_bytes, saved, frame_words;
     void *owner;
 };
 

@@ -147,7 +147,7 @@ static void mark_saved(struct writer *writer, uintptr_t address, const struct sc
     put_origin(writer,
                (struct origin){
                    .address = address,
-                   .stack_bytes = (uint16_t)(CPU_RED_ZONE_BYTES + pushed * sizeof(uint64_t)),
+                   .stack_bytes = (uint8_t)(CPU_RED_ZONE_BYTES + pushed * sizeof(uint64_t)),
                    .saved = (uint8_t)(scratch->numbers[0] | scratch->numbers[1] << REGISTER_BITS),
                });
 }

@@ -1,10 +1,24 @@
 /* Carries out what detour_plan decided. */
 #include "arch/detour.h"
 #include "arch/x86_64/live_patch.h"
+#include "base/shadow_stack.h"
 
 enum { WORD_BYTES = 8 };
 
 extern const char detour_entry[];
+
+/* For a shadow stack: lets an unwinder go from these places in a thunk straight to the caller. */
+static void measure_frames(const struct detour *detour, struct origin *origin,
+                           const struct origin *end)
+{
+    struct instruction instruction = { .next = detour->entry };
+    for (int words = 1; origin < end; origin++) {
+        if (origin->address > instruction.next &&
+            instruction_decode(instruction.next, origin->address, &instruction))
+            words += instruction_stack_growth(&instruction);
+        origin->frame_words = (uint8_t)(words + origin->stack_bytes / WORD_BYTES);
+    }
+}
 
 uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const void *tag,
                              struct moved_code *moved)
@@ -13,6 +27,7 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
     static const uint8_t code[16] = { 0xff, 0x35, 10, 0, 0, 0, 0xff, 0x25, 12, 0, 0, 0 };
     const void *words[] = { tag, detour_entry };
     struct instruction instruction;
+    struct origin *first = moved->origins + moved->origin_count;
     uint8_t *to = thunk;
 
     moved_code_mark(moved, to, (struct origin){ .address = detour->entry });
@@ -34,6 +49,8 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
             return 0;
     }
     moved_code_mark(moved, to, (struct origin){ .address = end });
+    if (shadow_stack_is_on())
+        measure_frames(detour, first, moved->origins + moved->origin_count);
     return encode_jump(to, (uintptr_t)to, end) ? original : 0;
 }
 

@@ -14,6 +14,7 @@
 #include "arch/x86_64/caller_use.h"
 #include "arch/x86_64/instruction.h"
 #include "arch/x86_64/ways_in.h"
+#include "base/shadow_stack.h"
 #include "base/unwind_table.h"
 
 enum { SHORT_REACH = 127, NEAR_REACH = 4 * 1024, MAX_PROLOGUE_BYTES = 96, BRIEF_LOOK_BYTES = 256 };
@@ -113,6 +114,15 @@ static bool has_no_hidden_way(struct ways_in *ways, uintptr_t address)
            ways_in_are_all_known(ways);
 }
 
+/* Under a shadow stack, a moved call would return to an address that was only pushed. And a thunk
+ * must then unwind as the function's own frame, so that frame must be one that we can describe. */
+static const char *obstacle_to_moving(const struct instruction *instruction)
+{
+    if (shadow_stack_is_on() && instruction_stack_growth(instruction) < 0)
+        return "its first instructions cannot be moved under the program's shadow stack";
+    return instruction_immovable(instruction);
+}
+
 /* Finds the whole instructions that a jump of this length would cover. */
 static const char *make_room(struct ways_in *ways, unsigned length, struct detour *detour)
 {
@@ -122,7 +132,7 @@ static const char *make_room(struct ways_in *ways, unsigned length, struct detou
     while (at < needed) {
         if (!instruction_decode(at, ways->text.end, &instruction))
             return "its first bytes are not instructions";
-        const char *obstacle = instruction_immovable(&instruction);
+        const char *obstacle = obstacle_to_moving(&instruction);
         if (obstacle)
             return obstacle;
         at = instruction.next;
@@ -182,7 +192,7 @@ static bool place_after_marker(const struct ways_in *ways, struct detour *detour
     if (!instruction_decode(ways->entry, end, &marker) ||
         marker.decoded.mnemonic != ZYDIS_MNEMONIC_ENDBR64 ||
         !instruction_decode(marker.next, end, &next) || next.decoded.length < JUMP_BYTES ||
-        instruction_immovable(&next) || ways_in_lead_to(ways, next.address, next.next))
+        obstacle_to_moving(&next) || ways_in_lead_to(ways, next.address, next.next))
         return false;
     *detour = (struct detour){ .entry = next.address, .moved_bytes = next.decoded.length };
     return true;

@@ -132,6 +132,39 @@ const char *instruction_immovable(const struct instruction *instruction)
     return NULL;
 }
 
+static bool sets_frame_register(const ZydisDecodedOperand *operand)
+{
+    int number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                         operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE
+                     ? general_register_number(operand->reg.value)
+                     : -1;
+    return number == RBX || number == RSP || number == RBP || number >= R12;
+}
+
+int instruction_stack_growth(const struct instruction *instruction)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    int count = instruction_operands(instruction, operands);
+    uint64_t immediate = decoded->raw.imm[0].value.u;
+
+    if (count < 0)
+        return -1;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_RET)
+        return 0; /* nothing runs after it */
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_PUSH && decoded->operand_width == 64)
+        return 1;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_SUB && decoded->raw.imm[0].size && count &&
+        operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        operands[0].reg.value == ZYDIS_REGISTER_RSP && immediate % 8 == 0 &&
+        immediate / 8 <= MOST_STACK_GROWTH)
+        return (int)(immediate / 8);
+    for (int i = 0; i < count; i++)
+        if (sets_frame_register(&operands[i]))
+            return -1;
+    return 0;
+}
+
 static bool put_distance(uint8_t *field, uintptr_t from, uintptr_t target)
 {
     int64_t distance = (int64_t)(target - from);

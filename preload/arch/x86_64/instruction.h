@@ -59,6 +59,11 @@ static inline bool instruction_can_be_replaced(const struct instruction *instruc
 /* Returns NULL, or why it cannot run anywhere else. */
 const char *instruction_immovable(const struct instruction *instruction);
 
+/* The words that it puts on the stack, at most MOST_STACK_GROWTH. -1 if that is not all that it
+ * does to the function's frame: it calls, or sets %rsp or a register that the caller keeps. */
+enum { MOST_STACK_GROWTH = 120 };
+int instruction_stack_growth(const struct instruction *instruction);
+
 /* Writes code that does the same at `to`. A moved call pushes its original return address, in
  * PUSH_BYTES, and jumps. Returns the end of what was written, or NULL if an operand is out of reach
  * from there. */

@@ -1,0 +1,46 @@
+/* The CPU's own copy of return addresses, which x86-64 checks at each return.
+ *
+ * libtacho.so is marked as fit for one, so all of its code must return to where it was called from,
+ * and an unwinder must see exactly one frame for each call. A return stub keeps to that, since it
+ * stands for a call of its own. So does a jump by the C library's longjmp, on any of our stacks. */
+#ifndef TACHO_BASE_SHADOW_STACK_H
+#define TACHO_BASE_SHADOW_STACK_H
+
+#include "base/syscall.h"
+
+#include <stdbool.h>
+
+#if defined(__x86_64__)
+
+/* Where there is none, even on an old CPU, rdssp does nothing. */
+static inline bool shadow_stack_is_on(void)
+{
+    uint64_t pointer = 0;
+    __asm__ volatile("rdsspq %0" : "+r"(pointer));
+    return pointer;
+}
+
+/* Whether the loader would turn it off to load a library that is not marked, and not refuse that
+ * library. glibc locks it otherwise. Enabling it again does nothing, but fails if it is locked. */
+static inline bool shadow_stack_is_permissive(void)
+{
+    enum { ENABLE = 0x5001, SHADOW_STACK = 1 };
+    return shadow_stack_is_on() && !sys_call(SYS_arch_prctl, ENABLE, SHADOW_STACK);
+}
+
+#else
+
+/* aarch64 has one too, but we move no code there, and dlopen never turns it off. */
+static inline bool shadow_stack_is_on(void)
+{
+    return false;
+}
+
+static inline bool shadow_stack_is_permissive(void)
+{
+    return false;
+}
+
+#endif
+
+#endif
