@@ -6,6 +6,7 @@
 #include "base/debug.h"
 #include "base/debugger.h"
 #include "base/memory_changes.h"
+#include "base/shadow_stack.h"
 #include "base/text.h"
 #include "store/store.h"
 
@@ -66,6 +67,9 @@ static bool search_program_for_hazards(void)
 /* False, with the area retired, if no code is safe. */
 static bool process_is_clear(struct code_area *area)
 {
+    /* A copy is an extra frame to an unwinder, which would then pop one return address too many. */
+    if (shadow_stack_is_on())
+        clearance_forbid_all(REFUSAL_SHADOW_STACK);
     if (!objection && !signal_relay_catch_up())
         clearance_forbid_all(REFUSAL_FAULT);
     if (objection)
