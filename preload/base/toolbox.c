@@ -5,6 +5,7 @@
 #include "base/module.h"
 #include "base/own_memory.h"
 #include "base/second_libpthread.h"
+#include "base/shadow_stack.h"
 #include "base/startup.h"
 #include "base/syscall.h"
 #include "base/text.h"
@@ -98,6 +99,13 @@ bool toolbox_load(struct tool *tool, const char *file, const char *const *names,
     /* The tools would take much of what the program has, and PAPI crashes when memory runs out. */
     if (sys_limit(RLIMIT_AS) < LEAST_ADDRESS_SPACE) {
         text_append(tool->failure, sizeof tool->failure, "ulimit -v is under 128 MB; raise it");
+        return false;
+    }
+    /* The C library is the program's own file, and so is marked as fit for a shadow stack. */
+    if (!text_is(file, LIBC_SO) && shadow_stack_is_permissive()) {
+        text_append(tool->failure, sizeof tool->failure,
+                    "loading it could turn off the program's shadow stack; take "
+                    "glibc.cpu.x86_shstk=permissive out of GLIBC_TUNABLES");
         return false;
     }
     if (!libc_load_part(LIBDL_SO, "dlmopen", RTLD_LOCAL)) {
