@@ -20,7 +20,9 @@ cpu = host_machine.cpu_family()
 has_decoder = false
 if cpu == 'x86_64'
   # Hooks save no vector register, and a program may have floating-point traps on.
-  preload_args += ['-mgeneral-regs-only', '-fcf-protection=none']
+  preload_args += ['-mgeneral-regs-only', '-fcf-protection=return']
+  # Not IBT: hooks overwrite endbr64, and the stubs have none.
+  shadow_stack_mark = '-Wl,-z,shstk'
   cpu_sources = files(
     'arch/x86_64/cpu.c',
     'arch/x86_64/isolated.S',
@@ -29,6 +31,8 @@ if cpu == 'x86_64'
   )
   subdir('arch/x86_64')
 elif cpu == 'aarch64'
+  # Not BTI, which the assembly lacks, and which one library does not turn off for the others.
+  shadow_stack_mark = '-Wl,-z,gcs=always,-z,gcs-report=none'
   cpu_sources = files(
     'arch/aarch64/cpu.c',
     'arch/aarch64/isolated.S',
@@ -83,6 +87,10 @@ library_sources = cpu_sources + files('arch/signal_relay.c', 'arch/unwind_entry.
 foreach folder : ['abi', 'base', 'store', 'counters', 'runtime', 'hook', 'entry']
   subdir(folder)
 endforeach
+
+# Without this mark the loader turns off the program's shadow stack. The linker sets it, because the
+# assembly and some systems' start files have none. base/shadow_stack.h says what it promises.
+library_link_args += cc.get_supported_link_arguments(shadow_stack_mark)
 
 queries = static_library('queries',
   shared_sources, decoder_shared, 'runtime/event_queries.c', 'hook/symbol_queries.c',
