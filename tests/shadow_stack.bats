@@ -62,7 +62,7 @@ mock_papi() {
     emulate default TACHO_FLOPS=code all_marked compute
     [[ $(<out) == "compute gave 2" ]]
     holds '.total.samples > 0, .total.flops == null'
-    says report.json "Code cannot be counted: the program has a shadow stack"
+    holds 'message("no-flops") | contains("because the program has a shadow stack")'
 }
 
 # bats test_tags=slow

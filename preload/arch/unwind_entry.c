@@ -100,7 +100,8 @@ static struct described *allocate(void)
         return &first_part[index];
     if (part >= PARTS)
         return NULL;
-    struct described *none = NULL, *added = later_parts[part] ? NULL : memory_map(sizeof first_part);
+    struct described *none = NULL,
+                     *added = later_parts[part] ? NULL : memory_map(sizeof first_part);
     if (added && !atomic_compare_exchange_strong(&later_parts[part], &none, added))
         memory_unmap(added, sizeof first_part);
     return later_parts[part] ? &later_parts[part][index % PART_ENTRIES] : NULL;

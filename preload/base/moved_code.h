@@ -12,9 +12,9 @@ struct origin {
     uintptr_t address;
     uint32_t offset;
     uint8_t stack_bytes; /* that our own instructions have put on the stack at this point */
-    bool is_verbatim;     /* the address advances with the offset; else this is code of ours */
-    uint8_t saved;        /* the writer's own note of which registers those bytes hold */
-    uint8_t frame_words;  /* from the stack pointer to just above the return address, or 0 */
+    bool is_verbatim;    /* the address advances with the offset; else this is code of ours */
+    uint8_t saved;       /* the writer's own note of which registers those bytes hold */
+    uint8_t frame_words; /* from the stack pointer to just above the return address, or 0 */
 };
 
 /* Its writer lists the origins in order of offset. */
