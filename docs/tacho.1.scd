@@ -36,9 +36,10 @@ Profiles _COMMAND_, reports on stderr, and ends as _COMMAND_ ended, by signal
 too. Lists are separated by commas or spaces.
 
 tacho stays as the parent of _COMMAND_, and stops and continues with it. A signal
-that is sent to the process group reaches _COMMAND_ directly, and one that is sent
-to tacho alone is passed on after 10 ms, or within 0.1 s for SIGSTOP. Two helper
-processes, named tacho-witness, tell these apart. With *--quiet* there is neither
+that is sent to the process group, or to each process in turn, reaches _COMMAND_
+directly. One that is sent to tacho alone is passed on after 0.5 s, or within
+0.1 s for SIGSTOP. Two helper processes, named witness and tacho-witness, tell
+these apart. With *--quiet* there is neither
 parent nor helper.
 
 *-o*, *--output* _DIR_
@@ -255,7 +256,8 @@ These steer *libtacho.so*, with or without *tacho run*, whose options override t
 
 *TACHO_SCRATCH*
 	A node-local directory, by absolute path, that holds records until their process
-	ends. Without it, records bound for a network file system are held in *TMPDIR*.
+	ends. Without it, records are held in *TMPDIR*, /tmp or /dev/shm unless they
+	are bound for ext2, ext3, ext4, XFS, tmpfs, ramfs or an overlay.
 
 *TACHO_RUN*
 	The name that groups processes into one run. *tacho run* sets it.
@@ -326,7 +328,7 @@ tacho compare good-node slow-node
 
 # LIMITS
 
-Fully static and set-user-ID programs cannot be profiled. Hooks, the *blas* and
+Static, musl and set-user-ID programs cannot be profiled. Hooks, the *blas* and
 *code* sources and the kinds of code are x86-64 only. The code of a process with
 Java, node, .NET or Go in it is never counted.
 
