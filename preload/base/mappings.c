@@ -6,9 +6,15 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 typedef bool visitor_fn(const struct mapping *mapping, void *context);
+
+static bool may_query = true;
+
+void mappings_forgo_query(void)
+{
+    may_query = false;
+}
 
 long mappings_open(void)
 {
@@ -41,7 +47,6 @@ void mappings_each(long file, visitor_fn *visit, void *context)
     struct mapping mapping = { 0 };
     enum field field = FIELD_START;
 
-    sys_call(SYS_lseek, file, 0, SEEK_SET);
     for (long count; (count = sys_call(SYS_read, file, text, sizeof text)) > 0;)
         for (const char *at = text; at < text + count; at++) {
             if (*at != '\n') {
@@ -101,7 +106,7 @@ bool mapping_around(struct span bounds, uintptr_t address, struct mapping *found
     long file = mappings_open();
     if (file < 0)
         return false;
-    if (!query_each(file, bounds.start, extend_run, &search))
+    if (!may_query || !query_each(file, bounds.start, extend_run, &search))
         mappings_each(file, extend_run, &search);
     sys_call(SYS_close, file);
     *found = span_has(search.run.pages, address) ? search.run : (struct mapping){ 0 };

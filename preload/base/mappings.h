@@ -14,12 +14,16 @@ struct mapping {
 /* A descriptor for the next function, or a negative errno. */
 long mappings_open(void);
 
-/* Visits the mappings in order of address, until a visit returns false. */
+/* Reads on in that file and visits the mappings, in order of address, until a visit returns false.
+ */
 void mappings_each(long file, bool (*visit)(const struct mapping *mapping, void *context),
                    void *context);
 
 /* The pages around an address, within the bounds, that are mapped as its own is. They are none if
  * it is not mapped. False if the kernel cannot be asked, as without /proc. */
 bool mapping_around(struct span bounds, uintptr_t address, struct mapping *found);
+
+/* From now on that reads the file, and makes no ioctl call. */
+void mappings_forgo_query(void);
 
 #endif

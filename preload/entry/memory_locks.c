@@ -41,6 +41,7 @@ static bool visit_mapping(const struct mapping *mapping, void *context)
 static size_t visit_mappings(long maps, bool locks, int lock_flags)
 {
     struct visit visit = { locks, lock_flags, 0 };
+    sys_call(SYS_lseek, maps, 0, SEEK_SET);
     mappings_each(maps, visit_mapping, &visit);
     return visit.bytes;
 }

@@ -102,6 +102,8 @@ const struct own_call own_calls[] = {
     CALL(close_range, USE_SUPERVISING, 1, 0),
     CALL(connect, USE_SUPERVISING, NO_FILE),
     CALL(getdents64, USE_SUPERVISING, NO_FILE),
+    CALL(getpgid, USE_SUPERVISING, 0),
+    CALL(getsid, USE_SUPERVISING, 0),
     CALL(ioctl, USE_SUPERVISING, NO_FILE, TIOCGPGRP),
     CALL(kill, USE_SUPERVISING, INT_MAX, 0),
     CALL(lseek, USE_SUPERVISING, NO_FILE),
@@ -110,12 +112,13 @@ const struct own_call own_calls[] = {
     CALL(sendto, USE_SUPERVISING, NO_FILE),
     CALL(setpgid, USE_SUPERVISING, 0, -1),
     CALL(setsid, USE_SUPERVISING, 0),
+    CALL(signalfd4, USE_SUPERVISING, NO_FILE),
     CALL(socket, USE_SUPERVISING, AF_UNIX, -1),
     CALL(socketpair, USE_SUPERVISING, AF_UNIX, -1),
     CALL(sysinfo, USE_SUPERVISING, 0),
     CALL(waitid, USE_SUPERVISING, 0),
 
-    CALL(ioctl, USE_COUNTED_CODE, NO_FILE, IOCTL_PROCMAP_QUERY),
+    CALL(ioctl, USE_MAPPINGS_QUERY, NO_FILE, IOCTL_PROCMAP_QUERY),
     CALL(nanosleep, USE_COUNTED_CODE, 0),
     CALL(mprotect, USE_PATCHING, 0, 0, READ_WRITE | PROT_EXEC),
 
@@ -125,6 +128,7 @@ const struct own_call own_calls[] = {
     CALL(timer_delete, USE_SAMPLES, NO_TIMER),
 
     UNTRIED(munlockall, USE_LOCKING, 0),
+    CALL(lseek, USE_LOCKING, NO_FILE),
     CALL(mlock2, USE_LOCKING, 0),
     CALL(munlock, USE_LOCKING, 0),
 

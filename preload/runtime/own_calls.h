@@ -10,7 +10,8 @@ enum call_use {
     USE_RECORD,     /* without these nothing can be recorded */
     USE_NEWER_LIBC, /* a record needs these too, from glibc 2.33 on */
     USE_SAMPLES,
-    USE_PATCHING, /* hooks and counted code */
+    USE_MAPPINGS_QUERY, /* only a quicker way */
+    USE_PATCHING,       /* hooks and counted code */
     USE_COUNTED_CODE,
     USE_LOCKING, /* keeping our mappings out of mlockall */
     USE_COUNTERS,

@@ -1,6 +1,7 @@
 #include "runtime/restrictions.h"
 
 #include "base/debug.h"
+#include "base/mappings.h"
 #include "runtime/seccomp.h"
 #include "runtime/settings.h"
 #include "runtime/timer.h"
@@ -44,6 +45,8 @@ static void respect_filters(void)
 
 void restrictions_apply(void)
 {
+    if (seccomp_is_untried() || seccomp_forbidden_call(USE_MAPPINGS_QUERY))
+        mappings_forgo_query();
     /* Memcheck loses track of a thread's stack when a signal arrives on another. */
     if (settings.is_under_valgrind)
         forgo_samples(CAUSE_VALGRIND, "Valgrind");

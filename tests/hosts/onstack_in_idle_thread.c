@@ -5,6 +5,7 @@
  * threads: 5
  */
 #include "host.h"
+#include "unwinding.h"
 
 #include <semaphore.h>
 #include <stdint.h>

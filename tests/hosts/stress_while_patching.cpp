@@ -11,6 +11,7 @@
 #include "cpu_budget.h"
 #include "own_code.h"
 #include "plugin.h"
+#include "unwinding.h"
 
 #include <array>
 #include <cfenv>

@@ -2,7 +2,6 @@
 
 #include "cpu_budget.h"
 
-#include <execinfo.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -18,7 +17,6 @@
 #include <unistd.h>
 
 enum { CANARY_BYTES = 32 * 1024, CANARY = 0x5a, STATUS_SKIPPED = 77, CHILD_CPU_S = 3 };
-enum { MAX_FRAMES = 32 };
 
 static atomic_bool any_failed;
 
@@ -169,15 +167,6 @@ void block_all_signals(void)
     sigset_t all;
     sigfillset(&all);
     require("pthread_sigmask", pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
-}
-
-bool unwinds_to(const void *address)
-{
-    void *frames[MAX_FRAMES];
-    bool found = false;
-    for (int i = backtrace(frames, MAX_FRAMES); i--;)
-        found |= frames[i] == address;
-    return found;
 }
 
 bool is_catchable(int number)

@@ -86,10 +86,6 @@ void set_alarm_us(int us);
 
 void block_all_signals(void);
 
-/* Whether a backtrace from here has that return address. The first call loads the unwinder, so it
- * must not come from a signal handler. */
-bool unwinds_to(const void *address);
-
 /* False for SIGKILL, SIGSTOP and the signals that the C library keeps for itself. */
 bool is_catchable(int number);
 
