@@ -18,22 +18,6 @@ setup_file() {
     [[ $(stat -c %a records records/* | xargs) == "750 640" ]]
 }
 
-@test "a running process's record is read-only, even after a failed exec" {
-    profile --mode 640 -- perl -e 'sub show { printf "%o ", (stat)[2] & 0777 for <records/*> }
-        show; exec "./missing"; show'
-    [[ $(<out) == "440 440 " && $(stat -c %a records/*) == 640 ]]
-}
-
-@test "an owner with no privilege cannot truncate a running record, which is still trimmed at exit" {
-    local unprivileged=()
-    ((EUID != 0)) || unprivileged=(setpriv --bounding-set '-dac_override,-dac_read_search')
-    "${unprivileged[@]}" true || skip "root cannot give up its rights here"
-    "${unprivileged[@]}" "$TACHO" run -q -o records -- perl -e 'exit !!truncate glob("records/*"), 0'
-    [[ $(stat -c %s records/*) -lt 100000 ]]
-    report
-    holds '.processes[0].complete'
-}
-
 @test "a program outlives the truncation or overwriting of its record, and the report names it" {
     local harm next
     for harm in empty shorten overwrite; do

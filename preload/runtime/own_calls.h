@@ -23,7 +23,7 @@ enum call_use {
 enum { CALL_ARGUMENTS = 6 };
 
 struct own_call {
-    const char *name;
+    char name[20]; /* not a pointer, which every start would have to relocate */
     int number;
     enum call_use use;
     long arguments[CALL_ARGUMENTS]; /* the usual flags, but such that the call does nothing */

@@ -76,7 +76,7 @@ static void end(void *argument)
 {
     struct thread *thread = argument;
     struct record_thread *record = thread->record;
-    store_check();
+    store_check_if_stale();
     bool was_brief = vdso_now_ns() - record->start.ns < WORTH_PROBING_NS;
 
     if (was_brief)
@@ -128,7 +128,7 @@ struct thread *thread_prepare(void *(*routine)(void *), void *argument)
         return NULL;
     thread->routine = routine;
     thread->argument = argument;
-    if (creator && routine && store_check())
+    if (creator && routine && store_check_if_stale())
         text_append(thread->inherited_name, sizeof thread->inherited_name, creator->record->name);
     return thread;
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "base/vdso.h"
 #include "store/views.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ enum {
     MAX_INHERITED = 1024,
     MAX_NAME_ATTEMPTS = 100,
     RESIDENT_BYTES = 512 * 1024,
+    CHECK_HOLDS_NS = 500000,
 };
 
 static struct record_header *header;
@@ -32,6 +34,7 @@ static _Atomic unsigned inherited_count;
 static uint32_t writer;
 static _Atomic size_t last_page; /* of the claimed blocks: any truncation that matters takes it */
 static _Atomic bool is_lost;
+static _Atomic uint64_t checked_ns;
 
 /* Growing a file past RLIMIT_FSIZE raises SIGXFSZ, and the mapping counts against RLIMIT_AS. */
 static size_t allowed_capacity(void)
@@ -76,11 +79,6 @@ static long create_file(const struct record_header *facts)
     return file;
 }
 
-static unsigned mode_while_mapped(void)
-{
-    return file_mode & ~(unsigned)S_IWUSR;
-}
-
 /* The contents go in first, so that a reader never meets a file without a header. */
 static long fill_file(long file, const void *contents, size_t bytes)
 {
@@ -91,8 +89,8 @@ static long fill_file(long file, const void *contents, size_t bytes)
         result = sys_call(SYS_ftruncate, file, capacity);
     if (result >= 0)
         result = sys_call(SYS_fstat, file, &identity);
-    if (result >= 0)
-        sys_call(SYS_fchmod, file, mode_while_mapped());
+    if (result >= 0 && (identity.st_mode & 0777) != file_mode)
+        sys_call(SYS_fchmod, file, file_mode);
     return result;
 }
 
@@ -119,6 +117,7 @@ int store_open(const char *in_directory, unsigned mode, const struct record_head
     writer = facts->pid;
     last_page = 0;
     is_lost = false;
+    checked_ns = vdso_now_ns();
     directory = in_directory;
     file_mode = mode;
     capacity = allowed_capacity();
@@ -175,10 +174,10 @@ size_t store_series_budget(void)
 }
 
 /* The name may lead elsewhere by now. Returns a negative number unless it leads to our file. */
-static long open_again(int access)
+static long reopen_file(void)
 {
     struct stat found = { 0 };
-    long file = sys_call(SYS_openat, AT_FDCWD, path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    long file = sys_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file < 0 || (!sys_call(SYS_fstat, file, &found) && found.st_dev == identity.st_dev &&
                      found.st_ino == identity.st_ino))
         return file;
@@ -186,24 +185,10 @@ static long open_again(int access)
     return -ENOENT;
 }
 
-/* Opens the file for writing, and leaves it with this mode. */
-static long reopen_file(unsigned mode)
-{
-    long handle = open_again(O_RDONLY);
-    if (handle < 0)
-        return handle;
-    sys_call(SYS_fchmod, handle, file_mode);
-    sys_call(SYS_close, handle); /* it may have been the only free descriptor */
-    long file = open_again(O_RDWR);
-    if (file >= 0 && mode != file_mode)
-        sys_call(SYS_fchmod, file, mode);
-    return file;
-}
-
 /* Valgrind and other emulators cannot make one mapping from another. */
 static void extend_by_name(uint64_t end)
 {
-    long file = reopen_file(mode_while_mapped());
+    long file = reopen_file();
     if (file < 0)
         return;
     views_extend(&views, file, end);
@@ -241,6 +226,7 @@ bool store_check(void)
 {
     if (!header || is_lost)
         return false;
+    checked_ns = vdso_now_ns();
     size_t page = last_page; /* first, since the view that is read next is then long enough */
     if (memory_reserve(views_start(&views) + page) && header->pid == writer)
         return true;
@@ -249,6 +235,11 @@ bool store_check(void)
     is_lost = true;
     signals_restore(mask);
     return false;
+}
+
+bool store_check_if_stale(void)
+{
+    return header && !is_lost && (vdso_now_ns() - checked_ns < CHECK_HOLDS_NS || store_check());
 }
 
 static void note_claimed(uint64_t end)
@@ -260,7 +251,7 @@ static void note_claimed(uint64_t end)
 
 void *store_claim(enum block_type type, size_t bytes)
 {
-    if (!store_check())
+    if (!store_check_if_stale())
         return NULL;
     bool is_series = type == BLOCK_SAMPLES || type == BLOCK_CALLS;
     size_t limit = is_series ? store_series_budget() : capacity;
@@ -352,9 +343,9 @@ void store_limit_reached(enum limit_flag limit)
         __atomic_fetch_or(&header->limits, limit, __ATOMIC_RELAXED);
 }
 
-static void resize(uint64_t bytes, unsigned mode)
+static void resize(uint64_t bytes)
 {
-    long file = bytes <= sys_limit(RLIMIT_FSIZE) ? reopen_file(mode) : -EFBIG;
+    long file = bytes <= sys_limit(RLIMIT_FSIZE) ? reopen_file() : -EFBIG;
     if (file < 0)
         return;
     sys_call(SYS_ftruncate, file, bytes);
@@ -363,13 +354,13 @@ static void resize(uint64_t bytes, unsigned mode)
 
 bool store_close(bool seal)
 {
-    if (!store_check())
+    if (!store_check_if_stale())
         return false;
     uint64_t used =
         __atomic_fetch_or(&header->used, RECORD_CLOSED, __ATOMIC_ACQ_REL) & ~RECORD_CLOSED;
     if (seal)
         header->checksum = record_checksum(store_at(0), used);
-    resize(used, file_mode);
+    resize(used);
     return true;
 }
 
@@ -377,7 +368,7 @@ void store_hand_over(const char *copy)
 {
     /* Should we resume and fail to make a new file, this one must have room without its name. */
     if (header->state != RECORD_EXITED)
-        resize(capacity, file_mode);
+        resize(capacity);
     sys_call(SYS_unlinkat, AT_FDCWD, path, 0);
     handed_to = copy;
 }
@@ -409,7 +400,7 @@ void store_resume(void)
         capacity = allowed > used ? allowed : used;
     const char *copy = atomic_exchange(&handed_to, NULL);
     if (!copy)
-        resize(capacity, mode_while_mapped());
+        resize(capacity);
     else if (move_to_new_file(used))
         sys_call(SYS_unlinkat, AT_FDCWD, copy, 0);
     __atomic_fetch_and(&header->used, ~RECORD_CLOSED, __ATOMIC_RELEASE);

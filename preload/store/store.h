@@ -1,6 +1,5 @@
 /* The mapped record file of this process image. No descriptor stays open, so the program can
- * close them all, change its root or its user, and be killed, and the record goes on.
- * Until it is closed the file is read-only, so that its owner does not truncate it by mistake. */
+ * close them all, change its root or its user, and be killed, and the record goes on. */
 #ifndef TACHO_STORE_STORE_H
 #define TACHO_STORE_STORE_H
 
@@ -22,7 +21,10 @@ const char *store_path(void);
  * SIGBUS. False from then on. It costs a system call, and is safe in a signal handler. */
 bool store_check(void);
 
-/* Zeroed space with its block header filled in, or NULL. It calls store_check. */
+/* The same, unless that was done in the last 0.5 ms. A brief thread cannot afford more. */
+bool store_check_if_stale(void);
+
+/* Zeroed space with its block header filled in, or NULL. It calls store_check_if_stale. */
 void *store_claim(enum block_type type, size_t bytes);
 
 /* The same for a block that children inherit. */
