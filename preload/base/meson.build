@@ -20,5 +20,6 @@ shared_sources += files(
   'text.c',
   'toolbox.c',
   'unwind_table.c',
+  'vdso.c',
 )
-library_sources += files('block_counters.c', 'scratch.c', 'libc_imports.c', 'vdso.c')
+library_sources += files('block_counters.c', 'scratch.c', 'libc_imports.c')

@@ -36,7 +36,7 @@ unit_tests = {
   'roofline': {},
   'sensors': {},
   'series': {'sources': files('../../preload/store/series.c', '../../preload/store/store.c',
-                              '../../preload/store/views.c', '../../preload/base/vdso.c')},
+                              '../../preload/store/views.c')},
   'site': {},
   'text': {},
   'tracks': {},
