@@ -85,6 +85,23 @@ counts() {
     holds '.total.flops == null or .total.flops_bound == "lower"'
 }
 
+# left_alone HOST REASON: the report gives that reason for its missing FLOPs.
+left_alone() {
+    "$BUILD/tests/hosts/$1" >bare || skip "$(tail -n 1 bare)"
+    profile -- "$BUILD/tests/hosts/$1"
+    holds 'any(.findings[].message; contains("not safe to copy, because") and contains($reason))' --arg reason "$2"
+}
+
+@test "the report says why code was left alone" {
+    left_alone jump_over_prefix "it jumps into or reads its own instructions"
+    left_alone thread_pointer_by_wrfsbase "the program sets its own thread pointer"
+}
+
+@test "the report says when a hook was taken out" {
+    profile -s version,diverted -- "$BUILD/tests/hosts/rewrites_hooked_entry"
+    holds 'message("symbol-refused") | contains("took the hook out, because the program changed the code")'
+}
+
 # Outside a function, most of the loop's time would go to allocating its numbers.
 @test "node runs untouched, and the report says what is left out" {
     need node

@@ -29,8 +29,8 @@ uintptr_t signal_relay_handler_of(int number);
 bool signal_is_fault(int number);
 bool signal_relay_faults_are_handled(void);
 
-/* Gives a relay to each handler of faults that was installed out of our sight. False if one is left
- * without. */
+/* Gives a relay to each handler of faults that has SA_SIGINFO and was installed out of our sight.
+ * False if one is left without. */
 bool signal_relay_catch_up(void);
 
 /* Supplied by the user of this interface, and called with a frame that the kernel has just made.

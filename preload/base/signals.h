@@ -18,7 +18,7 @@ struct kernel_action {
 
 static inline bool signal_is_handler(uintptr_t handler)
 {
-    return handler > (uintptr_t)SIG_IGN;
+    return (intptr_t)handler > (intptr_t)SIG_HOLD;
 }
 
 /* Returns the action that the signal had. `wanted` may be NULL. */

@@ -15,19 +15,6 @@
 
 WRAPPER(sigaction);
 
-/* The C library's other ways of setting a handler. They need no relay, but may return one. */
-#define DEFINE_SETTER(name)                                                           \
-    EXPORT sighandler_t wrap_##name(int number, sighandler_t handler) __asm__(#name); \
-    sighandler_t wrap_##name(int number, sighandler_t handler)                        \
-    {                                                                                 \
-        __typeof__(signal) *next = next_address(NEXT_##name);                         \
-        return (sighandler_t)signal_relay_target((uintptr_t)next(number, handler));   \
-    }
-DEFINE_SETTER(signal)
-DEFINE_SETTER(sysv_signal)
-DEFINE_SETTER(__sysv_signal)
-DEFINE_SETTER(sigset)
-
 /* A bit for each signal whose handler we have made block ours. */
 static _Atomic uint64_t shielded;
 
@@ -69,11 +56,12 @@ intptr_t signal_relayed(int number, siginfo_t *info, ucontext_t *context)
     return sample_stack_must_be_left(context) ? signal_relay_move_frame(info, context) : 0;
 }
 
-/* What to install in place of a handler that has these flags. */
-static uintptr_t handler_to_install(uintptr_t handler, unsigned long flags)
+/* What to install in place of a handler that has these flags. That of a fault may print a
+ * backtrace, whatever its flags. */
+static uintptr_t handler_to_install(int number, uintptr_t handler, unsigned long flags)
 {
-    if (!signal_is_handler(handler) || !(flags & (SA_SIGINFO | SA_ONSTACK)) ||
-        !activity_has_begun())
+    bool can_tell = flags & (SA_SIGINFO | SA_ONSTACK) || signal_is_fault(number);
+    if (!can_tell || !signal_is_handler(handler) || !activity_has_begun())
         return handler;
     if (flags & SA_ONSTACK && is_recording_this_process())
         sample_stacks_notice_handler(handler);
@@ -105,7 +93,7 @@ int wrap_sigaction(int number, const struct sigaction *restrict wanted,
         return NEXT(sigaction)(number, wanted, previous);
     if (wanted) {
         changed = *wanted;
-        changed.sa_handler = (sighandler_t)handler_to_install((uintptr_t)wanted->sa_handler,
+        changed.sa_handler = (sighandler_t)handler_to_install(number, (uintptr_t)wanted->sa_handler,
                                                               (unsigned)wanted->sa_flags);
     }
     bool is_shielded = wanted && shield(&changed);
@@ -123,13 +111,30 @@ int wrap_sigaction(int number, const struct sigaction *restrict wanted,
     return 0;
 }
 
+static sighandler_t set_by(__typeof__(signal) *next, int number, sighandler_t handler)
+{
+    sighandler_t relayed = (sighandler_t)handler_to_install(number, (uintptr_t)handler, 0);
+    return (sighandler_t)signal_relay_target((uintptr_t)next(number, relayed));
+}
+
+#define DEFINE_SETTER(name)                                                           \
+    EXPORT sighandler_t wrap_##name(int number, sighandler_t handler) __asm__(#name); \
+    sighandler_t wrap_##name(int number, sighandler_t handler)                        \
+    {                                                                                 \
+        return set_by(next_address(NEXT_##name), number, handler);                    \
+    }
+DEFINE_SETTER(signal)
+DEFINE_SETTER(sysv_signal)
+DEFINE_SETTER(__sysv_signal)
+DEFINE_SETTER(sigset)
+
 long signal_handlers_change(int number, const struct kernel_action *wanted,
                             struct kernel_action *previous)
 {
     struct kernel_action changed;
     if (memory_is_readable((uintptr_t)wanted) && memory_is_readable((uintptr_t)(wanted + 1) - 1)) {
         changed = *wanted;
-        changed.handler = handler_to_install(wanted->handler, wanted->flags);
+        changed.handler = handler_to_install(number, wanted->handler, wanted->flags);
         wanted = &changed;
     }
     long result = NEXT(syscall)(SYS_rt_sigaction, number, wanted, previous, KERNEL_SIGSET_BYTES);

@@ -1,23 +1,17 @@
 /* Its handlers recover only from a fault at the instruction where they expect one, as OCaml's do.
  * They are installed in several ways, before and after the loop gets hot.
  * arch: x86_64
- * threads: 6
+ * threads: 7
  */
 #include "own_code.h"
 
+#include <execinfo.h>
 #include <fenv.h>
 #include <setjmp.h>
 #include <sys/syscall.h>
 
 /* The handler never returns, so its restorer is not run. */
 enum { HAS_RESTORER = 0x04000000 };
-
-struct kernel_sigaction {
-    info_handler_fn *handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
 
 typedef void install_fn(int number);
 
@@ -40,7 +34,23 @@ static void on_fault(int number, siginfo_t *info, void *context)
     siglongjmp(recovery, 1);
 }
 
-static const struct kernel_sigaction action = { on_fault, .flags = SA_SIGINFO | HAS_RESTORER };
+static const struct kernel_sigaction action = { (void (*)(void))on_fault,
+                                                .flags = SA_SIGINFO | HAS_RESTORER };
+
+/* After this handler's frame and the signal's comes that of the fault. */
+static void on_fault_without_info(int number)
+{
+    void *frames[3];
+    if (backtrace(frames, 3) != 3 || frames[2] != (number == SIGSEGV ? load : division))
+        _exit(1);
+    siglongjmp(recovery, 1);
+}
+
+static void by_signal(int number)
+{
+    backtrace(&(void *){ NULL }, 1); /* loads the unwinder */
+    require("signal", signal(number, on_fault_without_info) != SIG_ERR);
+}
 
 static void by_sigaction(int number)
 {
@@ -94,6 +104,7 @@ static bool recovers_if_late(install_fn *install)
 int main(void)
 {
     CHECK_IN_CHILD("sigaction", recovers_if_early(by_sigaction));
+    CHECK_IN_CHILD("signal", recovers_if_early(by_signal));
     CHECK_IN_CHILD("syscall", recovers_if_early(by_syscall));
     CHECK_IN_CHILD("unseen", recovers_if_early(unseen));
     CHECK_IN_CHILD("sigaction, when hot", recovers_if_late(by_sigaction));

@@ -1,11 +1,11 @@
 /* Single-steps a hot function. At every instruction a backtrace must reach its caller, and the
  * loader must offer unwind tables to an unwinder that asks by dl_iterate_phdr. Only a handler
- * without SA_SIGINFO starts from the address of a copy, so both kinds are tried.
+ * that tacho has not seen starts from the address of a copy, so both kinds are tried.
  * arch: x86_64
  * hook: mixed_work
  * threads: 1
  */
-#include "host.h"
+#include "own_code.h"
 
 #include <execinfo.h>
 #include <link.h>
@@ -91,7 +91,7 @@ static void check_steps(void)
 int main(void)
 {
     backtrace(&(void *){ NULL }, 1); /* loads the unwinder */
-    set_handler(SIGTRAP, on_step, 0);
+    set_handler_unseen(SIGTRAP, on_step, 0);
     check_steps();
     set_info_handler(SIGTRAP, on_step_with_info, 0);
     check_steps();

@@ -1,6 +1,6 @@
 /* One thread unwinds from a trap in a hot loop, and stops at each frame as if it were preempted
  * there. Meanwhile other threads throw hundreds of exceptions from traps in another hot loop. The
- * handlers are installed without SA_SIGINFO, and then with it. Built with -fnon-call-exceptions.
+ * handlers are installed out of tacho's sight, and then in it. Built with -fnon-call-exceptions.
  * arch: x86_64
  * threads: 4
  */
@@ -103,11 +103,11 @@ int main()
     pthread_barrier_init(&turn, nullptr, throwers + 1);
     for (pthread_t &thread : threads)
         thread = start_thread(throw_in_turns, nullptr);
-    set_handler(SIGFPE, on_trap, SA_NODEFER);
-    check("without SA_SIGINFO", unwinds_rightly());
+    set_handler_unseen(SIGFPE, on_trap, SA_NODEFER);
+    check("from a copy", unwinds_rightly());
     set_info_handler(
         SIGFPE, [](int number, siginfo_t *, void *) { on_trap(number); }, SA_NODEFER);
-    check("with SA_SIGINFO", unwinds_rightly());
+    check("through a relay", unwinds_rightly());
     is_done = true;
     pthread_barrier_wait(&turn);
     for (pthread_t thread : threads)

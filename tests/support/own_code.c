@@ -14,6 +14,16 @@ START_NEW_PAGE();
 ASM_FUNCTION_WITH_TABLE(unseen_syscall, "mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi\n"
                                         "mov %rcx, %rdx; mov %r8, %r10; syscall; ret");
 
+void set_handler_unseen(int number, void (*handler)(int), int flags)
+{
+    struct kernel_sigaction action;
+    set_handler(number, SIG_IGN, flags); /* for the C library's restorer */
+    unseen_syscall(SYS_rt_sigaction, number, 0, (long)&action, sizeof action.mask);
+    action.handler = (void (*)(void))handler;
+    require("rt_sigaction",
+            !unseen_syscall(SYS_rt_sigaction, number, (long)&action, 0, sizeof action.mask));
+}
+
 bool steps_by(generated_fn *function, double step)
 {
     return function(&(double){ 1 }, BRIEF_STEPS) == step * BRIEF_STEPS;

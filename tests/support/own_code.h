@@ -46,6 +46,17 @@ protect_fn protect_by_syscall, protect_unseen;
 /* A syscall instruction whose number cannot be told from the code. Returns -errno if it fails. */
 long unseen_syscall(long number, long first, long second, long third, long fourth);
 
+/* The kernel's own structure. */
+struct kernel_sigaction {
+    void (*handler)(void);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+/* Like set_handler, but tacho does not see the handler, which so starts in any copy of the code. */
+void set_handler_unseen(int number, void (*handler)(int), int flags);
+
 /* Skips the host if the system forbids it. */
 void make_rewritable(protect_fn *protect, const void *code);
 

@@ -26,8 +26,12 @@ cpu_sample_entry:
     .cfi_endproc
     .size cpu_sample_entry, . - cpu_sample_entry
 
-/* The kernel's frame begins with the signal's information. Any other caller is a handler that
- * passes its signal on. The frame pointer leads into that frame too. */
+/* The kernel's frame begins with the signal's information and the context, though only with
+ * SA_SIGINFO does it pass their addresses. Any other caller is a handler that passes its signal on.
+ * The frame pointer leads into that frame too. */
+#define CONTEXT 128
+#define FIRST_RECORD (CONTEXT + 464)
+#define FPSIMD_MAGIC 0x46508001
     .balign SIGNAL_RELAY_BYTES
     .type signal_relays, %function
 signal_relays:
@@ -41,8 +45,13 @@ signal_relays:
     .set relay, relay + 1
     .endr
 .Lrelay:
-    cmp sp, x1
+    ldr w9, [sp, FIRST_RECORD]
+    movz w10, FPSIMD_MAGIC >> 16, lsl 16
+    movk w10, FPSIMD_MAGIC & 0xffff
+    cmp w9, w10
     b.ne 1f
+    mov x1, sp
+    add x2, sp, CONTEXT
     stp x16, x30, [sp, -48]!
     .cfi_def_cfa_offset 48
     .cfi_offset x30, -40

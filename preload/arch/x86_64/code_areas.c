@@ -4,10 +4,10 @@
 #include "arch/x86_64/refusals.h"
 #include "base/debug.h"
 #include "base/go_runtime.h"
+#include "base/libc_kind.h"
 #include "base/text.h"
 
 #include <stdatomic.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 enum { MAX_AREAS = 4096, UNKNOWN_AREA_REACH = 256 * 1024 };
@@ -53,7 +53,8 @@ static struct code_area *add_module_code(const struct module *module, uintptr_t 
                                          uint32_t stamp)
 {
     struct span code = module_code_at(module, address), extent = module_extent(module);
-    bool is_safe = code.end && !span_has(extent, getauxval(AT_BASE)) && !go_runtime_in(module);
+    bool is_safe =
+        code.end && !span_has(extent, loader_state()->r_ldbase) && !go_runtime_in(module);
     return add(code.end ? code : extent, stamp, is_safe ? ACCESS_PROTECTED : ACCESS_NONE);
 }
 

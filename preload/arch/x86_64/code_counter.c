@@ -70,19 +70,22 @@ static struct flow_request request_for(const struct subject *subject, uintptr_t 
     return request;
 }
 
-static void log_copy(const struct subject *subject, uintptr_t start, unsigned blocks,
-                     enum limit_flag limit)
+static void log_outcome(const struct subject *subject, uintptr_t start,
+                        const struct flow_graph *graph, enum limit_flag limit)
 {
     const struct module *module = subject->module;
-    debug_log("%s %d blocks at %s+0x%lx",
-              !limit                          ? "copied"
-              : limit == LIMIT_CODE_READ_ONLY ? "may not patch"
-                                              : "have no room for",
-              (int)blocks,
-              !module              ? "generated code"
-              : module->is_program ? "the program"
-                                   : module->path,
-              start - (module ? module->bias : 0));
+    const char *file = !module              ? "generated code"
+                       : module->is_program ? "the program"
+                                            : module->path;
+    uintptr_t offset = start - (module ? module->bias : 0);
+    if (graph->refusal)
+        debug_log("left %s+0x%lx alone: %s", file, offset, graph->refusal);
+    else
+        debug_log("%s %d blocks at %s+0x%lx",
+                  !limit                          ? "copied"
+                  : limit == LIMIT_CODE_READ_ONLY ? "may not patch"
+                                                  : "have no room for",
+                  (int)graph->count, file, offset);
 }
 
 /* A sample shows only the code that follows it. But MKL and oneDNN give each kernel an area of its
@@ -125,9 +128,11 @@ static struct copy *copy_code_at(const struct subject *subject, uintptr_t addres
             .wants_running_sum = subject->use != USED_APART_FROM_CALLS,
         };
         copy = code_copy_make(&graph, &wanted, &area->newest_copy, &limit);
-        log_copy(subject, graph.blocks[0].start, graph.count, limit);
+        log_outcome(subject, graph.blocks[0].start, &graph, limit);
+    } else if (graph.refusal) {
+        area->refusal = graph.refusal;
+        log_outcome(subject, address, &graph, limit);
     }
-    area->refusal = graph.refusal ? graph.refusal : area->refusal;
     if (!copy)
         flow_graph_free(&graph);
     if (limit)
