@@ -105,7 +105,7 @@ void code_counter_vacate(struct span pages);
 /* Retires the copy that the calling thread is in. False if that cannot be done now. */
 bool code_counter_restore(const struct code_place *place);
 
-/* After code_counter_notice_thread_pointer, while no library can be unloaded. */
+/* For a new thread pointer or a sandbox, while no library can be unloaded. */
 void code_counter_retire_all(void);
 
 #endif

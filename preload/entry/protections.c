@@ -1,5 +1,5 @@
 /* Before such a call goes on, our patches leave the pages that it is about, and so does any code of
- * ours. That is done in every process that has any, whether or not it is still recorded. */
+ * ours. That is done in a child that is not recorded too, since it has inherited them. */
 #include "entry/protections.h"
 
 #include "arch/code_counter.h"
@@ -24,6 +24,8 @@ WRAPPER(mremap);
 WRAPPER(shmat);
 
 enum { NO_KEY = -1, ANY_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, MAX_CHANGES = 2 };
+
+static _Atomic unsigned sandboxes;
 
 struct preparation {
     const struct memory_change *change;
@@ -59,8 +61,8 @@ static void give_back(void *unused)
 static void prepare_for(const struct memory_change *change)
 {
     struct preparation preparation = { .change = change };
-    if (!code_counter_minds(change) && !registry_minds(change) &&
-        !spans_overlap(change->pages, near_memory_borrowed()))
+    if (sandboxes || (!code_counter_minds(change) && !registry_minds(change) &&
+                      !spans_overlap(change->pages, near_memory_borrowed())))
         return;
     process_run(withdraw, &preparation);
 
@@ -79,7 +81,51 @@ static void prepare_for(const struct memory_change *change)
     }
 }
 
-/* The changes that one call makes. One whose pages start at 0 leaves their place to the kernel. */
+static void retire_copies(void *unused)
+{
+    (void)unused;
+    if (!toolbox_lock_to_undo())
+        return;
+    code_counter_retire_all();
+    toolbox_unlock();
+}
+
+static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module;
+    (void)size;
+    process_run(retire_copies, unused);
+    return 1;
+}
+
+/* The loader unmaps no library while it is listing them. A lone thread does without that lock,
+ * which in a forked child may have a dead holder. */
+void protections_retire_copies(void)
+{
+    unsigned cursor = 0;
+    if (!code_counter_has_copies || sandboxes)
+        return;
+    if (is_recording() && thread_state_next(&cursor) && thread_state_next(&cursor))
+        NEXT(dl_iterate_phdr)(retire_while_listing, NULL);
+    else
+        process_run(retire_copies, NULL);
+}
+
+bool protections_enter_sandbox(void)
+{
+    if (is_recording() && !is_recording_this_process())
+        return false;
+    protections_retire_copies();
+    sandboxes++;
+    return true;
+}
+
+void protections_leave_sandbox(void)
+{
+    sandboxes--;
+}
+
+/* The changes that one call makes, up to the first that has no pages. */
 struct call {
     struct memory_change changes[MAX_CHANGES];
     unsigned tickets[MAX_CHANGES];
@@ -124,7 +170,7 @@ static struct call call_of(long number, const long *x)
         call.changes[1] = x[3] & MREMAP_FIXED ? change_of(x[4], x[2], CHANGE_MAPPING, ANY_ACCESS)
                                               : change_of(x[0], x[2], CHANGE_WISH, PROT_NONE);
         break;
-    default:
+    default: /* shmat */
         if (x[1] && is_recording())
             call.changes[0] =
                 change_of(x[1], segment_bytes(x[0]),

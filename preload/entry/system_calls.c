@@ -69,11 +69,16 @@ static bool installs_filter(long number, long a, long b, long filter)
     return number == SYS_seccomp && (unsigned)a == SECCOMP_SET_MODE_FILTER && filter;
 }
 
-static long pass_on_filter(long number, const long *x)
+static long pass_on_sandbox(long number, const long *x)
 {
-    sandboxes_prepare();
+    bool is_filter = installs_filter(number, x[0], x[1], x[2]);
+    if (is_filter)
+        sandboxes_prepare();
+    bool has_entered = protections_enter_sandbox();
     long result = pass_on_finished(RECORD_SANDBOXED, number, x);
-    if (result >= 0)
+    if (result < 0 && has_entered)
+        protections_leave_sandbox();
+    if (result >= 0 && is_filter)
         sandboxes_tell_of((const void *)x[2]);
     return result;
 }
@@ -155,9 +160,7 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
         return pass_on_exec(number, x, 3);
     case SYS_seccomp:
     case SYS_prctl:
-        if (installs_filter(number, a, b, c))
-            return pass_on_filter(number, x);
-        return pass_on_finished(RECORD_SANDBOXED, number, x);
+        return pass_on_sandbox(number, x);
     case SYS_mlockall:
         return memory_locks_lock_all((int)x[0]);
     case SYS_sigaltstack:
@@ -232,14 +235,7 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 int wrap_prctl(int option, long a, long b, long c, long d)
 {
     notice_naming(option);
-    bool is_filter = installs_filter(SYS_prctl, option, a, b);
-    if (is_filter)
-        sandboxes_prepare();
-    bool finished = forbids_us(option, a, b) && process_finish(RECORD_SANDBOXED);
-    int result = NEXT(prctl)(option, a, b, c, d);
-    if (finished && result < 0)
-        process_resume();
-    if (is_filter && !result)
-        sandboxes_tell_of((const void *)b);
-    return result;
+    if (forbids_us(option, a, b))
+        return (int)pass_on_sandbox(SYS_prctl, (const long[ARGUMENTS]){ option, a, b, c, d });
+    return NEXT(prctl)(option, a, b, c, d);
 }

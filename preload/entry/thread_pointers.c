@@ -1,35 +1,16 @@
 #include "entry/thread_pointers.h"
 
 #include "arch/code_counter.h"
-#include "base/toolbox.h"
 #include "entry/next.h"
-#include "runtime/process.h"
+#include "entry/protections.h"
 
 #include <sys/syscall.h>
-
-static void retire_copies(void *unused)
-{
-    (void)unused;
-    if (!toolbox_lock_to_undo())
-        return;
-    code_counter_retire_all();
-    toolbox_unlock();
-}
-
-/* The loader unmaps no library while it is listing them. */
-static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *unused)
-{
-    (void)module;
-    (void)size;
-    process_run(retire_copies, unused);
-    return 1;
-}
 
 /* After the first time, the pointer may be the program's, so this must use no thread's storage. */
 void thread_pointer_will_change(void)
 {
-    if (code_counter_notice_thread_pointer() && code_counter_has_copies)
-        NEXT(dl_iterate_phdr)(retire_while_listing, NULL);
+    if (code_counter_notice_thread_pointer())
+        protections_retire_copies();
 }
 
 #ifdef SYS_arch_prctl

@@ -501,5 +501,5 @@ bool code_counter_restore(const struct code_place *place)
 
 void code_counter_retire_all(void)
 {
-    code_areas_retire_all(clearance_objection());
+    code_areas_retire_all(clearance_objection() ? clearance_objection() : REFUSAL_SANDBOX);
 }

@@ -12,6 +12,7 @@
 #define REFUSAL_PAGES "its pages are writable, shared or unreadable"
 #define REFUSAL_PROTECTION "the program protects memory with its own system calls"
 #define REFUSAL_RESTART "it has restartable sequences"
+#define REFUSAL_SANDBOX "the program tried to sandbox itself"
 #define REFUSAL_SHADOW_STACK "the program has a shadow stack"
 #define REFUSAL_THREAD_POINTER "the program sets its own thread pointer"
 
