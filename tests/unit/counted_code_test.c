@@ -290,17 +290,35 @@ static void a_thread_can_leave_a_copy_at_any_instruction(void **state)
     assert_true(departures > 500 && departures_with_saved_registers > 20);
 }
 
-/* The copies are those of the tests above. */
-static void no_patch_crosses_a_block_that_a_core_fetches(void **state)
+/* Where a short patch leads while the instruction after it has a breakpoint. */
+static uintptr_t target_beside_breakpoint(const struct patch *patch)
+{
+    uint8_t jump[PATCH_BYTES];
+    int32_t distance;
+    memcpy(jump, (const void *)patch->address, sizeof jump);
+    jump[patch->length] = 0xcc;
+    memcpy(&distance, jump + 1, sizeof distance);
+    return patch->address + sizeof jump + distance;
+}
+
+/* The copies are those of the tests above. A patch that ends at the edge may be the start of a
+ * longer instruction, where no breakpoint can follow it. */
+static void a_patch_is_fetched_whole_and_survives_a_breakpoint_beside_it(void **state)
 {
     unsigned patches = 0, short_patches = 0;
     (void)state;
     for (const struct copy *copy = latest_copy; copy; copy = copy->older)
         for (unsigned i = 0; i < copy->graph.count; i++) {
             const struct patch *patch = &copy->graph.blocks[i].patch;
-            assert_true(patch->address % 16 + patch->length <= 16);
+            unsigned end = patch->address % FETCH_BYTES + patch->length;
+            struct code_place place;
+            assert_true(end <= 16);
             patches += patch->length > 0;
-            short_patches += patch->length && patch->length < PATCH_BYTES;
+            if (!patch->length || patch->length == PATCH_BYTES || end == FETCH_BYTES)
+                continue;
+            short_patches++;
+            assert_true(moved_code_find(target_beside_breakpoint(patch), &place));
+            assert_int_equal(place.address, patch->address);
         }
     assert_true(patches > 1000 && short_patches > 10);
 }
@@ -364,7 +382,7 @@ int main(void)
         UNIT_TEST(blocks_entered_through_jump_tables_are_counted),
         UNIT_TEST(a_running_thread_survives_the_patching),
         UNIT_TEST(a_thread_can_leave_a_copy_at_any_instruction),
-        UNIT_TEST(no_patch_crosses_a_block_that_a_core_fetches),
+        UNIT_TEST(a_patch_is_fetched_whole_and_survives_a_breakpoint_beside_it),
         UNIT_TEST(by_default_a_loop_is_found_from_its_end),
         UNIT_TEST(code_is_restored_before_the_program_changes_it),
     };
