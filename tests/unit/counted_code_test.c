@@ -284,8 +284,10 @@ static void a_thread_can_leave_a_copy_at_any_instruction(void **state)
         struct outcome outcome;
         write_subject(&subject, true);
         sample_everywhere(&subject.function, 0);
-        step_through(&subject, 0, leave_now_and_then, &outcome);
-        assert_memory_equal(&outcome, &subject.expected[0], sizeof outcome);
+        for (int i = 0; i < 2; i++) {
+            step_through(&subject, i, leave_now_and_then, &outcome);
+            assert_memory_equal(&outcome, &subject.expected[i], sizeof outcome);
+        }
     }
     assert_true(departures > 500 && departures_with_saved_registers > 20);
 }
