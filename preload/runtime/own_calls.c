@@ -28,13 +28,13 @@
 
 enum { NO_FILE = -1, NO_TIMER = -1, BAD_ADDRESS = 1, READ_WRITE = PROT_READ | PROT_WRITE };
 
-#define CALL(name, use, ...)                           \
-    {                                                  \
-#name, SYS_##name, use, { __VA_ARGS__ }, false \
+#define CALL(call, purpose, ...)                                         \
+    {                                                                    \
+        .name = #call, SYS_##call, purpose, .arguments = { __VA_ARGS__ } \
     }
-#define UNTRIED(name, use, ...)                       \
-    {                                                 \
-#name, SYS_##name, use, { __VA_ARGS__ }, true \
+#define UNTRIED(call, purpose, ...)                                                               \
+    {                                                                                             \
+        .name = #call, SYS_##call, purpose, .cannot_be_tried = true, .arguments = { __VA_ARGS__ } \
     }
 
 /* Each call that kills costs a trial another child, unless it is the last that is tried. So the

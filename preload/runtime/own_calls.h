@@ -26,8 +26,8 @@ struct own_call {
     char name[20]; /* not a pointer, which every start would have to relocate */
     int number;
     enum call_use use;
-    long arguments[CALL_ARGUMENTS]; /* the usual flags, but such that the call does nothing */
     bool cannot_be_tried;
+    long arguments[CALL_ARGUMENTS]; /* the usual flags, but such that the call does nothing */
 };
 
 /* Bit i stands for own_calls[i]. */

@@ -41,7 +41,8 @@ static const struct kernel_sigaction action = { (void (*)(void))on_fault,
 static void on_fault_without_info(int number)
 {
     void *frames[3];
-    if (backtrace(frames, 3) != 3 || frames[2] != (number == SIGSEGV ? load : division))
+    int count = backtrace(frames, 3); // NOLINT(bugprone-signal-handler): the call under test
+    if (count != 3 || frames[2] != (number == SIGSEGV ? load : division))
         _exit(1);
     siglongjmp(recovery, 1);
 }
