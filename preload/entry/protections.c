@@ -5,7 +5,6 @@
 #include "arch/code_counter.h"
 #include "arch/near_memory.h"
 #include "base/syscall.h"
-#include "base/toolbox.h"
 #include "entry/next.h"
 #include "hook/registry.h"
 #include "runtime/activity.h"
@@ -35,8 +34,6 @@ struct preparation {
 static void withdraw(void *argument)
 {
     struct preparation *preparation = argument;
-    if (!toolbox_lock_to_undo())
-        return;
     struct span borrowed = near_memory_borrowed();
     preparation->had_copies = code_counter_prepare_for(preparation->change);
     registry_prepare_for(preparation->change);
@@ -46,16 +43,12 @@ static void withdraw(void *argument)
         code_counter_vacate(borrowed);
         registry_vacate(borrowed);
     }
-    toolbox_unlock();
 }
 
 static void give_back(void *unused)
 {
     (void)unused;
-    if (!toolbox_lock_to_undo())
-        return;
     near_memory_give_back();
-    toolbox_unlock();
 }
 
 static void prepare_for(const struct memory_change *change)
@@ -64,7 +57,7 @@ static void prepare_for(const struct memory_change *change)
     if (sandboxes || (!code_counter_minds(change) && !registry_minds(change) &&
                       !spans_overlap(change->pages, near_memory_borrowed())))
         return;
-    process_run(withdraw, &preparation);
+    process_run_to_undo(withdraw, &preparation);
 
     bool can_run = change->protection & PROT_EXEC;
     bool changes_as_it_runs =
@@ -73,7 +66,7 @@ static void prepare_for(const struct memory_change *change)
         is_recording())
         eviction_wait();
     if (preparation.needs_our_pages)
-        process_run(give_back, NULL);
+        process_run_to_undo(give_back, NULL);
     /* New code is about to run. */
     if (can_run && is_recording() && current_thread) {
         timer_search_after_find();
@@ -84,17 +77,14 @@ static void prepare_for(const struct memory_change *change)
 static void retire_copies(void *unused)
 {
     (void)unused;
-    if (!toolbox_lock_to_undo())
-        return;
     code_counter_retire_all();
-    toolbox_unlock();
 }
 
 static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)module;
     (void)size;
-    process_run(retire_copies, unused);
+    process_run_to_undo(retire_copies, unused);
     return 1;
 }
 
@@ -108,7 +98,7 @@ void protections_retire_copies(void)
     if (is_recording() && thread_state_next(&cursor) && thread_state_next(&cursor))
         NEXT(dl_iterate_phdr)(retire_while_listing, NULL);
     else
-        process_run(retire_copies, NULL);
+        process_run_to_undo(retire_copies, NULL);
 }
 
 bool protections_enter_sandbox(void)

@@ -3,7 +3,6 @@
 #include "arch/code_counter.h"
 #include "arch/cpu.h"
 #include "arch/signal_relay.h"
-#include "base/toolbox.h"
 #include "entry/next.h"
 #include "hook/registry.h"
 #include "runtime/activity.h"
@@ -26,11 +25,8 @@ struct fault {
 static void restore_instruction(void *argument)
 {
     struct fault *fault = argument;
-    if (!toolbox_lock_to_undo())
-        return;
     fault->is_original = fault->place->owner ? code_counter_restore(fault->place)
                                              : registry_restore(fault->place->address);
-    toolbox_unlock();
 }
 
 /* The handler of a fault may read the instruction, or step over it. Without that, a thread cannot
@@ -40,7 +36,7 @@ static void show_original(int number, siginfo_t *info, ucontext_t *context,
 {
     struct fault fault = { place, place->owner && !code_counter_has_patched(place) };
     if (signal_is_fault(number) && !fault.is_original && is_recording())
-        process_run(restore_instruction, &fault);
+        process_run_to_undo(restore_instruction, &fault);
     if (!fault.is_original && (!place->owner || number == SIGTRAP))
         return;
     if (signal_is_fault(number) && (uintptr_t)info->si_addr == cpu_context_pc(context))

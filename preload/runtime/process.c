@@ -68,6 +68,25 @@ void process_run(void (*function)(void *), void *argument)
     signals_restore(mask);
 }
 
+struct undoing {
+    void (*function)(void *);
+    void *argument;
+};
+
+static void undo_with_toolbox(void *argument)
+{
+    const struct undoing *undoing = argument;
+    if (!toolbox_lock_to_undo())
+        return;
+    undoing->function(undoing->argument);
+    toolbox_unlock();
+}
+
+void process_run_to_undo(void (*function)(void *), void *argument)
+{
+    process_run(undo_with_toolbox, &(struct undoing){ function, argument });
+}
+
 static void identify_process(void)
 {
     struct utsname system = { 0 };

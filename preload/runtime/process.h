@@ -39,6 +39,9 @@ void process_prepare(void);
  * recorded. It does nothing when called from within another such function. */
 void process_run(void (*function)(void *), void *argument);
 
+/* The same with the toolbox locked to undo patches. It does nothing if that lock cannot be had. */
+void process_run_to_undo(void (*function)(void *), void *argument);
+
 /* From process_run: opens the record and chooses the events. False if there is to be none. */
 bool process_open(void);
 
