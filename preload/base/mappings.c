@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 typedef bool visitor_fn(const struct mapping *mapping, void *context);
@@ -60,16 +59,14 @@ void mappings_each(long file, visitor_fn *visit, void *context)
         }
 }
 
-/* From Linux 6.11, PROCMAP_QUERY gives the mappings from an address on, without the text of all
- * that come before. False if the kernel does not offer it. */
+/* Visits the mappings from an address on, without the text of all that come before. False if the
+ * kernel does not offer the query. */
 static bool query_each(long file, uintptr_t address, visitor_fn *visit, void *context)
 {
     enum { PERMISSIONS = PROT_READ | PROT_WRITE | PROT_EXEC, SHARED = 8, COVERING_OR_NEXT = 0x10 };
     for (;;) {
-        struct {
-            uint64_t size, flags, address, start, end, permissions, unused[7];
-        } query = { sizeof query, COVERING_OR_NEXT, .address = address };
-        long result = sys_call(SYS_ioctl, file, _IOWR('f', 17, query), &query);
+        struct mappings_query query = { sizeof query, COVERING_OR_NEXT, .address = address };
+        long result = sys_call(SYS_ioctl, file, MAPPINGS_QUERY, &query);
         if (result)
             return result == -ENOENT;
         struct mapping mapping = { { query.start, query.end },

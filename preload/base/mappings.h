@@ -5,6 +5,14 @@
 
 #include "base/span.h"
 
+#include <sys/ioctl.h>
+
+/* PROCMAP_QUERY, from Linux 6.11. */
+struct mappings_query {
+    uint64_t size, flags, address, start, end, permissions, unused[7];
+};
+#define MAPPINGS_QUERY _IOWR('f', 17, struct mappings_query)
+
 struct mapping {
     struct span pages;
     int protection;

@@ -1,6 +1,7 @@
 #include "runtime/own_calls.h"
 
 #include "abi/closing.h"
+#include "base/mappings.h"
 #include "base/syscall.h"
 
 #include <errno.h>
@@ -23,8 +24,6 @@
 #ifndef SYS_faccessat2
 #define SYS_faccessat2 439
 #endif
-
-#define IOCTL_PROCMAP_QUERY 0xc0686611
 
 enum { NO_FILE = -1, NO_TIMER = -1, BAD_ADDRESS = 1, READ_WRITE = PROT_READ | PROT_WRITE };
 
@@ -118,7 +117,7 @@ const struct own_call own_calls[] = {
     CALL(sysinfo, USE_SUPERVISING, 0),
     CALL(waitid, USE_SUPERVISING, 0),
 
-    CALL(ioctl, USE_MAPPINGS_QUERY, NO_FILE, IOCTL_PROCMAP_QUERY),
+    CALL(ioctl, USE_MAPPINGS_QUERY, NO_FILE, MAPPINGS_QUERY),
     CALL(nanosleep, USE_COUNTED_CODE, 0),
     CALL(mprotect, USE_PATCHING, 0, 0, READ_WRITE | PROT_EXEC),
 

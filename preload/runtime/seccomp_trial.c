@@ -92,13 +92,13 @@ static bool is_childless(void)
  * send no signal instead, and leave their few microseconds in that sum. */
 static bool run_unnoticed(struct progress *progress, bool has_other_threads)
 {
-    uintptr_t ignore[4] = { (uintptr_t)SIG_IGN }, action[4] = { 0 };
+    struct kernel_action ignore = { .handler = (uintptr_t)SIG_IGN }, action = { 0 };
     uint64_t mask = signals_block_all();
     bool ignores = !has_other_threads && !(mask & SIGNAL_BIT(SIGCHLD)) && is_childless() &&
-                   !sys_call(SYS_rt_sigaction, SIGCHLD, ignore, action, KERNEL_SIGSET_BYTES);
+                   !sys_call(SYS_rt_sigaction, SIGCHLD, &ignore, &action, KERNEL_SIGSET_BYTES);
     bool is_done = run_children(progress, ignores ? SIGCHLD : 0);
     if (ignores)
-        sys_call(SYS_rt_sigaction, SIGCHLD, action, NULL, KERNEL_SIGSET_BYTES);
+        signal_swap_action(SIGCHLD, &action);
     signals_restore(mask);
     return is_done;
 }
