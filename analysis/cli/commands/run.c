@@ -107,7 +107,8 @@ int command_run(int argc, char **argv)
 {
     struct destination destination;
     struct launch launch;
-    destination_forget_other_job();
+    launch_identify(environ, &launch);
+    destination_forget_other_job(&launch);
     bool quiet = read_options(argc, argv);
     char **command = argv + optind;
 
@@ -115,7 +116,6 @@ int command_run(int argc, char **argv)
         refuse("run needs a command; see 'tacho run --help'");
     if (parse_switch(environment_get(environ, ENV_DISABLE)))
         supervisor_exec(command);
-    launch_identify(environ, &launch);
     quiet = respect_filter(command, quiet || launch.rank >= 0);
     settings_check();
     enum target_reach reach = check_target(command[0]);

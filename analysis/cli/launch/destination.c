@@ -47,11 +47,9 @@ static bool fall_back(struct destination *destination, int error)
     return found;
 }
 
-void destination_forget_other_job(void)
+void destination_forget_other_job(const struct launch *launch)
 {
-    struct launch launch;
-    launch_identify(environ, &launch);
-    struct choices choices = choices_inherit(environ, &launch);
+    struct choices choices = choices_inherit(environ, launch);
     if (!choices.output)
         unsetenv(ENV_OUTPUT);
     if (!choices.run)

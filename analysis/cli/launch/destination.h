@@ -11,7 +11,7 @@ struct destination {
 
 /* Removes from the environment what tacho chose for the job that submitted this one. Call it before
  * options are put there. */
-void destination_forget_other_job(void);
+void destination_forget_other_job(const struct launch *launch);
 
 /* Makes the directory and names the run, for the library too. If records cannot go where they were
  * asked to, it says so and takes a temporary directory. False if there is none either. */
