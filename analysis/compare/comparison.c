@@ -26,6 +26,7 @@ static void note_unlike_runs(struct comparison *comparison)
                        a->tally.flops_source == b->tally.flops_source;
     bool is_partial =
         pair_is_partial(&comparison->total, SIDE_A) || pair_is_partial(&comparison->total, SIDE_B);
+    bool are_strays = tally_flops_are_strays(&a->tally) && tally_flops_are_strays(&b->tally);
 
     if (!same_method)
         note_difference(findings, FINDING_DIFFERENT_SOURCES, "The FLOPs have unlike sources",
@@ -38,7 +39,7 @@ static void note_unlike_runs(struct comparison *comparison)
                     second->command, "To compare nodes, run the same on both.");
     note_difference(findings, FINDING_DIFFERENT_CPUS, "The CPUs differ", first->cpu_model,
                     second->cpu_model, "Expect other clocks and FLOPs per cycle.");
-    if (!is_partial && !isnan(tally_flops(&a->tally) + tally_flops(&b->tally)) &&
+    if (!is_partial && !are_strays && !isnan(tally_flops(&a->tally) + tally_flops(&b->tally)) &&
         !same_flop_count(a, b))
         findings_add(findings, FINDING_DIFFERENT_WORK,
                      "A did %.3g FLOPs and B %.3g, so compare their rates, not their times.",

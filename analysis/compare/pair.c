@@ -35,9 +35,12 @@ bool pair_is_partial(const struct pair *pair, enum side side)
     return pair->is_in[side] && pair_bound(pair, side) == BOUND_LOWER;
 }
 
-static double whole_mflops(const struct pair *pair, enum side side)
+static bool has_comparable_rates(const struct pair *pair)
 {
-    return pair_is_partial(pair, side) ? NAN : pair_mflops(pair, side);
+    for (enum side side = 0; side < SIDES; side++)
+        if (pair_is_partial(pair, side) || tally_flops_are_strays(&pair->rows[side].tally))
+            return false;
+    return true;
 }
 
 /* Returns the average number of busy CPUs. If the rate is known, system time that the counters
@@ -63,13 +66,14 @@ double pair_factor(const struct pair *pair, enum side side, enum factor factor)
 struct change pair_change(const struct pair *pair)
 {
     struct change change = { .wall = ratio(pair_wall_s(pair, SIDE_B), pair_wall_s(pair, SIDE_A)),
-                             .mflops =
-                                 ratio(whole_mflops(pair, SIDE_B), whole_mflops(pair, SIDE_A)),
+                             .mflops = ratio(pair_mflops(pair, SIDE_B), pair_mflops(pair, SIDE_A)),
                              .main_cause = FACTORS };
     double strongest = 0;
     for (enum factor factor = 0; factor < FACTORS; factor++)
         change.factors[factor] =
             ratio(pair_factor(pair, SIDE_B, factor), pair_factor(pair, SIDE_A, factor));
+    if (!has_comparable_rates(pair))
+        change.mflops = change.factors[FACTOR_PER_CYCLE] = NAN;
     if (!(fabs(change.mflops - 1) >= least_change) || isnan(change.factors[FACTOR_PER_CYCLE]))
         return change;
     for (enum factor factor = 0; factor < FACTORS; factor++) {

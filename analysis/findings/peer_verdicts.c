@@ -118,8 +118,7 @@ static struct peer peer_of_host(const struct group_report *host, const struct cp
 {
     const struct tally *work = &host->row.tally;
     struct peer peer = peer_of(host->name, 0, tally_delivered_ghz(work), work, cpu);
-    if (tally_flops_bound(work) != BOUND_LOWER)
-        peer.mflops = tally_flops(work) / work->cpu_s / 1e6;
+    peer.mflops = tally_comparable_rate(work) / 1e6;
     return peer;
 }
 
@@ -130,7 +129,7 @@ static void name_slow_hosts(struct report *report, const struct peer *hosts, siz
 
     for (const struct peer *host = hosts; host < hosts + count; host++) {
         bool slow_clock = has_slow_clock(host, &usual);
-        bool slow_rate = host->mflops > 0 && host->mflops < behind_rate_share * usual.mflops;
+        bool slow_rate = host->mflops < behind_rate_share * usual.mflops;
         if ((!slow_clock && !slow_rate) || named++ >= MAX_NAMED)
             continue;
         if (slow_clock)

@@ -35,7 +35,7 @@ static void mark_crowd(struct report *report, double busiest_s)
             threads++;
         }
     if (tally_working_s(&crowd) <= crowd_share * tally_working_s(all) &&
-        crowd.flops <= crowd_share * all->flops)
+        (crowd.flops <= crowd_share * all->flops || tally_flops_are_strays(&crowd)))
         return;
     list_each (thread, report->threads)
         if (is_in_crowd(report, thread, busiest_s))

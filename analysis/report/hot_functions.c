@@ -30,7 +30,8 @@ static double share_of_time(const struct listing *listing, const struct code_row
 static bool matters(const struct listing *listing, const struct code_row *row)
 {
     return share_of_time(listing, row) >= least_share ||
-           row->tally.flops > least_share * listing->all.flops;
+           (row->tally.flops > least_share * listing->all.flops &&
+            !tally_flops_are_strays(&listing->all));
 }
 
 static bool is_listed(const struct listing *listing, const struct code_row *row)

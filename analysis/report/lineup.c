@@ -53,11 +53,6 @@ static double *paces_of_threads(const struct report *report)
     return paces;
 }
 
-static double flops_a_cpu_second(const struct tally *tally)
-{
-    return tally_flops_bound(tally) == BOUND_LOWER ? NAN : ratio(tally_flops(tally), tally->cpu_s);
-}
-
 static int in_line(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
@@ -76,7 +71,7 @@ void lineup_make(struct report *report)
     struct entry *entries = allocate(count, sizeof *entries);
     group_reports hosts = groups_make(report, BY_HOST);
     double *host_clocks = paces_of_hosts(hosts, tally_delivered_ghz);
-    double *host_rates = paces_of_hosts(hosts, flops_a_cpu_second);
+    double *host_rates = paces_of_hosts(hosts, tally_comparable_rate);
     double *own_clocks = paces_of_threads(report);
 
     for (size_t i = 0; i < count; i++) {

@@ -9,7 +9,6 @@ static const double least_vector_share = 0.02; /* of CPU time; below it, scalar 
 static const double sleep_vote = -0.5;         /* a stall is weaker evidence than other work */
 static const double descheduled_vote = -0.001; /* it only keeps a stall at an edge outside */
 static const double strongest_flops_vote = 3;
-static const double least_flops_per_s = 1e6; /* fewer are strays, as from reading a clock */
 
 /* A density is the chance that a sample in the program's main loop lands on arithmetic. */
 static const double solver_density = 0.65, least_loop_density = 0.1;
@@ -121,7 +120,7 @@ static double vote_of_stall(const struct binned_run *run)
 static void add_votes(double *votes, const struct binned_run *run, enum signal signal)
 {
     double level = high_level(run, signal), threshold = compute_level * level;
-    if (signal == SIGNAL_FLOPS && level < least_flops_per_s * run->width_s / run->queueing)
+    if (signal == SIGNAL_FLOPS && level < STEADY_FLOPS_PER_S * run->width_s / run->queueing)
         return;
     /* Counted FLOPs are surer than a sample, which may land on arithmetic by chance. Their vote is
      * stronger, so a shorter burst of them is enough to make a phase. */

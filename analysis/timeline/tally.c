@@ -19,8 +19,7 @@ struct packed_tally {
 };
 _Static_assert(WORDS <= 64, "a packed tally has too few bits");
 
-static const double telling_share = 0.05; /* of the CPU time */
-static const double steady_flops_per_s = 1e6;
+static const double telling_share = 0.05;                  /* of the CPU time */
 static const double three_samples = 2.5, one_sample = 0.5; /* a window may cut through one */
 static const double full_duty = 0.97;
 static const double rounding = 1e-12;
@@ -232,7 +231,7 @@ bool tally_misses_arithmetic(const struct tally *tally)
     if (coverage->missed_samples > three_samples)
         return true;
     bool rests_on_code =
-        tally->code_flops > fmax(tally->flops / 2, steady_flops_per_s * tally->cpu_s);
+        tally->code_flops > fmax(tally->flops / 2, STEADY_FLOPS_PER_S * tally->cpu_s);
     if (rests_on_code && coverage->missed_samples > one_sample)
         return true;
     return missed_s > telling_share * tally->cpu_s &&
@@ -247,6 +246,18 @@ enum flops_bound tally_flops_bound(const struct tally *tally)
     if (tally->lacks_events || tally_misses_arithmetic(tally))
         return BOUND_LOWER;
     return tally->may_overcount ? BOUND_UPPER : BOUND_NONE;
+}
+
+bool tally_flops_are_strays(const struct tally *tally)
+{
+    return tally->flops_source != FLOPS_GIVEN && tally->flops < STEADY_FLOPS_PER_S * tally->cpu_s;
+}
+
+double tally_comparable_rate(const struct tally *tally)
+{
+    return tally_flops_bound(tally) == BOUND_LOWER || tally_flops_are_strays(tally)
+               ? NAN
+               : ratio(tally_flops(tally), tally->cpu_s);
 }
 
 enum flops_source tally_flops_source(const struct tally *tally)

@@ -9,6 +9,9 @@
 /* The share of the arithmetic that a whole count may lack. */
 #define TOLERATED_GAP 0.05
 
+/* Fewer FLOPs in a second of CPU time are strays, as from reading a clock. */
+#define STEADY_FLOPS_PER_S 1e6
+
 /* Best first. */
 enum clock_source { CLOCK_BY_REF_CYCLES, CLOCK_BY_CYCLES, CLOCK_BY_PROBE, CLOCK_SOURCES };
 
@@ -152,6 +155,13 @@ bool tally_misses_arithmetic(const struct tally *tally);
 
 /* BOUND_NONE for a whole count, and where there is no count. */
 enum flops_bound tally_flops_bound(const struct tally *tally);
+
+/* Whether the count is no more than strays. Chance decides which of those a sample finds, so their
+ * shares and ratios mean nothing. */
+bool tally_flops_are_strays(const struct tally *tally);
+
+/* FLOPs a second of CPU time, where they can be held against a peer's: not partial, nor strays. */
+double tally_comparable_rate(const struct tally *tally);
 
 /* The sources that contributed, or FLOPS_BY_NOTHING where there is no count. */
 enum flops_source tally_flops_source(const struct tally *tally);

@@ -1,5 +1,6 @@
 /* A count is whole, a bound or n/a, by the share of sampled arithmetic that it covers. */
 #include "compare/comparison.h"
+#include "report/hot_functions.h"
 #include "unit.h"
 
 static const double rounding = 1e-6;
@@ -351,6 +352,75 @@ static void brief_threads_that_no_sample_saw_are_no_count_of_zero(void **state)
     report_free(&report);
 }
 
+/* A second of integer work, and then five brief threads of which one does these FLOPs. */
+static struct report idlers_with(double flops)
+{
+    struct synthetic record = begin((struct synthetic_process){ .flops = FLOPS_CODE });
+    synthetic_work(&record, integers(1));
+    struct synthetic_work work = integers(0.0005);
+    work.is_unsampled = true;
+    for (int i = 0; i < 5; i++) {
+        work.code_gflops = i ? 0 : flops / work.seconds / 1e9;
+        synthetic_thread(&record, "idler", 1, 1);
+        synthetic_work(&record, work);
+    }
+    return save_and_report(&record);
+}
+
+static void stray_flops_make_no_thread_busy(void **state)
+{
+    struct report strays = idlers_with(2), work = idlers_with(1e6);
+    (void)state;
+    assert_near(tally_flops(&strays.total.tally), 2, rounding);
+    assert_false(strays.threads.at[1].is_busy);
+    assert_true(work.threads.at[1].is_busy);
+    report_free(&strays);
+    report_free(&work);
+}
+
+/* One function takes a second, and another does these FLOPs between the samples. */
+static size_t functions_listed_with(double flops)
+{
+    const struct tally tallies[] = { { .cpu_s = 1, .samples = 60 }, { .flops = flops } };
+    struct hot_spots *spots = hot_spots_create((struct window){ 0, 1 }, false, 1);
+    struct report report = { 0 };
+    for (size_t i = 0; i < COUNT_OF(tallies); i++) {
+        list_add(&spots->modules)->origin.path = string_format("/%zu.so", i);
+        *list_add(&spots->all) = (struct spot){ .module = i, .row.tally = tallies[i] };
+    }
+    hot_functions_list(spots, false, &report);
+    size_t listed = report.functions.count;
+    hot_spots_free(spots);
+    report_free(&report);
+    return listed;
+}
+
+static void stray_flops_list_no_function(void **state)
+{
+    (void)state;
+    assert_int_equal(functions_listed_with(2), 1);
+    assert_int_equal(functions_listed_with(1e7), 2);
+}
+
+static void no_comparison_rests_on_stray_flops(void **state)
+{
+    struct report few = idlers_with(2), more = idlers_with(40), work = idlers_with(1e7);
+    struct comparison comparison;
+    (void)state;
+    comparison_make(&comparison, &few, &more);
+    struct change change = pair_change(&comparison.total);
+    assert_true(isnan(change.mflops) && isnan(change.factors[FACTOR_PER_CYCLE]));
+    assert_null(finding_of(comparison.findings, "different-work"));
+    comparison_free(&comparison);
+    comparison_make(&comparison, &few, &work);
+    assert_true(isnan(pair_change(&comparison.total).mflops));
+    assert_non_null(finding_of(comparison.findings, "different-work"));
+    comparison_free(&comparison);
+    report_free(&few);
+    report_free(&more);
+    report_free(&work);
+}
+
 static void no_comparison_rests_on_a_partial_count(void **state)
 {
     struct report whole = small_dgemm_beside(automatic, counted_loop(1));
@@ -393,6 +463,9 @@ int main(void)
         UNIT_TEST(brief_threads_that_did_the_work_are_busy_and_counted),
         UNIT_TEST(brief_threads_before_the_first_sample_are_missed),
         UNIT_TEST(brief_threads_that_no_sample_saw_are_no_count_of_zero),
+        UNIT_TEST(stray_flops_make_no_thread_busy),
+        UNIT_TEST(stray_flops_list_no_function),
+        UNIT_TEST(no_comparison_rests_on_stray_flops),
         UNIT_TEST(no_comparison_rests_on_a_partial_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -458,6 +458,21 @@ static void slow_host(void **state)
     assert_verdicts("duty-cycle slow-host ", "Host b ran at 0.36 GHz");
 }
 
+static void stray_flops_make_no_host_slow(void **state)
+{
+    static const char *const hosts[] = { "a", "b", "c", "d" };
+    (void)state;
+    for (int rank = 0; rank < (int)COUNT_OF(hosts); rank++)
+        save_rank(
+            hosts[rank], rank,
+            (struct synthetic_work){ .seconds = 1, .ghz = 2.9, .gflops = rank ? 1e-6 : 1e-7 });
+    assert_verdicts("", "");
+    struct report report = whole_report();
+    list_each (thread, report.threads)
+        assert_false(thread->is_behind);
+    report_free(&report);
+}
+
 static void a_host_that_hardly_ran_is_no_peer(void **state)
 {
     const struct synthetic_work idle = { .seconds = 0.005, .ghz = 2.9, .gflops = 0.01 };
@@ -604,6 +619,7 @@ int main(void)
         UNIT_TEST(a_xeon_that_claims_a_desktop_model_is_known_by_amx),
         UNIT_TEST(slow_thread),
         UNIT_TEST(slow_host),
+        UNIT_TEST(stray_flops_make_no_host_slow),
         UNIT_TEST(a_host_that_hardly_ran_is_no_peer),
         UNIT_TEST(clock_sag),
         UNIT_TEST(run_queue_wait),
