@@ -56,12 +56,12 @@ void store_note(enum note_code code, int number, const char *subject, const char
     refusal = reason;
 }
 
-static void write_subject(struct subject *subject, bool with_tables)
+/* Returns the FLOPs that all its inputs give. */
+static uint64_t write_in_slot(struct subject *subject, size_t index, bool with_tables)
 {
-    static size_t slots_used;
-    size_t index = slots_used++;
     uint8_t *slot = first_code_slot() + index * SLOT_BYTES;
-    assert_true(slots_used <= SLOTS);
+    uint64_t flops = 0;
+    assert_true(index < SLOTS);
     assert_int_equal(mprotect(slot, SLOT_BYTES, PROT_READ | PROT_WRITE), 0);
     random_function_write(&subject->function, slot,
                           with_tables ? first_table_slot() + index * TABLE_BYTES : NULL);
@@ -69,6 +69,22 @@ static void write_subject(struct subject *subject, bool with_tables)
     for (int i = 0; i < INPUTS; i++) {
         subject->inputs[i] = (uint64_t)random_below(UINT32_MAX) << 32 | random_below(UINT32_MAX);
         subject->function.run(subject->inputs[i], &subject->expected[i]);
+        flops += subject->expected[i].flops;
+    }
+    return flops;
+}
+
+static size_t slots_used;
+
+static void write_subject(struct subject *subject, bool with_tables)
+{
+    write_in_slot(subject, slots_used++, with_tables);
+}
+
+static void write_subject_with_flops(struct subject *subject)
+{
+    size_t index = slots_used++;
+    while (!write_in_slot(subject, index, false)) {
     }
 }
 
@@ -165,7 +181,7 @@ static void a_first_find_brings_in_its_neighbours(void **state)
     uint64_t counted_unsampled = 0;
     (void)state;
     for (int n = 0; n < 8; n++)
-        write_subject(&subjects[n], false);
+        write_subject_with_flops(&subjects[n]);
     sample_everywhere(&subjects[0].function, 0);
     sample_everywhere(&subjects[1].function, 0);
     for (int n = 2; n < 8; n++) {
