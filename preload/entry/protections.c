@@ -6,6 +6,7 @@
 #include "arch/near_memory.h"
 #include "base/syscall.h"
 #include "entry/next.h"
+#include "entry/retirement.h"
 #include "hook/registry.h"
 #include "runtime/activity.h"
 #include "runtime/eviction.h"
@@ -23,8 +24,6 @@ WRAPPER(mremap);
 WRAPPER(shmat);
 
 enum { NO_KEY = -1, ANY_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, MAX_CHANGES = 2 };
-
-static _Atomic unsigned sandboxes;
 
 struct preparation {
     const struct memory_change *change;
@@ -54,8 +53,8 @@ static void give_back(void *unused)
 static void prepare_for(const struct memory_change *change)
 {
     struct preparation preparation = { .change = change };
-    if (sandboxes || (!code_counter_minds(change) && !registry_minds(change) &&
-                      !spans_overlap(change->pages, near_memory_borrowed())))
+    if (retirement_is_in_sandbox() || (!code_counter_minds(change) && !registry_minds(change) &&
+                                       !spans_overlap(change->pages, near_memory_borrowed())))
         return;
     process_run_to_undo(withdraw, &preparation);
 
@@ -72,47 +71,6 @@ static void prepare_for(const struct memory_change *change)
         timer_search_after_find();
         timer_keep_pace(current_thread);
     }
-}
-
-static void retire_copies(void *unused)
-{
-    (void)unused;
-    code_counter_retire_all();
-}
-
-static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *unused)
-{
-    (void)module;
-    (void)size;
-    process_run_to_undo(retire_copies, unused);
-    return 1;
-}
-
-/* The loader unmaps no library while it is listing them. A lone thread does without that lock,
- * which in a forked child may have a dead holder. */
-void protections_retire_copies(void)
-{
-    unsigned cursor = 0;
-    if (!code_counter_has_copies || sandboxes)
-        return;
-    if (is_recording() && thread_state_next(&cursor) && thread_state_next(&cursor))
-        NEXT(dl_iterate_phdr)(retire_while_listing, NULL);
-    else
-        process_run_to_undo(retire_copies, NULL);
-}
-
-bool protections_enter_sandbox(void)
-{
-    if (is_recording() && !is_recording_this_process())
-        return false;
-    protections_retire_copies();
-    sandboxes++;
-    return true;
-}
-
-void protections_leave_sandbox(void)
-{
-    sandboxes--;
 }
 
 /* The changes that one call makes, up to the first that has no pages. */

@@ -6,6 +6,7 @@
 #include "entry/memory_locks.h"
 #include "entry/next.h"
 #include "entry/protections.h"
+#include "entry/retirement.h"
 #include "entry/sandboxes.h"
 #include "entry/signal_handlers.h"
 #include "entry/signal_stacks.h"
@@ -74,10 +75,10 @@ static long pass_on_sandbox(long number, const long *x)
     bool is_filter = installs_filter(number, x[0], x[1], x[2]);
     if (is_filter)
         sandboxes_prepare();
-    bool has_entered = protections_enter_sandbox();
+    bool has_entered = retirement_enter_sandbox();
     long result = pass_on_finished(RECORD_SANDBOXED, number, x);
     if (result < 0 && has_entered)
-        protections_leave_sandbox();
+        retirement_leave_sandbox();
     if (result >= 0 && is_filter)
         sandboxes_tell_of((const void *)x[2]);
     return result;

@@ -2,7 +2,7 @@
 
 #include "arch/code_counter.h"
 #include "entry/next.h"
-#include "entry/protections.h"
+#include "entry/retirement.h"
 
 #include <sys/syscall.h>
 
@@ -10,7 +10,7 @@
 void thread_pointer_will_change(void)
 {
     if (code_counter_notice_thread_pointer())
-        protections_retire_copies();
+        retirement_retire_copies();
 }
 
 #ifdef SYS_arch_prctl

@@ -1,0 +1,18 @@
+/* Retiring every copy at once, before the program does something under which none may run. */
+#ifndef TACHO_ENTRY_RETIREMENT_H
+#define TACHO_ENTRY_RETIREMENT_H
+
+#include <stdbool.h>
+
+/* Takes our patches out of all counted code. */
+void retirement_retire_copies(void);
+
+/* In a sandbox any system call of ours might kill, so the copies go first, and later changes to
+ * memory are not looked at. False, with nothing done, in a child that shares its parent's memory.
+ * The second is for when the sandbox was refused. */
+bool retirement_enter_sandbox(void);
+void retirement_leave_sandbox(void);
+
+bool retirement_is_in_sandbox(void);
+
+#endif
