@@ -43,7 +43,8 @@ static struct span loader_state(void)
 bool second_libpthread_load(Lmid_t namespace)
 {
     struct saved_words loader, thread;
-    uintptr_t self = (uintptr_t)pthread_self(), actions[LIBC_SIGNALS][4];
+    uintptr_t self = (uintptr_t)pthread_self();
+    struct kernel_action actions[LIBC_SIGNALS];
     struct module module;
     char path[PATH_MAX];
 
@@ -51,7 +52,7 @@ bool second_libpthread_load(Lmid_t namespace)
         !save(&thread, (struct span){ self, self + THREAD_HEAD_BYTES }))
         return false;
     for (int i = 0; i < LIBC_SIGNALS; i++)
-        sys_call(SYS_rt_sigaction, FIRST_LIBC_SIGNAL + i, NULL, actions[i], KERNEL_SIGSET_BYTES);
+        actions[i] = signal_swap_action(FIRST_LIBC_SIGNAL + i, NULL);
     uint64_t mask = signals_block_all();
 
     libc_path_of(LIBPTHREAD_SO, path);
@@ -62,7 +63,7 @@ bool second_libpthread_load(Lmid_t namespace)
         restore_pointers_into(module_extent(&module), &thread);
     }
     for (int i = 0; i < LIBC_SIGNALS; i++)
-        sys_call(SYS_rt_sigaction, FIRST_LIBC_SIGNAL + i, actions[i], NULL, KERNEL_SIGSET_BYTES);
+        signal_swap_action(FIRST_LIBC_SIGNAL + i, &actions[i]);
     signals_restore(mask);
     return loaded;
 }
