@@ -35,14 +35,6 @@ bool pair_is_partial(const struct pair *pair, enum side side)
     return pair->is_in[side] && pair_bound(pair, side) == BOUND_LOWER;
 }
 
-static bool has_comparable_rates(const struct pair *pair)
-{
-    for (enum side side = 0; side < SIDES; side++)
-        if (pair_is_partial(pair, side) || tally_flops_are_strays(&pair->rows[side].tally))
-            return false;
-    return true;
-}
-
 /* Returns the average number of busy CPUs. If the rate is known, system time that the counters
  * did not see is left out, as it is from the cycle count. */
 static double cpus_busy(const struct row *row)
@@ -72,7 +64,8 @@ struct change pair_change(const struct pair *pair)
     for (enum factor factor = 0; factor < FACTORS; factor++)
         change.factors[factor] =
             ratio(pair_factor(pair, SIDE_B, factor), pair_factor(pair, SIDE_A, factor));
-    if (!has_comparable_rates(pair))
+    if (!tally_flops_are_comparable(&pair->rows[SIDE_A].tally) ||
+        !tally_flops_are_comparable(&pair->rows[SIDE_B].tally))
         change.mflops = change.factors[FACTOR_PER_CYCLE] = NAN;
     if (!(fabs(change.mflops - 1) >= least_change) || isnan(change.factors[FACTOR_PER_CYCLE]))
         return change;

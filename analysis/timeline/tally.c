@@ -253,11 +253,14 @@ bool tally_flops_are_strays(const struct tally *tally)
     return tally->flops_source != FLOPS_GIVEN && tally->flops < STEADY_FLOPS_PER_S * tally->cpu_s;
 }
 
+bool tally_flops_are_comparable(const struct tally *tally)
+{
+    return tally_flops_bound(tally) != BOUND_LOWER && !tally_flops_are_strays(tally);
+}
+
 double tally_comparable_rate(const struct tally *tally)
 {
-    return tally_flops_bound(tally) == BOUND_LOWER || tally_flops_are_strays(tally)
-               ? NAN
-               : ratio(tally_flops(tally), tally->cpu_s);
+    return tally_flops_are_comparable(tally) ? ratio(tally_flops(tally), tally->cpu_s) : NAN;
 }
 
 enum flops_source tally_flops_source(const struct tally *tally)

@@ -160,7 +160,10 @@ enum flops_bound tally_flops_bound(const struct tally *tally);
  * shares and ratios mean nothing. */
 bool tally_flops_are_strays(const struct tally *tally);
 
-/* FLOPs a second of CPU time, where they can be held against a peer's: not partial, nor strays. */
+/* Whether the count can be held against another: it is neither partial nor strays. */
+bool tally_flops_are_comparable(const struct tally *tally);
+
+/* FLOPs a second of CPU time, or NAN if they are not comparable. */
 double tally_comparable_rate(const struct tally *tally);
 
 /* The sources that contributed, or FLOPS_BY_NOTHING where there is no count. */
