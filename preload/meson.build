@@ -58,6 +58,7 @@ if has_decoder
   )
   patching_sources = files('arch/x86_64/live_patch.c', 'arch/x86_64/near_memory.c')
   counted_code_sources = files(
+    'arch/x86_64/active_lanes.c',
     'arch/x86_64/clearance.c',
     'arch/x86_64/code_areas.c',
     'arch/x86_64/code_copy.c',
@@ -70,6 +71,7 @@ if has_decoder
     'arch/x86_64/hazards.c',
     'arch/x86_64/jump_tables.c',
     'arch/x86_64/landing.c',
+    'arch/x86_64/springboard.c',
   )
   decoder_sources = patching_sources + counted_code_sources + files(
     'arch/x86_64/detour_install.c',

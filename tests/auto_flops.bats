@@ -45,6 +45,34 @@ counts() {
     says err copied
 }
 
+@test "a worker's part of a call is counted once, though another thread's call ends as it begins" {
+    fixture pooled_blas -O2 -shared -fPIC -o libpooled.so
+    fixture racing_callers -O2 "$PWD/libpooled.so"
+    profile -- ./racing_callers
+    holds '.total.flops | . <= $truth and . > 0.9 * $truth' --argjson truth "$(<out)"
+}
+
+@test "loops of short instructions are counted in a program at a fixed address" {
+    fixture short_calls -O2 -no-pie -rdynamic "$BATS_TEST_DIRNAME/fixtures/short_instructions.S"
+    for loop in after_long_instruction short_throughout; do
+        profile -- ./short_calls $loop
+        holds '.total.flops | near($truth; 0.05)' --argjson truth "$(<out)"
+    done
+    profile -- ./short_calls hemmed_in
+    holds 'any(.findings[].message; contains("too short to hold a jump"))'
+}
+
+# The first has 6 GB of them, and the second nearly all that its code can reach.
+@test "a program with huge static arrays is counted and hooked" {
+    for flags in '-DELEMENTS=400000000 -mcmodel=medium' -DELEMENTS=133000000; do
+        # shellcheck disable=SC2086 # several words
+        fixture huge_arrays $flags
+        ./huge_arrays >bare || skip "this machine does not let a program map that much"
+        profile -s relax -- ./huge_arrays
+        holds '(.total.flops | near($truth; 0.05)), region("relax").calls == 400000' --argjson truth "$(<bare)"
+    done
+}
+
 @test "x87 arithmetic is counted, also beside counters that do not see it" {
     OPENBLAS_NUM_THREADS=1 counts x87 0.06
     need_simpmu

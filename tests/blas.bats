@@ -17,7 +17,7 @@ setup_file() {
 counts() {
     local flops=$(($1)) type=$2 symbol=$3
     local call=("$BATS_FILE_TMPDIR/blas_call" "${library:-libopenblas.so.0}" "$type" "${bytes:-4}" "${@:3}")
-    [[ $type == [sd] ]] || flops=$((4 * flops))
+    [[ $type == [sd] ]] || flops=$((${per_complex:-4} * flops))
     profile --flops blas -- "${call[@]}"
     [[ $(<out) == "$("${call[@]}")" && $(wc -l <out) == 1 ]]
     holds 'region($symbol).calls == 1, (region($symbol).flops, .total.flops | . // 0 | near($flops; 0))' \
@@ -105,6 +105,27 @@ every_interface() {
     counts 0 z zgels_ N 48 30 12 matrix 64 matrix 64 matrix -1 0
     counts 0 d dgetri_ 30 matrix 64 pivots matrix -1 0
     counts 0 d dgemm_ N N 48 0 12 one matrix 64 matrix 64 one matrix 64
+}
+
+@test "gemm3m makes three real products" {
+    per_complex=3 counts '2*48*30*12' z zgemm3m_ N N 48 30 12 one matrix 64 matrix 64 one matrix 64
+}
+
+# bats test_tags=slow
+@test "with an alpha of 0, only beta's scaling counts" {
+    local a=(matrix 64) c=(matrix '=64') t
+    for t in s d; do
+        counts '48*30' $t ${t}gemm_ N N 48 30 12 zero "${a[@]}" "${a[@]}" half "${a[@]}"
+        BY_VALUE='zero half' counts '48*30' $t cblas_${t}gemm =102 =111 =111 =48 =30 =12 "${c[@]}" "${c[@]}" "${c[@]}"
+        BY_VALUE='half zero' counts '2*48*30*12' $t cblas_${t}gemm =102 =111 =111 =48 =30 =12 "${c[@]}" "${c[@]}" "${c[@]}"
+    done
+    counts 0 d dgemm_ N N 48 30 12 zero "${a[@]}" "${a[@]}" one "${a[@]}"
+    counts 0 d dtrsm_ L U N N 48 30 zero "${a[@]}" "${a[@]}"
+    counts 30 d dgemv_ T 48 30 zero "${a[@]}" matrix 1 half matrix 1
+    counts '30*31/2' d dsyrk_ U N 30 12 zero "${a[@]}" half "${a[@]}"
+    per_complex=6 counts '48*30' z cblas_zgemm =102 =111 =111 =48 =30 =12 zero "${c[@]}" "${c[@]}" half "${c[@]}"
+    BY_VALUE='zero half' per_complex=2 counts '30*31/2' c cblas_cherk =102 =121 =111 =30 =12 "${c[@]}" "${c[@]}"
+    BY_VALUE='half one' per_complex=2 counts '30*31/2' z cblas_zher2k =102 =121 =111 =30 =12 zero "${c[@]}" "${c[@]}" "${c[@]}"
 }
 
 @test "a call that the library rejects is not counted" {

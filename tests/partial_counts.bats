@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A FLOP count that leaves arithmetic out says so, whatever its source.
+# shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load common
 
@@ -19,11 +20,30 @@ setup_file() {
 }
 
 @test "a call that was killed is not taken for no FLOPs" {
-    ends_with 137 "$TACHO" run -q -o records --flops blas -- dgemm_and_loop killed
+    ends_with 137 "$TACHO" run -q -o records --flops blas -- dgemm_and_loop 20
     report
     holds '.total | .flops == 16000, .flops_bound == "lower"'
     holds '.efficiency.share_of_peak == null'
+    holds 'region("dgemm_") | .wall_s > 0.4, .flops_bound == "lower"'
     holds 'message("flops-lower-bound") | contains("had not returned")'
+}
+
+@test "after a long call, one that was killed has an estimate at its rate" {
+    ends_with 137 "$TACHO" run -q -o records --flops blas -- dgemm_and_loop 1500
+    report
+    holds '.total, region("dgemm_") | .flops_bound == "estimate", (.flops / .cpu_s | near($rate; 0.1))' \
+        --argjson rate "$(<out)"
+    "$TACHO" report records >table
+    says table "about"
+    says table flops-estimate
+}
+
+# bats test_tags=slow
+@test "a solve that falls between samples leaves no count that passes for whole" {
+    for order in 200 250 300 350 400 450 500 550; do
+        profile --flops code -- "$WORKLOADS/linpack-stripped" $order
+        holds '.total | .flops == null or .flops_bound == "lower" or .flops > 0.9 * $own.flops' --argjson own "$(<out)"
+    done
 }
 
 @test "a run too short to judge says so, and has no count of 0" {
@@ -38,12 +58,14 @@ setup_file() {
     holds 'region("dgemm_") | .flops == 16000, .flops_source == "blas"'
 }
 
-@test "masked operations make an upper bound only where they take the time" {
+@test "masked operations count their active lanes, or make an upper bound where they take the time" {
     grep -qw avx512f /proc/cpuinfo || skip "this CPU has no AVX-512"
     fixture masked_loop -O2
-    profile --flops code -- ./masked_loop
-    holds '.total.flops > 0, .total.flops_bound != "upper", (found("flops-upper-bound") | not)'
     profile --flops code -- ./masked_loop all
+    holds '.total | (.flops | near($truth; 0.1)), .flops_bound != "upper"' --argjson truth "$(<out)"
+    profile --flops code -s main -- ./masked_loop
+    holds '.total.flops > 0, .total.flops_bound != "upper", (found("flops-upper-bound") | not)'
+    profile --flops code -s main -- ./masked_loop all
     holds '.total.flops_bound != null, found("flops-upper-bound")'
 }
 

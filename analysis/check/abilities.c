@@ -124,8 +124,9 @@ static void list_flop_counters(struct checkup *checkup)
     char *wrong = proof_kinds_with(checkup, PROOF_WRONG);
     char *missing = proof_kinds_with(checkup, PROOF_NO_COUNTER);
     size_t right = proof_count(checkup, PROOF_RIGHT);
-    char *detail = string_format("%zu of %zu kinds of arithmetic gave their known count", right,
-                                 (size_t)WIDTHS * PRECISIONS - proof_count(checkup, PROOF_NOT_RUN));
+    char *detail =
+        string_format("%zu of %zu kinds of arithmetic gave their known count", right,
+                      (size_t)WIDTHS * PROVED_PRECISIONS - proof_count(checkup, PROOF_NOT_RUN));
     if (missing)
         string_append(&detail, "; no counter for %s; --flops auto counts that as code", missing);
     if (wrong) {

@@ -4,7 +4,6 @@ const char *const kernel_names[KERNELS] = { "scalar", "neon", "avx2", "avx512" }
 const unsigned kernel_bits[KERNELS] = { 0, 128, 256, 512 };
 const char *const stage_names[STAGES] = { "alone", "together" };
 const char *const width_names[WIDTHS] = { "scalar", "128", "256", "512" };
-const char *const precision_names[PRECISIONS] = { "double", "single" };
 
 void checkup_free(struct checkup *checkup)
 {

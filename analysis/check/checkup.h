@@ -61,7 +61,7 @@ struct checkup {
     struct cpu_identity identity;
     double nominal_ghz;
     enum duty_source duty_source;
-    struct proof proofs[WIDTHS][PRECISIONS];
+    struct proof proofs[WIDTHS][PROVED_PRECISIONS];
     bool has_kernel[KERNELS];
     double held_s; /* 0 without --duration */
     enum kernel held_kernel;
@@ -76,7 +76,6 @@ extern const char *const kernel_names[KERNELS];
 extern const unsigned kernel_bits[KERNELS];
 extern const char *const stage_names[STAGES];
 extern const char *const width_names[WIDTHS];
-extern const char *const precision_names[PRECISIONS];
 
 void checkup_free(struct checkup *checkup);
 

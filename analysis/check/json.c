@@ -42,7 +42,7 @@ static json_t *json_of_proofs(const struct checkup *checkup)
     };
     json_t *proofs = json_array();
     for (enum width width = 0; width < WIDTHS; width++)
-        for (enum precision precision = 0; precision < PRECISIONS; precision++) {
+        for (enum precision precision = 0; precision < PROVED_PRECISIONS; precision++) {
             const struct proof *proof = &checkup->proofs[width][precision];
             if (proof->outcome != PROOF_NOT_RUN)
                 json_array_append_new(

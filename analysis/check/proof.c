@@ -8,7 +8,7 @@ static const double tolerance = 0.02;
 
 void proof_add(struct checkup *checkup, const struct trial *trial, const struct tally *work)
 {
-    static const enum arithmetic_kind kinds[WIDTHS][PRECISIONS] = {
+    static const enum arithmetic_kind kinds[WIDTHS][PROVED_PRECISIONS] = {
         { ARITHMETIC_SCALAR_DOUBLE, ARITHMETIC_SCALAR_SINGLE },
         { ARITHMETIC_128_DOUBLE, ARITHMETIC_128_SINGLE },
         { ARITHMETIC_256_DOUBLE, ARITHMETIC_256_SINGLE },
@@ -32,7 +32,7 @@ size_t proof_count(const struct checkup *checkup, enum proof_outcome outcome)
 {
     size_t count = 0;
     for (enum width width = 0; width < WIDTHS; width++)
-        for (enum precision precision = 0; precision < PRECISIONS; precision++)
+        for (enum precision precision = 0; precision < PROVED_PRECISIONS; precision++)
             count += checkup->proofs[width][precision].outcome == outcome;
     return count;
 }
@@ -46,7 +46,7 @@ char *proof_kinds_with(const struct checkup *checkup, enum proof_outcome outcome
 {
     char *list = NULL;
     for (enum width width = 0; width < WIDTHS; width++)
-        for (enum precision precision = 0; precision < PRECISIONS; precision++)
+        for (enum precision precision = 0; precision < PROVED_PRECISIONS; precision++)
             if (checkup->proofs[width][precision].outcome == outcome)
                 string_append(&list, "%s%s%s %s", list ? ", " : "", width_names[width],
                               width == WIDTH_SCALAR ? "" : "-bit", precision_names[precision]);

@@ -46,10 +46,10 @@ AVX_KERNEL(single_512, 16, "ps", "zmm")
 
 kernel_fn *proof_kernel(enum width width, enum precision precision)
 {
-    static kernel_fn *const kernels[WIDTHS][PRECISIONS] = { { scalar_double, scalar_single },
-                                                            { double_128, single_128 },
-                                                            { double_256, single_256 },
-                                                            { double_512, single_512 } };
+    static kernel_fn *const kernels[WIDTHS][PROVED_PRECISIONS] = { { scalar_double, scalar_single },
+                                                                   { double_128, single_128 },
+                                                                   { double_256, single_256 },
+                                                                   { double_512, single_512 } };
     return cpu_has_width(width) ? kernels[width][precision] : NULL;
 }
 
@@ -74,8 +74,8 @@ KERNEL(single_128, 4, "v0.4s, v1.4s, v1.4s", "fmla v0.4s, v1.4s, v1.4s")
 
 kernel_fn *proof_kernel(enum width width, enum precision precision)
 {
-    static kernel_fn *const kernels[WIDTHS][PRECISIONS] = { { scalar_double, scalar_single },
-                                                            { double_128, single_128 } };
+    static kernel_fn *const kernels[WIDTHS][PROVED_PRECISIONS] = { { scalar_double, scalar_single },
+                                                                   { double_128, single_128 } };
     return kernels[width][precision];
 }
 

@@ -95,7 +95,7 @@ static void print_proofs(const struct checkup *checkup, FILE *out)
 {
     struct grid *grid = grid_create(
         (const char *[]){ "FLOPS COUNTED %", "SCALAR", "128-BIT", "256-BIT", "512-BIT", NULL }, 1);
-    for (enum precision precision = 0; precision < PRECISIONS; precision++) {
+    for (enum precision precision = 0; precision < PROVED_PRECISIONS; precision++) {
         grid_row(grid, "%s", precision_names[precision]);
         for (enum width width = 0; width < WIDTHS; width++)
             add_proof(grid, &checkup->proofs[width][precision]);

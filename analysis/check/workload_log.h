@@ -3,6 +3,8 @@
 #ifndef TACHO_CHECK_WORKLOAD_LOG_H
 #define TACHO_CHECK_WORKLOAD_LOG_H
 
+#include "abi/vocabulary.h"
+
 #include "check/sensors.h"
 #include "util/list.h"
 
@@ -17,7 +19,7 @@ enum stage { STAGE_ALONE, STAGE_TOGETHER, STAGES };
 
 enum width { WIDTH_SCALAR, WIDTH_128, WIDTH_256, WIDTH_512, WIDTHS };
 
-enum precision { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISIONS };
+#define PROVED_PRECISIONS (PRECISION_SINGLE + 1)
 
 enum purpose {
     PURPOSE_LOAD,  /* to find a CPU's clock and rate under a kernel, in a stage */

@@ -43,7 +43,6 @@ void caveats_add(struct caveats *caveats, const struct history *history)
     caveats->limits |= facts->limits;
     list_each (note, history->recording->notes) {
         wanted_samples |= note->code == NOTE_NO_SAMPLES;
-        caveats->has_masked_code |= note->code == NOTE_CODE_MASKED;
         left_alone_add(&caveats->left_alone, note);
     }
     caveats->sampling_off |= !wanted_samples;
@@ -230,5 +229,5 @@ void caveats_report(const struct caveats *caveats, struct report *report)
     report_counter_gaps(report);
     report_missing_clocks(report);
     report_own_time(report);
-    flops_caveats_report(report, caveats->has_masked_code, &caveats->left_alone);
+    flops_caveats_report(report, &caveats->left_alone);
 }

@@ -17,7 +17,7 @@ struct caveats {
     double recorded_cpu_s, unrecorded_cpu_s; /* of whole lives, whatever the window */
     double user_only_cpu_s, user_only_system_s;
     double abandoned_calls;
-    bool sampling_off, has_masked_code;
+    bool sampling_off;
     struct left_alone left_alone;
 };
 

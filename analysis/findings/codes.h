@@ -52,6 +52,7 @@
     X(NO_CODE_COUNT, "no-code-count", WARNING)               \
     X(NO_FUNCTION_COUNTS, "no-function-counts", NOTE)        \
     X(FLOPS_LOWER_BOUND, "flops-lower-bound", WARNING)       \
+    X(FLOPS_ESTIMATE, "flops-estimate", WARNING)             \
     X(FLOPS_UPPER_BOUND, "flops-upper-bound", WARNING)       \
     X(MASKED_FLOPS, "flops-upper-bound", NOTE)               \
     X(COUNTING_SLOWDOWN, "counting-slowdown", WARNING)       \

@@ -55,16 +55,17 @@ static char *explain_gap(const struct report *report, const struct tally *tally,
                            "counters, or " GIVE_THE_COUNT ".",
         [GAP_COPYING_FAILED] = "ran in code that could not be copied here. Use a node with FLOP "
                                "counters, or " GIVE_THE_COUNT ".",
-        [GAP_UNFINISHED_CALL] = "ran in a BLAS or LAPACK call that had not returned, and a call is "
-                                "counted as it returns. Let it finish, or use --flops code.",
+        [GAP_UNFINISHED_CALL] =
+            "ran in a BLAS or LAPACK call that had not returned, with no earlier call like it to "
+            "give a rate. Let it finish, or use --flops code.",
         [GAP_UNSAMPLED] = "may have run in threads too brief for a sample. Give each thread more "
                           "work, or " GIVE_THE_COUNT ".",
         [GAP_NO_SOURCE] = "ran in threads where nothing counted FLOPs. Run every process with "
                           "--flops code.",
         [GAP_COUNTERS_OFF] = "ran while the counters were off. To count without them, run with "
                              "--flops code.",
-        [GAP_UNCOUNTABLE] = "ran in half-precision or AMX instructions, which tacho cannot count. "
-                            "Instead, " GIVE_THE_COUNT ".",
+        [GAP_UNCOUNTABLE] = "was in 16-bit precision, which the tacho that recorded it did not "
+                            "count. Run it again.",
     };
     enum flops_gap gap = main_gap(tally);
 
@@ -153,8 +154,14 @@ static void report_partial_count(struct report *report, const struct left_alone 
 {
     const struct tally *total = &report->total.tally, *headline = &report->efficiency.row.tally;
     const struct tally *partial = tally_misses_arithmetic(total) ? total : headline;
-    if (!tally_misses_arithmetic(partial))
+    if (!tally_misses_arithmetic(partial)) {
+        if (tally_lacks_samples(total))
+            findings_add(&report->findings, FINDING_FLOPS_LOWER_BOUND,
+                         "The FLOPs are a lower bound: code is counted once a sample finds it, and "
+                         "a whole solve could have run between so few samples. Run longer, "
+                         "or " GIVE_THE_COUNT ".");
         return;
+    }
     double missed_s = coverage_missed_s(&partial->coverage);
     bool was_off = main_gap(partial) == GAP_COUNTERS_OFF && tally_has_counter_gap(partial);
     char *explanation = explain_gap(report, partial, left_alone);
@@ -168,15 +175,22 @@ static void report_partial_count(struct report *report, const struct left_alone 
     free(explanation);
 }
 
-static void report_code_counting(struct report *report, bool has_masked_code)
+static void report_estimate(struct report *report)
+{
+    const struct tally *total = &report->total.tally, *headline = &report->efficiency.row.tally;
+    if (tally_flops_bound(total) == BOUND_ESTIMATE || tally_flops_bound(headline) == BOUND_ESTIMATE)
+        findings_add(&report->findings, FINDING_FLOPS_ESTIMATE,
+                     "%.0f%% of the FLOPs are an estimate: a BLAS or LAPACK call had not returned, "
+                     "and is taken to have run at the rate of the earlier calls of its routine. To "
+                     "count it, use --flops code.",
+                     100 * total->estimated_flops / total->flops);
+}
+
+static void report_code_counting(struct report *report)
 {
     const struct tally *hot = &report->efficiency.row.tally;
     double slowed_share = ratio(hot->slowed_by_counting_s, hot->cpu_s);
 
-    if (has_masked_code)
-        findings_add(&report->findings, FINDING_MASKED_FLOPS,
-                     "Masked AVX-512 operations are counted at their full width, so their "
-                     "part of the FLOPs is an upper bound.");
     if (slowed_share > noticeable_slowed_share)
         findings_add(
             &report->findings, FINDING_COUNTING_SLOWDOWN,
@@ -186,8 +200,7 @@ static void report_code_counting(struct report *report, bool has_masked_code)
             100 * slowed_share, report->total.tally.flops);
 }
 
-void flops_caveats_report(struct report *report, bool has_masked_code,
-                          const struct left_alone *left_alone)
+void flops_caveats_report(struct report *report, const struct left_alone *left_alone)
 {
     const struct tally *total = &report->total.tally;
     if (is_x86_64(report) && query_decoder_failure())
@@ -202,6 +215,12 @@ void flops_caveats_report(struct report *report, bool has_masked_code,
         return;
     }
     report_partial_count(report, left_alone);
+    report_estimate(report);
+    if (total->counts_idle_lanes)
+        findings_add(&report->findings, FINDING_MASKED_FLOPS,
+                     "Some masked AVX-512 operations or AMX tiles are counted at their full size, "
+                     "so the FLOPs are an upper bound. Where the samples can tell, --flops code "
+                     "without --symbols counts only the active lanes.");
     if (total->code_flops > 0)
-        report_code_counting(report, has_masked_code);
+        report_code_counting(report);
 }

@@ -13,7 +13,6 @@ struct left_alone {
 
 void left_alone_add(struct left_alone *left_alone, const struct note *note);
 
-void flops_caveats_report(struct report *report, bool has_masked_code,
-                          const struct left_alone *left_alone);
+void flops_caveats_report(struct report *report, const struct left_alone *left_alone);
 
 #endif

@@ -45,10 +45,23 @@ bool code_is_timed(const struct code_row *row)
     return row->tally.samples >= least_timed_samples;
 }
 
-bool code_is_single(const struct code_row *row)
+double code_flops_in_precision(const struct code_row *row, enum precision precision)
 {
-    return has_counts(row) ? row->work[WORK_SINGLE_FLOPS] > row->tally.code_flops / 2
-                           : row->tally.single_minus_double_s > 0;
+    double in_double = row->tally.code_flops;
+    for (enum precision other = PRECISION_SINGLE; other < PRECISIONS; other++)
+        in_double -= row->work[work_measure_of_precision(other)];
+    if (!has_counts(row))
+        return NAN;
+    return precision == PRECISION_DOUBLE ? fmax(in_double, 0)
+                                         : row->work[work_measure_of_precision(precision)];
+}
+
+enum precision code_precision(const struct code_row *row)
+{
+    double flops[PRECISIONS];
+    for (enum precision precision = 0; precision < PRECISIONS; precision++)
+        flops[precision] = code_flops_in_precision(row, precision);
+    return main_precision(has_counts(row) ? flops : row->tally.precision_s);
 }
 
 double code_cpu_s(const struct code_row *row)

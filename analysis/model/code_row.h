@@ -49,9 +49,9 @@ bool code_mostly_waits(const struct code_row *row);
 /* Whether it has the samples for a rate. */
 bool code_is_timed(const struct code_row *row);
 
-/* Whether most of its FLOPs, or without a count most of its sampled arithmetic, are in single
- * precision. */
-bool code_is_single(const struct code_row *row);
+/* That of most of its FLOPs, or without a count of most of its sampled arithmetic. */
+enum precision code_precision(const struct code_row *row);
+double code_flops_in_precision(const struct code_row *row, enum precision precision);
 
 double code_cpu_s(const struct code_row *row);
 double code_flops(const struct code_row *row);

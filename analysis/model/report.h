@@ -146,9 +146,10 @@ struct efficiency {
     double share_of_peak;         /* in the cycles that the core ran */
     double share_of_nominal_peak; /* in those that it would have run at its nominal clock */
     double most_flops_per_cycle;  /* the peak, with any add pipes beside the FMA pipes */
-    bool is_single;
-    bool uses_add_pipes; /* it is above the peak, as the core's separate add pipes allow */
-    bool exceeds_peak;   /* by more than measuring explains: the count or the clock is wrong */
+    enum precision precision;
+    bool has_16_bit_work; /* enough to make the peak, which is not known for that, meaningless */
+    bool uses_add_pipes;  /* it is above the peak, as the core's separate add pipes allow */
+    bool exceeds_peak;    /* by more than measuring explains: the count or the clock is wrong */
 };
 
 enum { REPORT_BINS = 240, MAX_LISTED_THREADS = 8192, MAX_LISTED_CALLS = 100000 };

@@ -32,6 +32,7 @@ struct process_facts {
     uint32_t runtimes;          /* of enum runtime_flag */
     uint32_t interval_us, event_count;
     uint16_t counter_kinds; /* of enum arithmetic_kind: those that threads begin by counting */
+    uint16_t code_kinds;    /* likewise for counted code; 0 stands for all but the 16-bit ones */
     bool adds_code;         /* code_flops holds what the source of flops_mode misses */
     bool is_forked;         /* it began by fork, not by exec */
     bool excludes_programs; /* TACHO_EXCLUDE was set, so a child may rightly have no record */
@@ -128,8 +129,9 @@ struct credit {
     double off_cpu_s;                  /* the part of its calls for which it did not run, or NAN */
     double first_entry_s, last_exit_s; /* NAN if there was none */
     double open_since_s;               /* NAN unless a call is unfinished */
-    double helping_s;                  /* CPU time while only other threads were inside */
-    double sole_share;                 /* over inside_samples, the sum of 1 / threads inside */
+    uint64_t open_flops; /* of that whole call, if it is the outermost BLAS call; 0 if unknown */
+    double helping_s;    /* CPU time while only other threads were inside */
+    double sole_share;   /* over inside_samples, the sum of 1 / threads inside */
     uint32_t samples, inside_samples;
     uint64_t own_code_flops;  /* counted exactly, during its own calls; not in the reading */
     uint32_t abandoned_calls; /* left by longjmp, an exception or a stack switch */

@@ -118,7 +118,7 @@ static json_t *json_of_efficiency(const struct efficiency *efficiency)
         json_pack("{sI so ss so so so so}", "compute_phases",
                   (json_int_t)efficiency->compute_phases, "nominal_ghz",
                   json_figure(efficiency->nominal_ghz), "precision",
-                  efficiency->is_single ? "single" : "double", "flops_per_cycle",
+                  precision_names[efficiency->precision], "flops_per_cycle",
                   json_figure(efficiency->flops_per_cycle), "peak_flops_per_cycle",
                   json_figure(efficiency->peak_flops_per_cycle), "share_of_peak",
                   json_figure(efficiency->share_of_peak), "share_of_nominal_peak",

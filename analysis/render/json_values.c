@@ -62,6 +62,17 @@ json_t *json_with_waits(json_t *object, const struct row *row)
     return json_with_figures(object, row, IN_JSON_OF_THREADS);
 }
 
+static json_t *json_of_precisions(const struct code_row *row)
+{
+    if (isnan(code_flops_in_precision(row, PRECISION_DOUBLE)))
+        return json_null();
+    json_t *object = json_object();
+    for (enum precision precision = 0; precision < PRECISIONS; precision++)
+        json_object_set_new(object, precision_names[precision],
+                            json_count(code_flops_in_precision(row, precision)));
+    return object;
+}
+
 json_t *json_with_code_row(json_t *object, const struct code_row *row)
 {
     json_t *by_width =
@@ -73,6 +84,7 @@ json_t *json_with_code_row(json_t *object, const struct code_row *row)
         json_object_set_new(by_width, flop_width_names[width],
                             json_count(code_flops_at_width(row, (enum work_measure)width)));
     json_object_set_new(object, "flops_by_width", by_width);
+    json_object_set_new(object, "flops_by_precision", json_of_precisions(row));
     json_object_set_new(object, "flops_source", json_name(tally_flops_source_name(&row->tally)));
     json_object_set_new(object, "flops_bound", json_name(tally_flops_bound_name(&row->tally)));
     json_object_set_new(object, "bytes_bound", json_name(code_bytes_bound(row) ? "lower" : NULL));
@@ -109,7 +121,7 @@ json_t *json_of_function(const struct hot_function *function)
                                                   json_known(function->file ? function->line : -1),
                                                   "share", json_figure(function->share)),
                                         &function->row);
-    const char *precision = code_is_single(&function->row) ? "single" : "double";
+    const char *precision = precision_names[code_precision(&function->row)];
     json_object_set_new(object, "precision",
                         json_name(isnan(code_flops(&function->row)) ? NULL : precision));
     json_object_set_new(object, "bound", json_name(code_bound_names[function->bound]));

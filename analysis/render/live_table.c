@@ -313,12 +313,14 @@ static void abridge_verdicts(const struct live_view *view, const struct live_lay
     free(codes);
 }
 
-enum explanation { OPEN_CALL, NOT_COUNTED, OVERCOUNTED, NOT_SAMPLED, EXPLANATIONS };
+enum explanation { OPEN_CALL, ESTIMATED, NOT_COUNTED, OVERCOUNTED, NOT_SAMPLED, EXPLANATIONS };
 
 static enum explanation explanation_for(const struct live_state *state, const struct tally *tally)
 {
     if (state->activity != ACTIVITY_RUNNING)
         return state->activity == ACTIVITY_UNKNOWN ? NOT_SAMPLED : EXPLANATIONS;
+    if (tally_flops_bound(tally) == BOUND_ESTIMATE)
+        return ESTIMATED;
     if (!isnan(tally_flops(tally)) && tally_flops_bound(tally) != BOUND_LOWER)
         return tally_flops_bound(tally) == BOUND_UPPER ? OVERCOUNTED : EXPLANATIONS;
     return tally->coverage.gap_s[GAP_UNFINISHED_CALL] > 0 ? OPEN_CALL : NOT_COUNTED;
@@ -328,8 +330,10 @@ static void print_explanations(const struct live_view *view, const struct live_l
                                FILE *out)
 {
     static const char *const sentences[EXPLANATIONS] = {
-        [OPEN_CALL] = "A BLAS call is counted when it returns, so until then a rate is n/a or at "
-                      "least (>=). A longer --interval holds more whole calls.",
+        [OPEN_CALL] = "A BLAS routine's first long call is counted when it returns, so until then "
+                      "a rate is n/a or at least (>=).",
+        [ESTIMATED] = "~ means about: a BLAS call that has not returned is given the rate of the "
+                      "earlier ones.",
         [NOT_COUNTED] = "Where a rate is n/a or at least (>=), no arithmetic or not all of it was "
                         "counted. 'tacho report' on the records says why.",
         [OVERCOUNTED] = "<= means at most: that row's count can be too high.",

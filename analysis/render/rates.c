@@ -39,10 +39,12 @@ char *rate_digits(struct rate_scale scale, double mflops)
 
 const char *bound_words(enum flops_bound bound)
 {
-    return bound == BOUND_LOWER ? "at least " : bound == BOUND_UPPER ? "at most " : "";
+    static const char *const words[] = { "", "at least ", "at most ", "about " };
+    return words[bound];
 }
 
 const char *bound_mark(enum flops_bound bound)
 {
-    return bound == BOUND_LOWER ? ">=" : bound == BOUND_UPPER ? "<=" : "";
+    static const char *const marks[] = { "", ">=", "<=", "~" };
+    return marks[bound];
 }

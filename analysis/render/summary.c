@@ -76,9 +76,11 @@ static void append_share_of_peak(char **text, const struct efficiency *efficienc
     string_append(text, " A core did %s%.2f FLOPs a cycle", bound, efficiency->flops_per_cycle);
     if (isfinite(efficiency->share_of_peak))
         string_append(text, " of %.0f in %s precision: %s%.0f%% of peak at %s clock",
-                      efficiency->peak_flops_per_cycle, efficiency->is_single ? "single" : "double",
+                      efficiency->peak_flops_per_cycle, precision_names[efficiency->precision],
                       bound, 100 * efficiency->share_of_peak,
                       tally_loses_cycles(&efficiency->row.tally) ? "the effective" : "this");
+    if (efficiency->has_16_bit_work)
+        string_append(text, "; no peak is known for its 16-bit arithmetic");
     if (isfinite(efficiency->share_of_nominal_peak))
         string_append(text, ", %.0f%% at nominal", 100 * efficiency->share_of_nominal_peak);
     if (efficiency->uses_add_pipes)

@@ -25,6 +25,7 @@
 #include "report/track_filler.h"
 #include "report/unrecorded_processes.h"
 #include "timeline/accounts.h"
+#include "timeline/thin_sampling.h"
 #include "util/relay.h"
 
 #include <malloc.h>
@@ -92,6 +93,7 @@ static void load(const struct survey *survey, const struct surveyed_record *reco
     history_build(&loaded->history, &loaded->recording, survey->origin_unix_ns,
                   record->has_stuck_flop_counters || survey->flop_counters_are_stuck);
     history_settle_accounts(&loaded->history);
+    thin_sampling_mark(&loaded->history);
 }
 
 static void report_problem(struct builder *builder, const struct surveyed_record *record,

@@ -6,7 +6,8 @@
 #include <string.h>
 
 static const double peak_tolerance = 0.1;
-static const double least_headline_s = 0.03; /* of arithmetic: less cannot speak for a run */
+static const double least_headline_s = 0.03;     /* of arithmetic: less cannot speak for a run */
+static const double telling_16_bit_share = 0.01; /* AMX is 16 times as fast as single precision */
 
 struct place {
     int socket, core;
@@ -42,7 +43,8 @@ static double busy_cpus_per_core(const struct report *report, const char *host)
     return cores > 0 ? cpus / cores : 1;
 }
 
-/* A BLAS call that never returned has time but no FLOPs, so it would dilute those that did. */
+/* A BLAS call that never returned and has no estimate has time but no FLOPs, so it would dilute
+ * those that did. */
 static bool was_cut_short(const struct tally *tally)
 {
     return tally_misses_arithmetic(tally) &&
@@ -65,10 +67,15 @@ static void compare_with_peak(struct efficiency *result, struct peak peak)
     double measured = result->flops_per_cycle / (1 + peak_tolerance);
 
     /* Where no sample shows the precision, as on aarch64, only the rate can. */
-    result->is_single =
-        tally_arithmetic_s(tally) > 0 ? tally->single_minus_double_s > 0 : measured > peak.most;
-    result->peak_flops_per_cycle = peak.usual * (result->is_single ? 2 : 1);
-    result->most_flops_per_cycle = peak.most * (result->is_single ? 2 : 1);
+    result->precision = tally_arithmetic_s(tally) > 0 ? main_precision(tally->precision_s)
+                        : measured > peak.most        ? PRECISION_SINGLE
+                                                      : PRECISION_DOUBLE;
+    result->has_16_bit_work =
+        tally->precision_s[PRECISION_HALF] + tally->precision_s[PRECISION_BF16] >
+        telling_16_bit_share * tally->precision_s[result->precision];
+    double scale = result->has_16_bit_work ? NAN : result->precision == PRECISION_SINGLE ? 2 : 1;
+    result->peak_flops_per_cycle = peak.usual * scale;
+    result->most_flops_per_cycle = peak.most * scale;
     result->share_of_peak = result->flops_per_cycle / result->peak_flops_per_cycle;
     result->share_of_nominal_peak =
         result->share_of_peak * tally_delivered_ghz(tally) / result->nominal_ghz;

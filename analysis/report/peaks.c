@@ -6,17 +6,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { INTEL_CORE = 6, ZEN_1_AND_2 = 0x17, FIRST_ZEN_2_MODEL = 0x30, ARM = 0x41, FUJITSU = 0x46 };
-enum { MAX_MODELS = 6 };
+enum { INTEL_CORE = 6, ZEN_1_AND_2 = 0x17, ARM = 0x41, FUJITSU = 0x46 };
+enum { MAX_MODELS = 7 };
 
 #define INTEL "GenuineIntel", INTEL_CORE
 #define AMD "AuthenticAMD"
 
-/* Xeons with one AVX-512 unit reach half of their peak. */
+/* The first entry that has a model is that model's. */
 static const struct core {
     const char *pmu; /* libpfm's name, or its start */
     struct peak peak;
-    const char *vendor; /* NULL if only the name tells it apart */
+    const char *vendor;
     uint32_t family;
     uint32_t models[MAX_MODELS]; /* none stands for the whole family */
 } cores[] = {
@@ -26,13 +26,13 @@ static const struct core {
     { "bdw", { 16, 16 }, INTEL, { 0x3d, 0x47, 0x4f, 0x56 } },
     { "skl", { 16, 16 }, INTEL, { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
     { "skx", { 32, 32 }, INTEL, { 0x55 } },
-    { "clx", { 32, 32 }, NULL, 0, { 0 } },
-    { "icl", { 16, 16 }, INTEL, { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 } },
+    { "clx", { 32, 32 }, INTEL, { 0x55 } },
     { "icx", { 32, 32 }, INTEL, { 0x6a, 0x6c } },
+    { "icl", { 16, 16 }, INTEL, { 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0x9d, 0xa7 } },
     { "spr", { 32, 32 }, INTEL, { 0x8f } },
     { "emr", { 32, 32 }, INTEL, { 0xcf } },
     { "gnr", { 32, 32 }, INTEL, { 0xad, 0xae } },
-    { "amd64_fam17h_zen1", { 8, 12 }, NULL, 0, { 0 } },
+    { "amd64_fam17h_zen1", { 8, 12 }, AMD, ZEN_1_AND_2, { 0x01, 0x08, 0x11, 0x18, 0x20 } },
     { "amd64_fam17h_zen2", { 16, 24 }, AMD, ZEN_1_AND_2, { 0 } },
     { "amd64_fam19h", { 16, 24 }, AMD, 0x19, { 0 } },
     { "amd64_fam1ah", { 32, 48 }, AMD, 0x1a, { 0 } },
@@ -50,23 +50,30 @@ static bool is_in(const struct core *core, const struct cpu_identity *cpu)
     bool has_model = !core->models[0];
     for (size_t i = 0; i < MAX_MODELS && core->models[i]; i++)
         has_model |= core->models[i] == cpu->model;
-    return core->vendor && !strcmp(core->vendor, cpu->vendor) && core->family == cpu->family &&
-           has_model;
+    return !strcmp(core->vendor, cpu->vendor) && core->family == cpu->family && has_model;
 }
 
-struct peak peak_of(const char *pmu, const struct cpu_identity *cpu)
+/* The model does not say how many units a Xeon or a Zen 5 has, and a hypervisor may claim any
+ * model. But only Xeons from Sapphire Rapids on have AMX. */
+static struct peak peak_of_cpu(const struct cpu_identity *cpu)
 {
-    if (!pmu[0] && !strcmp(cpu->vendor, AMD) && cpu->family == ZEN_1_AND_2 &&
-        cpu->model < FIRST_ZEN_2_MODEL)
-        pmu = "amd64_fam17h_zen1";
-    /* A hypervisor may claim any model, but only Xeons from Sapphire Rapids on have AMX. */
-    if (!pmu[0] && cpu->features & CPU_AMX)
-        pmu = "spr";
-    for (size_t i = 0; i < COUNT_OF(cores); i++)
-        if (!strncmp(pmu, cores[i].pmu, strlen(cores[i].pmu)))
-            return cores[i].peak;
+    double usual = cpu->features & CPU_ONE_512_BIT_UNIT                ? 16
+                   : cpu->features & (CPU_TWO_512_BIT_UNITS | CPU_AMX) ? 32
+                                                                       : 0;
+    if (usual > 0)
+        return (struct peak){ usual, strcmp(cpu->vendor, AMD) ? usual : 1.5 * usual };
     for (size_t i = 0; i < COUNT_OF(cores); i++)
         if (is_in(&cores[i], cpu))
             return cores[i].peak;
     return (struct peak){ NAN, NAN };
+}
+
+/* libpfm goes by the model too, so its name adds nothing, unless it was told to take the CPU for
+ * another or knows a model that we do not. */
+struct peak peak_of(const char *pmu, const struct cpu_identity *cpu)
+{
+    for (size_t i = 0; i < COUNT_OF(cores); i++)
+        if (!strncmp(pmu, cores[i].pmu, strlen(cores[i].pmu)) && !is_in(&cores[i], cpu))
+            return cores[i].peak;
+    return peak_of_cpu(cpu);
 }

@@ -1,6 +1,8 @@
 #include "report/region_rows.h"
 
 #include "timeline/duty.h"
+#include "timeline/thin_sampling.h"
+#include "timeline/unfinished_calls.h"
 
 #include <math.h>
 
@@ -30,17 +32,28 @@ void region_uses_free(struct region_uses *uses, size_t count)
     free(uses);
 }
 
-/* A call that never returned is open to the end. An unfinished BLAS call has no FLOPs yet, so its
- * time would only dilute those of the calls that did finish. */
-static struct window unfinished_call(const struct history *history, const struct region_uses *uses,
-                                     const struct region_use *use)
+static struct window unfinished_call(const struct history *history, const struct region_use *use)
+{
+    return unfinished_call_window(history, &history->threads.at[use->thread], use->credit);
+}
+
+/* The estimated FLOPs of unfinished BLAS calls that are the credit's own, or lie within that. */
+static double estimated_flops(const struct history *history, const struct region_uses *uses,
+                              const struct region_use *use)
 {
     const struct thread_history *thread = &history->threads.at[use->thread];
-    bool has_ended = thread->log->totals.has_ended;
-    if (isnan(use->credit->open_since_s) || (uses->is_blas && use->credit->blas_flops))
-        return (struct window){ 0, 0 };
-    return (struct window){ history_time_of_offset(history, use->credit->open_since_s),
-                            has_ended ? thread->life.end_s : history->life.end_s };
+    double flops = 0;
+    list_each (credit, thread->log->credits)
+        if (uses->is_blas ? credit == use->credit
+                          : credit->open_since_s >= use->credit->open_since_s)
+            flops += unfinished_call_flops(history, thread, credit);
+    return flops;
+}
+
+static double own_blas_flops(const struct history *history, const struct region_uses *uses,
+                             const struct region_use *use)
+{
+    return (double)use->credit->blas_flops + estimated_flops(history, uses, use);
 }
 
 /* Finds the time during which at least one thread was inside. Listed calls have known edges, so
@@ -54,7 +67,7 @@ static void measure_open_time(const struct history *history, struct region_uses 
         unlisted_s -= window_length(*call);
     list_each (use, uses->credits) {
         const struct credit *credit = use->credit;
-        struct window open = unfinished_call(history, uses, use);
+        struct window open = unfinished_call(history, use);
         rows->calls += (double)credit->calls;
         if (isnan(credit->first_entry_s))
             continue;
@@ -124,11 +137,11 @@ static double inside_cpu_s(const struct thread_history *thread, const struct cre
 }
 
 /* The same for the listed calls that reach into a window, by the samples around them. */
-static double inside_cpu_s_within(const struct history *history, const struct region_uses *uses,
-                                  const struct region_use *use, struct window window)
+static double inside_cpu_s_within(const struct history *history, const struct region_use *use,
+                                  struct window window)
 {
     const struct thread_history *thread = &history->threads.at[use->thread];
-    struct window open = window_overlap(unfinished_call(history, uses, use), window);
+    struct window open = window_overlap(unfinished_call(history, use), window);
     double sum_s = window_length(open) > 0 ? thread_history_tally(thread, open).cpu_s : 0;
     list_each (call, thread->log->calls) {
         if (call->region != use->credit->region)
@@ -166,6 +179,23 @@ static void keep_only_blas_work(struct tally *tally)
     tally->may_overcount = false;
 }
 
+static void add_gap_of_unfinished_calls(const struct history *history,
+                                        const struct region_uses *uses, struct thread_row *row)
+{
+    struct coverage *coverage = &row->row.tally.coverage;
+    window_list open = { 0 };
+    list_each (use, uses->credits)
+        if (window_length(unfinished_call(history, use)) > 0)
+            *list_add(&open) = unfinished_call(history, use);
+    windows_unite(&open);
+    struct tally during = tally_within(&history->threads.at[row->thread], open.at, open.count);
+    double gap_s = during.coverage.gap_s[GAP_UNFINISHED_CALL];
+    coverage->gap_s[GAP_UNFINISHED_CALL] = gap_s;
+    coverage->counted_s = fmax(coverage->counted_s - gap_s, 0);
+    coverage->missed_samples = gap_s > 0 ? during.coverage.missed_samples : 0;
+    free(open.at);
+}
+
 /* A sample does not say which regions were open, so a region has the coverage of the samples
  * during its listed calls. If most of its time is in short calls, it has that of its extent. */
 static void add_coverage(const struct history *history, const struct region_uses *uses,
@@ -179,6 +209,7 @@ static void add_coverage(const struct history *history, const struct region_uses
         struct tally *tally = &row->row.tally;
         if (is_counted_by_arguments(history, uses)) {
             tally->coverage.counted_s = tally->flops > 0 ? tally->cpu_s : 0;
+            add_gap_of_unfinished_calls(history, uses, row);
             continue;
         }
         struct tally around =
@@ -190,16 +221,28 @@ static void add_coverage(const struct history *history, const struct region_uses
     }
 }
 
+static void doubt_few_samples(const struct history *history, struct region_rows *rows)
+{
+    struct tally all = { 0 };
+    list_each (row, rows->threads)
+        tally_add(&all, &row->row.tally, 1);
+    bool has_few_samples = thin_sampling_in_region(history, &all);
+    list_each (row, rows->threads)
+        row->row.tally.thinly_sampled_s = has_few_samples ? row->row.tally.cpu_s : 0;
+}
+
 struct region_rows region_rows_whole(const struct history *history, struct region_uses *uses)
 {
     struct region_rows rows = { 0 };
-    double blas_flops = 0, all_calling_s = 0, all_helping_s = 0;
+    double blas_flops = 0, all_estimated = 0, all_calling_s = 0, all_helping_s = 0;
 
     measure_open_time(history, uses, &rows);
     list_each (use, uses->credits) {
-        blas_flops += (double)use->credit->blas_flops;
+        blas_flops += own_blas_flops(history, uses, use);
+        all_estimated += estimated_flops(history, uses, use);
         all_calling_s += calling_s(use->credit, rows.wall_s);
-        all_helping_s += use->credit->blas_flops ? 0 : helping_s(use->credit, rows.wall_s);
+        all_helping_s +=
+            own_blas_flops(history, uses, use) > 0 ? 0 : helping_s(use->credit, rows.wall_s);
     }
     double all_s = all_calling_s + all_helping_s;
     list_each (use, uses->credits) {
@@ -227,12 +270,15 @@ struct region_rows region_rows_whole(const struct history *history, struct regio
         if (work.flops_source != FLOPS_BY_BLAS)
             continue;
         sum->flops_source = FLOPS_BY_BLAS;
-        if (credit->blas_flops)
-            sum->flops += (double)credit->blas_flops * (all_s > 0 ? all_calling_s / all_s : 1);
-        else if (all_s > 0)
-            sum->flops += blas_flops * helping_s(credit, rows.wall_s) / all_s;
+        double own = own_blas_flops(history, uses, use);
+        double share = own > 0     ? own * (all_s > 0 ? all_calling_s / all_s : 1)
+                       : all_s > 0 ? blas_flops * helping_s(credit, rows.wall_s) / all_s
+                                   : 0;
+        sum->flops += share;
+        sum->estimated_flops += all_estimated > 0 ? share * all_estimated / blas_flops : 0;
     }
     add_coverage(history, uses, &rows);
+    doubt_few_samples(history, &rows);
     return rows;
 }
 
@@ -243,7 +289,7 @@ struct region_rows region_rows_in_window(const struct history *history, struct r
     window_list inside = { 0 };
 
     list_each (use, uses->credits)
-        *list_add(&uses->listed_calls) = unfinished_call(history, uses, use);
+        *list_add(&uses->listed_calls) = unfinished_call(history, use);
     list_each (call, uses->listed_calls)
         if (window_length(window_overlap(*call, window)) > 0)
             *list_add(&inside) = window_overlap(*call, window);
@@ -255,7 +301,7 @@ struct region_rows region_rows_in_window(const struct history *history, struct r
     list_each (use, uses->credits) {
         struct thread_row *row = row_for(&rows, use->thread);
         struct tally *sum = &row->row.tally;
-        row->inside_s = fmax(row->inside_s, inside_cpu_s_within(history, uses, use, window));
+        row->inside_s = fmax(row->inside_s, inside_cpu_s_within(history, use, window));
         *sum = tally_within(&history->threads.at[use->thread], inside.at, inside.count);
         if (is_counted_by_arguments(history, uses))
             keep_only_blas_work(sum);

@@ -19,7 +19,7 @@ static struct ceiling peak_over(const struct code_row *row, const struct roofs *
     if (isnan(share))
         return (struct ceiling){ .mflops = NAN };
     enum roof roof = ROOF_SCALAR + width;
-    bool is_single = roof != ROOF_SCALAR && code_is_single(row);
+    bool is_single = roof != ROOF_SCALAR && code_precision(row) == PRECISION_SINGLE;
     return (struct ceiling){ roof, is_single, 1e3 * roofs->rates[roof] * (is_single ? 2 : 1) };
 }
 
@@ -42,6 +42,8 @@ static struct ceiling ceiling_of(const struct hot_function *function, const stru
     const struct code_row *row = &function->row;
     struct ceiling lowest = peak_over(row, roofs), slope;
 
+    if (code_precision(row) > PRECISION_SINGLE) /* a check measures no such peak */
+        return (struct ceiling){ 0 };
     if (function->bound == BOUND_BY_MEMORY)
         slope = slope_over(row, roofs, ROOF_MEMORY, is_parallel ? ROOF_MEMORY_SHARE : ROOF_MEMORY);
     else

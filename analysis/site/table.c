@@ -112,7 +112,8 @@ static void print_gaps(const struct site *site, size_t shown, FILE *out)
 static void print_sources(const struct site *site, size_t shown, FILE *out)
 {
     word_counts cpus = { 0 }, clocks = { 0 }, flops = { 0 };
-    bool has_lower = false, has_upper = false;
+    bool has_lower = false;
+    mark_set marks = 0;
     char *text = string_format("Sources: CORES ");
     for (const struct job *job = site->jobs.at; job < site->jobs.at + shown; job++) {
         count_word(&cpus, job->allowed_cpus_source);
@@ -120,12 +121,12 @@ static void print_sources(const struct site *site, size_t shown, FILE *out)
         count_word(&flops, tally_flops_source_name(&job->row.tally));
         has_lower |=
             job_flops_bound(job) == BOUND_LOWER || job_memory_bound(job) || job_cpu_bound(job);
-        has_upper |= job_flops_bound(job) == BOUND_UPPER || job->share_of_peak_bound;
+        marks |= 1U << job_flops_bound(job) | 1U << job->share_of_peak_bound;
     }
     if (has_lower)
         fputs(">= means at least: some of the job's arithmetic or processes were not counted.\n",
               out);
-    print_mark_legend(has_upper ? 1U << BOUND_UPPER : 0, out);
+    print_mark_legend(marks & ~(1U << BOUND_LOWER), out);
     append_words(&text, cpus, false);
     string_append(&text, "; GHz ");
     append_words(&text, clocks, false);

@@ -1,9 +1,14 @@
 #include "timeline/blas_sharing.h"
 
+#include "timeline/unfinished_calls.h"
+
+enum call_kind { SHORT_CALLS, LISTED_CALL, UNFINISHED_CALL };
+
 struct deposit {
     size_t thread;
     struct window window;
     double flops;
+    enum call_kind kind;
 };
 
 struct sharing {
@@ -30,7 +35,7 @@ static double helping_cpu_s(const struct thread_history *thread, struct window w
 }
 
 static void share(struct sharing *sharing, size_t caller, double caller_cpu_s, struct window window,
-                  double flops, bool is_listed)
+                  double flops, enum call_kind kind)
 {
     double total_s = caller_cpu_s, left = flops;
     for (size_t i = 0; i < sharing->helpers.count; i++) {
@@ -38,18 +43,18 @@ static void share(struct sharing *sharing, size_t caller, double caller_cpu_s, s
         sharing->weights[i] =
             helper == caller
                 ? 0
-                : helping_cpu_s(&sharing->history->threads.at[helper], window, is_listed);
+                : helping_cpu_s(&sharing->history->threads.at[helper], window, kind != SHORT_CALLS);
         total_s += sharing->weights[i];
     }
     for (size_t i = 0; i < sharing->helpers.count; i++)
         if (sharing->weights[i] > 0) {
             double part = flops * sharing->weights[i] / total_s;
             *list_add(&sharing->deposits) =
-                (struct deposit){ sharing->helpers.at[i], window, part };
+                (struct deposit){ sharing->helpers.at[i], window, part, kind };
             left -= part;
         }
     if (left > 0)
-        *list_add(&sharing->deposits) = (struct deposit){ caller, window, left };
+        *list_add(&sharing->deposits) = (struct deposit){ caller, window, left, kind };
 }
 
 static void share_calls_of(struct sharing *sharing, size_t caller)
@@ -59,7 +64,14 @@ static void share_calls_of(struct sharing *sharing, size_t caller)
         struct window window = history_window_of_call(sharing->history, call);
         if (call->is_outermost_blas && call->blas_flops && window.end_s >= window.start_s)
             share(sharing, caller, thread_history_tally(thread, window).cpu_s, window,
-                  (double)call->blas_flops, true);
+                  (double)call->blas_flops, LISTED_CALL);
+    }
+    list_each (credit, thread->log->credits) {
+        struct window open = unfinished_call_window(sharing->history, thread, credit);
+        double flops = unfinished_call_flops(sharing->history, thread, credit);
+        if (flops > 0)
+            share(sharing, caller, thread_history_tally(thread, open).cpu_s, open, flops,
+                  UNFINISHED_CALL);
     }
     if (!thread->log->totals.short_blas_flops)
         return;
@@ -75,7 +87,7 @@ static void share_calls_of(struct sharing *sharing, size_t caller)
     list_each (stretch, thread->stretches)
         if (stretch->short_blas_flops > 0)
             share(sharing, caller, stretch->tally.cpu_s * calling_share, stretch->window,
-                  stretch->short_blas_flops, false);
+                  stretch->short_blas_flops, SHORT_CALLS);
 }
 
 /* A thread that mostly makes calls of its own is not at work on the others' in between. */
@@ -101,12 +113,14 @@ void blas_share_flops(struct history *history)
     for (size_t i = 0; i < history->threads.count; i++)
         share_calls_of(&sharing, i);
 
-    list_each (deposit, sharing.deposits)
-        thread_history_add(&history->threads.at[deposit->thread],
-                           &(struct stretch){
-                               .window = deposit->window,
-                               .tally = { .flops = deposit->flops, .flops_source = FLOPS_BY_BLAS },
-                           });
+    list_each (deposit, sharing.deposits) {
+        struct stretch stretch = {
+            .window = deposit->window,
+            .tally = { .flops = deposit->flops, .flops_source = FLOPS_BY_BLAS },
+        };
+        stretch.tally.estimated_flops = deposit->kind == UNFINISHED_CALL ? deposit->flops : 0;
+        thread_history_add(&history->threads.at[deposit->thread], &stretch);
+    }
     list_each (thread, history->threads)
         thread_history_sort(thread);
     free(sharing.helpers.at);

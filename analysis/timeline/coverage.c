@@ -1,23 +1,28 @@
 #include "timeline/coverage.h"
 
+#include "timeline/unfinished_calls.h"
+
 #include <math.h>
 
 static const double crowded_queueing = 1.3, working_flops_per_s = 1e8;
 
-/* A BLAS call's FLOPs are recorded as it returns. This gives the start of the call that never did,
- * or INFINITY. */
+/* A BLAS call's FLOPs are recorded as it returns. This gives the start of a call that never did and
+ * has no estimate, or INFINITY. */
 static double unfinished_since_s(const struct history *history, const struct thread_history *thread)
 {
     double since_s = INFINITY;
     list_each (credit, thread->log->credits)
-        if (history->recording->regions.at[credit->region].is_blas && !isnan(credit->open_since_s))
+        if (history->recording->regions.at[credit->region].is_blas &&
+            !isnan(credit->open_since_s) && unfinished_call_flops(history, thread, credit) <= 0)
             since_s = fmin(since_s, history_time_of_offset(history, credit->open_since_s));
     return since_s;
 }
 
 static bool is_uncountable(const struct interpreter *interpreter, const struct sample *sample)
 {
-    return sample_code(interpreter->recording, sample).arithmetic_kinds & ARITHMETIC_UNCOUNTABLE;
+    const struct process_facts *facts = &interpreter->recording->process;
+    return process_counts_code(facts) && !facts->code_kinds &&
+           sample_code(interpreter->recording, sample).arithmetic_kinds & ARITHMETIC_16_BIT;
 }
 
 static bool rests_on_counters(const struct interpreter *interpreter, const struct sample *sample)

@@ -30,8 +30,8 @@ static void add_code_kind(struct tally *tally, struct code_facts code)
     tally->kind_s[code.kind] = tally_program_s(tally);
     tally->widest_bits = code.is_certain ? code.vector_bits : 0;
     /* Before the PC an instruction's prefix may be cut off, and addpd then reads as addps. */
-    double vote = tally_arithmetic_s(tally) * (code.is_certain ? 1 : doubtful_weight);
-    tally->single_minus_double_s = code.is_single ? vote : -vote;
+    tally->precision_s[code.precision] =
+        tally_arithmetic_s(tally) * (code.is_certain ? 1 : doubtful_weight);
 }
 
 /* An OpenMP runtime waits in many ways, and not all of them look like a spin. */

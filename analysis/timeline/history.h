@@ -33,6 +33,7 @@ struct history {
     const struct recording *recording;
     struct window life;
     bool marks_blas_work; /* its samples say whether they were work for a BLAS call */
+    bool has_few_samples; /* too few to vouch for its counted code: see thin_sampling.h */
     LIST(struct thread_history) threads;
 };
 

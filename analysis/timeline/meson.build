@@ -7,5 +7,7 @@ analysis_sources += files(
   'history.c',
   'readings.c',
   'tally.c',
+  'thin_sampling.c',
+  'unfinished_calls.c',
   'window.c',
 )

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { CACHED_CODES = 1 << 14, LEAST_ARITHMETIC_SAMPLES = 2, LEAST_JUDGED_CPU_NS = 1000000 };
-enum { LEAST_SAMPLES_FOR_NO_CODE_FLOPS = 5 };
+enum { LEAST_SAMPLES_FOR_NO_CODE_FLOPS = 5, LEAST_MASKED_SAMPLES = 3 };
 
 static const double slowest_ghz = 0.01, fastest_ghz = 10;
 
@@ -89,7 +89,7 @@ static bool has_events_for(const struct recording *recording, bool trades_counte
     unsigned kinds = sample_code(recording, sample).arithmetic_kinds;
     if (trades_counters)
         return !sample->lacks_counter;
-    return !(kinds & (counted ? ~counted : ARITHMETIC_UNCOUNTABLE));
+    return !(kinds & (counted ? ~counted : ARITHMETIC_16_BIT));
 }
 
 bool counters_cover(const struct interpreter *interpreter, const struct sample *sample)
@@ -134,6 +134,20 @@ bool readings_show_stuck_flop_counters(const struct recording *recording)
         if (is_counting(&log->totals) && !(log->totals.void_events & events))
             arithmetic += samples_in_counted_arithmetic(recording, log);
     return arithmetic >= LEAST_ARITHMETIC_SAMPLES;
+}
+
+/* FLOP events count the idle lanes of a masked operation too. */
+static bool counters_see_masks(const struct recording *recording, const struct thread_log *log)
+{
+    size_t arithmetic = 0, masked = 0;
+    if (recording->process.flops_mode != FLOPS_COUNTERS)
+        return false;
+    list_each (sample, log->samples) {
+        struct code_facts code = sample_code(recording, sample);
+        arithmetic += code.is_certain;
+        masked += code.is_masked;
+    }
+    return masked >= LEAST_MASKED_SAMPLES && (double)masked > TOLERATED_GAP * (double)arithmetic;
 }
 
 static int event_with_role(const struct interpreter *interpreter, enum event_role role)
@@ -187,7 +201,7 @@ static void heed_notes(struct interpreter *interpreter)
     list_each (note, interpreter->recording->notes) {
         interpreter->copying_failed |= note->code == NOTE_NO_CODE_COUNT;
         interpreter->counters_overcount |= note->code == NOTE_FLOPS_INEXACT;
-        interpreter->code_overcounts |= note->code == NOTE_CODE_MASKED;
+        interpreter->code_counts_idle_lanes |= note->code == NOTE_CODE_MASKED;
         interpreter->lacks_events |= note_makes_flops_partial(note, facts);
     }
 }
@@ -245,6 +259,7 @@ struct interpreter interpreter_for(const struct recording *recording, const stru
     interpreter.user_only_cycles =
         interpreter.cycles >= 0 && !recording->events[interpreter.cycles].counts_kernel;
     heed_notes(&interpreter);
+    interpreter.counters_count_idle_lanes = counters_see_masks(recording, log);
     enum flops_source source = flops_source_of(&interpreter, flop_counters_are_stuck);
     interpreter.has_flops_source = source != FLOPS_BY_NOTHING;
     interpreter.flops_source = is_evidence(recording, source, totals) ? source : FLOPS_BY_NOTHING;
@@ -293,8 +308,10 @@ static void interpret_flops(const struct interpreter *interpreter, const struct 
     if (process_counts_code(&interpreter->recording->process))
         tally->code_flops = (double)(after->code_flops - before->code_flops);
     tally->flops = by_counters + tally->code_flops;
-    tally->may_overcount = (by_counters > 0 && interpreter->counters_overcount) ||
-                           (tally->code_flops > 0 && interpreter->code_overcounts);
+    tally->counts_idle_lanes = (by_counters > 0 && interpreter->counters_count_idle_lanes) ||
+                               (tally->code_flops > 0 && interpreter->code_counts_idle_lanes);
+    tally->may_overcount =
+        tally->counts_idle_lanes || (by_counters > 0 && interpreter->counters_overcount);
     tally->lacks_events = interpreter->lacks_events;
 }
 

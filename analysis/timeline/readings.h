@@ -21,7 +21,7 @@ struct interpreter {
     enum flops_source flops_source; /* FLOPS_BY_NOTHING unless its count, even 0, is evidence */
     bool has_flops_source;          /* something was counting, whatever came of it */
     bool copying_failed;            /* some code that was to be counted could not be */
-    bool counters_overcount, code_overcounts, lacks_events;
+    bool counters_overcount, counters_count_idle_lanes, code_counts_idle_lanes, lacks_events;
     uint32_t void_events; /* a bit for each event with no usable count */
     unsigned faults;
 };

@@ -60,6 +60,7 @@ void tally_add(struct tally *restrict sum, const struct tally *restrict part, do
         (part->flops_source && flops_besides_code(part) * share > flops_besides_code(sum)))
         sum->flops_source = part->flops_source;
     sum->may_overcount |= part->may_overcount;
+    sum->counts_idle_lanes |= part->counts_idle_lanes;
     sum->lacks_events |= part->lacks_events;
     sum->has_mpi |= part->has_mpi;
     if (part->widest_bits > sum->widest_bits)
@@ -159,7 +160,8 @@ double tally_flops(const struct tally *tally)
         return NAN;
     if (tally->flops > 0 || tally->flops_source == FLOPS_GIVEN)
         return tally->flops;
-    return tally->flops_source == FLOPS_BY_BLAS || tally_misses_arithmetic(tally) ? NAN : 0;
+    bool is_in_doubt = tally_misses_arithmetic(tally) || tally_lacks_samples(tally);
+    return tally->flops_source == FLOPS_BY_BLAS || is_in_doubt ? NAN : 0;
 }
 
 double tally_flops_per_cycle(const struct tally *tally)
@@ -192,6 +194,14 @@ double tally_kind_share(const struct tally *tally, enum code_kind kind)
 double tally_arithmetic_s(const struct tally *tally)
 {
     return tally->kind_s[CODE_VECTOR] + tally->kind_s[CODE_SCALAR];
+}
+
+enum precision main_precision(const double amounts[PRECISIONS])
+{
+    enum precision main = PRECISION_DOUBLE;
+    for (enum precision precision = 0; precision < PRECISIONS; precision++)
+        main = amounts[precision] > amounts[main] ? precision : main;
+    return main;
 }
 
 double tally_working_s(const struct tally *tally)
@@ -239,12 +249,19 @@ bool tally_misses_arithmetic(const struct tally *tally)
             coverage->gap_s[GAP_UNSAMPLED] > 0);
 }
 
+bool tally_lacks_samples(const struct tally *tally)
+{
+    return tally->thinly_sampled_s > tally->cpu_s / 2 && tally->code_flops >= tally->flops / 2;
+}
+
 enum flops_bound tally_flops_bound(const struct tally *tally)
 {
     if (isnan(tally_flops(tally)) || tally->flops_source == FLOPS_GIVEN)
         return BOUND_NONE;
-    if (tally->lacks_events || tally_misses_arithmetic(tally))
+    if (tally->lacks_events || tally_misses_arithmetic(tally) || tally_lacks_samples(tally))
         return BOUND_LOWER;
+    if (tally->estimated_flops > TOLERATED_GAP * tally->flops)
+        return BOUND_ESTIMATE;
     return tally->may_overcount ? BOUND_UPPER : BOUND_NONE;
 }
 
@@ -327,7 +344,8 @@ const char *tally_flops_source_name(const struct tally *tally)
     return names[tally_flops_source(tally)];
 }
 
-const char *const flops_bound_names[] = { [BOUND_LOWER] = "lower", [BOUND_UPPER] = "upper" };
+const char *const precision_names[PRECISIONS] = { "double", "single", "half", "bf16" };
+const char *const flops_bound_names[] = { NULL, "lower", "upper", "estimate" };
 
 const char *tally_flops_bound_name(const struct tally *tally)
 {

@@ -27,11 +27,13 @@ enum flops_source {
     FLOPS_SOURCES,
 };
 
-/* The side of the truth on which a count lies. */
-enum flops_bound { BOUND_NONE, BOUND_LOWER, BOUND_UPPER };
+/* The side of the truth on which a count lies. An estimate may lie on either. */
+enum flops_bound { BOUND_NONE, BOUND_LOWER, BOUND_UPPER, BOUND_ESTIMATE };
 
-/* NULL, "lower" and "upper". */
+/* NULL for BOUND_NONE. */
 extern const char *const flops_bound_names[];
+
+extern const char *const precision_names[PRECISIONS];
 
 /* Why some arithmetic is not in the count. */
 enum flops_gap {
@@ -41,11 +43,11 @@ enum flops_gap {
     GAP_LEFT_ALONE,      /* its code is not safe to copy */
     GAP_WITHDRAWN,       /* its code cost too much to count */
     GAP_COPYING_FAILED,  /* the system refused, or there was no more room */
-    GAP_UNFINISHED_CALL, /* its BLAS call never returned */
+    GAP_UNFINISHED_CALL, /* its BLAS call never returned, and has no estimate */
     GAP_UNSAMPLED,       /* brief threads took the time, and no sample says what they did */
     GAP_NO_SOURCE,       /* nothing counted FLOPs in its thread */
     GAP_COUNTERS_OFF,    /* the counters were with another user, or on another kind of core */
-    GAP_UNCOUNTABLE,     /* it was half-precision or AMX arithmetic, which no source counts */
+    GAP_UNCOUNTABLE,     /* it was 16-bit arithmetic, which an older tacho did not count */
     FLOPS_GAPS,
 };
 
@@ -75,20 +77,23 @@ struct tally {
     double uncounted_s;       /* CPU time for which the counters were off the PMU */
     double instructions, instruction_cycles;
     double flops;
-    double code_flops; /* the part of those that counted code gave */
+    double code_flops;      /* the part of those that counted code gave */
+    double estimated_flops; /* the part that unfinished calls are taken to have done */
     struct coverage coverage;
-    double kind_s[CODE_KINDS];    /* sampled CPU time, without tacho's own */
-    double single_minus_double_s; /* single-precision arithmetic minus double */
-    double slowed_by_counting_s;  /* CPU time in code so short that its counter slows it */
-    double copying_s, hooks_s;    /* tacho's own parts of the CPU time */
-    double mpi_s;                 /* sampled CPU time in MPI */
-    double runtime_s;             /* that in MPI or an OpenMP runtime, unless it is CODE_SPIN */
+    double thinly_sampled_s;        /* CPU time with too few samples to vouch for counted code */
+    double kind_s[CODE_KINDS];      /* sampled CPU time, without tacho's own */
+    double precision_s[PRECISIONS]; /* that in arithmetic, with little weight where in doubt */
+    double slowed_by_counting_s;    /* CPU time in code so short that its counter slows it */
+    double copying_s, hooks_s;      /* tacho's own parts of the CPU time */
+    double mpi_s;                   /* sampled CPU time in MPI */
+    double runtime_s;               /* that in MPI or an OpenMP runtime, unless it is CODE_SPIN */
     double samples;
     unsigned short flops_source; /* counted code may add to it: see tally_flops_source */
     unsigned short widest_bits;
-    bool may_overcount; /* its source counts some operations more than once, or too wide */
-    bool lacks_events;  /* some FLOP events were not counted, and samples cannot tell which */
-    bool has_mpi;       /* its process had loaded MPI */
+    bool may_overcount;     /* its source counts some operations more than once, or too wide */
+    bool counts_idle_lanes; /* that is why */
+    bool lacks_events;      /* some FLOP events were not counted, and samples cannot tell which */
+    bool has_mpi;           /* its process had loaded MPI */
 };
 
 struct row {
@@ -135,6 +140,9 @@ double tally_flops_per_cycle(const struct tally *tally);
 double tally_kind_share(const struct tally *tally, enum code_kind kind);
 double tally_arithmetic_s(const struct tally *tally);
 
+/* The precision that has the largest of these amounts. */
+enum precision main_precision(const double amounts[PRECISIONS]);
+
 /* CPU time that was not tacho's own, and the part of it whose kind of code is known. */
 double tally_program_s(const struct tally *tally);
 double tally_classed_s(const struct tally *tally);
@@ -152,6 +160,9 @@ bool tally_has_counter_gap(const struct tally *tally);
 
 /* Whether more arithmetic went uncounted than a stray sample explains. */
 bool tally_misses_arithmetic(const struct tally *tally);
+
+/* Whether the count is mostly of counted code, and has too few samples to be sure of it. */
+bool tally_lacks_samples(const struct tally *tally);
 
 /* BOUND_NONE for a whole count, and where there is no count. */
 enum flops_bound tally_flops_bound(const struct tally *tally);

@@ -12,7 +12,8 @@ enum code_kind { CODE_OTHER, CODE_VECTOR, CODE_SCALAR, CODE_SPIN, CODE_KINDS, CO
 
 struct code_facts {
     uint8_t kind;
-    bool is_single;
+    uint8_t precision; /* enum precision */
+    bool is_masked;
     bool is_certain; /* arithmetic was about to run, with no branch in between */
     uint16_t vector_bits;
     uint16_t arithmetic_kinds; /* of enum arithmetic_kind */

@@ -103,6 +103,7 @@ struct record_header {
     struct cpu_allowance cpus;
     uint32_t runtimes; /* of enum runtime_flag, as of the latest sample */
     char kernel_release[60];
+    uint16_t code_kinds; /* of enum arithmetic_kind: those that counted code is to count */
 };
 
 enum {
@@ -251,6 +252,8 @@ struct record_credit {
         own_code_flops;  /* counted during the thread's own calls; the reading leaves them out */
     uint64_t off_cpu_ns; /* the part of its own calls for which the thread did not run */
     uint64_t has_off_cpu;
+    uint64_t
+        open_flops; /* that its latest call has once it returns, if it is the outermost BLAS call */
     uint64_t reading[];
 };
 

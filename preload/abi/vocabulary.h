@@ -3,6 +3,8 @@
 #ifndef TACHO_ABI_VOCABULARY_H
 #define TACHO_ABI_VOCABULARY_H
 
+#include <stdbool.h>
+
 enum {
     MAX_COUNTED_EVENTS = 24,
     SAMPLE_CODE_BYTES = 48, /* how much machine code a sample holds */
@@ -32,10 +34,14 @@ enum arithmetic_kind {
     ARITHMETIC_256_SINGLE = 1 << 6,
     ARITHMETIC_512_DOUBLE = 1 << 7,
     ARITHMETIC_512_SINGLE = 1 << 8,
-    ALL_ARITHMETIC = (1 << 9) - 1,   /* that code can be counted for */
-    ARITHMETIC_UNCOUNTABLE = 1 << 9, /* half precision and AMX, which no source counts */
-    ARITHMETIC_SCALABLE = 1 << 10,   /* Arm's SVE */
+    ARITHMETIC_HALF = 1 << 9,
+    ARITHMETIC_SCALABLE = 1 << 10, /* Arm's SVE */
+    ARITHMETIC_BF16 = 1 << 11,     /* dot products, of vectors or of AMX tiles */
+    ARITHMETIC_16_BIT = ARITHMETIC_HALF | ARITHMETIC_BF16,
+    ALL_ARITHMETIC = ((1 << 9) - 1) | ARITHMETIC_16_BIT, /* that code can be counted for */
 };
+
+enum precision { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISION_HALF, PRECISION_BF16, PRECISIONS };
 
 /* What counted code measures of each function. */
 enum work_measure {
@@ -49,6 +55,8 @@ enum work_measure {
     WORK_ACCESSES, /* loads and stores */
     WORK_BYTES_LOADED,
     WORK_BYTES_STORED,
+    WORK_HALF_FLOPS, /* these two are like WORK_SINGLE_FLOPS */
+    WORK_BF16_FLOPS,
     WORK_MEASURES,
     FLOP_WIDTHS = WORK_512_FLOPS + 1,
 };
@@ -60,6 +68,19 @@ static inline enum work_measure work_measure_of_width(unsigned bits)
            : bits >= 256 ? WORK_256_FLOPS
            : bits        ? WORK_128_FLOPS
                          : WORK_SCALAR_FLOPS;
+}
+
+/* Double precision has no measure: it is the rest. */
+static inline enum work_measure work_measure_of_precision(enum precision precision)
+{
+    return precision == PRECISION_SINGLE ? WORK_SINGLE_FLOPS
+           : precision == PRECISION_HALF ? WORK_HALF_FLOPS
+                                         : WORK_BF16_FLOPS;
+}
+
+static inline bool work_measure_is_flops(enum work_measure measure)
+{
+    return measure <= WORK_SINGLE_FLOPS || measure == WORK_HALF_FLOPS || measure == WORK_BF16_FLOPS;
 }
 
 enum event_role {
@@ -87,6 +108,8 @@ enum cpu_feature {
     CPU_AVX512 = 1 << 2,
     CPU_VIRTUAL = 1 << 3,
     CPU_AMX = 1 << 4,
+    CPU_ONE_512_BIT_UNIT = 1 << 5, /* as measured; without either, that is unknown */
+    CPU_TWO_512_BIT_UNITS = 1 << 6,
 };
 
 /* The parallel runtimes that a process has loaded. Without the first, that is unknown. */
@@ -107,7 +130,7 @@ enum note_code {
     NOTE_SYMBOL_SIMILAR, /* reason: a symbol that nearly matches */
     NOTE_NO_HOOKS,       /* reason: why no function can be hooked */
     NOTE_NO_CODE_COUNT,  /* reason: why code cannot be counted */
-    NOTE_CODE_MASKED,    /* masked AVX-512 operations are being counted at full width */
+    NOTE_CODE_MASKED,    /* idle lanes, of masked operations or of tiles, are being counted */
     NOTE_RUNTIME_LEFT_ALONE, /* subject: Java, node, .NET or Go, whose code is not touched */
     NOTE_PROGRAM_SEARCHED,   /* for symbols; subject: its path; number: whether it is stripped */
     NOTE_SYMBOL_SPLIT,       /* number: a pattern that matches a function with a .part */

@@ -73,6 +73,10 @@ struct sampled_code code_counter_observe(uintptr_t pc, const uint8_t *code, enum
  * `turn` should differ from sample to sample. */
 uintptr_t code_counter_data_address(const ucontext_t *context, unsigned turn);
 
+/* From a sample: from now on, the block that the thread is in counts as many FLOPs as its masks and
+ * tiles now allow. */
+void code_counter_weigh_lanes(const ucontext_t *context);
+
 /* From a sample at pc: stops counting brief blocks. */
 void code_counter_withdraw_brief_blocks(uintptr_t pc);
 

@@ -35,6 +35,9 @@ uint32_t cpu_initialise(void);
 
 void cpu_describe(struct record_cpu *cpu);
 
+/* Adds what only timing can tell. From a sample, since it overwrites the vector registers. */
+void cpu_measure_units(struct record_cpu *cpu);
+
 /* The largest cache that the calling core uses. Zero if that cannot be told. */
 struct record_cache cpu_last_cache(void);
 

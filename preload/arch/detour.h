@@ -68,6 +68,9 @@ static inline uintptr_t diverted_argument(const struct diverted_call *call, unsi
     return index < 6 ? call->arguments[index] : call->stack_arguments[index - 6];
 }
 
+/* The bits of the first or the second floating-point argument, from within detour_entered. */
+uint64_t diverted_real_argument(bool is_second);
+
 /* The stub for calls that return to this address, or 0 when all are taken. */
 uintptr_t detour_return_stub(uintptr_t return_address);
 
@@ -77,7 +80,7 @@ uintptr_t detour_stub_return_address(uintptr_t stub);
 /* Whether the address is in a return stub or in the code that leads to and from one. */
 bool detour_is_stub_code(uintptr_t address);
 
-/* Supplied by the user of this interface. They must not touch a vector register. */
+/* Supplied by the user of this interface. They must not change a vector register. */
 void detour_entered(struct diverted_call *call);
 void detour_returned(uintptr_t return_slot);
 

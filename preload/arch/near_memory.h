@@ -10,7 +10,8 @@
 
 #include "base/span.h"
 
-/* Writable memory that a jump from anywhere in the code can reach, or NULL. */
+/* Writable memory that a jump from anywhere in the code, or in its first 2 GB, can reach; or NULL.
+ */
 void *near_memory_map(struct span code, size_t bytes);
 
 /* The same at this very place, for the code at an address. False if it is not to be had. */

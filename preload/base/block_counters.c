@@ -45,6 +45,14 @@ void block_counters_take_in_quick(struct block_counts *counts, const uint64_t *q
         counts->counts[quick_counters[i]] = __atomic_load_n(&quick_counts[i], __ATOMIC_RELAXED);
 }
 
+void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES])
+{
+    for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
+        if (work_measure_is_flops(measure))
+            __atomic_store_n(&table->counters[counter].weights[measure], work[measure],
+                             __ATOMIC_RELAXED);
+}
+
 unsigned block_counters_function_count(void)
 {
     return function_count;

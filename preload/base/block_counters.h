@@ -48,6 +48,9 @@ void block_counters_commit(const struct counted_function *function);
 /* Gives one of those counters a thread-local count. Returns its index, or NOT_QUICK. */
 int8_t block_counters_make_quick(unsigned counter);
 
+/* From any thread: takes a committed counter's FLOPs, and nothing else, from these amounts. */
+void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES]);
+
 unsigned block_counters_function_count(void);
 
 struct collected_work {

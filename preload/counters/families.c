@@ -61,7 +61,7 @@ static const struct flop_event neoverse_flops[] = {
 enum {
     EVERY_DOUBLE = ARITHMETIC_SCALAR_DOUBLE | ARITHMETIC_128_DOUBLE | ARITHMETIC_256_DOUBLE |
                    ARITHMETIC_512_DOUBLE,
-    EVERY_SINGLE = ALL_ARITHMETIC & ~EVERY_DOUBLE & ~ARITHMETIC_X87,
+    EVERY_SINGLE = ALL_ARITHMETIC & ~EVERY_DOUBLE & ~ARITHMETIC_X87 & ~ARITHMETIC_16_BIT,
 };
 #define EVERY_KIND EVERY_DOUBLE | EVERY_SINGLE, "both precisions at every width"
 
@@ -73,8 +73,9 @@ static const struct flop_event zen1_flops[] = {
     { .weight = 0 },
 };
 
+/* From Zen 4, the first to have it, this counts bf16 too. */
 static const struct flop_event zen_flops[] = {
-    { { "RETIRED_SSE_AVX_FLOPS:ANY" }, 1, EVERY_KIND },
+    { { "RETIRED_SSE_AVX_FLOPS:ANY" }, 1, ARITHMETIC_BF16 | EVERY_KIND },
     { .weight = 0 },
 };
 

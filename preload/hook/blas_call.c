@@ -1,8 +1,9 @@
 #include "hook/blas_call.h"
 
+#include "abi/ascii.h"
 #include "hook/calls.h"
 
-enum { CBLAS_LEFT = 141 };
+enum { CBLAS_NOT_TRANSPOSED = 111, CBLAS_LEFT = 141 };
 
 struct reader {
     struct calls_state *calls;
@@ -56,9 +57,55 @@ static uint64_t dimension(struct reader *reader, unsigned number)
 static bool is_on_left(struct reader *reader, unsigned number)
 {
     if (!number || reader->is_cblas)
-        return integer(reader, number) == CBLAS_LEFT;
+        return integer(reader, number) == CBLAS_LEFT ||
+               integer(reader, number) == CBLAS_NOT_TRANSPOSED;
     const char *side = pointer(reader, number, 1);
-    return side && (*side == 'L' || *side == 'l');
+    return side && (ascii_lower(*side) == 'l' || ascii_lower(*side) == 'n');
+}
+
+enum scalar { SCALAR_ZERO, SCALAR_ONE, SCALAR_OTHER };
+
+/* By its bits, since a hook may use no floating point. */
+static enum scalar scalar_of(uint64_t bits, bool is_single)
+{
+    uint64_t one = is_single ? 0x3f800000 : UINT64_C(0x3ff0000000000000);
+    bits = is_single ? (uint32_t)bits : bits;
+    if (!(bits << (is_single ? 33 : 1)))
+        return SCALAR_ZERO;
+    return bits == one ? SCALAR_ONE : SCALAR_OTHER;
+}
+
+static enum scalar scalar_at(struct reader *reader, uintptr_t address, bool is_single)
+{
+    uint64_t bits = 0;
+    size_t bytes = is_single ? sizeof(float) : sizeof(double);
+    if (address % sizeof(float) || !is_readable(reader->calls, address) ||
+        !is_readable(reader->calls, address + bytes - 1))
+        return SCALAR_OTHER;
+    if (is_single)
+        bits = *(const uint32_t *)address;
+    else
+        __builtin_memcpy(&bits, (const void *)address, sizeof bits);
+    return scalar_of(bits, is_single);
+}
+
+/* Alpha or beta. CBLAS passes a real one by value, in the next floating-point register. */
+static enum scalar factor(struct reader *reader, struct blas_name name, bool is_beta)
+{
+    const struct blas_routine *routine = name.routine;
+    bool alpha_is_real = !name.is_complex || routine->has_real_alpha;
+    bool is_real = is_beta ? !name.is_complex || routine->has_real_beta : alpha_is_real;
+    size_t part_bytes = name.is_complex ? name.element_bytes / 2 : name.element_bytes;
+    bool is_single = part_bytes == sizeof(float);
+
+    if (name.is_cblas && is_real)
+        return scalar_of(diverted_real_argument(is_beta && alpha_is_real), is_single);
+    uintptr_t address = argument(reader, is_beta ? routine->beta : routine->alpha);
+    enum scalar real_part = scalar_at(reader, address, is_single);
+    return is_real || real_part == SCALAR_OTHER ||
+                   scalar_at(reader, address + part_bytes, is_single) == SCALAR_ZERO
+               ? real_part
+               : SCALAR_OTHER;
 }
 
 void blas_call_describe(struct thread *thread, const struct diverted_call *call,
@@ -67,12 +114,19 @@ void blas_call_describe(struct thread *thread, const struct diverted_call *call,
 {
     const struct blas_routine *routine = name.routine;
     struct reader reader = { calls_of(thread), call, name.is_cblas, false };
-    struct blas_shape shape = { dimension(&reader, routine->m), dimension(&reader, routine->n),
-                                dimension(&reader, routine->k),
-                                is_on_left(&reader, routine->side) };
+    struct blas_shape shape = {
+        .m = dimension(&reader, routine->m),
+        .n = dimension(&reader, routine->n),
+        .k = dimension(&reader, routine->k),
+        .on_left = is_on_left(&reader, routine->side),
+        .has_zero_alpha = routine->alpha && factor(&reader, name, false) == SCALAR_ZERO,
+    };
+    shape.has_scaling_beta =
+        shape.has_zero_alpha && routine->beta && factor(&reader, name, true) == SCALAR_OTHER;
     bool is_query = integer(&reader, routine->workspace) == -1;
 
     frame->blas_flops = reader.failed || is_query ? 0 : blas_flops(name, shape);
+    frame->credit->open_flops = is_outermost ? frame->blas_flops : 0;
     if (routine->may_stop_early)
         frame->blas_status = pointer(&reader, routine->arguments, sizeof(int32_t));
     if (!is_outermost)

@@ -11,6 +11,7 @@ enum {
     FUNCTION_SLOTS = 1024,
     MAX_PROBES = 16,
     LEAST_THREADED_FLOPS = 16000, /* no library wakes its workers for less */
+    LEAST_LONG_FLOPS = 100000000, /* a worker may get its first sample during such a call */
     SAMPLES_OF_DOUBT = 3,
     PATIENCE_MS = 200,
 };
@@ -25,8 +26,11 @@ static struct function {
     _Atomic unsigned samples_beside;
 } functions[FUNCTION_SLOTS];
 
+/* The workers' spans are open while open_threaded_calls is not 0. It changes from or to 0 only
+ * under the lock, so no call can begin while they are still being opened or closed. */
 static struct lock workers_lock;
-static _Atomic unsigned worker_count, open_threaded_calls;
+static struct thread *_Atomic workers;
+static _Atomic unsigned open_threaded_calls;
 
 void blas_overlap_add_module(const struct module *module)
 {
@@ -52,28 +56,72 @@ static void close_span(struct overlap_span *span, uint64_t count)
 static uint64_t flops_of(const struct overlap_span *span, uint64_t count)
 {
     bool is_open = __atomic_load_n(&span->is_open, __ATOMIC_ACQUIRE);
-    return span->flops + (is_open ? count - span->count_at_start : 0);
+    uint64_t count_at_start = __atomic_load_n(&span->count_at_start, __ATOMIC_ACQUIRE);
+    return span->flops + (is_open && count > count_at_start ? count - count_at_start : 0);
 }
 
-static __attribute__((noinline)) void for_each_worker(void (*change)(struct overlap_span *,
-                                                                     uint64_t))
+static struct overlap_state *overlap_of(const struct thread *thread)
 {
-    const struct thread *thread;
+    return &calls_of(thread)->overlap;
+}
+
+static void for_each_worker(void (*change)(struct overlap_span *, uint64_t))
+{
+    for (const struct thread *thread = workers; thread; thread = overlap_of(thread)->next_worker)
+        change(&overlap_of(thread)->as_worker, code_counters_blas(thread->meter.code_counters));
+}
+
+/* False if the lock is not to be had. */
+static __attribute__((noinline)) bool begin_threaded_call(void)
+{
+    for (unsigned open = open_threaded_calls; open;)
+        if (atomic_compare_exchange_weak(&open_threaded_calls, &open, open + 1))
+            return true;
+    if (!lock_within(&workers_lock, PATIENCE_MS))
+        return false;
+    if (!open_threaded_calls)
+        for_each_worker(open_span);
+    open_threaded_calls++;
+    lock_release(&workers_lock);
+    return true;
+}
+
+static __attribute__((noinline)) void end_threaded_call(void)
+{
+    for (unsigned open = open_threaded_calls; open > 1;)
+        if (atomic_compare_exchange_weak(&open_threaded_calls, &open, open - 1))
+            return;
+    bool locked = lock_within(&workers_lock, PATIENCE_MS);
+    if (!--open_threaded_calls && locked)
+        for_each_worker(close_span);
+    if (locked)
+        lock_release(&workers_lock);
+}
+
+/* If the lock is busy, the next sample tries again. */
+static void become_worker(struct thread *thread)
+{
+    struct overlap_state *state = overlap_of(thread);
     if (!lock_try(&workers_lock))
         return;
-    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
-        if (calls_of(thread)->overlap.is_worker)
-            change(&calls_of(thread)->overlap.as_worker,
-                   code_counters_blas(thread->meter.code_counters));
+    if (open_threaded_calls)
+        open_span(&state->as_worker, code_counters_blas(&code_counters));
+    state->is_worker = true;
+    state->next_worker = workers;
+    workers = thread;
     lock_release(&workers_lock);
 }
 
 static __attribute__((noinline)) void stop_being_worker(struct thread *thread)
 {
-    struct overlap_state *state = &calls_of(thread)->overlap;
+    struct overlap_state *state = overlap_of(thread);
     bool locked = lock_within(&workers_lock, PATIENCE_MS);
+    struct thread *_Atomic *link = &workers;
+    while (*link && *link != thread)
+        link = &overlap_of(*link)->next_worker;
+    if (*link)
+        *link = state->next_worker;
     state->is_worker = false;
-    worker_count--;
     if (thread->meter.code_counters == &code_counters)
         close_span(&state->as_worker, code_counters_blas(&code_counters));
     if (locked)
@@ -87,22 +135,22 @@ static uint64_t own_count(void)
 
 void blas_overlap_begin_call(struct thread *thread, uint64_t flops)
 {
-    struct overlap_state *state = &calls_of(thread)->overlap;
+    struct overlap_state *state = overlap_of(thread);
     state->has_called = true;
     if (state->is_worker)
         stop_being_worker(thread);
     open_span(&state->as_caller, own_count());
-    state->may_use_workers = worker_count && flops >= LEAST_THREADED_FLOPS;
-    if (state->may_use_workers && !open_threaded_calls++)
-        for_each_worker(open_span);
+    bool may_have_workers = workers || (flops >= LEAST_LONG_FLOPS && code_counter_has_copies);
+    state->may_use_workers =
+        may_have_workers && flops >= LEAST_THREADED_FLOPS && begin_threaded_call();
 }
 
 void blas_overlap_end_call(struct thread *thread)
 {
-    struct overlap_state *state = &calls_of(thread)->overlap;
+    struct overlap_state *state = overlap_of(thread);
     close_span(&state->as_caller, own_count());
-    if (state->may_use_workers && !--open_threaded_calls)
-        for_each_worker(close_span);
+    if (state->may_use_workers)
+        end_threaded_call();
     state->may_use_workers = false;
 }
 
@@ -147,7 +195,7 @@ static bool is_blas_code(uintptr_t pc, enum blas_activity activity)
 
 void blas_overlap_sample(struct thread *thread, uintptr_t pc, struct blas_context *context)
 {
-    struct overlap_state *state = &calls_of(thread)->overlap;
+    struct overlap_state *state = overlap_of(thread);
     if (!module_count)
         return;
     bool is_blas = is_blas_code(pc, context->activity);
@@ -156,15 +204,13 @@ void blas_overlap_sample(struct thread *thread, uintptr_t pc, struct blas_contex
     context->works_for_call =
         context->activity == IN_OWN_BLAS_CALL ||
         (context->activity == BESIDE_BLAS_CALL && is_blas && !state->has_called);
-    if (!state->has_called && !state->is_worker && is_blas && code_counter_has_copies) {
-        state->is_worker = true;
-        worker_count++;
-    }
+    if (!state->has_called && !state->is_worker && is_blas && code_counter_has_copies)
+        become_worker(thread);
 }
 
 uint64_t blas_overlap_flops(const struct thread *thread)
 {
-    const struct overlap_state *state = &calls_of(thread)->overlap;
+    const struct overlap_state *state = overlap_of(thread);
     const struct code_counters *counters = thread->meter.code_counters;
     return flops_of(&state->as_caller, code_counters_total(counters)) +
            flops_of(&state->as_worker, code_counters_blas(counters));
@@ -172,12 +218,13 @@ uint64_t blas_overlap_flops(const struct thread *thread)
 
 void blas_overlap_release(struct thread *thread)
 {
-    if (calls_of(thread)->overlap.is_worker)
+    if (overlap_of(thread)->is_worker)
         stop_being_worker(thread);
 }
 
 void blas_overlap_after_fork(void)
 {
     workers_lock = (struct lock){ 0 };
+    workers = NULL;
     open_threaded_calls = 0;
 }

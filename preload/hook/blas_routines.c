@@ -11,6 +11,21 @@ static uint64_t smaller(struct blas_shape s)
     return s.m < s.n ? s.m : s.n;
 }
 
+static uint64_t full(struct blas_shape s)
+{
+    return s.m * s.n;
+}
+
+static uint64_t triangle(struct blas_shape s)
+{
+    return s.n * (s.n + 1) / 2;
+}
+
+static uint64_t vector(struct blas_shape s)
+{
+    return s.on_left ? s.m : s.n;
+}
+
 static uint64_t gemm(struct blas_shape s)
 {
     return 2 * s.m * s.n * s.k;
@@ -101,22 +116,27 @@ static uint64_t ormqr(struct blas_shape s)
     return s.k > order ? 0 : 2 * other * s.k * (2 * order - s.k);
 }
 
+#define SCALES(a, b, elements) .alpha = (a), .beta = (b), .result_elements = (elements)
+
 static const struct blas_routine routines[] = {
-    { "gemm", gemm, 13, .m = 3, .n = 4, .k = 5 },
-    { "gemm3m", gemm, 13, .m = 3, .n = 4, .k = 5 },
-    { "gemmt", syrk, 13, .n = 4, .k = 5 },
-    { "symm", symm, 12, .m = 3, .n = 4, .side = 1 },
-    { "hemm", symm, 12, .m = 3, .n = 4, .side = 1 },
-    { "syrk", syrk, 10, .n = 3, .k = 4 },
-    { "herk", syrk, 10, .n = 3, .k = 4 },
-    { "syr2k", syr2k, 12, .n = 3, .k = 4 },
-    { "her2k", syr2k, 12, .n = 3, .k = 4 },
-    { "trmm", trmm, 11, .m = 5, .n = 6, .side = 1 },
-    { "trsm", trmm, 11, .m = 5, .n = 6, .side = 1 },
-    { "gemv", gemv, 11, .m = 2, .n = 3 },
-    { "ger", gemv, 9, .m = 1, .n = 2 },
-    { "geru", gemv, 9, .m = 1, .n = 2 },
-    { "gerc", gemv, 9, .m = 1, .n = 2 },
+    { "gemm", gemm, 13, .m = 3, .n = 4, .k = 5, SCALES(6, 11, full) },
+    { "gemm3m", gemm, 13, .m = 3, .n = 4, .k = 5, SCALES(6, 11, full),
+      .takes_three_products = true },
+    { "gemmt", syrk, 13, .n = 4, .k = 5, SCALES(6, 11, triangle) },
+    { "gemmtr", syrk, 13, .n = 4, .k = 5, SCALES(6, 11, triangle) },
+    { "symm", symm, 12, .m = 3, .n = 4, .side = 1, SCALES(5, 10, full) },
+    { "hemm", symm, 12, .m = 3, .n = 4, .side = 1, SCALES(5, 10, full) },
+    { "syrk", syrk, 10, .n = 3, .k = 4, SCALES(5, 8, triangle) },
+    { "herk", syrk, 10, .n = 3, .k = 4, SCALES(5, 8, triangle), .has_real_alpha = true,
+      .has_real_beta = true },
+    { "syr2k", syr2k, 12, .n = 3, .k = 4, SCALES(5, 10, triangle) },
+    { "her2k", syr2k, 12, .n = 3, .k = 4, SCALES(5, 10, triangle), .has_real_beta = true },
+    { "trmm", trmm, 11, .m = 5, .n = 6, .side = 1, .alpha = 7 },
+    { "trsm", trmm, 11, .m = 5, .n = 6, .side = 1, .alpha = 7 },
+    { "gemv", gemv, 11, .m = 2, .n = 3, .side = 1, SCALES(4, 9, vector) },
+    { "ger", gemv, 9, .m = 1, .n = 2, .alpha = 3 },
+    { "geru", gemv, 9, .m = 1, .n = 2, .alpha = 3 },
+    { "gerc", gemv, 9, .m = 1, .n = 2, .alpha = 3 },
     { "getrf", getrf, 6, .m = 1, .n = 2, .matrix = 3 },
     { "getrs", substitute, 9, .n = 2, .k = 3, .matrix = 7, .matrix_is_n_by_k = true },
     { "getri", getri, 7, .m = 1, .n = 1, .matrix = 2, .workspace = 6, .may_stop_early = true },
@@ -194,5 +214,11 @@ bool blas_name_may_begin(const char *name)
 
 uint64_t blas_flops(struct blas_name name, struct blas_shape shape)
 {
-    return name.routine->real_flops(shape) * (name.is_complex ? 4 : 1);
+    const struct blas_routine *routine = name.routine;
+    uint64_t per_real = !name.is_complex ? 1 : routine->takes_three_products ? 3 : 4;
+    if (!shape.has_zero_alpha)
+        return routine->real_flops(shape) * per_real;
+    /* BLAS then reads no factor. A complex multiplication is six operations, or two by a real. */
+    per_real = !name.is_complex ? 1 : routine->has_real_beta ? 2 : 6;
+    return shape.has_scaling_beta ? routine->result_elements(shape) * per_real : 0;
 }

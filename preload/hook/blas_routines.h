@@ -8,7 +8,8 @@
 
 struct blas_shape {
     uint64_t m, n, k;
-    bool on_left;
+    bool on_left; /* or for gemv, that the matrix is not transposed */
+    bool has_zero_alpha, has_scaling_beta;
 };
 
 enum { STEM_BYTES = 8 };
@@ -19,6 +20,10 @@ struct blas_routine {
     uint64_t (*real_flops)(struct blas_shape shape);
     uint8_t arguments;
     uint8_t m, n, k, side;
+    uint8_t alpha, beta;
+    bool has_real_alpha, has_real_beta;                   /* in the complex types too */
+    uint64_t (*result_elements)(struct blas_shape shape); /* that beta scales */
+    bool takes_three_products;                            /* for a complex one, in place of four */
     uint8_t matrix;        /* LAPACK only: the one it writes; its leading dimension follows it */
     bool matrix_is_n_by_k; /* else m by n */
     uint8_t workspace;     /* a size of -1 asks only how much is needed */

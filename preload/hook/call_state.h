@@ -37,6 +37,7 @@ struct overlap_span {
 struct overlap_state {
     struct overlap_span as_caller, as_worker;
     bool has_called, is_worker, may_use_workers;
+    struct thread *_Atomic next_worker;
 };
 
 /* The latest reading of the thread's CPU clock at the edge of a call: see off_cpu.h. */

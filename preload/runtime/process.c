@@ -123,10 +123,14 @@ static void choose_flops_sources(struct record_header *header)
     enum flops_mode flops = settings.flops;
     if (flops == FLOPS_AUTO || flops == FLOPS_LIGHT)
         flops = selection.flop_kinds ? FLOPS_COUNTERS : FLOPS_BLAS;
+    identity.code_kinds = header->code_kinds = flops == FLOPS_CODE ? ALL_ARITHMETIC
+                                               : settings.flops == FLOPS_AUTO
+                                                   ? ALL_ARITHMETIC & ~selection.flop_kinds
+                                                   : 0;
     if (flops == FLOPS_CODE)
-        sampler_count_code(ALL_ARITHMETIC, true);
+        sampler_count_code(identity.code_kinds, true);
     if (settings.flops == FLOPS_AUTO)
-        identity.adds_code = sampler_count_code(ALL_ARITHMETIC & ~selection.flop_kinds, false);
+        identity.adds_code = sampler_count_code(identity.code_kinds, false);
     if (!identity.adds_code || !selection.flop_kinds)
         selection_handle_missing_flops();
     debug_log("FLOPs come from %s%s", flops_mode_names[flops],

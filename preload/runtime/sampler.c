@@ -147,6 +147,7 @@ static uint16_t count_code(struct interruption *at, const uint8_t *code, enum co
     uint64_t before_ns = thread->record->reading[READING_CPU_NS] + thread->meter.cpu_origin;
     struct sampled_code seen = code_counter_observe(at->pc, code, use);
     at->resume_at = seen.resume_at;
+    code_counter_weigh_lanes(at->context);
     if (seen.made_copy) {
         thread->meter.copying_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
         timer_search_after_find();
@@ -222,8 +223,10 @@ static void take_sample(void *argument)
         if (record->tid != store_header()->pid &&
             parallel_runtimes_own_thread((uintptr_t)thread->routine))
             record->flags |= THREAD_IN_POOL;
-        if (!store_header()->cpu.family)
+        if (!store_header()->cpu.family) {
             cpu_describe(&store_header()->cpu);
+            cpu_measure_units(&store_header()->cpu);
+        }
     }
     scheduling_sample(thread);
     if (record->voluntary_switches != sleeps_before &&

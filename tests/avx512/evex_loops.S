@@ -25,7 +25,7 @@ flops_\name:
     end_function loop_\name
 .endm
 
-/* A masked operation counts at its full width. */
+/* In a hooked function, a masked operation counts at its full width. */
 begin masks, 16 + 8 + 16 + 1
 1:  vfmadd231pd %zmm1, %zmm2, %zmm0{%k1}
     vmulpd %zmm0, %zmm3, %zmm4{%k2}{z}
@@ -139,8 +139,8 @@ begin kinds, 8 + 8 + 16 + 16 + 32 + 2
     count_down
 finish kinds
 
-/* Only the addition counts. */
-begin others, 8
+/* Only the first four count. */
+begin others, 4 * 8
 1:  vaddpd %zmm1, %zmm0, %zmm0
     vrcp14pd %zmm0, %zmm2
     vrsqrt14pd %zmm0, %zmm3

@@ -7,7 +7,7 @@ static double flops_of(const char *text, uint64_t m, uint64_t n, uint64_t k, boo
 {
     struct blas_name name = blas_parse_name(text);
     assert_non_null(name.routine);
-    return (double)blas_flops(name, (struct blas_shape){ m, n, k, on_left });
+    return (double)blas_flops(name, (struct blas_shape){ m, n, k, .on_left = on_left });
 }
 
 static void every_spelling_is_the_same_routine(void **state)
@@ -54,6 +54,8 @@ static void products_and_solves_have_their_textbook_counts(void **state)
         uint64_t m = random_below(5000), n = random_below(5000), k = random_below(5000);
         assert_near(flops_of("dgemm_", m, n, k, false), 2.0 * m * n * k, 0);
         assert_near(flops_of("zgemm_", m, n, k, false), 8.0 * m * n * k, 0);
+        assert_near(flops_of("zgemm3m_", m, n, k, false), 6.0 * m * n * k, 0);
+        assert_near(flops_of("dgemmtr_", 0, n, k, false), 1.0 * k * n * (n + 1), 0);
         assert_near(flops_of("sgemv_", m, n, 0, false), 2.0 * m * n, 0);
         assert_near(flops_of("dsymm_", m, n, 0, true), 2.0 * m * m * n, 0);
         assert_near(flops_of("dtrsm_", m, n, 0, true), 1.0 * m * m * n, 0);

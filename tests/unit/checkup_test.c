@@ -260,7 +260,7 @@ static char *table_of(struct probed_node probed, struct counters counters, uint3
 
     add_trial(&record, &log, (struct trial){ .stage = STAGE_TOGETHER, .kernel = KERNEL_AVX2 }, 1);
     for (proof.width = 0; proof.width < WIDTH_512; proof.width++)
-        for (proof.precision = 0; proof.precision < PRECISIONS; proof.precision++)
+        for (proof.precision = 0; proof.precision < PROVED_PRECISIONS; proof.precision++)
             add_trial(&record, &log, proof,
                       proof.width == WIDTH_256 && proof.precision == PRECISION_SINGLE
                           ? counters.factor

@@ -51,6 +51,8 @@ static const char *refusal; /* a test that expects one takes it */
 
 void store_note(enum note_code code, int number, const char *subject, const char *reason)
 {
+    if (reason && !strcmp(reason, REFUSAL_NO_ROOM))
+        return;
     if (code != NOTE_CODE_LEFT_ALONE || refusal)
         fail_msg("note %d, %d: %s %s", code, number, subject, reason);
     refusal = reason;

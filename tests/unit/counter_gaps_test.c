@@ -3,6 +3,8 @@
 
 #include <elf.h>
 
+#define PUSHES "\x50\x50\x50\x50\x50\x50\x50\x50"
+
 static const double rounding = 1e-6;
 static const struct synthetic_work scalars = {
     .seconds = 1, .ghz = 3, .gflops = 1, .code = CODE_SCALAR
@@ -16,9 +18,8 @@ static struct synthetic begin(struct synthetic_process process)
     return record;
 }
 
-static void half_precision_and_amx_are_missed_by_every_source(void **state)
+static void counters_and_older_records_miss_16_bit_arithmetic(void **state)
 {
-#define PUSHES "\x50\x50\x50\x50\x50\x50\x50\x50"
     static const char *const instructions[] = {
         PUSHES "\x62\xf5\x74\x48\x58\xc2\xc3", /* vaddph */
         PUSHES "\xc4\xe2\x6a\x5c\xc1\xc3",     /* tdpbf16ps */
@@ -29,14 +30,54 @@ static void half_precision_and_amx_are_missed_by_every_source(void **state)
         struct synthetic record = begin((struct synthetic_process){ .flops = modes[i % 2] });
         struct synthetic_work counted = scalars, missed = { .seconds = 1, .ghz = 3 };
         counted.code_gflops = 1;
-        counted.sample_flags = missed.sample_flags = SAMPLE_COUNTED;
+        counted.sample_flags = missed.sample_flags =
+            modes[i % 2] == FLOPS_CODE ? SAMPLE_COUNTED : 0;
         missed.code_bytes = instructions[i / 2];
         synthetic_work(&record, counted);
         synthetic_work(&record, missed);
         struct report report = save_and_report(&record);
         assert_near(tally_flops(&report.total.tally), 1e9, rounding);
         assert_near(tally_coverage(&report.total.tally), 0.5, rounding);
-        assert_contains(finding_of(report.findings, "flops-lower-bound"), "half-precision or AMX");
+        assert_contains(finding_of(report.findings, "flops-lower-bound"),
+                        modes[i % 2] == FLOPS_CODE ? "16-bit" : "--flops auto");
+        report_free(&report);
+    }
+}
+
+static void bf16_is_counted_and_has_no_peak(void **state)
+{
+    struct synthetic record = begin((struct synthetic_process){
+        .pmu = "spr", .flops = FLOPS_CODE, .code_kinds = ALL_ARITHMETIC });
+    struct synthetic_work work = {
+        .seconds = 2, .ghz = 3, .code_gflops = 900, .sample_flags = SAMPLE_COUNTED
+    };
+    (void)state;
+    work.code_bytes = PUSHES "\xc4\xe2\x6a\x5c\xc1\xc3"; /* tdpbf16ps */
+    synthetic_work(&record, work);
+    struct report report = save_and_report(&record);
+    assert_null(tally_flops_bound_name(&report.total.tally));
+    assert_int_equal(report.efficiency.precision, PRECISION_BF16);
+    assert_true(report.efficiency.flops_per_cycle > 100 && isnan(report.efficiency.share_of_peak));
+    assert_null(finding_of(report.findings, "above-peak"));
+    report_free(&report);
+}
+
+static void masked_operations_make_the_counters_an_upper_bound(void **state)
+{
+    (void)state;
+    for (int is_rare = 0; is_rare <= 1; is_rare++) {
+        struct synthetic record =
+            synthetic_begin((struct synthetic_process){ .flops = FLOPS_COUNTERS });
+        struct synthetic_work work = { .seconds = 2, .ghz = 3, .gflops = 1, .is_512_bits = true };
+        synthetic_thread(&record, "solver", 0, 0);
+        synthetic_work(&record, work);
+        work.seconds = is_rare ? 0.05 : 1;
+        work.code_bytes = PUSHES "\x62\xf2\xf5\x49\xb8\xc2\xc3"; /* vfmadd231pd with %k1 */
+        synthetic_work(&record, work);
+        struct report report = save_and_report(&record);
+        assert_int_equal(tally_flops_bound(&report.total.tally),
+                         is_rare ? BOUND_NONE : BOUND_UPPER);
+        assert_int_equal(!finding_of(report.findings, "flops-upper-bound"), is_rare);
         report_free(&report);
     }
 }
@@ -93,7 +134,9 @@ static void a_missing_event_is_a_bound_where_samples_cannot_be_decoded(void **st
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(half_precision_and_amx_are_missed_by_every_source),
+        UNIT_TEST(counters_and_older_records_miss_16_bit_arithmetic),
+        UNIT_TEST(bf16_is_counted_and_has_no_peak),
+        UNIT_TEST(masked_operations_make_the_counters_an_upper_bound),
         UNIT_TEST(counts_from_before_a_loss_are_kept),
         UNIT_TEST(an_old_record_that_does_not_time_its_loss_has_no_counts),
         UNIT_TEST(a_missing_event_is_a_bound_where_samples_cannot_be_decoded),

@@ -274,6 +274,89 @@ static void a_killed_solve_stays_out_of_the_headline(void **state)
     report_free(&report);
 }
 
+/* A call of this length at 30 GFLOPS, and later 3 s on a CPU in one that would have these FLOPs. */
+static struct report killed_in_second_call(double first_s, double whole_flops, double waiting)
+{
+    struct synthetic record = begin((struct synthetic_process){ .was_killed = true });
+    struct synthetic_work killed = loop(3 / (1 - waiting), 0);
+    killed.waiting = waiting;
+    synthetic_call(&record, "dgetrf_", 3e10 * first_s, loop(first_s, 0));
+    synthetic_work(&record, integers(1));
+    synthetic_unfinished_call(&record, whole_flops, killed);
+    return save_and_report(&record);
+}
+
+static void an_unfinished_call_has_its_time_and_the_rate_of_earlier_ones(void **state)
+{
+    (void)state;
+    for (int is_crowded = 0; is_crowded <= 1; is_crowded++) {
+        struct report report = killed_in_second_call(1, 1e12, is_crowded ? 0.5 : 0);
+        const struct row *rows[] = { &report.total, &report.efficiency.row,
+                                     &report.regions.at[0].row };
+        assert_near(rows[2]->wall_s, is_crowded ? 7 : 4, rounding);
+        for (size_t i = 0; i < COUNT_OF(rows); i++) {
+            assert_near(tally_flops(&rows[i]->tally), 1.2e11, 0.01);
+            assert_string_equal(tally_flops_bound_name(&rows[i]->tally), "estimate");
+        }
+        assert_null(tally_flops_bound_name(&report.phases.at[0].row.tally));
+        assert_contains(finding_of(report.findings, "flops-estimate"), "75% of the FLOPs");
+        report_free(&report);
+    }
+}
+
+static void an_estimate_is_no_more_than_the_whole_call(void **state)
+{
+    struct report report = killed_in_second_call(1, 5e10, 0);
+    (void)state;
+    assert_near(tally_flops(&report.total.tally), 8e10, rounding);
+    report_free(&report);
+}
+
+static void a_tiny_call_gives_a_long_one_no_rate(void **state)
+{
+    struct report report = killed_in_second_call(1e-4, 1e12, 0);
+    const struct row *region = &report.regions.at[0].row;
+    (void)state;
+    assert_near(region->wall_s, 3, 0.001);
+    assert_near(tally_flops(&region->tally), 3e6, rounding);
+    assert_string_equal(tally_flops_bound_name(&region->tally), "lower");
+    report_free(&report);
+}
+
+static void a_small_count_needs_many_samples(void **state)
+{
+    static const struct {
+        double seconds, gflops;
+        enum flops_bound bound;
+    } runs[] = { { 0.1, 0.1, BOUND_LOWER }, { 0.1, 20, BOUND_NONE }, { 2, 0.1, BOUND_NONE } };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        struct synthetic record = begin((struct synthetic_process){ .flops = FLOPS_CODE });
+        struct synthetic_work work = counted_loop(runs[i].seconds);
+        work.code_gflops = runs[i].gflops;
+        synthetic_call(&record, "fill", 0, work);
+        struct report report = save_and_report(&record);
+        assert_int_equal(tally_flops_bound(&report.total.tally), runs[i].bound);
+        assert_int_equal(tally_flops_bound(&report.regions.at[0].row.tally), runs[i].bound);
+        assert_int_equal(finding_of(report.findings, "flops-lower-bound") != NULL,
+                         runs[i].bound == BOUND_LOWER);
+        report_free(&report);
+    }
+}
+
+static void a_region_between_samples_has_no_count_of_zero(void **state)
+{
+    struct synthetic record = begin((struct synthetic_process){ .flops = FLOPS_CODE });
+    struct synthetic_work unseen = loop(0.003, 0);
+    (void)state;
+    unseen.is_unsampled = true;
+    synthetic_work(&record, counted_loop(2));
+    synthetic_call(&record, "solve", 0, unseen);
+    struct report report = save_and_report(&record);
+    assert_true(isnan(tally_flops(&report.regions.at[0].row.tally)));
+    report_free(&report);
+}
+
 static void our_own_time_is_named_and_is_no_kind_of_code(void **state)
 {
     struct synthetic_work copying = counted_loop(1);
@@ -458,6 +541,11 @@ int main(void)
         UNIT_TEST(counted_code_adds_to_counters),
         UNIT_TEST(notes_on_the_counters_make_bounds),
         UNIT_TEST(a_killed_solve_stays_out_of_the_headline),
+        UNIT_TEST(an_unfinished_call_has_its_time_and_the_rate_of_earlier_ones),
+        UNIT_TEST(an_estimate_is_no_more_than_the_whole_call),
+        UNIT_TEST(a_tiny_call_gives_a_long_one_no_rate),
+        UNIT_TEST(a_small_count_needs_many_samples),
+        UNIT_TEST(a_region_between_samples_has_no_count_of_zero),
         UNIT_TEST(our_own_time_is_named_and_is_no_kind_of_code),
         UNIT_TEST(our_time_among_threads_with_no_hook_is_not_blamed_on_hooks),
         UNIT_TEST(brief_threads_that_did_the_work_are_busy_and_counted),

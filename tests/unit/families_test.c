@@ -21,7 +21,7 @@ static void neoverse_scales_only_its_sve_count_by_the_vector_length(void **state
 static void no_kind_of_arithmetic_is_counted_twice_or_left_out(void **state)
 {
     enum {
-        UP_TO_512 = ALL_ARITHMETIC & ~ARITHMETIC_X87,
+        UP_TO_512 = ALL_ARITHMETIC & ~ARITHMETIC_X87 & ~ARITHMETIC_16_BIT,
         UP_TO_256 = UP_TO_512 & ~(ARITHMETIC_512_DOUBLE | ARITHMETIC_512_SINGLE),
     };
     static const struct {
@@ -31,7 +31,7 @@ static void no_kind_of_arithmetic_is_counted_twice_or_left_out(void **state)
                  { "bdw_ep", UP_TO_256 },
                  { "skx", UP_TO_512 },
                  { "amd64_fam17h_zen1", UP_TO_512 },
-                 { "amd64_fam19h_zen4", UP_TO_512 },
+                 { "amd64_fam19h_zen4", UP_TO_512 | ARITHMETIC_BF16 },
                  { "another", UP_TO_512 } };
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cpus); i++) {

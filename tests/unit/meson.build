@@ -45,12 +45,14 @@ unit_tests = {
 
 if has_decoder
   unit_tests += {
+    'arithmetic': {'sources': files('../../preload/arch/x86_64/active_lanes.c'), 'dependencies': zydis},
     'code_query': {},
     'counter_gaps': {},
     'counted_code': {
       'sources': [counted_code_sources, patching_sources, files('random_function.c',
         '../../preload/arch/signal_relay.c', '../../preload/arch/x86_64/cpu.c',
-        '../../preload/base/block_counters.c', '../../preload/base/scratch.c')],
+        '../../preload/arch/x86_64/probe.c', '../../preload/base/block_counters.c',
+        '../../preload/base/scratch.c')],
       'dependencies': [dependency('threads'), zydis.partial_dependency(compile_args: true),
         declare_dependency(link_args: '-Wl,--wrap=hazards_in'),
         declare_dependency(link_with: shared_library('code_slots', 'code_slots.S'))],

@@ -77,6 +77,7 @@ struct synthetic synthetic_begin(struct synthetic_process process)
     header->interval_us = (uint32_t)whole(process.interval_s * 1e6);
     header->flops_asked = header->flops_mode = process.flops ? process.flops : FLOPS_BLAS;
     header->adds_code = process.adds_code;
+    header->code_kinds = process.code_kinds;
     header->counter_kinds = process.counter_kinds;
     header->opened = header->start = header->end = time_at(&record, boot_to_start_ns);
     header->start_unix_ns = epoch_unix_ns + whole(process.start_s * 1e9);
@@ -230,6 +231,7 @@ void synthetic_call(struct synthetic *record, const char *name, double blas_flop
     uint32_t samples_before = thread->samples;
 
     record->last_call = call;
+    record->last_credit = credit;
     stpcpy(region->name, name);
     credit->thread = thread_offset(record);
     region->id = credit->region = call->region = record->regions++;
@@ -250,6 +252,19 @@ void synthetic_call(struct synthetic *record, const char *name, double blas_flop
         credit->last_exit = credit->ticks = credit->blas_flops = call->blas_flops = 0;
         call->end_ticks = call->start_ticks;
     }
+}
+
+void synthetic_unfinished_call(struct synthetic *record, double blas_flops,
+                               struct synthetic_work work)
+{
+    struct record_credit *credit = record->last_credit;
+    uint64_t cpu_ns = record->thread->reading[READING_CPU_NS];
+    credit->calls++;
+    credit->open_since = record->thread->last.ticks;
+    credit->open_flops = whole(blas_flops);
+    credit->has_off_cpu = work.in_blas_call = true;
+    synthetic_work(record, work);
+    credit->reading[READING_CPU_NS] += record->thread->reading[READING_CPU_NS] - cpu_ns;
 }
 
 void synthetic_library(struct synthetic *record, const char *path, enum code_kind code)

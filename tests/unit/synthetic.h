@@ -18,7 +18,7 @@ struct synthetic_process {
     double start_s, throttled_s;
     enum flops_mode flops; /* FLOPS_COUNTERS brings cycle counters too; the others use the probe */
     bool adds_code;
-    uint16_t counter_kinds;
+    uint16_t counter_kinds, code_kinds;
     bool was_killed;
     bool counts_user_only;
     struct record_cpu cpu;
@@ -48,6 +48,7 @@ struct synthetic {
     struct record_header *header; /* the start of header->used bytes */
     struct record_thread *thread;
     struct record_call *last_call;
+    struct record_credit *last_credit;
     uint32_t threads, regions, calling_samples, helping_samples;
 };
 
@@ -64,6 +65,10 @@ void synthetic_sleep(struct synthetic *record, double seconds);
 /* One listed call, of a region of its own, during the work. With FLOPs it is a BLAS call. */
 void synthetic_call(struct synthetic *record, const char *name, double blas_flops,
                     struct synthetic_work work);
+
+/* A second call of the latest BLAS routine, which never returns. */
+void synthetic_unfinished_call(struct synthetic *record, double blas_flops,
+                               struct synthetic_work work);
 
 /* Says that the code of this kind was in a library. */
 void synthetic_library(struct synthetic *record, const char *path, enum code_kind code);

@@ -410,13 +410,31 @@ static void neoverse_has_a_peak(void **state)
     assert_true(is_above_peak(grace, 40));
 }
 
-static void a_xeon_that_claims_a_desktop_model_is_known_by_amx(void **state)
+/* Each CPU, with the name that libpfm gives it. */
+static void the_peak_is_the_same_with_and_without_papi(void **state)
 {
-    struct cpu_identity cpu = { "GenuineIntel", .family = 6, .model = 0xa7 };
+    static const struct {
+        const char *pmu;
+        struct cpu_identity cpu;
+        double usual, most;
+    } cpus[] = {
+        { "icl", { "GenuineIntel", "", 6, 0xa7, CPU_AVX512 }, 16, 16 },
+        { "icl", { "GenuineIntel", "", 6, 0xa7, CPU_AMX }, 32, 32 },
+        { "icl", { "GenuineIntel", "", 6, 0x6c, CPU_AVX512 }, 32, 32 },
+        { "clx", { "GenuineIntel", "", 6, 0x55, CPU_ONE_512_BIT_UNIT }, 16, 16 },
+        { "skx", { "GenuineIntel", "", 6, 0x55, CPU_TWO_512_BIT_UNITS }, 32, 32 },
+        { "spr", { "GenuineIntel", "", 6, 0x8f, CPU_AMX | CPU_ONE_512_BIT_UNIT }, 16, 16 },
+        { "", { "GenuineIntel", "", 19, 1, CPU_TWO_512_BIT_UNITS }, 32, 32 },
+        { "amd64_fam17h_zen1", { "AuthenticAMD", "", 0x17, 0x01, 0 }, 8, 12 },
+        { "amd64_fam17h_zen2", { "AuthenticAMD", "", 0x17, 0x31, 0 }, 16, 24 },
+        { "amd64_fam1ah_zen5", { "AuthenticAMD", "", 0x1a, 0x24, CPU_ONE_512_BIT_UNIT }, 16, 24 },
+    };
     (void)state;
-    assert_near(peak_of("", &cpu).usual, 16, 0);
-    cpu.features = CPU_AMX;
-    assert_near(peak_of("", &cpu).usual, 32, 0);
+    for (size_t i = 0; i < 2 * COUNT_OF(cpus); i++) {
+        struct peak peak = peak_of(i % 2 ? cpus[i / 2].pmu : "", &cpus[i / 2].cpu);
+        assert_near(peak.usual, cpus[i / 2].usual, 0);
+        assert_near(peak.most, cpus[i / 2].most, 0);
+    }
 }
 
 static void slow_thread(void **state)
@@ -616,7 +634,7 @@ int main(void)
         UNIT_TEST(efficiency_cores_are_not_slow),
         UNIT_TEST(zen_adds_beside_its_fmas),
         UNIT_TEST(neoverse_has_a_peak),
-        UNIT_TEST(a_xeon_that_claims_a_desktop_model_is_known_by_amx),
+        UNIT_TEST(the_peak_is_the_same_with_and_without_papi),
         UNIT_TEST(slow_thread),
         UNIT_TEST(slow_host),
         UNIT_TEST(stray_flops_make_no_host_slow),

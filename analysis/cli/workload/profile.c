@@ -137,7 +137,8 @@ static bool await_workload(pid_t child, struct workload_log *log, const sigset_t
 static bool is_well_formed(const struct trial *trial)
 {
     return trial->purpose < PURPOSES && trial->stage < STAGES && trial->kernel < KERNELS &&
-           trial->width < WIDTHS && trial->precision < PRECISIONS && trial->step < HELD_STEPS;
+           trial->width < WIDTHS && trial->precision < PROVED_PRECISIONS &&
+           trial->step < HELD_STEPS;
 }
 
 static bool read_log(FILE *file, struct workload_log *log)

@@ -158,7 +158,7 @@ static void run_proofs(uint32_t cpu)
 {
     struct trial trial = { .purpose = PURPOSE_PROOF };
     for (trial.width = 0; trial.width < WIDTHS; trial.width++)
-        for (trial.precision = 0; trial.precision < PRECISIONS; trial.precision++)
+        for (trial.precision = 0; trial.precision < PROVED_PRECISIONS; trial.precision++)
             run_trials(&cpu, 1, trial, proof_s);
 }
 

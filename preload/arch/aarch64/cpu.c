@@ -49,6 +49,11 @@ bool cpu_is_efficiency_core(void)
     return false;
 }
 
+void cpu_measure_units(struct record_cpu *cpu)
+{
+    (void)cpu;
+}
+
 /* Only counted code needs it. */
 struct record_cache cpu_last_cache(void)
 {

@@ -24,6 +24,10 @@ uintptr_t code_counter_data_address(const ucontext_t *context, unsigned turn)
     return 0;
 }
 
+void code_counter_weigh_lanes(const ucontext_t *context)
+{
+}
+
 void code_counter_withdraw_brief_blocks(uintptr_t pc)
 {
 }

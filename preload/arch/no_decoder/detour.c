@@ -42,6 +42,11 @@ const char *detour_install(const struct detour *detour, const uint8_t *thunk, bo
     return detour_prepare();
 }
 
+uint64_t diverted_real_argument(bool is_second)
+{
+    return 0;
+}
+
 uintptr_t detour_return_stub(uintptr_t return_address)
 {
     return 0;

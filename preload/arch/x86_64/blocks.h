@@ -26,9 +26,10 @@ struct block {
         END_LEAVE, /* by a return or an indirect jump */
         END_STAY,  /* in a call or the like, which runs at its original address */
     } end;
-    bool is_masked;
+    bool may_have_idle_lanes;  /* which `flops` and `work` count too: see active_lanes.h */
     bool has_relative_operand; /* so its bytes change when they move */
     bool reaches_loop;         /* a thread can get from it into a loop without a call or a return */
+    bool leads_to_unpatchable_loop; /* with arithmetic, and with no site on the way there */
     bool is_function_start;
 
     /* Sets of registers, as in effects.h. free_registers.h explains them. */

@@ -6,6 +6,7 @@
 #include "arch/x86_64/counted_copy.h"
 #include "arch/x86_64/counter_plan.h"
 #include "arch/x86_64/landing.h"
+#include "arch/x86_64/springboard.h"
 
 #include <sys/mman.h>
 
@@ -65,7 +66,8 @@ static void patch_blocks(const struct copy *copy)
 {
     const struct flow_graph *graph = &copy->graph;
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        if (block_wants_patch(block) && block->site != NO_OFFSET)
+        if ((block_wants_patch(block) || block->leads_to_unpatchable_loop) &&
+            block->site != NO_OFFSET)
             patch_block(block, live_patch_jump(block->start + block->site, JUMP_BYTES,
                                                block->copy + block->site));
 }
@@ -132,28 +134,39 @@ struct copy *code_copy_make(const struct flow_graph *graph, const struct copy_re
     return copy;
 }
 
-/* The bytes that the jump borrows stay within the block, where nothing else will be patched. */
-void code_copy_patch_short_instruction(struct copy *copy, struct block *block,
-                                       const struct mapping *mapping)
+/* The bytes that a jump to a landing borrows stay within the block, where nothing else will be
+ * patched. */
+static void patch_any_instruction(struct copy *copy, struct block *block,
+                                  const struct mapping *mapping, bool by_springboard)
 {
     struct instruction instruction;
     uintptr_t end = block->start + block->size;
     for (uintptr_t at = block->start;
          !block->patch.length && at - block->start <= counted_copy_last_entry(block) &&
-         at - block->start < block->body_size && at + JUMP_BYTES <= end &&
+         at - block->start < block->body_size && (by_springboard || at + JUMP_BYTES <= end) &&
          instruction_decode(at, end, &instruction);
          at = instruction.next) {
-        struct patch patch = landing_make(&instruction, end, block->copy + at - block->start, copy);
+        uintptr_t target = block->copy + at - block->start;
+        struct patch patch = by_springboard ? springboard_make(&instruction, mapping, target, copy)
+                                            : landing_make(&instruction, end, target, copy);
         if (patch.length && patch_open((struct span){ at, at + patch.length }, mapping))
             patch_block(block, patch);
         patch_close();
     }
+}
+
+void code_copy_patch_short_instruction(struct copy *copy, struct block *block,
+                                       const struct mapping *mapping)
+{
+    patch_any_instruction(copy, block, mapping, false);
+    patch_any_instruction(copy, block, mapping, true);
     digest_of(&copy->graph, &copy->digest);
 }
 
 static void withdraw(struct block *block, struct span code)
 {
     patch_undo(&block->patch, code);
+    springboard_forget(&block->patch);
     block->patch.length = 0;
 }
 

@@ -7,10 +7,10 @@
  * for one addition and for no extra jumps. Calls are made from the original, so return addresses
  * are unchanged.
  *
- * A block with no instruction long enough is counted when it is reached within the copy. If a
- * sample finds a thread in the original of one, a shorter instruction is made to serve, and the
- * sample moves that thread into the copy. Code that we must not write to is counted by such moves
- * alone.
+ * A block with no instruction long enough is counted when it is reached within the copy, so the
+ * blocks that lead into such a loop are patched instead. If a sample finds a thread in the original
+ * of one, a shorter instruction is made to serve (landing.h, springboard.h), and the sample moves
+ * that thread into the copy. Code that we must not write to is counted by such moves alone.
  *
  * A copy that is no longer safe is retired: its patches go, and the next signal that finds a thread
  * in it takes that thread back to the original.

@@ -5,6 +5,7 @@
 #include "abi/query.h"
 #include "arch/cpu.h"
 #include "arch/signal_relay.h"
+#include "arch/x86_64/active_lanes.h"
 #include "arch/x86_64/arithmetic.h"
 #include "arch/x86_64/clearance.h"
 #include "arch/x86_64/counted_copy.h"
@@ -180,23 +181,8 @@ static void copy_neighbours(const struct subject *subject, uintptr_t pc)
     }
 }
 
-/* Most AVX-512 libraries mask the last lanes of a loop. That makes the count an upper bound only if
- * it takes a noticeable part of the time. */
-static void watch_masks(const struct block *block)
-{
-    enum { TELLING_SAMPLES = 3, TELLING_PART = 50 };
-    static _Atomic unsigned samples, masked_samples;
-    static _Atomic bool noted;
-    samples++;
-    if (block->is_masked && ++masked_samples >= TELLING_SAMPLES + samples / TELLING_PART &&
-        !atomic_exchange(&noted, true))
-        store_note(NOTE_CODE_MASKED, 0, NULL, NULL);
-}
-
 static uint16_t flags_of_counted(const struct block *block)
 {
-    if (block)
-        watch_masks(block);
     return SAMPLE_COUNTED | (block && block->is_crowded ? SAMPLE_CROWDED : 0);
 }
 
@@ -258,6 +244,8 @@ static uint16_t flags_in_original(const struct copy *copy, const struct block *b
         return clearance_refuse(REFUSAL_GENERATED);
     if (block->is_withdrawn)
         return SAMPLE_WITHDRAWN;
+    if (block->flops && block->has_no_site)
+        return clearance_refuse(REFUSAL_NO_ROOM);
     return will_be_counted(block, pc) ? flags_of_counted(block) : 0;
 }
 
@@ -426,6 +414,43 @@ uintptr_t code_counter_data_address(const ucontext_t *context, unsigned turn)
         place.stack_bytes)
         return 0;
     return effects_next_data_address(context, ((const struct copy *)place.owner)->code, turn);
+}
+
+/* False if the block's count includes lanes that may be idle. A running sum's amounts are part of
+ * the copy's code, so only a block without one can follow the samples. */
+static bool weigh_block(const struct block *block, uintptr_t address, const ucontext_t *context)
+{
+    struct lane_state state = lane_state_of(context);
+    struct active_work active = active_work_of(block, address, &state, wanted_kinds);
+    if (!block->sum)
+        block_counters_set_flops((unsigned)block->counter, active.work);
+    return active.is_known && (!block->sum || memory_is_equal(active.work, block->work,
+                                                              FLOP_WIDTHS * sizeof *block->work));
+}
+
+/* Most AVX-512 libraries mask the last lanes of a loop. If those cannot be left out, that makes the
+ * count an upper bound only where they take a noticeable part of the time. */
+void code_counter_weigh_lanes(const ucontext_t *context)
+{
+    enum { TELLING_SAMPLES = 3, TELLING_PART = 50, BYTES_FOR_EACH_SAMPLE = 2048 };
+    static _Atomic unsigned samples, overcounted_samples;
+    static _Atomic bool noted;
+    struct code_place place;
+
+    if (!moved_code_find(cpu_context_pc(context), &place) || !place.owner)
+        return;
+    const struct block *block =
+        flow_block_at(&((const struct copy *)place.owner)->graph, place.address);
+    unsigned sample = samples++;
+    if (!block || !block->may_have_idle_lanes)
+        return;
+    unsigned period = 1 + block->size / BYTES_FOR_EACH_SAMPLE;
+    if (sample % period || weigh_block(block, place.address, context))
+        return;
+    overcounted_samples += period;
+    if (overcounted_samples >= TELLING_SAMPLES + sample / TELLING_PART &&
+        !atomic_exchange(&noted, true))
+        store_note(NOTE_CODE_MASKED, 0, NULL, NULL);
 }
 
 void code_counter_withdraw_brief_blocks(uintptr_t pc)

@@ -6,19 +6,42 @@
 
 enum { SPIN_NOPS = 4 };
 
-/* An interrupt leaves the address after the slow instruction, so what precedes it matters.
- * That cannot be decoded for sure; the earliest start that leads to the address is the likeliest.
- */
-static uintptr_t first_instruction(uintptr_t start, uintptr_t pc)
+static bool leads_to(uintptr_t at, uintptr_t pc)
 {
     struct instruction instruction;
-    for (; start < pc; start++) {
-        uintptr_t at = start;
-        while (instruction_decode(at, pc, &instruction))
-            at = instruction.next;
-        if (at == pc)
+    while (instruction_decode(at, pc, &instruction))
+        at = instruction.next;
+    return at == pc;
+}
+
+static bool closes_loop(const struct instruction *instruction)
+{
+    return instruction->target && instruction->target <= instruction->address &&
+           instruction->decoded.mnemonic != ZYDIS_MNEMONIC_CALL;
+}
+
+/* The target of the first backward jump from the PC on, or 0. */
+static uintptr_t loop_head(uintptr_t pc, uintptr_t end)
+{
+    struct instruction instruction = { .next = pc };
+    while (instruction_decode(instruction.next, end, &instruction)) {
+        if (closes_loop(&instruction))
+            return instruction.target;
+        if (!instruction_falls_through(&instruction))
             break;
     }
+    return 0;
+}
+
+/* An interrupt leaves the address after the slow instruction, so what precedes it matters. That
+ * can be decoded for sure only from the head of a loop. Otherwise the earliest start that leads to
+ * the address is the likeliest. */
+static uintptr_t first_instruction(uintptr_t start, uintptr_t pc, uintptr_t head)
+{
+    if (head >= start && head < pc && leads_to(head, pc))
+        return head;
+    while (!leads_to(start, pc))
+        start++;
     return start;
 }
 
@@ -50,7 +73,8 @@ static void add_arithmetic(struct code_facts *facts, struct arithmetic arithmeti
     if (!arithmetic.flops)
         return;
     facts->is_certain |= is_certain;
-    facts->is_single = arithmetic.is_single;
+    facts->precision = (uint8_t)arithmetic.precision;
+    facts->is_masked |= arithmetic.mask && is_certain;
     facts->arithmetic_kinds |= (uint16_t)arithmetic.kind;
     if (arithmetic.vector_bits > facts->vector_bits)
         facts->vector_bits = (uint16_t)arithmetic.vector_bits;
@@ -74,6 +98,7 @@ static struct code_facts combine(struct code_facts before, struct code_facts aft
         return before;
     if (loops_back && before.vector_bits > after.vector_bits) {
         before.is_certain = after.is_certain;
+        before.is_masked = after.is_masked;
         before.arithmetic_kinds |= after.arithmetic_kinds;
         return before;
     }
@@ -87,28 +112,26 @@ struct code_facts query_code(uint32_t machine, const uint8_t code[SAMPLE_CODE_BY
     struct instruction instruction;
     bool has_branched = false, waits = false;
     unsigned nops = 0;
-    uintptr_t head = 0;
 
     if (machine != EM_X86_64 || instruction_load_decoder())
         return (struct code_facts){ .kind = CODE_UNKNOWN };
     if (follows_a_wait((const uint8_t *)pc))
         return (struct code_facts){ .kind = CODE_SPIN };
-    uintptr_t first = first_instruction((uintptr_t)code, pc), at = first, looking_since = at;
+    uintptr_t head = loop_head(pc, end), first = first_instruction((uintptr_t)code, pc, head);
+    uintptr_t at = first, looking_since = at;
     for (; instruction_decode(at, end, &instruction); at = instruction.next) {
         const ZydisDecodedInstruction *decoded = &instruction.decoded;
-        bool closes_loop = instruction.target && instruction.target <= at && at >= pc &&
-                           decoded->mnemonic != ZYDIS_MNEMONIC_CALL;
+        bool is_last_of_loop = at >= pc && closes_loop(&instruction);
         if (at >= pc || !may_lack_prefix(&instruction))
             add_arithmetic(at >= pc ? &after : &before, arithmetic_of(&instruction),
                            at >= pc && !has_branched);
-        head = closes_loop ? instruction.target : head;
         nops = decoded->length == 1 && decoded->mnemonic == ZYDIS_MNEMONIC_NOP ? nops + 1 : 0;
         waits |= decoded->mnemonic == ZYDIS_MNEMONIC_PAUSE || nops >= SPIN_NOPS ||
-                 (closes_loop && instruction.target >= looking_since && instruction.target <= pc);
+                 (is_last_of_loop && head >= looking_since && head <= pc);
         if (!only_looks(decoded))
             looking_since = instruction.next;
         has_branched |= at >= pc && decoded->meta.branch_type != ZYDIS_BRANCH_TYPE_NONE;
-        if (at >= pc && (closes_loop || !instruction_falls_through(&instruction)))
+        if (is_last_of_loop || (at >= pc && !instruction_falls_through(&instruction)))
             break;
     }
     struct code_facts facts = combine(before, after, head == first);

@@ -60,6 +60,12 @@ uintptr_t counted_copy_address_of(const struct block *block, uintptr_t address)
                : block->copy + offset + (is_past_counter ? block->counter_bytes : 0);
 }
 
+uintptr_t counted_copy_instruction_at(const struct block *block, unsigned offset)
+{
+    bool is_past_counter = unrolling(block) == 1 && offset >= block->counter_offset;
+    return block->copy + offset + (is_past_counter ? block->counter_bytes : 0);
+}
+
 static void put(struct writer *writer, const void *bytes, size_t count)
 {
     if (!writer->is_measuring)

@@ -37,4 +37,7 @@ unsigned counted_copy_last_entry(const struct block *block);
 /* Where in the copy a thread can go on that is about to run this instruction of the block. */
 uintptr_t counted_copy_address_of(const struct block *block, uintptr_t address);
 
+/* Where the copy has the instruction from this offset in the block's body. */
+uintptr_t counted_copy_instruction_at(const struct block *block, unsigned offset);
+
 #endif

@@ -1,5 +1,6 @@
 #include "arch/cpu.h"
 
+#include "arch/x86_64/probe.h"
 #include "base/syscall.h"
 
 #include <asm/prctl.h>
@@ -10,10 +11,11 @@
 /* Read by isolated.S and signals.S. */
 bool cpu_has_xsave, cpu_has_protection_keys;
 
-static bool has_base_instructions;
+static bool has_base_instructions, saves_avx512_state;
 
 enum { BIT_AMX_TILE = 24, BIT_HYPERVISOR = 31 };
-enum { STATE_PROTECTION_KEYS = 1 << 9, KERNEL_ALLOWS_BASE_INSTRUCTIONS = 1 << 1 };
+enum { STATE_AVX512 = 7 << 5, STATE_PROTECTION_KEYS = 1 << 9 };
+enum { KERNEL_ALLOWS_BASE_INSTRUCTIONS = 1 << 1 };
 
 static _Atomic enum { MIX_UNKNOWN, MIX_NONE, MIX_INTEL, MIX_AMD } core_mix;
 
@@ -25,6 +27,7 @@ uint32_t cpu_initialise(void)
     if (cpu_has_xsave) {
         __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
         cpu_has_protection_keys = a & STATE_PROTECTION_KEYS;
+        saves_avx512_state = (a & STATE_AVX512) == STATE_AVX512;
     }
     has_base_instructions = getauxval(AT_HWCAP2) & KERNEL_ALLOWS_BASE_INSTRUCTIONS;
     /* In a VM, CPUID is slow, and does not say which core the host has chosen. */
@@ -52,6 +55,13 @@ void cpu_describe(struct record_cpu *cpu)
         __cpuid(0x80000000 + FIRST_BRAND_LEAF + i, part[0], part[1], part[2], part[3]);
     __builtin_memcpy(cpu->brand, brand, sizeof cpu->brand - 1);
     __builtin_memcpy(cpu->vendor, vendor, sizeof cpu->vendor);
+}
+
+void cpu_measure_units(struct record_cpu *cpu)
+{
+    static const uint32_t features[] = { 0, CPU_ONE_512_BIT_UNIT, CPU_TWO_512_BIT_UNITS };
+    if (cpu->features & CPU_AVX512 && saves_avx512_state)
+        cpu->features |= features[probe_512_bit_units()];
 }
 
 /* Intel and AMD list their caches in the same form, the smallest first. */

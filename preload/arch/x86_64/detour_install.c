@@ -56,12 +56,8 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
 
 struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk)
 {
-    if (!detour->springboard)
-        return live_patch_jump(detour->entry, JUMP_BYTES, (uintptr_t)thunk);
-    struct patch hop = live_patch_jump(detour->entry, SHORT_JUMP_BYTES, detour->springboard);
-    hop.bytes[0] = OPCODE_SHORT_JUMP;
-    hop.bytes[1] = (uint8_t)(detour->springboard - detour->entry - SHORT_JUMP_BYTES);
-    return hop;
+    return detour->springboard ? live_patch_short_jump(detour->entry, detour->springboard)
+                               : live_patch_jump(detour->entry, JUMP_BYTES, (uintptr_t)thunk);
 }
 
 const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running)
@@ -77,4 +73,11 @@ const char *detour_install(const struct detour *detour, const uint8_t *thunk, bo
     return patch_write(&jump) && (!detour->springboard || patch_write(&entry))
                ? NULL
                : "its code could not be written";
+}
+
+uint64_t diverted_real_argument(bool is_second)
+{
+    uint64_t first, second;
+    __asm__ volatile("movq %%xmm0, %0\n movq %%xmm1, %1" : "=r"(first), "=r"(second));
+    return is_second ? second : first;
 }

@@ -148,9 +148,8 @@ static void add_to_body(struct block *block, const struct instruction *instructi
     if (!(arithmetic.kind & kinds))
         return;
     block->flops += arithmetic.flops;
-    block->is_masked |= arithmetic.is_masked;
-    block->work[work_measure_of_width(arithmetic.vector_bits)] += (int32_t)arithmetic.flops;
-    block->work[WORK_SINGLE_FLOPS] += arithmetic.is_single ? (int32_t)arithmetic.flops : 0;
+    block->may_have_idle_lanes |= arithmetic.mask || arithmetic.is_on_tiles;
+    arithmetic_add_flops(block->work, &arithmetic, arithmetic.flops);
     block->work[WORK_ARITHMETIC_INSTRUCTIONS]++;
 }
 
@@ -221,6 +220,27 @@ static void find_loops(const struct flow_graph *graph)
     }
 }
 
+static bool needs_earlier_patch(const struct block *block)
+{
+    return reaches_loop(block) && block->site == NO_OFFSET &&
+           (block->flops || block->leads_to_unpatchable_loop);
+}
+
+static void find_ways_into_unpatchable_loops(const struct flow_graph *graph)
+{
+    bool changed = true;
+    for (int pass = 0; changed && pass < MAX_LOOP_PASSES; pass++) {
+        changed = false;
+        for (unsigned i = graph->count; i--;) {
+            struct block *block = &graph->blocks[i];
+            if (block->leads_to_unpatchable_loop || !block->reaches_loop ||
+                !(needs_earlier_patch(block->next) || needs_earlier_patch(block->taken)))
+                continue;
+            block->leads_to_unpatchable_loop = changed = true;
+        }
+    }
+}
+
 static bool collect_blocks(struct exploration *exploration, struct flow_graph *graph)
 {
     size_t step_bytes = exploration->instruction_count * sizeof *exploration->steps;
@@ -238,6 +258,7 @@ static bool collect_blocks(struct exploration *exploration, struct flow_graph *g
     if (graph->blocks) {
         link_blocks(graph);
         find_loops(graph);
+        find_ways_into_unpatchable_loops(graph);
         free_registers_find(graph, exploration->steps, exploration->step_count);
     }
     scratch_give_back(exploration->steps, step_bytes);

@@ -14,6 +14,14 @@ struct patch live_patch_jump(uintptr_t address, unsigned length, uintptr_t targe
     return patch;
 }
 
+struct patch live_patch_short_jump(uintptr_t address, uintptr_t target)
+{
+    struct patch patch = live_patch_jump(address, SHORT_JUMP_BYTES, target);
+    patch.bytes[0] = OPCODE_SHORT_JUMP;
+    patch.bytes[1] = (uint8_t)(target - address - SHORT_JUMP_BYTES);
+    return patch;
+}
+
 static bool protect(int protection)
 {
     return (opened.protection & OPEN_ACCESS) == OPEN_ACCESS ||

@@ -24,4 +24,7 @@ static inline unsigned live_patch_room_at(uintptr_t address)
 /* The first `length` bytes of a jump to the target. Its length is 0 if that is out of reach. */
 struct patch live_patch_jump(uintptr_t address, unsigned length, uintptr_t target);
 
+/* The target must be within reach. */
+struct patch live_patch_short_jump(uintptr_t address, uintptr_t target);
+
 #endif

@@ -14,7 +14,7 @@
 #define LOW_MEMORY_END (4 * GB)
 #define HEAP_ROOM (4096 * GB)
 
-enum { LOWEST_ADDRESS = 1 << 16, REACH = INT32_MAX - (64 << 20) };
+enum { LOWEST_ADDRESS = 1 << 16, REACH = INT32_MAX - (1 << 20), LEAST_CHOICE = 64 << 20 };
 
 static _Atomic uintptr_t borrowed_start, borrowed_end;
 static bool has_stopped_borrowing;
@@ -92,6 +92,9 @@ void *near_memory_map(struct span code, size_t bytes)
     bytes = round_up(bytes, SMALL_PAGE);
     if (program)
         return borrow(program, bytes);
+    /* A program reaches static arrays that lie further off by their absolute addresses. */
+    if (code.end - code.start > REACH - LEAST_CHOICE)
+        code.end = code.start + REACH - LEAST_CHOICE;
     /* The search is slow among many libraries, and there is usually room below its last result. */
     uintptr_t start = latest - bytes;
     if (latest > code.start || code.end - start >= REACH ||

@@ -1,10 +1,14 @@
-/* The clock probe. The difference between a long and a short chain cancels the cost of reading
+/* Timing chains of instructions on the calling core, for its clock and for its 512-bit units.
+ *
+ * The clock probe: the difference between a long and a short chain cancels the cost of reading
  * the TSC, and the best of several runs drops those that an interrupt hit. Interrupts come in
  * bursts, so the runs go on until one confirms the best.
  *
  * The chain is of multiplies: at one every few cycles it is hardly held up by a sibling thread.
  * Their latency differs between cores, so it is first measured against one-cycle instructions, once
  * for each kind of core in a hybrid CPU. */
+#include "arch/x86_64/probe.h"
+
 #include "arch/cpu.h"
 
 enum { PER_LOOP = 32, SHORT_LOOPS = 10, LONG_LOOPS = 60 };
@@ -81,4 +85,36 @@ uint64_t cpu_probe_clock(void)
     uint64_t cycles = multiply_latency() * (LONG_LOOPS - SHORT_LOOPS) * PER_LOOP;
     uint64_t ticks = chain_ticks(multiply_chain, TRIES);
     return ticks ? (cycles << RECORD_RATIO_SHIFT) / ticks : 0;
+}
+
+/* Twelve independent chains keep any core's FMA units full. The caller's vector registers are saved
+ * or dead, and this file uses none. */
+#define FMA_CHAINS(name, vector)                                                         \
+    static __attribute__((noinline)) uint64_t name(long loops)                           \
+    {                                                                                    \
+        uint64_t start = ordered_ticks();                                                \
+        __asm__ volatile("vzeroall\n 1: .irp n,0,1,2,3,4,5,6,7,8,9,10,11\n"              \
+                         "vfmadd231pd %%" vector "15, %%" vector "15, %%" vector "\\n\n" \
+                         ".endr\n dec %0\n jnz 1b\n vzeroupper"                          \
+                         : "+r"(loops)                                                   \
+                         :                                                               \
+                         : "cc");                                                        \
+        return ordered_ticks() - start;                                                  \
+    }
+
+FMA_CHAINS(fma_256, "ymm")
+FMA_CHAINS(fma_512, "zmm")
+
+/* Every core with AVX-512 does two 256-bit FMAs a cycle, so 512-bit ones take as long with two
+ * units, and twice as long with one. The tries outlast the 20 µs in which those units wake. */
+unsigned probe_512_bit_units(void)
+{
+    enum { LOOPS = 400, UNIT_TRIES = 32 };
+    uint64_t narrow = UINT64_MAX, wide = UINT64_MAX;
+    for (int i = 0; i < UNIT_TRIES; i++) {
+        uint64_t a = fma_256(LOOPS), b = fma_512(LOOPS);
+        narrow = a < narrow ? a : narrow;
+        wide = b < wide ? b : wide;
+    }
+    return 10 * wide < 14 * narrow ? 2 : 10 * wide > 17 * narrow && 10 * wide < 25 * narrow;
 }

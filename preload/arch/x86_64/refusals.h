@@ -8,6 +8,7 @@
 #define REFUSAL_GENERATED "a generator that tacho does not know made it"
 #define REFUSAL_NO_PLACE "the program needed the only addresses that can hold a copy"
 #define REFUSAL_NO_PROC "/proc could not be read"
+#define REFUSAL_NO_ROOM "its instructions are too short to hold a jump"
 #define REFUSAL_OVERLAP "it jumps into or reads its own instructions"
 #define REFUSAL_PAGES "its pages are writable, shared or unreadable"
 #define REFUSAL_PROTECTION "the program protects memory with its own system calls"
