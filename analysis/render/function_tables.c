@@ -1,4 +1,5 @@
 /* Where the time went: by function, and by library. */
+#include "render/code_cells.h"
 #include "render/row_cells.h"
 #include "render/table_sections.h"
 #include "render/terminal.h"
@@ -18,12 +19,9 @@ static const double telling_share = 0.02, highest_intensity = 999;
 
 static void add_width(struct grid *grid, const struct code_row *row)
 {
-    double share;
-    enum work_measure width = code_main_width(row, &share);
-    if (isnan(share))
-        grid_text(grid, "-");
-    else
-        grid_text(grid, "%.0f%% %s", 100 * share, flop_width_names[width]);
+    char *width = width_cell(row);
+    grid_text(grid, "%s", width);
+    free(width);
 }
 
 static void add_figures(struct grid *grid, struct rate_scale scale, double share,
@@ -75,14 +73,6 @@ static void print_places(const struct report *report, FILE *out)
     }
 }
 
-static const char *bound_cell(const struct hot_function *function)
-{
-    const struct tally *tally = &function->row.tally;
-    if (code_mostly_waits(&function->row))
-        return tally->mpi_s > tally->cpu_s / 2 ? "in MPI" : "waiting";
-    return function->bound ? code_bound_names[function->bound] : "n/a";
-}
-
 mark_set table_of_functions(const struct report *report, const struct render_options *options,
                             FILE *out)
 {
@@ -109,7 +99,8 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
         else
             grid_rounded(grid, code_intensity(row), BOUND_NONE);
         grid_rounded(grid, code_ipc(row), BOUND_NONE);
-        grid_text(grid, "%s", bound_cell(function));
+        const char *bound = bound_cell(function);
+        grid_text(grid, "%s", bound ? bound : "n/a");
     }
     mark_set marks = print_row_table(grid, options, out);
     if (options->everything)

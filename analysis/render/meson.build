@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'code_cells.c',
   'csv.c',
   'csv_cells.c',
   'event_table.c',

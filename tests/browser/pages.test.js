@@ -151,6 +151,14 @@ function jobTests() {
             waits.slice(0, 2).map((row) => [row.Rank, row["Share waiting"], row["MPI s"]]),
             [["rank 27 on right", "10%", "0.500"], ["rank 0 on left", "50%", "2.500"]]);
     });
+
+    onPage("waits", "the table of functions has the terminal's names and words", async (tab) => {
+        const rows = await tab.read('records("#hottest-functions")');
+        const shown = rows.map((row) => [row.Function.split(".")[0], row.Width, row.Bound]);
+        assert.deepEqual(shown, [["libsolve", "100% 256", "n/a"], ["libmpi", "-", "in MPI"],
+                                 ["libspin", "-", "waiting"]]);
+        assert.equal((await tab.read('records("#libraries")'))[0].Width, "100% 256");
+    });
 }
 
 // The tenth solve lasts from 18.5 s to the end at 21.5 s, and does 100 GFLOPS at 2.5 GHz.

@@ -82,21 +82,40 @@ static void write_ranks(const char *directory)
     }
 }
 
+/* Each rank computes, waits in MPI and spins, in three libraries. No FLOPs are counted by code. */
+static void write_waits(const char *directory)
+{
+    for (int rank = 0; rank < 2; rank++) {
+        struct synthetic record = begin((struct synthetic_process){
+            .pid = 100 + (uint32_t)rank, .is_rank = true, .rank = rank });
+        record.header->runtimes = RUNTIMES_SOUGHT | RUNTIME_MPI;
+        synthetic_library(&record, "/absent/libsolve.so", CODE_VECTOR);
+        synthetic_library(&record, "/absent/libmpi.so", CODE_OTHER);
+        synthetic_library(&record, "/absent/libspin.so", CODE_SPIN);
+        synthetic_thread(&record, "solver", (uint32_t)rank, 0);
+        synthetic_work(&record, solving(3, 2.5, 10));
+        synthetic_work(&record, (struct synthetic_work){
+                                    .seconds = 2, .ghz = 2.5, .sample_flags = SAMPLE_IN_MPI });
+        synthetic_work(&record,
+                       (struct synthetic_work){ .seconds = 1, .ghz = 2.5, .code = CODE_SPIN });
+        synthetic_save(&record, directory);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*write)(const char *directory);
     } runs[] = {
-        { "solves", write_solves },
-        { "slower-solves", write_slower_solves },
-        { "killed", write_killed },
-        { "ranks", write_ranks },
+        { "solves", write_solves }, { "slower-solves", write_slower_solves },
+        { "killed", write_killed }, { "ranks", write_ranks },
+        { "waits", write_waits },
     };
     for (size_t i = 0; argc == 3 && i < COUNT_OF(runs); i++)
         if (!strcmp(argv[2], runs[i].name)) {
             runs[i].write(argv[1]);
             return 0;
         }
-    errx(2, "usage: write-run DIRECTORY solves|slower-solves|killed|ranks");
+    errx(2, "usage: write-run DIRECTORY NAME");
 }

@@ -1,4 +1,5 @@
 /* The page of one run. */
+#include "render/code_cells.h"
 #include "render/html/facts.h"
 #include "render/html/page.h"
 #include "render/html/tables.h"
@@ -20,22 +21,40 @@ static json_t *json_without_lists(const struct report *report)
     return outline;
 }
 
+static void add_function_cells(json_t *object, const struct hot_function *function)
+{
+    json_t *label = page_text(report_function_label(function, LABEL_COLUMNS));
+    if (!function->has_symbol)
+        json_object_set(object, "display_name", label);
+    json_object_update_new(object, json_pack("{so so ss?}", "label", label, "main_width",
+                                             page_text(width_cell(&function->row)), "bound_or_wait",
+                                             bound_cell(function)));
+}
+
+/* The report, with what the terminal's tables of code have and JSON lacks. */
+static json_t *json_of_report(const struct report *report)
+{
+    json_t *outline = json_without_lists(report);
+    for (size_t i = 0; i < report->functions.count; i++)
+        add_function_cells(json_array_get(json_object_get(outline, "functions"), i),
+                           &report->functions.at[i]);
+    for (size_t i = 0; i < report->libraries.count; i++)
+        json_object_set_new(json_array_get(json_object_get(outline, "libraries"), i), "main_width",
+                            page_text(width_cell(&report->libraries.at[i].row)));
+    return outline;
+}
+
 void render_html(const struct report *report, const struct render_options *options, FILE *out)
 {
     struct labels labels = labels_begin(report);
-    json_t *function_labels = json_array();
-    list_each (function, report->functions)
-        json_array_append_new(function_labels,
-                              page_text(report_function_label(function, LABEL_COLUMNS)));
-
     json_t *data =
-        json_pack("{so ss so so so so sb so so so}", "columns", page_columns(), "command",
+        json_pack("{so ss so so so so sb so so}", "columns", page_columns(), "command",
                   summary_main_process(report)->command, "extent",
                   page_text(summary_of_extent(report, SIZE_MAX)), "answer",
                   page_text(summary_of_answer(report)), "mpi", page_text(summary_of_mpi(report)),
                   "sources", page_text(summary_of_sources(report)), "loses_cycles",
                   tally_loses_cycles(&report->efficiency.row.tally), "facts", page_facts(report),
-                  "function_labels", function_labels, "report", json_without_lists(report));
+                  "report", json_of_report(report));
     json_object_set_new(data, "timeline", page_timeline(report));
     json_object_set_new(data, "tracks", page_tracks(report, &labels));
     json_object_set_new(data, "tables", page_tables(report, options, &labels));

@@ -68,6 +68,8 @@ interface Work {
     mflops: Figure;
     flops_bound: Bound;
     flops_by_width: Record<string, number> | null;
+    /** As in the terminal. Without a count, it comes from samples. */
+    main_width: string;
     bytes: Figure;
     bytes_bound: Bound;
     intensity: Figure;
@@ -75,10 +77,13 @@ interface Work {
 
 interface HotFunction extends Work {
     display_name: string;
+    /** A short name. */
+    label: string;
     file: string | null;
     line: Figure;
     precision: Precision | null;
     bound: "memory" | "cache" | "compute" | "scalar" | null;
+    bound_or_wait: string | null;
     roof: { name: string; share: number } | null;
 }
 
@@ -155,8 +160,6 @@ interface RunPage extends Page {
     loses_cycles: boolean;
     facts: Facts;
     labels: string[];
-    /** A short name for each function. */
-    function_labels: string[];
     report: RunReport;
     timeline: Timeline;
     tracks: PackedRows;

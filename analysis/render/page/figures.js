@@ -128,10 +128,10 @@ function widthShares({ flops_by_width: flops }) {
         .map(([width, each]) => [width, each / all]);
 }
 
-/** @param {Work} work @param {number} most @returns {string | null} */
+/** @param {Work} work @param {number} most */
 function widthsText(work, most) {
     return widthShares(work).filter(([, share]) => share >= 0.005).slice(0, most)
-        .map(([width, share]) => `${asPercent(share)} ${width}`).join(", ") || null;
+        .map(([width, share]) => `${asPercent(share)} ${width}`).join(", ") || work.main_width;
 }
 
 /** @param {HotFunction} hot */

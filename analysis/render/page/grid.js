@@ -237,11 +237,11 @@ class Grid {
     }
 }
 
-/** @param {Table} table @returns {Table} without the columns that are n/a in every row */
+/** @param {Table} table @returns {Table} without the columns that are n/a or "-" in every row */
 function withMeasuredColumns(table) {
     const rows = [...table.rows, table.total ?? {}];
     /** @param {Column} column */
-    const isMeasured = ({ key }) => rows.some((row) => (row[key] ?? null) !== null);
+    const isMeasured = ({ key }) => rows.some((row) => (row[key] ?? "-") !== "-");
     return { ...table, columns: table.columns.filter(isMeasured) };
 }
 

@@ -175,7 +175,7 @@ function functionTooltip(hot) {
     const lines = [
         `${asPercent(hot.share)} of the CPU time, ${asSeconds(hot.cpu_s)} s`,
         `${mark}${asRounded(gflopsOf(hot))} GFLOPS, ${intensity}`,
-        `Widths: ${widthsText(hot, Infinity) ?? "n/a"}. Bound: ${hot.bound ?? "n/a"}`,
+        `Widths: ${widthsText(hot, Infinity)}. Bound: ${hot.bound_or_wait ?? "n/a"}`,
         ...(roof ? [`${mark}${asPercent(roof.share)} of its roof: ${ownRoofTitle(hot)}`] : []),
     ];
     return [html("div", {}, [html("strong", {}, [hot.display_name])]),
@@ -196,16 +196,15 @@ function dotCircle({ hot, label, x, y, radius }, roof) {
 }
 
 /**
- * @param {RunPage} page
  * @param {HotFunction[]} functions
  * @param {Roof[]} roofs
  * @param {number} width
  */
-function rooflineChart({ report, function_labels: labels }, functions, roofs, width) {
+function rooflineChart(functions, roofs, width) {
     const axes = new LogAxes(functions, roofs, width), lines = roofLines(axes, roofs);
     const dots = functions.map((hot) => ({
         hot,
-        label: labels[report.functions.indexOf(hot)],
+        label: hot.label,
         x: laneOf(hot) ? axes.xOfLane(laneOf(hot)) : axes.x(hot.intensity ?? 1),
         y: axes.y(gflopsOf(hot)),
         radius: Math.max(3, ROOFLINE.largestRadius * Math.sqrt(hot.share ?? 0)),
@@ -252,7 +251,7 @@ function drawRoofline(page) {
     const missing = 1 - functions.reduce((sum, hot) => sum + (hot.share ?? 0), 0);
     /** @param {number} width */
     const draw = (width = byId("roofline").clientWidth) =>
-        byId("roofline-chart").replaceChildren(rooflineChart(page, functions, roofs, width));
+        byId("roofline-chart").replaceChildren(rooflineChart(functions, roofs, width));
     draw();
     onNewWidth(() => draw());
     addEventListener("beforeprint", () => draw(PAPER_WIDTH));

@@ -228,7 +228,7 @@ function functionTable({ report: { functions, roofs } }) {
         columns: [
             { heading: "Function", key: "display_name", beneath: "place" },
             ...workColumns(rows),
-            { heading: "Bound", key: "bound", isWord: true },
+            { heading: "Bound", key: "bound_or_wait", isWord: true },
             ...(roofs ? [ofRoof] : []),
         ],
         rows,
