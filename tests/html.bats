@@ -114,7 +114,7 @@ shows() {
         read elements '[all("script").length, all("i, img").length]'
 
     shows '"\($name) \(threads[0].tid)" == ($page.tooltip, $page.label, $page.thread)' --arg name "$name"
-    shows '$page.command | endswith($argument + " \\xff")' --arg argument "$argument"
+    shows '$page.command | endswith($words)' --arg words "'$argument' '\\xff'"
     shows '$page.elements == [2, 0]'
 }
 

@@ -269,6 +269,24 @@ function headingTests() {
         for (const command of await tab.read('text("h1, #processes td:first-child")'))
             assert.match(command, /^true '?x計+'? ?\.\.\.$/);
     });
+
+    onPage("arabic", "words that read from right to left keep their places", async (tab) => {
+        const asSeen = (selector) => tab.read(`fromLeftToRight(${JSON.stringify(selector)})`);
+        const turned = (text) => [...text].reverse().join("");
+        await tab.hover("#heat-map canvas");
+        for (const place of ["h1", "#processes td"])
+            assert.equal(await asSeen(place), `'./${turned("محاكاة")}' 100 ` +
+                         `'${turned("ملف أول")}' '${turned("שני")}' --size=4`);
+        for (const place of ["#tooltip strong", ".row-name", "#by-thread td"])
+            assert.equal(await asSeen(place), `${turned("خيط")} 100`);
+        assert.equal(await asSeen("#hottest-functions td"), `${turned("مكتبة")}+0x0`);
+
+        const titles = await tab.read('[document.title, all(".row-name")[0].title]');
+        assert.match(titles[0], /^tacho: '\.\/\u2067محاكاة\u2069' 100 /);
+        assert.equal(titles[1], "\u2067خيط\u2069 100");
+        assert.doesNotMatch(await tab.read(`(all("bdi").forEach((name) => name.remove()),
+            text("header, main").join())`), /[\u0590-\u08ff\u2067]/);
+    });
 }
 
 function comparisonTests() {

@@ -25,14 +25,26 @@ const BROWSERS = {
     },
 };
 
-// What an expression for Tab.read can use. records() gives a table's rows, keyed by heading.
+// What an expression for Tab.read can use. records() gives a table's rows, keyed by heading, and
+// fromLeftToRight() the characters of an element's first line, in the order of their places.
 const HELPERS = `
     const all = (selector) => [...document.querySelectorAll(selector)];
     const text = (selector) => all(selector).map((element) => element.textContent);
     const boxes = (selector) => all(selector).map((each) => each.getBoundingClientRect().toJSON());
     const records = (table, rows = "tbody tr:not(.detail-pager)") =>
         all(table + " " + rows).map((row) => Object.fromEntries(
-            text(table + " th").map((heading, i) => [heading, row.cells[i].textContent])));`;
+            text(table + " th").map((heading, i) => [heading, row.cells[i].textContent])));
+    const fromLeftToRight = (selector) => {
+        const nodes = document.createNodeIterator(all(selector)[0], NodeFilter.SHOW_TEXT), seen = [];
+        for (let node, range = new Range(); (node = nodes.nextNode());)
+            for (let i = 0; i < node.length; i++) {
+                range.setStart(node, i);
+                range.setEnd(node, i + 1);
+                seen.push({ character: node.data[i], ...range.getBoundingClientRect().toJSON() });
+            }
+        return seen.filter(({ top, height }) => top + height / 2 < seen[0].bottom)
+            .sort((a, b) => a.left - b.left).map(({ character }) => character).join("");
+    };`;
 
 function launch(name) {
     const { command, ...options } = BROWSERS[name];

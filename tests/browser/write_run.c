@@ -102,6 +102,23 @@ static void write_waits(const char *directory)
     }
 }
 
+/* The program, its arguments, its thread, its library and its host all read from right to left. */
+static void write_arabic(const char *directory)
+{
+    static const char command[] = "./محاكاة\0"
+                                  "100\0"
+                                  "ملف أول\0"
+                                  "שני\0"
+                                  "--size=4";
+    struct synthetic record = begin((struct synthetic_process){ .host = "عقدة" });
+    memcpy(record.header->command, command, sizeof command);
+    record.header->command_bytes = sizeof command;
+    synthetic_library(&record, "/absent/مكتبة", CODE_VECTOR);
+    synthetic_thread(&record, "خيط", 0, 0);
+    synthetic_work(&record, solving(5, 2.5, 10));
+    synthetic_save(&record, directory);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -110,7 +127,7 @@ int main(int argc, char **argv)
     } runs[] = {
         { "solves", write_solves }, { "slower-solves", write_slower_solves },
         { "killed", write_killed }, { "ranks", write_ranks },
-        { "waits", write_waits },
+        { "waits", write_waits },   { "arabic", write_arabic },
     };
     for (size_t i = 0; argc == 3 && i < COUNT_OF(runs); i++)
         if (!strcmp(argv[2], runs[i].name)) {

@@ -104,9 +104,9 @@ static json_t *json_of_processes(const struct source *source)
             continue;
         is_listed[process - report->processes.at] = true;
         json_t *row =
-            json_pack("{ss ss sI so so ss}", "name", process->command, "host", process->host, "pid",
-                      (json_int_t)process->pid, "rank", json_known(process->rank), "exit_status",
-                      json_known(process->exit_status), "record",
+            json_pack("{ss ss sI so so ss}", "name", process->shell_command, "host", process->host,
+                      "pid", (json_int_t)process->pid, "rank", json_known(process->rank),
+                      "exit_status", json_known(process->exit_status), "record",
                       process->complete ? "complete" : "incomplete");
         json_array_append_new(rows, with_figures(row, &process->row, 0));
     }

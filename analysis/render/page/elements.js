@@ -1,18 +1,43 @@
-// Making elements. Strings always become text nodes, so nothing in a report can act as markup.
+// Making elements. Strings always become text nodes, so nothing in a report can act as markup. Text
+// that runs from right to left is isolated, so it cannot reorder the words and figures beside it.
 
 /** @typedef {Record<string, string | number>} Attributes */
+
+const RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}";
+
+/** One name or phrase. A quote, a slash or a comma ends it. */
+const REVERSED_PHRASE =
+    new RegExp(`([${RIGHT_TO_LEFT}](?:[\\d _\u200c\u200d-]*[${RIGHT_TO_LEFT}])*)`, "gu");
+
+/** @param {string} text for a place that takes no elements */
+function isolated(text) {
+    return text.replace(REVERSED_PHRASE, "\u2067$1\u2069");
+}
+
+/** @param {string} text @returns {(Node | string)[]} with no mark that would be copied along */
+function isolatedNodes(text) {
+    return text.split(REVERSED_PHRASE)
+        .map((part, i) => (i % 2 ? html("bdi", {}, [new Text(part)]) : part)).filter(Boolean);
+}
 
 /**
  * @template {Element} T
  * @param {T} element
  * @param {Attributes} attributes
  * @param {(Node | string)[]} children
+ * @returns {T}
  */
 function filled(element, attributes, children) {
     for (const [name, value] of Object.entries(attributes))
-        element.setAttribute(name, String(value));
-    for (const child of children)
-        element.append(child);
+        element.setAttribute(name, name === "title" ? isolated(String(value)) : String(value));
+    for (const child of children) {
+        if (typeof child !== "string")
+            element.append(child);
+        else if (element instanceof SVGElement)
+            element.append(isolated(child));
+        else
+            element.append(...isolatedNodes(child));
+    }
     return element;
 }
 
@@ -49,6 +74,12 @@ function byId(id) {
     if (!element)
         throw new Error(`the page has no #${id}`);
     return element;
+}
+
+/** @param {Element} element @param {(Node | string)[]} children in place of its own */
+function refill(element, ...children) {
+    element.replaceChildren();
+    filled(element, {}, children);
 }
 
 /** @param {string} id of a select or an input element */

@@ -55,7 +55,7 @@ function gridCell(column, cells) {
     if (column.hasBar && value !== null)
         cell.append(html("span", { class: "bar", style: `--share: ${percent(value)}` }));
     const mark = value === null ? "" : column.mark?.(cells) ?? "";
-    cell.append(marked(mark, (column.format ?? asId)(value)));
+    filled(cell, {}, [marked(mark, (column.format ?? asId)(value))]);
     if (column.beneath && cells[column.beneath])
         cell.append(html("div", { class: "aside" }, [String(cells[column.beneath])]));
     return cell;
@@ -116,12 +116,12 @@ class Pager {
         this.previous.disabled = !first;
         this.next.disabled = last === found.length;
         const range = `${asCount(first + 1)} to ${asCount(last)} of ${asCount(found.length)}`;
-        this.status.textContent = [
+        refill(this.status, [
             found.length ? `Rows ${range}` : "No rows",
             found === rows ? "." : ` that match "${filter.value.trim()}".`,
             count > rows.length ? ` The page leaves out ${asCount(count - rows.length)} of the ` +
                                   `${asCount(count)}; report with --all for those.` : "",
-        ].join("");
+        ].join(""));
         return shown;
     }
 }

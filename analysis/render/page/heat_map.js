@@ -134,7 +134,7 @@ function rowLabel({ track, top }) {
     const attributes =
         { class: `row-name ${track.noun}`, style: `top: ${top}px`, title: track.name };
     return track.children.length ? button(shortName(track), () => openTrack(track), attributes)
-                                 : html("span", attributes, [html("bdi", {}, [shortName(track)])]);
+        : html("span", attributes, [html("span", { dir: "ltr" }, [shortName(track)])]);
 }
 
 /**
@@ -190,7 +190,7 @@ function drawHeatMap(subject, view) {
     field("measure").value = measure;
     field("order").value = order;
     field("find").hidden = level.length <= MOST_THICK_ROWS && found.length === level.length;
-    byId("heat-path").replaceChildren(...heatPath(topLevel, opened));
+    refill(byId("heat-path"), ...heatPath(topLevel, opened));
     if (!values.some((row) => measured(row).length)) {
         byId("heat-map").replaceChildren(found.length
             ? missingChart(subject.runs, measure, view.isZoomed) : aside("No row has that name."));

@@ -4,7 +4,7 @@ function main() {
     /** @type {RunPage | ComparisonPage | RackPage} */
     const page = JSON.parse(byId("data").textContent ?? "");
     document.body.classList.add(page.kind);
-    byId("answer").textContent = page.answer;
+    refill(byId("answer"), page.answer);
     letTooltipClose();
     if (page.kind === "run")
         drawRunPage(page);

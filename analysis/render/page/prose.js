@@ -5,8 +5,8 @@ const SEE_METHOD = 'See "How this was measured" below.';
 
 /** @param {string} title */
 function drawTitle(title) {
-    document.title = `tacho: ${title}`;
-    byId("title").textContent = title;
+    document.title = `tacho: ${isolated(title)}`;
+    refill(byId("title"), title);
 }
 
 /** @param {Finding} finding */

@@ -257,7 +257,7 @@ function drawRoofline(page) {
     addEventListener("beforeprint", () => draw(PAPER_WIDTH));
     addEventListener("afterprint", () => draw());
     byId("roofline-key").replaceChildren(...rooflineKey(functions));
-    byId("roofline-note").replaceChildren(
+    refill(byId("roofline-note"),
         ...sourceOfRoofs(report, roofs),
         missing >= 0.05 ? ` ${asPercent(missing)} of the time is in code that has no FLOP rate, ` +
                           "and is not drawn." : "");
