@@ -40,6 +40,7 @@ setup_file() {
     page_of japanese "$TACHO" run -q -o japanese -- true "$(<argument)"
     page_of overlong "$TACHO" run -q -o overlong -- true "x$(printf '計%.0s' {1..3000})"
     "$TACHO" report --format html "$BATS_TEST_DIRNAME/recordings/regions" >released.html
+    "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
     "$TACHO" --version | head -n 1 | cut -d ' ' -f 1,2 >version
     rack_page

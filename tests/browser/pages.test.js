@@ -184,6 +184,7 @@ function timelineTests() {
             assert.match(figures, /^2\.500 GHz, 100\.00? GFLOPS, 2\.00 CPUs busy/);
             assert.match(command, /^tacho report --from 18\.50\d* --to 21\.50\d*$/);
             assert.ok((await tab.read(axis)).every((time) => time >= 18.5));
+            assert.match(await tab.read('text("#stretch")[0]'), /^Whole run.*the whole run\./);
             await tab.click("#stretch button");
             assert.deepEqual(await tab.read(axis), WHOLE_AXIS);
         }
@@ -236,6 +237,14 @@ function timelineTests() {
             await tab.settle();
             assert.deepEqual(await tab.read(axis), WHOLE_AXIS);
         }
+    });
+
+    onPage("window", "a report of a window never passes for the whole run", async (tab) => {
+        assert.match(await tab.read('text("#extent")[0]'), /^A window .* first 0\.30 s/);
+        assert.equal(await tab.read('text("#headline dt")[0]'), "GHz in the window");
+        await tab.drag("#ghz-chart .area", 0.2, 0.6);
+        assert.match(await tab.read('text("#stretch")[0]'), /^Whole window.*the whole window\./);
+        assert.match(await tab.read('text("#roofline")[0]'), /none for a window/);
     });
 
     onPage("sleep", "a program that only sleeps has no clock drawn", async (tab) => {

@@ -118,11 +118,12 @@ function chart(stretch, phases, curves, { unit, size }, nominal) {
                 [drawing, ...remark], CHART_HEIGHT, timeMarks(stretch));
 }
 
-/** @param {Run[]} runs @param {Measure} measure @param {boolean} isZoomed */
-function missingChart(runs, measure, isZoomed) {
+/** @param {Subject} subject @param {Measure} measure @param {boolean} isZoomed */
+function missingChart({ scope, runs }, measure, isZoomed) {
     const isKnownWhole = measure !== "cpus" && runs.some(({ total }) => total?.[measure]);
     const reason = isZoomed ? "not measured in this stretch"
-        : isKnownWhole ? "known only for the run as a whole" : "not measured";
+        : isKnownWhole ? `known only for the ${scope} as a whole`
+        : scope === "window" ? "not measured in this window" : "not measured";
     return aside(`n/a: ${reason}. `, SEE_METHOD);
 }
 
@@ -132,7 +133,8 @@ function runKey(runs) {
 }
 
 /** @param {Subject} subject @param {View} view */
-function drawClock({ runs, phases }, { stretch, isZoomed }) {
+function drawClock(subject, { stretch, isZoomed }) {
+    const { runs, phases } = subject;
     const curves = runs.map(({ timeline, style }) => ({
         style,
         values: stretch.valuesOf(seriesOfRun(timeline), "ghz"),
@@ -146,7 +148,7 @@ function drawClock({ runs, phases }, { stretch, isZoomed }) {
 
     byId("ghz-chart").replaceChildren(curves.some(({ values }) => measured(values).length)
         ? chart(stretch, phases, curves, { unit: "GHz", size: 1 }, nominal)
-        : missingChart(runs, "ghz", isZoomed));
+        : missingChart(subject, "ghz", isZoomed));
     byId("phase-strip").replaceChildren(phases.length ? phaseStrip(stretch, phases) : "");
     byId("ghz-key").replaceChildren(
         ...runKey(runs),
@@ -165,7 +167,8 @@ function rateCaveat({ name, timeline, total }, stretch, isNamed) {
 }
 
 /** @param {Subject} subject @param {View} view */
-function drawRate({ runs, phases }, { stretch, isZoomed }) {
+function drawRate(subject, { stretch, isZoomed }) {
+    const { runs, phases } = subject;
     const curves = runs.map(({ timeline, style }) =>
         ({ style, values: stretch.valuesOf(seriesOfRun(timeline), "mflops"), ranges: [] }));
     const rates = measured(curves.flatMap(({ values }) => values));
@@ -174,7 +177,7 @@ function drawRate({ runs, phases }, { stretch, isZoomed }) {
         rates.length ? runs.map((run) => rateCaveat(run, stretch, runs.length > 1)) : [];
 
     byId("mflops-chart").replaceChildren(rates.length ? chart(stretch, phases, curves, scale, null)
-                                                      : missingChart(runs, "mflops", isZoomed));
+                                                      : missingChart(subject, "mflops", isZoomed));
     byId("rate-unit").textContent = rates.length ? `, ${scale.unit}` : "";
     byId("mflops-key").replaceChildren(caveats.join(" "), ...runKey(runs));
 }

@@ -93,6 +93,7 @@ function drawComparisonPage(page) {
         { ...pairTable("Thread", page.threads), note: "The threads that changed most come first." },
     ]);
     drawTimeline({
+        scope: "run",
         runs: runs.map(({ timeline, nominal_ghz: nominalGhz }, i) =>
             ({ name: SIDES[i], style: `run-${SIDES[i].toLowerCase()}`, timeline, nominalGhz })),
         phases: [],

@@ -12,6 +12,9 @@ type Precision = "single" | "double";
 
 type Measure = "ghz" | "mflops" | "cpus";
 
+/** What a report is about: a window, if --from or --to has left out a part of the run. */
+type Scope = "run" | "window";
+
 type Cells = Record<string, unknown>;
 
 /**
@@ -111,7 +114,7 @@ interface RunReport {
     findings: Finding[];
 }
 
-/** A whole run. Each list has a value for each equal step from the start to the end. */
+/** All threads. Each list has a value for each equal step from the start to the end. */
 interface Timeline extends Record<Measure, Figure[]> {
     start_s: number;
     end_s: number;
@@ -153,6 +156,7 @@ interface RunPage extends Page {
     /** Every table of rows has the common columns; those of threads and spans have more. */
     columns: Record<"common" | "threads" | "spans", FigureColumn[]>;
     command: string;
+    scope: Scope;
     extent: string;
     mpi: string | null;
     sources: string;

@@ -193,7 +193,7 @@ function drawHeatMap(subject, view) {
     refill(byId("heat-path"), ...heatPath(topLevel, opened));
     if (!values.some((row) => measured(row).length)) {
         byId("heat-map").replaceChildren(found.length
-            ? missingChart(subject.runs, measure, view.isZoomed) : aside("No row has that name."));
+            ? missingChart(subject, measure, view.isZoomed) : aside("No row has that name."));
         for (const id of ["heat-key", "heat-note"])
             byId(id).replaceChildren();
         return [];

@@ -243,6 +243,7 @@ function drawRoofline(page) {
     if (!functions.length) {
         byId("roofline-chart").replaceChildren(
             aside("n/a: no function has a FLOP rate, which takes a count and five samples. ",
+                  page.scope === "window" ? "Counted code gives none for a window. " : "",
                   SEE_METHOD));
         return;
     }

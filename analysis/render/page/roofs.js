@@ -65,7 +65,7 @@ function sourceOfRoofs({ roofs: saved, findings }, roofs) {
                 ...findings.filter(({ code }) => code === "unsuited-roofs")
                     .map(({ message }) => html("strong", {}, [` ${message}`]))];
     return [
-        roofs.length ? "The peak is that of this kind of core, at the run's clock. "
+        roofs.length ? "The peak is that of this kind of core, at the measured clock. "
                      : "The peak of this core is not known. ",
         "For the roofs of the caches, main memory and each vector width, save ",
         html("code", {}, ["tacho check --format json > roofs.json"]),

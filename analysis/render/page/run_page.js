@@ -1,40 +1,42 @@
 // The page of one run: the verdict, the timeline, the job's tables, the roofline, the other tables.
 
-/** @param {RunReport} report @returns {Finding} what to say when no verdict was raised */
-function absenceOfVerdicts({ total, findings, advice }) {
+/** @param {RunPage} page @returns {Finding} what to say when no verdict was raised */
+function absenceOfVerdicts({ scope, report: { total, findings, advice } }) {
+    const where = scope === "window" ? " in this window" : "";
     if (total.ghz === null)
-        return { code: "No verdict.", level: "note", message: "No clock was measured." };
+        return { code: "No verdict.", level: "note", message: `No clock was measured${where}.` };
     return {
         code: advice ? "On the node:" : "Nothing stands out.",
         level: findings.some(({ level }) => level === "warning") ? "note" : "clear",
-        message: "tacho found no sign of a slow clock or of lost time.",
+        message: `tacho found no sign of a slow clock or of lost time${where}.`,
     };
 }
 
 /**
  * A verdict on the node comes before advice on the code, as in the terminal.
- * @param {RunReport} report
+ * @param {RunPage} page
  * @returns {Finding[]}
  */
-function afterVerdicts(report) {
-    const message = report.advice;
+function afterVerdicts(page) {
+    const { findings, advice: message } = page.report;
     /** @type {Finding[]} */
     const advice = message ? [{ code: "In the code:", level: "advice", message }] : [];
-    return report.findings.some(isJudgement) ? advice : [...advice, absenceOfVerdicts(report)];
+    return findings.some(isJudgement) ? advice : [...advice, absenceOfVerdicts(page)];
 }
 
 /** @param {RunPage} page @returns {[string, string][]} */
-function headlineFigures({ loses_cycles: losesCycles, report: { efficiency: use } }) {
-    const scope = use.compute_phases ? "while computing" : "overall";
+function headlineFigures({ scope, loses_cycles: losesCycles, report: { efficiency: use } }) {
+    const when =
+        use.compute_phases ? "while computing" : scope === "window" ? "in the window" : "overall";
     const { unit, size } = rateScale(use.mflops);
     /** @param {Format} format @param {Figure} value */
     const bounded = (format, value) =>
         marked(value === null ? "" : boundWords(use.flops_bound), format(value));
     /** @type {[string, string][]} */
     const figures = [
-        [`${losesCycles ? "Effective GHz" : "GHz"} ${scope}`,
+        [`${losesCycles ? "Effective GHz" : "GHz"} ${when}`,
          asThousandths(losesCycles ? use.effective_ghz : use.ghz)],
-        [`${unit} ${scope}`, bounded(rateFormat(size), use.mflops)],
+        [`${unit} ${when}`, bounded(rateFormat(size), use.mflops)],
     ];
     if (use.flops_bound !== "lower")
         figures.push(["FLOPs a cycle, per core", bounded(asRatio, use.flops_per_cycle)],
@@ -44,11 +46,17 @@ function headlineFigures({ loses_cycles: losesCycles, report: { efficiency: use 
 }
 
 /** @param {RunPage} page */
+function extentOf({ scope, extent, timeline }) {
+    return scope === "run" ? extent
+        : `A window of the run: ${timeline.start_s ? "" : "the first "}${extent}`;
+}
+
+/** @param {RunPage} page */
 function drawRunPage(page) {
     const { report, timeline, facts } = page, phases = phasesOf(page);
     drawTitle(facts.Command ?? page.command);
-    drawParagraphs("extent", [page.extent]);
-    drawFindings(page, report.findings, afterVerdicts(report));
+    drawParagraphs("extent", [extentOf(page)]);
+    drawFindings(page, report.findings, afterVerdicts(page));
     drawTerms("headline", headlineFigures(page));
     drawFacts(page, { ...facts, Command: null });
     drawParagraphs("sources", [page.sources]);
@@ -67,5 +75,5 @@ function drawRunPage(page) {
     drawRoofline(page);
     const run = { name: "All threads", style: "", timeline, total: report.total,
                   nominalGhz: report.efficiency.nominal_ghz };
-    drawTimeline({ runs: [run], phases, tracks: tracksOf(page) });
+    drawTimeline({ scope: page.scope, runs: [run], phases, tracks: tracksOf(page) });
 }

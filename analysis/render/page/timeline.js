@@ -33,16 +33,16 @@ function zoomHint({ phases }) {
 }
 
 /** @param {Subject} subject @param {View} view */
-function stretchPanel({ runs }, { stretch, phase }) {
+function stretchPanel({ scope, runs }, { stretch, phase }) {
     /** @param {number} time */
     const asTyped = (time) => stretch.asTime(time).replaceAll(",", "");
     const figures = phase ? [phaseFigures(phase)] : runs.map((run) =>
         (runs.length > 1 ? `${run.name}: ` : "") + stretchFigures(run, stretch));
     return html("div", { class: "finding advice" }, [
-        button("Whole run", () => zoomTo(), { class: "control" }),
+        button(`Whole ${scope}`, () => zoomTo(), { class: "control" }),
         html("strong", {}, [phase ? `${phase.name}, ` : "", stretch.inWords(stretch)]),
         ...figures.map((text) => html("div", { class: "figures" }, [text])),
-        aside("The rest of the page is about the whole run. ",
+        aside(`The rest of the page is about the whole ${scope}. `,
               ...windowHint(asTyped(stretch.from), asTyped(stretch.to))),
     ]);
 }

@@ -22,7 +22,7 @@ const TRACK_NOUNS = { 1: "host", 2: "process", 3: "thread" };
  *
  * @typedef {Interval & {name: string, kind: string, figures: Span}} Phase
  *
- * @typedef {{runs: Run[], phases: Phase[], tracks: Track[]}} Subject
+ * @typedef {{scope: Scope, runs: Run[], phases: Phase[], tracks: Track[]}} Subject
  */
 
 /** @param {RunPage} page @returns {Track[]} */
@@ -69,7 +69,7 @@ function choose(changes) {
     location.hash = choices.toString();
 }
 
-/** @param {Interval} [interval] without one, the whole run */
+/** @param {Interval} [interval] without one, all that the page covers */
 function zoomTo(interval) {
     choose({ from: interval?.from, to: interval?.to });
 }
