@@ -17,6 +17,8 @@ const TOOLTIP = 'text("#tooltip:not([hidden]) > div")';
 const heatColour = (row) => `((canvas) => [...canvas.getContext("2d")
     .getImageData(canvas.width / 2, 20 * ${row} + 5, 1, 1).data])(all("#heat-map canvas")[0])`;
 
+const FOCUS = 'document.activeElement.getAttribute("aria-label") ?? document.activeElement.textContent';
+
 const lightness = ([red, green, blue]) => (red + 2 * green + blue) / 4;
 const numbers = (text) => text.match(/[\d.]*\d/g).map(Number);
 
@@ -150,6 +152,20 @@ function jobTests() {
         assert.deepEqual(
             waits.slice(0, 2).map((row) => [row.Rank, row["Share waiting"], row["MPI s"]]),
             [["rank 27 on right", "10%", "0.500"], ["rank 0 on left", "50%", "2.500"]]);
+    });
+
+    onPage("ranks", "the focus stays at a table's ends, and in a new width", async (tab) => {
+        const status = 'text("#by-rank .pager .aside")[0]';
+        for (const [n, name, rows] of [[2, "Next", "33 to 40"], [1, "Previous", "1 to 16"]]) {
+            await tab.press(`#by-rank .pager button:nth-of-type(${n})`, "Enter");
+            await tab.keys("Enter", "Enter");
+            assert.deepEqual(await tab.read(`[${FOCUS}, ${status}]`), [name, `Rows ${rows} of 40.`]);
+        }
+        await tab.press(".row-name", "Tab");
+        await tab.size(800, 900);
+        assert.equal(await tab.read(FOCUS), "right");
+        await tab.press("#phases .link", "Enter");
+        assert.equal(await tab.read("document.activeElement.id"), "timeline");
     });
 
     onPage("waits", "the table of functions has the terminal's names and words", async (tab) => {
@@ -317,6 +333,10 @@ function comparisonTests() {
         const nodes = await tab.read('records("#nodes")');
         assert.deepEqual(nodes.slice(0, 2).map((row) => row.Clock), ["SLOW 70%", "100%"]);
         assert.equal(nodes[0].Node, "<i>n7");
+        await tab.keys("Tab");
+        assert.equal(await tab.read(FOCUS), "<i>n7, Clock");
+        await tab.keys("Tab");
+        assert.equal(await tab.read(FOCUS), "Node");
         await tab.hover("circle.verdict");
         assert.equal((await tab.read(TOOLTIP))[0], "<i>n7");
         const [dot] = await tab.read('boxes("circle.verdict")');

@@ -129,7 +129,13 @@ class Tab {
 
     async press(selector, key) {
         await this.page.focus(selector);
-        await this.page.keyboard.press(key);
+        await this.keys(key);
+    }
+
+    // Wherever the focus is.
+    async keys(...keys) {
+        for (const key of keys)
+            await this.page.keyboard.press(key);
         await this.settle();
     }
 

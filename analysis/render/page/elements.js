@@ -110,6 +110,25 @@ function onNewWidth(redraw) {
     }).observe(document.body);
 }
 
+/**
+ * Where a redrawing removes what had the focus, the keyboard would start again from the top. So the
+ * focus goes to the new element of the same name, or else to the place.
+ * @template T
+ * @param {HTMLElement} place
+ * @param {() => T} redraw
+ */
+function keepingFocus(place, redraw) {
+    /** @param {Element} element */
+    const nameOf = (element) => element.getAttribute("aria-label") ?? element.textContent;
+    const old = document.activeElement, wasInside = place.contains(old), result = redraw();
+    if (old && wasInside && document.activeElement !== old) {
+        const heir = old.isConnected ? old : Array.from(place.querySelectorAll("button, [tabindex]"))
+            .find((each) => nameOf(each) === nameOf(old));
+        /** @type {HTMLElement} */ (heir ?? place).focus({ preventScroll: true });
+    }
+    return result;
+}
+
 /** @param {number} share @returns {string} a CSS length, which holds on paper as on a screen */
 function percent(share) {
     return `${(100 * share).toFixed(3)}%`;

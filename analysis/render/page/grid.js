@@ -66,6 +66,18 @@ function gridLine(columns, cells, attributes = {}) {
     return html("tr", attributes, columns.map((column) => gridCell(column, cells)));
 }
 
+/**
+ * One that is "disabled" would drop the focus, so at the end of the list it only looks so.
+ * @param {string} label
+ * @param {() => void} turn
+ * @returns {HTMLElement}
+ */
+function pageButton(label, turn) {
+    const element = button(label, () => element.matches("[aria-disabled=true]") || turn(),
+                           { class: "control" });
+    return element;
+}
+
 /** Picks the rows to show of a long list, and has the controls for that. */
 class Pager {
     /**
@@ -89,8 +101,8 @@ class Pager {
         this.filter = html("input", { type: "search", class: "control", autocomplete: "off",
                                       placeholder: "Filter", "aria-label": "Filter" });
         this.filter.addEventListener("input", () => turnTo(0));
-        this.previous = button("Previous", () => turnTo(this.page - 1), { class: "control" });
-        this.next = button("Next", () => turnTo(this.page + 1), { class: "control" });
+        this.previous = pageButton("Previous", () => turnTo(this.page - 1));
+        this.next = pageButton("Next", () => turnTo(this.page + 1));
         this.status = html("span", { class: "aside" });
         this.isNeeded = rows.length > MOST_UNPAGED_ROWS || count > rows.length;
         this.controls =
@@ -113,8 +125,8 @@ class Pager {
             : rows;
         const first = this.page * this.size, shown = found.slice(first, first + this.size);
         const last = first + shown.length;
-        this.previous.disabled = !first;
-        this.next.disabled = last === found.length;
+        this.previous.setAttribute("aria-disabled", String(!first));
+        this.next.setAttribute("aria-disabled", String(last === found.length));
         const range = `${asCount(first + 1)} to ${asCount(last)} of ${asCount(found.length)}`;
         refill(this.status, [
             found.length ? `Rows ${range}` : "No rows",

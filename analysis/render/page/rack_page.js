@@ -16,7 +16,8 @@ function nodeTooltip(node) {
 }
 
 /**
- * A dot for each node and figure. The slow nodes come first in the list, so they are drawn last.
+ * A dot for each node and figure. The slow ones are drawn last, so that they lie on top. Tab stops
+ * only at those, the worst node first.
  * @param {RackNode[]} nodes
  * @returns {HTMLElement[]} nothing if no node had its like
  */
@@ -30,14 +31,15 @@ function shareStrips(nodes) {
         .map(({ value, label }) => ({ share: across(value / 100), label: `${label}%` }));
     const goldenRatio = 0.618; // spreads any number of dots evenly over the strip's height
 
-    const dots = NODE_FIGURES.flatMap(({ key }, strip) => nodes.flatMap((node, i) => {
+    const dots = nodes.flatMap((node, i) => NODE_FIGURES.flatMap(({ key, title }, strip) => {
         const share = node.share[key], isBehind = node.behind.includes(key);
         const cy = STRIP_HEIGHT * (strip + 0.2 + 0.6 * ((0.5 + i * goldenRatio) % 1));
         return share === null ? [] : giveTooltip(svg("circle", {
             class: `dot ${isBehind ? "verdict" : "by-unknown"}`, r: isBehind ? 5 : 3,
-            cx: percent(across(share)), cy, "aria-label": node.name,
+            cx: percent(across(share)), cy, tabindex: isBehind ? 0 : -1,
+            "aria-label": `${node.name}, ${title}`,
         }), () => nodeTooltip(node));
-    }).reverse());
+    })).sort((a, b) => a.tabIndex - b.tabIndex);
     const rules = [
         ...marks.map(({ share }) =>
             svg("line", { class: "rule", x1: percent(share), x2: percent(share), y2: "100%" })),
@@ -50,7 +52,7 @@ function shareStrips(nodes) {
         keyEntry("dot verdict", "slow"), keyEntry("dot by-unknown", "as the others")]);
     return shares.length ? [html("section", { id: "shares" }, [
         html("div", { class: "heading" }, [html("h2", {}, ["Each node against its group"]), key]),
-        plot(labels, [svg("svg", { role: "img", "aria-label": "Shares" }, [...rules, ...dots])],
+        plot(labels, [svg("svg", { role: "group", "aria-label": "Shares" }, [...rules, ...dots])],
              NODE_FIGURES.length * STRIP_HEIGHT, marks),
     ])] : [];
 }

@@ -251,8 +251,8 @@ function drawRoofline(page) {
         report.roofs ? measuredRoofs(report.roofs, functions) : knownPeaks(report, functions);
     const missing = 1 - functions.reduce((sum, hot) => sum + (hot.share ?? 0), 0);
     /** @param {number} width */
-    const draw = (width = byId("roofline").clientWidth) =>
-        byId("roofline-chart").replaceChildren(rooflineChart(functions, roofs, width));
+    const draw = (width = byId("roofline").clientWidth) => keepingFocus(byId("roofline"), () =>
+        byId("roofline-chart").replaceChildren(rooflineChart(functions, roofs, width)));
     draw();
     onNewWidth(() => draw());
     addEventListener("beforeprint", () => draw(PAPER_WIDTH));

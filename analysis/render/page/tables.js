@@ -115,6 +115,7 @@ function zoomButton({ name, from, to }) {
     return button("enlarge", () => {
         zoomTo({ from: Number(from), to: Number(to) });
         byId("timeline").scrollIntoView();
+        byId("timeline").focus({ preventScroll: true });
     }, { class: "control link", "aria-label": `Enlarge ${name}` });
 }
 

@@ -49,16 +49,13 @@ function stretchPanel({ scope, runs }, { stretch, phase }) {
 
 /** @param {Subject} subject @returns {Drawing} */
 function drawView(subject) {
-    const view = new View(subject), hadFocus = byId("timeline").contains(document.activeElement);
+    const view = new View(subject);
     hideTooltip();
     byId("stretch")
         .replaceChildren(view.isZoomed ? stretchPanel(subject, view) : zoomHint(subject));
     drawClock(subject, view);
     drawRate(subject, view);
     const rows = subject.tracks.length ? drawHeatMap(subject, view) : [];
-    // The button that was pressed may be gone, and the keyboard would start again from the top.
-    if (hadFocus && !byId("timeline").contains(document.activeElement))
-        byId("timeline").focus({ preventScroll: true });
     return { subject, view, rows };
 }
 
@@ -67,7 +64,7 @@ function drawTimeline(subject) {
     byId("timeline").hidden = false;
     byId("heat").hidden = !subject.tracks.length;
     let drawing = drawView(subject);
-    const redraw = () => (drawing = drawView(subject));
+    const redraw = () => (drawing = keepingFocus(byId("timeline"), () => drawView(subject)));
 
     new Pointer(() => drawing).listen();
     for (const id of ["measure", "order"])
