@@ -39,6 +39,7 @@ page_parts = {
     'page/series.js',
     'page/prose.js',
     'page/tooltip.js',
+    'page/search.js',
     'page/grid.js',
     'page/labels.js',
     'page/charts.js',

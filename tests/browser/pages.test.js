@@ -61,8 +61,32 @@ function jobTests() {
         assert.equal(await tab.read('text("#heat-path")[0]'), "100 hosts › node0099");
         const names = await tab.read('text(".row-name")');
         assert.deepEqual([names[0], names.at(-1)], ["rank 99 solver 100", "54 more"]);
-        await tab.back();
-        assert.equal(await tab.read('text(".row-name").at(-1)'), "90 more");
+        await tab.type("#find", "absent");
+        for (const last of ["54 more", "node0099", "90 more"]) {
+            await tab.back();
+            assert.equal(await tab.read('text(".row-name").at(-1)'), last);
+        }
+        assert.equal(await tab.read('all("#find")[0].value'), "");
+    });
+
+    onPage("job", "a rank, a host or a thread is found as a user types it", async (tab) => {
+        const counts = (typed) => tab.read(`all(".heading input").map((input) => {
+            input.value = "${typed}";
+            input.dispatchEvent(new Event("input"));
+            return input.closest("section");
+        }).slice(1).map((table) => table.querySelector(".aside").textContent)
+            .map((status) => status.match(/of ([\\d,]+) that/)?.[1] ?? "none").join(" ")`);
+        // In the tables of hosts, ranks, threads, events and processes.
+        for (const [typed, wanted] of [["rank 3", "1 1 64 64 1"], ["Rank3", "1 1 64 64 1"],
+                                       ["node7", "1 1 64 64 1"], ["node001", "10 10 640 320 10"],
+                                       ["rank 100", "none none none none none"],
+                                       ["rank 3 solver 105", "none none 1 1 none"]])
+            assert.equal(await counts(typed), wanted, typed);
+        await tab.settle();
+        assert.deepEqual(await tab.read('text(".row-name")'), ["node0003 rank 3 solver 105"]);
+        await counts("rank 3");
+        await tab.settle();
+        assert.equal(await tab.read('text("#heat-path")[0]'), '100 hosts › "rank 3": 64 threads');
     });
 
     onPage("job", "the facts that a vendor asks for, and the host that differs", async (tab) => {

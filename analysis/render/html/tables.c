@@ -127,6 +127,20 @@ static json_t *json_of_group(const struct group_report *group, unsigned further_
         &group->row, further_places);
 }
 
+/* Lets a search find the host of a rank that has no row. */
+static json_t *ranks_by_host(const struct report *report)
+{
+    json_t *hosts = json_object();
+    list_each (process, report->processes) {
+        if (process->rank < 0)
+            continue;
+        if (!json_object_get(hosts, process->host))
+            json_object_set_new(hosts, process->host, json_array());
+        json_array_append_new(json_object_get(hosts, process->host), json_integer(process->rank));
+    }
+    return hosts;
+}
+
 static json_t *json_of_grouping(const struct source *source, enum grouping grouping)
 {
     group_reports groups = groups_make(source->report, grouping);
@@ -287,8 +301,9 @@ json_t *page_tables(const struct report *report, const struct render_options *op
     }
     list_each (region, report->parallel_regions)
         json_array_append_new(parallel_regions, json_of_parallel_region(&source, region));
-    return json_pack("{so so so so so so so so}", "groupings", json_of_groupings(&source), "waits",
-                     json_of_waits(&source), "threads", json_of_threads(&source), "phases", phases,
-                     "regions", regions, "parallel_regions", parallel_regions, "events",
-                     json_of_events(&source), "processes", json_of_processes(&source));
+    return json_pack("{so so so so so so so so so}", "groupings", json_of_groupings(&source),
+                     "ranks_by_host", ranks_by_host(report), "waits", json_of_waits(&source),
+                     "threads", json_of_threads(&source), "phases", phases, "regions", regions,
+                     "parallel_regions", parallel_regions, "events", json_of_events(&source),
+                     "processes", json_of_processes(&source));
 }

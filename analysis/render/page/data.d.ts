@@ -169,6 +169,7 @@ interface RunPage extends Page {
     tracks: PackedRows;
     tables: {
         groupings: { by: string; rows: PackedRows }[];
+        ranks_by_host: Record<string, number[]>;
         waits: PackedRows;
         threads: PackedRows;
         /** One for each of the timeline's. */

@@ -171,12 +171,6 @@ function compare(a, b, direction = 1) {
     return direction * NAME_ORDER.compare(String(a), String(b));
 }
 
-/** @param {string} typed @returns {(text: string) => boolean} whether it has all the words typed */
-function matcher(typed) {
-    const words = typed.toLowerCase().split(/\s+/);
-    return (text) => words.every((word) => text.toLowerCase().includes(word));
-}
-
 /**
  * About `count` round numbers that lie in a range.
  * @param {number} from

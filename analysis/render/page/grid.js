@@ -67,6 +67,19 @@ function gridLine(columns, cells, attributes = {}) {
 }
 
 /**
+ * What a filter reads: the text, and each id after its heading, as in "Rank 3".
+ * @param {Column[]} columns
+ * @param {Cells} cells
+ */
+function rowText(columns, cells) {
+    return columns.flatMap(({ heading, key, format, beneath }) => {
+        if (format)
+            return format === asId && typeof cells[key] === "number" ? `${heading} ${cells[key]}` : [];
+        return [cells[key], beneath && cells[beneath]];
+    }).join("\n");
+}
+
+/**
  * One that is "disabled" would drop the focus, so at the end of the list it only looks so.
  * @param {string} label
  * @param {() => void} turn
@@ -92,7 +105,7 @@ class Pager {
         this.size = everything ? PAGE_ROWS_OF_ALL
             : rows.length > MOST_UNPAGED_ROWS ? PAGE_ROWS : MOST_UNPAGED_ROWS;
         this.page = 0;
-        this.textKeys = columns.filter((column) => !column.format).map((column) => column.key);
+        this.columns = columns;
         /** @param {number} page */
         const turnTo = (page) => {
             this.page = page;
@@ -117,12 +130,16 @@ class Pager {
         this.page = 0;
     }
 
+    foundRows() {
+        const { rows, columns, filter } = this;
+        return !filter.value.trim() ? rows : search(rows, filter.value,
+            (cells) => rowText(columns, cells),
+            (cells) => `${rowText(columns, cells)}\n${ranksInWords(cells.ranks)}`);
+    }
+
     /** The rows of the current page. It brings the controls up to date. */
     shownRows() {
-        const { rows, count, filter } = this, matches = matcher(filter.value);
-        const found = filter.value.trim()
-            ? rows.filter((cells) => matches(this.textKeys.map((key) => cells[key]).join(" ")))
-            : rows;
+        const { rows, count, filter } = this, found = this.foundRows();
         const first = this.page * this.size, shown = found.slice(first, first + this.size);
         const last = first + shown.length;
         this.previous.setAttribute("aria-disabled", String(!first));

@@ -30,6 +30,27 @@ function shortName({ name, parent }) {
         (rest.startsWith(`${said} `) ? rest.slice(said.length + 1) : rest), name);
 }
 
+/** @param {Track} track @param {Track} [opened] @returns {string} the names from there down to it */
+function nameUnder(track, opened) {
+    return pathTo(track).slice(pathTo(opened).length).map(shortName).join(" ");
+}
+
+/** @param {Track[]} tracks @returns {Track[]} they, and all that they hold */
+function withDescendants(tracks) {
+    return tracks.flatMap((track) => [track, ...withDescendants(track.children)]);
+}
+
+/**
+ * The outermost that match, at any depth. For a rank that has no row, that is its host.
+ * @param {Track[]} tracks
+ * @param {string} typed
+ */
+function foundTracks(tracks, typed) {
+    const found = new Set(search(tracks, typed, (track) => nameUnder(track),
+                                 ({ name, ranks }) => `${name}\n${ranksInWords(ranks)}`));
+    return [...found].filter(({ parent }) => !parent || !found.has(parent));
+}
+
 /** @param {Track[]} tracks @returns {string} what they are, in the singular */
 function nounOf(tracks) {
     const nouns = new Set(tracks.map(({ noun }) => noun));
@@ -85,8 +106,8 @@ function heatValues({ series }, { stretch, measure }) {
  * @param {HeatRow[]} rows
  * @param {number} highestShown
  */
-function colourScale({ runs, tracks }, { measure, stretch, opened }, rows, highestShown) {
-    const like = opened ? tracks.filter(({ noun }) => noun === rows[0].track.noun) : [];
+function colourScale({ runs, tracks }, { measure, stretch, opened, typed }, rows, highestShown) {
+    const like = opened || typed ? tracks.filter(({ noun }) => noun === rows[0].track.noun) : [];
     const elsewhere = highest(like.map(({ series }) => meanOver(series, measure, stretch)));
     const nominal = measure === "ghz" ? runs[0].nominalGhz : null;
     const high = highest([highestShown, elsewhere, nominal]) || 1;
@@ -129,26 +150,29 @@ function heatKey(measure, { low, high }) {
     return [ends[0], html("span", { class: "ramp", style }), ends[1]];
 }
 
-/** @param {HeatRow} row */
-function rowLabel({ track, top }) {
+/** @param {HeatRow} row @param {Track} [opened] */
+function rowLabel({ track, top }, opened) {
+    const name = nameUnder(track, opened);
     const attributes =
         { class: `row-name ${track.noun}`, style: `top: ${top}px`, title: track.name };
-    return track.children.length ? button(shortName(track), () => openTrack(track), attributes)
-        : html("span", attributes, [html("span", { dir: "ltr" }, [shortName(track)])]);
+    return track.children.length ? button(name, () => openTrack(track), attributes)
+                                 : html("span", attributes, [html("span", { dir: "ltr" }, [name])]);
 }
 
 /**
  * The heading, which is also the way back up.
  * @param {Track[]} topLevel
- * @param {Track} [opened]
+ * @param {Track[]} found
+ * @param {View} view
  */
-function heatPath(topLevel, opened) {
-    const noun = nounOf(topLevel), all = counted(topLevel.length, noun);
-    if (!opened)
-        return [all];
-    return [button(all, () => openTrack()), ...pathTo(opened).flatMap((track) =>
-        [" \u203a ", track === opened ? shortName(track)
-                                     : button(shortName(track), () => openTrack(track))])];
+function heatPath(topLevel, found, { opened, typed }) {
+    const steps = [
+        button(counted(topLevel.length, nounOf(topLevel)), () => openTrack()),
+        ...pathTo(opened).map((track) => button(shortName(track), () => openTrack(track))),
+    ];
+    const here = typed.trim() ? `"${typed.trim()}": ${counted(found.length, nounOf(found))}`
+                              : steps.pop()?.textContent ?? "";
+    return [...steps.flatMap((step) => [step, " \u203a "]), here];
 }
 
 /**
@@ -157,10 +181,11 @@ function heatPath(topLevel, opened) {
  * @param {ReturnType<typeof layOutRows>} layout
  */
 function heatNote(level, busyThreads, { rows, tracksARow }) {
+    const shown = rows.map(({ track }) => track);
     const drawn = level.reduce((sum, track) => sum + track.busyThreads, 0);
-    const closed = rows.some(({ track }) => !track.children.length && track.busyThreads > 1);
-    const opens = rows.some(({ track }) => track.children.length);
-    const merging = `Each thin row is the lowest of ${counted(tracksARow, nounOf(level))}. `;
+    const closed = shown.some((track) => !track.children.length && track.busyThreads > 1);
+    const opens = shown.some((track) => track.children.length);
+    const merging = `Each thin row is the lowest of ${counted(tracksARow, nounOf(shown))}. `;
     const shortfall = `${asCount(drawn)} of ${asCount(busyThreads)} busy threads have one. `;
     const limit = "The page holds single threads only up to a limit, the slow ones first. To see " +
         "others, report on their record files alone.";
@@ -179,28 +204,29 @@ function heatNote(level, busyThreads, { rows, tracksARow }) {
  * @returns {HeatRow[]} from the top down
  */
 function drawHeatMap(subject, view) {
-    const { opened, measure, order, stretch } = view, matches = matcher(field("find").value);
+    const { opened, measure, order, stretch, typed } = view;
     const topLevel = subject.tracks.filter(({ parent }) => !parent);
-    const level = opened?.children ?? topLevel;
-    const found = level.filter((track) => matches(shortName(track)));
+    const level = opened?.children ?? topLevel, within = withDescendants(level);
+    const found = typed.trim() ? foundTracks(within, typed) : level;
     const layout = layOutRows(inChosenOrder(found, view), view);
     const { rows, thick, rest, height } = layout;
     const values = rows.map(({ track }) => heatValues(track, view));
 
     field("measure").value = measure;
     field("order").value = order;
-    field("find").hidden = level.length <= MOST_THICK_ROWS && found.length === level.length;
-    refill(byId("heat-path"), ...heatPath(topLevel, opened));
+    field("find").value = typed;
+    field("find").hidden = within.length <= MOST_THICK_ROWS && !typed;
+    refill(byId("heat-path"), ...heatPath(topLevel, found, view));
     if (!values.some((row) => measured(row).length)) {
         byId("heat-map").replaceChildren(found.length
-            ? missingChart(subject, measure, view.isZoomed) : aside("No row has that name."));
+            ? missingChart(subject, measure, view.isZoomed) : aside("No row here has that name."));
         for (const id of ["heat-key", "heat-note"])
             byId(id).replaceChildren();
         return [];
     }
 
     const scale = colourScale(subject, view, rows, highest(values.map(highest)));
-    const labels = rows.slice(0, thick).map(rowLabel);
+    const labels = rows.slice(0, thick).map((row) => rowLabel(row, opened));
     if (rest)
         labels.push(html("span", { class: "row-name", style: `top: ${rows[thick].top}px` },
                          [`${asCount(rest)} more`]));

@@ -66,6 +66,8 @@ function groupTables(page) {
     return page.tables.groupings.map(({ by, rows }) => {
         const list = rowsOf(page, rows), heading = by[0].toUpperCase() + by.slice(1);
         const threads = { heading: "Busy threads", key: "busy_threads", format: asCount };
+        for (const cells of by === "host" ? list.rows : [])
+            cells.ranks = page.tables.ranks_by_host[String(cells.name)];
         return { ...list, title: `By ${by}`,
                  columns: columnsOf(heading, list.rows, page.columns.common, [threads]) };
     });

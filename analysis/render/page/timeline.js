@@ -69,7 +69,7 @@ function drawTimeline(subject) {
     new Pointer(() => drawing).listen();
     for (const id of ["measure", "order"])
         byId(id).addEventListener("change", () => choose({ [id]: field(id).value }));
-    byId("find").addEventListener("input", redraw);
+    byId("find").addEventListener("input", () => findTracks(field("find").value));
     for (const event of ["hashchange", "pageshow"])
         addEventListener(event, redraw);
     onNewWidth(redraw);

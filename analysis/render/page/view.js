@@ -16,6 +16,7 @@ const TRACK_NOUNS = { 1: "host", 2: "process", 3: "thread" };
  * @property {string} noun
  * @property {Track | undefined} parent
  * @property {Track[]} children
+ * @property {number[]} [ranks] of a host
  * @property {number} busyThreads
  * @property {boolean} isPartial
  * @property {Series} series
@@ -26,7 +27,7 @@ const TRACK_NOUNS = { 1: "host", 2: "process", 3: "thread" };
  */
 
 /** @param {RunPage} page @returns {Track[]} */
-function tracksOf({ tracks: packed, labels, timeline }) {
+function tracksOf({ tracks: packed, labels, timeline, tables }) {
     const run = seriesOfRun(timeline);
     /** @type {Track[]} */
     const tracks = [];
@@ -38,6 +39,7 @@ function tracksOf({ tracks: packed, labels, timeline }) {
             noun: row.kind === 2 && row.name.startsWith("rank ") ? "rank" : TRACK_NOUNS[row.kind],
             parent: tracks[row.parent],
             children: [],
+            ranks: row.kind === 1 ? tables.ranks_by_host[row.name] : undefined,
             busyThreads: row.busy_threads,
             isPartial: row.is_partial,
             series: seriesOfTrack(row, run),
@@ -61,12 +63,13 @@ function phasesOf({ timeline, tables }) {
  * The reader's choices live in the address, and only there. So Back undoes each, a link keeps them,
  * and the controls cannot disagree with the drawing.
  * @param {Record<string, string | number | undefined>} changes undefined restores the default
+ * @param {boolean} amends the last choice, so that Back undoes the two together
  */
-function choose(changes) {
+function choose(changes, amends = false) {
     const choices = new URLSearchParams(location.hash.slice(1));
     for (const [name, value] of Object.entries(changes))
         choices.set(name, String(value ?? ""));
-    location.hash = choices.toString();
+    location[amends ? "replace" : "assign"](`#${choices}`);
 }
 
 /** @param {Interval} [interval] without one, all that the page covers */
@@ -76,8 +79,12 @@ function zoomTo(interval) {
 
 /** @param {Track} [track] without one, the top level */
 function openTrack(track) {
-    field("find").value = "";
-    choose({ row: track?.index });
+    choose({ row: track?.index, find: undefined });
+}
+
+/** @param {string} typed Back undoes all of it, and not a letter at a time */
+function findTracks(typed) {
+    choose({ find: typed }, Boolean(new URLSearchParams(location.hash.slice(1)).get("find")));
 }
 
 /** The choices in the address. One that makes no sense is passed over. */
@@ -105,6 +112,7 @@ class View {
         /** @type {Measure} */
         this.measure = oneOf("measure", ["ghz", "mflops", "cpus"]);
         this.order = oneOf("order", ["tables", "lowest", "name"]);
+        this.typed = choices.get("find") ?? "";
         /** @type {Track | undefined} */
         this.opened = tracks[number("row")]?.children.length ? tracks[number("row")] : undefined;
     }
