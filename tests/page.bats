@@ -31,7 +31,7 @@ setup_file() {
     cd "$PAGES" || return
 
     local name
-    for name in solves slower-solves killed ranks waits arabic; do
+    for name in solves slower-solves killed ranks slow-hosts waits arabic; do
         page_of "$name" "$BUILD/tests/browser/write-run" "$name" "$name"
     done
     page_of job "$BUILD/tests/benchmarks/write-job" job 100 >slow-host

@@ -167,6 +167,19 @@ function jobTests() {
         }
     });
 
+    onPage("slow-hosts", "what the screen folds away is printed", async (tab) => {
+        const file = `${PAGES}/${BROWSER}-unfolded.pdf`, onScreen = () => tab.read("document.body.innerText");
+        const before = await onScreen();
+        assert.match(before, /1 more like these/);
+        await tab.print(file);
+        const text = new Paper(file).sheets.join("");
+        assert.equal(text.match(/slow-host +Host n\d/g).length, 4);
+        assert.doesNotMatch(text, /more like these/);
+        assert.match(text, /By host +Rows 1 to 25 of 25\.[^]*^\s*n24 [^]*By rank/m);
+        assert.match(text, /^\s*Phases$[^]*n24 rank 24[^]*^\s*Events/m);
+        assert.equal(await onScreen(), before);
+    });
+
     onPage("ranks", "a host opens to its ranks; the rank waited for is first", async (tab) => {
         assert.deepEqual(await tab.read('text(".row-name")'), ["left", "right"]);
         await tab.click(".row-name:nth-child(2)");

@@ -66,8 +66,9 @@ class Tab {
         page.setDefaultTimeout(TIME_LIMIT_MS);
         page.on("pageerror", (error) => tab.errors.push(error.message));
         page.on("console", (line) => line.type() === "error" && tab.errors.push(line.text()));
-        page.on("request", (request) =>
-            request.url().startsWith(url) || tab.requests.push(request.url()));
+        const own = [url, "data:font/"]; // the second is Firefox's, for the mark of a summary
+        page.on("request", (request) => own.some((start) => request.url().startsWith(start)) ||
+                                        tab.requests.push(request.url()));
         await page.goto(url);
         await tab.settle();
         return tab;

@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { SOLVES = 10, RANKS = 40, RANKS_A_HOST = 20, OVERWORKED_RANK = 27 };
+enum { HOSTS = 25, SLOW_HOSTS = 4 };
 
 static struct synthetic begin(struct synthetic_process process)
 {
@@ -82,6 +83,19 @@ static void write_ranks(const char *directory)
     }
 }
 
+static void write_slow_hosts(const char *directory)
+{
+    for (int rank = 0; rank < HOSTS; rank++) {
+        char host[16];
+        snprintf(host, sizeof host, "n%d", rank);
+        struct synthetic record =
+            begin((struct synthetic_process){ .host = host, .is_rank = true, .rank = rank });
+        synthetic_thread(&record, "solver", 0, 0);
+        synthetic_work(&record, solving(2, rank < SLOW_HOSTS ? 1.9 : 2.5, 10));
+        synthetic_save(&record, directory);
+    }
+}
+
 /* Each rank computes, waits in MPI and spins, in three libraries. No FLOPs are counted by code. */
 static void write_waits(const char *directory)
 {
@@ -125,9 +139,10 @@ int main(int argc, char **argv)
         const char *name;
         void (*write)(const char *directory);
     } runs[] = {
-        { "solves", write_solves }, { "slower-solves", write_slower_solves },
-        { "killed", write_killed }, { "ranks", write_ranks },
-        { "waits", write_waits },   { "arabic", write_arabic },
+        { "solves", write_solves },         { "slower-solves", write_slower_solves },
+        { "killed", write_killed },         { "ranks", write_ranks },
+        { "slow-hosts", write_slow_hosts }, { "waits", write_waits },
+        { "arabic", write_arabic },
     };
     for (size_t i = 0; argc == 3 && i < COUNT_OF(runs); i++)
         if (!strcmp(argv[2], runs[i].name)) {

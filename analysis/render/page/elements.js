@@ -110,6 +110,12 @@ function onNewWidth(redraw) {
     }).observe(document.body);
 }
 
+/** @param {(isOnPaper: boolean) => void} redraw is called before printing, and after */
+function onPrinting(redraw) {
+    addEventListener("beforeprint", () => redraw(true));
+    addEventListener("afterprint", () => redraw(false));
+}
+
 /**
  * Where a redrawing removes what had the focus, the keyboard would start again from the top. So the
  * focus goes to the new element of the same name, or else to the place.

@@ -3,6 +3,9 @@
 
 const MOST_UNPAGED_ROWS = 24, PAGE_ROWS = 16, PAGE_ROWS_OF_ALL = 1000;
 
+/** Paper has no pages to turn or rows to open, so a table of up to this many lines prints whole. */
+const MOST_PRINTED_ROWS = 128;
+
 /**
  * @typedef {object} Column
  * @property {string} heading
@@ -105,6 +108,7 @@ class Pager {
         this.size = everything ? PAGE_ROWS_OF_ALL
             : rows.length > MOST_UNPAGED_ROWS ? PAGE_ROWS : MOST_UNPAGED_ROWS;
         this.page = 0;
+        this.isOnPaper = false;
         this.columns = columns;
         /** @param {number} page */
         const turnTo = (page) => {
@@ -140,7 +144,9 @@ class Pager {
     /** The rows of the current page. It brings the controls up to date. */
     shownRows() {
         const { rows, count, filter } = this, found = this.foundRows();
-        const first = this.page * this.size, shown = found.slice(first, first + this.size);
+        const isWhole = this.isOnPaper && found.length <= MOST_PRINTED_ROWS;
+        const first = isWhole ? 0 : this.page * this.size;
+        const shown = isWhole ? found : found.slice(first, first + this.size);
         const last = first + shown.length;
         this.previous.setAttribute("aria-disabled", String(!first));
         this.next.setAttribute("aria-disabled", String(last === found.length));
@@ -166,6 +172,26 @@ class Grid {
         this.opened = new Map();
         /** @type {[string, number] | undefined} a key and a direction */
         this.order = undefined;
+        /** @type {Cells[]} the rows that are open only while it is printed */
+        this.openedForPaper = [];
+    }
+
+    /** @returns {Cells[]} the closed rows that hold several, unless those would be too many */
+    rowsToUnfold() {
+        const rows = this.pager.shownRows();
+        const sizes = rows.map((cells) => this.table.details?.(cells)?.().rows.length ?? 0);
+        return sizes.reduce((sum, size) => sum + size, rows.length) > MOST_PRINTED_ROWS ? []
+            : rows.filter((cells, i) => sizes[i] > 1 && !this.opened.has(cells));
+    }
+
+    /** @param {boolean} isOnPaper */
+    fillFor(isOnPaper) {
+        this.pager.isOnPaper = isOnPaper;
+        this.openedForPaper.forEach((cells) => this.opened.delete(cells));
+        this.openedForPaper = isOnPaper ? this.rowsToUnfold() : [];
+        this.openedForPaper.forEach((cells) => this.toggle(cells));
+        this.opened.forEach((pager) => (pager.isOnPaper = isOnPaper));
+        keepingFocus(this.body, () => this.fill());
     }
 
     fill() {
@@ -256,6 +282,7 @@ class Grid {
         const { title, columns, total, note } = this.table;
         const footer = html("tfoot", {}, total ? [gridLine(columns, total)] : []);
         this.fill();
+        onPrinting((isOnPaper) => this.fillFor(isOnPaper));
         return html("section", { id: title.toLowerCase().replaceAll(" ", "-") }, [
             html("div", { class: "heading" },
                  [html("h2", {}, [title]), this.pager.isNeeded ? this.pager.controls : ""]),

@@ -14,6 +14,19 @@ function findingBox({ code, level, message }) {
     return html("p", { class: `finding ${level}` }, [html("strong", {}, [code]), " ", message]);
 }
 
+/** @param {HTMLElement[]} boxes to hide on the screen, but not on paper */
+function fold(boxes) {
+    const summary = html("summary", { class: "control" }, [`${boxes.length} more like these`]);
+    const details = html("details", {}, [summary, ...boxes]);
+    let wasOpen = false;
+    onPrinting((isOnPaper) => {
+        if (isOnPaper)
+            wasOpen = details.open;
+        details.open = isOnPaper || wasOpen;
+    });
+    return details;
+}
+
 /** @param {HTMLElement} place @param {Finding[]} findings @param {boolean} unfolded */
 function listFindings(place, findings, unfolded) {
     for (const code of new Set(findings.map((finding) => finding.code))) {
@@ -21,8 +34,7 @@ function listFindings(place, findings, unfolded) {
         const folded = unfolded ? [] : boxes.splice(FINDINGS_OF_ONE_CODE);
         filled(place, {}, boxes);
         if (folded.length)
-            place.append(html("details", {}, [
-                html("summary", {}, [`${folded.length} more like these`]), ...folded]));
+            place.append(fold(folded));
     }
 }
 

@@ -255,8 +255,7 @@ function drawRoofline(page) {
         byId("roofline-chart").replaceChildren(rooflineChart(functions, roofs, width)));
     draw();
     onNewWidth(() => draw());
-    addEventListener("beforeprint", () => draw(PAPER_WIDTH));
-    addEventListener("afterprint", () => draw());
+    onPrinting((isOnPaper) => (isOnPaper ? draw(PAPER_WIDTH) : draw()));
     byId("roofline-key").replaceChildren(...rooflineKey(functions));
     refill(byId("roofline-note"),
         ...sourceOfRoofs(report, roofs),
