@@ -13,6 +13,14 @@ page_of() {
     "$TACHO" report --format html "$name" >"$name.html"
 }
 
+roofline_page() {
+    local opening='<script id="data" type="application/json">'
+    sed -n "s|^$opening\(.*\)</script>|\1|p" waits.html |
+        jq -c -f "$BATS_TEST_DIRNAME/browser/roofline.jq" |
+        sed "s|.*|$opening&</script>|" >roofline-data
+    sed -e "\|^$opening|{r roofline-data" -e 'd}' waits.html >roofline.html
+}
+
 rack_page() {
     local node
     mkdir checks
@@ -43,6 +51,7 @@ setup_file() {
     "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
     "$TACHO" --version | head -n 1 | cut -d ' ' -f 1,2 >version
+    roofline_page
     rack_page
 }
 

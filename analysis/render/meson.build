@@ -48,6 +48,8 @@ page_parts = {
     'page/pointer.js',
     'page/timeline.js',
     'page/roofs.js',
+    'page/log_axes.js',
+    'page/roof_labels.js',
     'page/roofline.js',
     'page/tables.js',
     'page/run_page.js',

@@ -351,6 +351,46 @@ function headingTests() {
     });
 }
 
+// In the drawing's own pixels. A letter has the name that the list gives it.
+const ROOFLINE = `({
+    roofs: all(".roof").map((line) =>
+        [line.textContent, ...["x1", "y1", "x2", "y2"].map((end) => line[end].baseVal.value)]),
+    names: all(".roof-label, .roof-letter").map((name) => [
+        text(".letters span").find((entry) => entry.startsWith(name.textContent + " "))?.slice(2) ??
+            name.textContent,
+        name.transform.baseVal[0].matrix.e, name.transform.baseVal[0].matrix.f]),
+    dots: Object.fromEntries(all("#roofline circle").map((dot) =>
+        [dot.getAttribute("aria-label"), { x: dot.cx.baseVal.value, y: dot.cy.baseVal.value }])),
+})`;
+
+function checkRoofline({ roofs, names, dots }) {
+    assert.deepEqual([roofs.length, names.length], [10, 10]);
+    for (const [title, , y1, , y2] of roofs) {
+        const [, x, y] = names.find(([name]) => name.startsWith(`${title}: `));
+        const distance = ([, ax, ay, bx, by]) =>
+            Math.abs((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / Math.hypot(bx - ax, by - ay);
+        const [nearest] = roofs.filter(([, , ay, , by]) => (ay === by) === (y1 === y2))
+            .sort((a, b) => distance(a) - distance(b));
+        const own = roofs.find(([name]) => name === title);
+        assert.ok(distance(own) < 10 && distance(own) <= distance(nearest) + 1.5, title);
+    }
+    assert.ok(dots.chain.y - dots.registers.y > 200);
+    assert.ok(dots.main.y > dots.chain.y && dots.main.x < dots.stream.x);
+}
+
+function rooflineTests() {
+    onPage("roofline", "each roof is named at its own line, and the kernels lie apart", async (tab) => {
+        checkRoofline(await tab.read(ROOFLINE));
+        await tab.read('all("circle[aria-label=cached]")[0].focus()');
+        await tab.size(390, 800);
+        checkRoofline(await tab.read(ROOFLINE));
+        assert.equal(await tab.read(FOCUS), "cached");
+        assert.match(await tab.read('text("#roofline svg")[0]'), /<0\.01.*<0\.1/);
+        await tab.read('dispatchEvent(new Event("beforeprint"))');
+        checkRoofline(await tab.read(ROOFLINE));
+    });
+}
+
 function comparisonTests() {
     onPage("comparison", "two runs: the change's factors, and a line for each", async (tab) => {
         const factors = await tab.read('records("#what-changed")');
@@ -389,5 +429,6 @@ describe(BROWSER, () => {
     jobTests();
     timelineTests();
     headingTests();
+    rooflineTests();
     comparisonTests();
 });

@@ -4,6 +4,7 @@ const TEXT_HEIGHT = 14, LABEL_FONT = "11px system-ui, sans-serif";
 
 /**
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
+ * @typedef {{x1: number, y1: number, x2: number, y2: number}} Line
  * @typedef {{x: number, y: number, angle: number}} Place the middle of a text, and its slope
  */
 
@@ -33,6 +34,17 @@ function boxesAlong({ x, y, angle }, length, thickness) {
         return boxAround(x + offset * Math.cos(angle), y + offset * Math.sin(angle),
                          thickness, thickness);
     });
+}
+
+/** @param {Line} line */
+function lineGeometry({ x1, y1, x2, y2 }) {
+    return { angle: Math.atan2(y2 - y1, x2 - x1), length: Math.hypot(x2 - x1, y2 - y1) };
+}
+
+/** @param {Line} line */
+function boxesOfLine(line) {
+    const { angle, length } = lineGeometry(line);
+    return boxesAlong({ x: (line.x1 + line.x2) / 2, y: (line.y1 + line.y2) / 2, angle }, length, 3);
 }
 
 /** @param {string} text */
@@ -82,8 +94,13 @@ class LabelRoom {
     }
 }
 
+/** @param {Place} place */
+function transformTo({ x, y, angle }) {
+    return `translate(${x} ${y}) rotate(${(angle * 180) / Math.PI})`;
+}
+
 /** @param {string} text @param {Place} place @param {string} style */
-function placedText(text, { x, y, angle }, style) {
-    const transform = `translate(${x} ${y}) rotate(${(angle * 180) / Math.PI})`;
-    return svg("text", { class: style, transform, "text-anchor": "middle" }, [text]);
+function placedText(text, place, style) {
+    return svg("text", { class: style, transform: transformTo(place), "text-anchor": "middle" },
+               [text]);
 }

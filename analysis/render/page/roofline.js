@@ -1,96 +1,11 @@
 // Each function's FLOP rate against its FLOPs a byte, on logarithmic axes, under the roofs.
 
-const ROOFLINE = { height: 420, left: 56, below: 40, lane: 64, largestRadius: 20, labels: 12 };
-const LABEL_GAP = 8, RIGHT_MARGIN = 16, PAPER_WIDTH = 700;
-
-/** Beyond this many FLOPs a byte, loads and stores no longer matter. */
-const HIGHEST_INTENSITY = 100;
+const LARGEST_RADIUS = 20, MOST_DOT_LABELS = 12, PAPER_WIDTH = 700;
 
 /**
- * @typedef {{hot: HotFunction, label: string, x: number, y: number, radius: number}} Dot
- * @typedef {{x1: number, y1: number, x2: number, y2: number}} Line
+ * @typedef {{hot: HotFunction, x: number, y: number, radius: number}} Dot
  * @typedef {Roof & Line} RoofLine
  */
-
-/** @param {HotFunction} hot @returns {string} the lane beside the axis where it stands, if any */
-function laneOf({ bytes, intensity }) {
-    if (bytes === null)
-        return "n/a";
-    return (intensity ?? Infinity) > HIGHEST_INTENSITY ? `>${HIGHEST_INTENSITY}` : "";
-}
-
-/** @param {HotFunction} hot */
-function gflopsOf({ mflops }) {
-    return (mflops ?? 0) / 1000;
-}
-
-/** @param {number} from @param {number} to @returns {number[]} */
-function powersOfTen(from, to) {
-    const first = Math.ceil(Math.log10(from));
-    return Array.from({ length: Math.floor(Math.log10(to)) - first + 1 },
-                      (_, i) => Number(`1e${first + i}`));
-}
-
-class LogAxes {
-    /** @param {HotFunction[]} functions @param {Roof[]} roofs @param {number} pageWidth */
-    constructor(functions, roofs, pageWidth) {
-        const peaks = roofs.filter((roof) => !roof.isSlope).map((roof) => roof.rate);
-        const rates = [...peaks, ...functions.map(gflopsOf)];
-        const intensities = functions.filter((hot) => !laneOf(hot)).map((hot) => hot.intensity);
-        this.lanes = [...new Set(functions.map(laneOf))].filter(Boolean).sort();
-        this.right = pageWidth - RIGHT_MARGIN;
-        this.lanesLeft = this.right - ROOFLINE.lane * this.lanes.length;
-        this.leastIntensity = Math.min(0.01, (lowest(intensities) ?? 1) / 2);
-        this.mostIntensity = 1.5 * HIGHEST_INTENSITY;
-        this.leastRate = Math.min(highest(rates) / 100, (lowest(rates) ?? 1) / 4);
-        this.mostRate = 2.5 * highest(rates);
-    }
-
-    /** @param {number} intensity */
-    x(intensity) {
-        const share = Math.log(intensity / this.leastIntensity) /
-            Math.log(this.mostIntensity / this.leastIntensity);
-        return ROOFLINE.left + share * (this.lanesLeft - ROOFLINE.left);
-    }
-
-    /** @param {string} lane */
-    xOfLane(lane) {
-        return this.lanesLeft + ROOFLINE.lane * (this.lanes.indexOf(lane) + 0.5);
-    }
-
-    /** @param {number} gflops */
-    y(gflops) {
-        return ROOFLINE.height * Math.log(this.mostRate / gflops) /
-            Math.log(this.mostRate / this.leastRate);
-    }
-
-    draw() {
-        const { left, height, lane: width } = ROOFLINE;
-        /** @param {number} x @param {string} text */
-        const below = (x, text) => placedText(text, { x, y: height + 11, angle: 0 }, "");
-        return [
-            ...this.lanes.flatMap((lane) => [
-                svg("rect", { class: "lane", x: this.xOfLane(lane) - width / 2 + 2, y: 0,
-                              width: width - 2, height }),
-                below(this.xOfLane(lane), lane)]),
-            ...powersOfTen(this.leastIntensity, this.mostIntensity).flatMap((value) => {
-                const x = this.x(value);
-                return [svg("line", { class: "rule", x1: x, x2: x, y1: 0, y2: height }),
-                        below(x, String(value))];
-            }),
-            ...powersOfTen(this.leastRate, this.mostRate).flatMap((value) => {
-                const y = this.y(value);
-                return [svg("line", { class: "rule", x1: left, x2: this.right, y1: y, y2: y }),
-                        svg("text", { x: left - LABEL_GAP, y, "text-anchor": "end" },
-                            [String(value)])];
-            }),
-            svg("line", { class: "rule", x1: left, x2: this.right, y1: height, y2: height }),
-            placedText("FLOPs a byte loaded or stored",
-                       { x: (left + this.lanesLeft) / 2, y: height + 29, angle: 0 }, ""),
-            placedText("GFLOPS of one thread", { x: 7, y: height / 2, angle: -Math.PI / 2 }, ""),
-        ];
-    }
-}
 
 /**
  * A slope ends at the highest peak, and a peak starts at the steepest slope.
@@ -100,8 +15,7 @@ class LogAxes {
  */
 function roofLines(axes, roofs) {
     /** @param {boolean} isSlope */
-    const top = (isSlope) =>
-        highest(roofs.filter((roof) => roof.isSlope === isSlope).map((roof) => roof.rate));
+    const top = (isSlope) => highest(ratesOf(roofs, isSlope));
     return roofs.map((roof) => {
         const start =
             roof.isSlope ? axes.leastRate / roof.rate : roof.rate / (top(true) || Infinity);
@@ -115,42 +29,12 @@ function roofLines(axes, roofs) {
     }).filter((line) => line.x1 < line.x2);
 }
 
-/** @param {Line} line */
-function lineGeometry({ x1, y1, x2, y2 }) {
-    return { angle: Math.atan2(y2 - y1, x2 - x1), length: Math.hypot(x2 - x1, y2 - y1) };
-}
-
-/** @param {Line} line */
-function boxesOfLine(line) {
-    const { angle, length } = lineGeometry(line);
-    return boxesAlong({ x: (line.x1 + line.x2) / 2, y: (line.y1 + line.y2) / 2, angle }, length, 3);
-}
-
-/**
- * Along the line, over it or else under it; a peak's from the right, a slope's from the middle.
- * @param {LabelRoom} room
- * @param {RoofLine} line
- */
-function roofLabel(room, line) {
-    const text = `${line.title}: ${asRounded(line.rate)} ${line.isSlope ? "GB/s" : "GFLOPS"}`;
-    const width = labelWidth(text), { angle, length } = lineGeometry(line);
-    const steps = Array.from({ length: 21 }, (_, i) => 1 - i / 20);
-    if (line.isSlope)
-        steps.sort((a, b) => Math.abs(a - 0.5) - Math.abs(b - 0.5));
-    const place = room.take(width, [1, -1].flatMap((side) => steps.map((step) => {
-        const along = width / 2 + step * (length - width), up = side * (TEXT_HEIGHT / 2 + 2);
-        return { x: line.x1 + along * Math.cos(angle) + up * Math.sin(angle),
-                 y: line.y1 + along * Math.sin(angle) - up * Math.cos(angle), angle };
-    })));
-    return place ? [placedText(text, place, "roof-label")] : [];
-}
-
 /**
  * Beside the dot, or further off at the end of a line. Without room, only its tooltip names it.
  * @param {LabelRoom} room
  * @param {Dot} dot
  */
-function dotLabel(room, { label, x, y, radius }) {
+function dotLabel(room, { hot: { label }, x, y, radius }) {
     const width = labelWidth(label);
     const sides = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
     const place = room.take(width, [2, 16, 32, 56].flatMap((gap) => sides.map(([across, down]) => {
@@ -188,10 +72,10 @@ function functionTooltip(hot) {
  * @param {Dot} dot
  * @param {SVGElement | undefined} roof
  */
-function dotCircle({ hot, label, x, y, radius }, roof) {
+function dotCircle({ hot, x, y, radius }, roof) {
     const style = `dot by-${hot.bound ?? "unknown"}${hot.flops_bound ? " partial" : ""}`;
-    const circle =
-        svg("circle", { class: style, cx: x, cy: y, r: radius, tabindex: 0, "aria-label": label });
+    const circle = svg("circle", { class: style, cx: x, cy: y, r: radius, tabindex: 0,
+                                   "aria-label": hot.label });
     return giveTooltip(circle, () => functionTooltip(hot), roof);
 }
 
@@ -204,10 +88,8 @@ function rooflineChart(functions, roofs, width) {
     const axes = new LogAxes(functions, roofs, width), lines = roofLines(axes, roofs);
     const dots = functions.map((hot) => ({
         hot,
-        label: hot.label,
-        x: laneOf(hot) ? axes.xOfLane(laneOf(hot)) : axes.x(hot.intensity ?? 1),
-        y: axes.y(gflopsOf(hot)),
-        radius: Math.max(3, ROOFLINE.largestRadius * Math.sqrt(hot.share ?? 0)),
+        ...axes.placeOf(hot),
+        radius: Math.max(3, LARGEST_RADIUS * Math.sqrt(hot.share ?? 0)),
     }));
     const room = new LabelRoom(
         { left: ROOFLINE.left, top: 0, right: axes.right, bottom: ROOFLINE.height },
@@ -216,14 +98,16 @@ function rooflineChart(functions, roofs, width) {
     const drawn = new Map(lines.map(({ title, x1, y1, x2, y2 }) => [
         title, svg("line", { class: "roof", x1, y1, x2, y2 }, [svg("title", {}, [title])])]));
     const viewBox = `0 0 ${width} ${ROOFLINE.height + ROOFLINE.below}`;
+    const dotLabels = dots.slice(0, MOST_DOT_LABELS).flatMap((dot) => dotLabel(room, dot));
+    const names = roofLabels(room, lines);
 
-    return svg("svg", { viewBox, role: "group", "aria-label": "Roofline" }, [
+    return [svg("svg", { viewBox, role: "group", "aria-label": "Roofline" }, [
         ...axes.draw(),
         ...drawn.values(),
-        ...dots.slice(0, ROOFLINE.labels).flatMap((dot) => dotLabel(room, dot)),
-        ...lines.flatMap((line) => roofLabel(room, line)),
+        ...names.drawn,
+        ...dotLabels,
         ...dots.map((dot) => dotCircle(dot, drawn.get(ownRoofTitle(dot.hot) ?? ""))),
-    ]);
+    ]), names.list];
 }
 
 /** @param {HotFunction[]} functions */
@@ -252,7 +136,7 @@ function drawRoofline(page) {
     const missing = 1 - functions.reduce((sum, hot) => sum + (hot.share ?? 0), 0);
     /** @param {number} width */
     const draw = (width = byId("roofline").clientWidth) => keepingFocus(byId("roofline"), () =>
-        byId("roofline-chart").replaceChildren(rooflineChart(functions, roofs, width)));
+        byId("roofline-chart").replaceChildren(...rooflineChart(functions, roofs, width)));
     draw();
     onNewWidth(() => draw());
     onPrinting((isOnPaper) => (isOnPaper ? draw(PAPER_WIDTH) : draw()));

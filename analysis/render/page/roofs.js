@@ -18,6 +18,11 @@ const ROOF_TITLES = {
  * @typedef {{title: string, rate: number, isSlope: boolean}} Roof
  */
 
+/** @param {Roof[]} roofs @param {boolean} isSlope */
+function ratesOf(roofs, isSlope) {
+    return roofs.filter((roof) => roof.isSlope === isSlope).map((roof) => roof.rate);
+}
+
 /** @param {string} name @param {boolean} isSingle */
 function roofTitle(name, isSingle) {
     return ROOF_TITLES[name] + (isSingle && Number(name) ? ", single" : "");

@@ -224,8 +224,11 @@ function workNote(rows) {
 /** @param {RunPage} page @returns {Table} */
 function functionTable({ report: { functions, roofs } }) {
     const ofRoof = { heading: "Of roof", key: "of_roof", format: asPercent, mark: flopsSign };
-    const rows = functions.map((hot) =>
-        ({ ...workCells(hot), of_roof: hot.roof?.share ?? null, place: placeOf(hot) }));
+    const rows = functions.map((hot) => ({
+        ...workCells(hot),
+        of_roof: hot.roof?.share ?? null,
+        place: hot.display_name.split("+0x")[0] === placeOf(hot) ? null : placeOf(hot),
+    }));
     return {
         title: "Hottest functions",
         columns: [
