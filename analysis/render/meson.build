@@ -40,6 +40,7 @@ page_parts = {
     'page/prose.js',
     'page/tooltip.js',
     'page/search.js',
+    'page/pager.js',
     'page/grid.js',
     'page/labels.js',
     'page/charts.js',

@@ -17,7 +17,8 @@ const TOOLTIP = 'text("#tooltip:not([hidden]) > div")';
 const heatColour = (row) => `((canvas) => [...canvas.getContext("2d")
     .getImageData(canvas.width / 2, 20 * ${row} + 5, 1, 1).data])(all("#heat-map canvas")[0])`;
 
-const FOCUS = 'document.activeElement.getAttribute("aria-label") ?? document.activeElement.textContent';
+const FOCUS =
+    'document.activeElement.getAttribute("aria-label") ?? document.activeElement.textContent';
 
 const lightness = ([red, green, blue]) => (red + 2 * green + blue) / 4;
 const numbers = (text) => text.match(/[\d.]*\d/g).map(Number);
@@ -168,7 +169,8 @@ function jobTests() {
     });
 
     onPage("slow-hosts", "what the screen folds away is printed", async (tab) => {
-        const file = `${PAGES}/${BROWSER}-unfolded.pdf`, onScreen = () => tab.read("document.body.innerText");
+        const file = `${PAGES}/${BROWSER}-unfolded.pdf`;
+        const onScreen = () => tab.read("document.body.innerText");
         const before = await onScreen();
         assert.match(before, /1 more like these/);
         await tab.print(file);
@@ -196,7 +198,8 @@ function jobTests() {
         for (const [n, name, rows] of [[2, "Next", "33 to 40"], [1, "Previous", "1 to 16"]]) {
             await tab.press(`#by-rank .pager button:nth-of-type(${n})`, "Enter");
             await tab.keys("Enter", "Enter");
-            assert.deepEqual(await tab.read(`[${FOCUS}, ${status}]`), [name, `Rows ${rows} of 40.`]);
+            assert.equal(await tab.read(FOCUS), name);
+            assert.equal(await tab.read(status), `Rows ${rows} of 40.`);
         }
         await tab.press(".row-name", "Tab");
         await tab.size(800, 900);
@@ -379,7 +382,7 @@ function checkRoofline({ roofs, names, dots }) {
 }
 
 function rooflineTests() {
-    onPage("roofline", "each roof is named at its own line, and the kernels lie apart", async (tab) => {
+    onPage("roofline", "each roof is named at its line; the kernels lie apart", async (tab) => {
         checkRoofline(await tab.read(ROOFLINE));
         await tab.read('all("circle[aria-label=cached]")[0].focus()');
         await tab.size(390, 800);

@@ -35,7 +35,8 @@ const HELPERS = `
         all(table + " " + rows).map((row) => Object.fromEntries(
             text(table + " th").map((heading, i) => [heading, row.cells[i].textContent])));
     const fromLeftToRight = (selector) => {
-        const nodes = document.createNodeIterator(all(selector)[0], NodeFilter.SHOW_TEXT), seen = [];
+        const nodes = document.createNodeIterator(all(selector)[0], NodeFilter.SHOW_TEXT);
+        const seen = [];
         for (let node, range = new Range(); (node = nodes.nextNode());)
             for (let i = 0; i < node.length; i++) {
                 range.setStart(node, i);

@@ -3,7 +3,8 @@
 
 /** @typedef {Record<string, string | number>} Attributes */
 
-const RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}";
+const RIGHT_TO_LEFT =
+    "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}";
 
 /** One name or phrase. A quote, a slash or a comma ends it. */
 const REVERSED_PHRASE =
@@ -128,8 +129,8 @@ function keepingFocus(place, redraw) {
     const nameOf = (element) => element.getAttribute("aria-label") ?? element.textContent;
     const old = document.activeElement, wasInside = place.contains(old), result = redraw();
     if (old && wasInside && document.activeElement !== old) {
-        const heir = old.isConnected ? old : Array.from(place.querySelectorAll("button, [tabindex]"))
-            .find((each) => nameOf(each) === nameOf(old));
+        const controls = Array.from(place.querySelectorAll("button, [tabindex]"));
+        const heir = old.isConnected ? old : controls.find((each) => nameOf(each) === nameOf(old));
         /** @type {HTMLElement} */ (heir ?? place).focus({ preventScroll: true });
     }
     return result;

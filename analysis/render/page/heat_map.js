@@ -30,7 +30,7 @@ function shortName({ name, parent }) {
         (rest.startsWith(`${said} `) ? rest.slice(said.length + 1) : rest), name);
 }
 
-/** @param {Track} track @param {Track} [opened] @returns {string} the names from there down to it */
+/** @param {Track} track @param {Track} [opened] @returns {string} the names from there down */
 function nameUnder(track, opened) {
     return pathTo(track).slice(pathTo(opened).length).map(shortName).join(" ");
 }
@@ -179,11 +179,13 @@ function heatPath(topLevel, found, { opened, typed }) {
  * @param {Track[]} level
  * @param {number} busyThreads that they should hold between them
  * @param {ReturnType<typeof layOutRows>} layout
+ * @param {Track[]} searched
  */
-function heatNote(level, busyThreads, { rows, tracksARow }) {
+function heatNote(level, busyThreads, { rows, tracksARow }, searched) {
     const shown = rows.map(({ track }) => track);
     const drawn = level.reduce((sum, track) => sum + track.busyThreads, 0);
-    const closed = shown.some((track) => !track.children.length && track.busyThreads > 1);
+    const closed =
+        [...shown, ...searched].some((track) => !track.children.length && track.busyThreads > 1);
     const opens = shown.some((track) => track.children.length);
     const merging = `Each thin row is the lowest of ${counted(tracksARow, nounOf(shown))}. `;
     const shortfall = `${asCount(drawn)} of ${asCount(busyThreads)} busy threads have one. `;
@@ -214,7 +216,8 @@ function drawHeatMap(subject, view) {
 
     field("measure").value = measure;
     field("order").value = order;
-    field("find").value = typed;
+    if (field("find").value !== typed) // setting it would interrupt an input method
+        field("find").value = typed;
     field("find").hidden = within.length <= MOST_THICK_ROWS && !typed;
     refill(byId("heat-path"), ...heatPath(topLevel, found, view));
     if (!values.some((row) => measured(row).length)) {
@@ -235,7 +238,7 @@ function drawHeatMap(subject, view) {
     byId("heat-key").replaceChildren(...heatKey(measure, scale));
     byId("heat-map").replaceChildren(
         plot(labels, [heatCanvas(rows, values, scale, height)], height, timeMarks(stretch)));
-    byId("heat-note").replaceChildren(
-        ...heatNote(level, opened?.busyThreads ?? subject.runs[0].timeline.busy_threads, layout));
+    const busyThreads = opened?.busyThreads ?? subject.runs[0].timeline.busy_threads;
+    byId("heat-note").replaceChildren(...heatNote(level, busyThreads, layout, typed ? within : []));
     return rows;
 }

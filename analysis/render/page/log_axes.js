@@ -67,7 +67,8 @@ class LogAxes {
         const intensities = functions.filter((hot) => !laneOf(hot)).map((hot) => hot.intensity);
         const ridge = highest(peaks) / (lowest(ratesOf(roofs, true)) ?? Infinity);
         this.leastIntensity = LOWEST_INTENSITY / (lanes.includes(LEFT_LANE) ? 2 : 1);
-        this.mostIntensity = 1.5 * Math.min(HIGHEST_INTENSITY, highest([10, ridge, ...intensities]));
+        this.mostIntensity =
+            1.5 * Math.min(HIGHEST_INTENSITY, highest([10, ridge, ...intensities]));
     }
 
     /** @param {number} intensity */
@@ -104,7 +105,8 @@ class LogAxes {
                 svg("rect", { class: "lane", x: x - width / 2 + 1, width: width - 2, height }),
                 below(x, lane)]),
             ...(this.hasFloor ? [
-                svg("rect", { class: "floor", x: left, y: bottom, width: right - left, height: floor }),
+                svg("rect", { class: "floor", x: left, y: bottom, width: right - left,
+                              height: floor }),
                 beside(bottom + floor / 2, `<${this.negligible}`)] : []),
             ...powersOfTen(this.leastIntensity, this.mostIntensity).flatMap((value) => {
                 const x = this.x(value);

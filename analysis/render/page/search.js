@@ -27,7 +27,8 @@ function patternsOf(typed, texts) {
     const words = typed.trim().split(/\s+/), patterns = [];
     for (let i = 0; i < words.length; i++) {
         const word = words[i], [, name, digits] = /^(.*?)(\d*)$/.exec(word) ?? [];
-        if (!digits && /^\d+$/.test(words[i + 1] ?? "") && occurs(RegExp(`${literal(word)} ?\\d`, "i")))
+        const precedesNumber = !digits && /^\d+$/.test(words[i + 1] ?? "");
+        if (precedesNumber && occurs(RegExp(`${literal(word)} ?\\d`, "i")))
             patterns.push(numberPattern(word, words[++i]));
         else if (digits && occurs(numberPattern(name, digits)))
             patterns.push(numberPattern(name, digits));
