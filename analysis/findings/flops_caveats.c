@@ -158,13 +158,12 @@ static void report_partial_count(struct report *report, const struct left_alone 
     double missed_s = coverage_missed_s(&partial->coverage);
     bool was_off = main_gap(partial) == GAP_COUNTERS_OFF && tally_has_counter_gap(partial);
     char *explanation = explain_gap(report, partial, left_alone);
-    findings_add(
-        &report->findings, FINDING_FLOPS_LOWER_BOUND,
-        "The FLOPs of the %s are a lower bound: %.0f%% of the %s is not in the count. It %s",
-        partial == total ? "whole run" : "compute phases",
-        100 * (was_off ? partial->uncounted_s / partial->cpu_s
-                       : missed_s / (missed_s + partial->coverage.counted_s)),
-        was_off ? "CPU time" : "time in arithmetic", explanation);
+    findings_add(&report->findings, FINDING_FLOPS_LOWER_BOUND,
+                 "The %s are a lower bound: %.0f%% of the %s is not in the count. It %s",
+                 partial == total ? "total FLOPs" : "FLOPs of the compute phases",
+                 100 * (was_off ? partial->uncounted_s / partial->cpu_s
+                                : missed_s / (missed_s + partial->coverage.counted_s)),
+                 was_off ? "CPU time" : "time in arithmetic", explanation);
     free(explanation);
 }
 
