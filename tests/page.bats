@@ -13,6 +13,14 @@ page_of() {
     "$TACHO" report --format html "$name" >"$name.html"
 }
 
+roofline_page() {
+    local opening='<script id="data" type="application/json">'
+    sed -n "s|^$opening\(.*\)</script>|\1|p" waits.html |
+        jq -c -f "$BATS_TEST_DIRNAME/browser/roofline.jq" |
+        sed "s|.*|$opening&</script>|" >roofline-data
+    sed -e "\|^$opening|{r roofline-data" -e 'd}' waits.html >roofline.html
+}
+
 rack_page() {
     local node
     mkdir checks
@@ -31,7 +39,7 @@ setup_file() {
     cd "$PAGES" || return
 
     local name
-    for name in solves slower-solves killed ranks; do
+    for name in solves slower-solves killed ranks slow-hosts waits arabic; do
         page_of "$name" "$BUILD/tests/browser/write-run" "$name" "$name"
     done
     page_of job "$BUILD/tests/benchmarks/write-job" job 100 >slow-host
@@ -40,8 +48,10 @@ setup_file() {
     page_of japanese "$TACHO" run -q -o japanese -- true "$(<argument)"
     page_of overlong "$TACHO" run -q -o overlong -- true "x$(printf '計%.0s' {1..3000})"
     "$TACHO" report --format html "$BATS_TEST_DIRNAME/recordings/regions" >released.html
+    "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
     "$TACHO" --version | head -n 1 | cut -d ' ' -f 1,2 >version
+    roofline_page
     rack_page
 }
 

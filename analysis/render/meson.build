@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'code_cells.c',
   'csv.c',
   'csv_cells.c',
   'event_table.c',
@@ -38,6 +39,8 @@ page_parts = {
     'page/series.js',
     'page/prose.js',
     'page/tooltip.js',
+    'page/search.js',
+    'page/pager.js',
     'page/grid.js',
     'page/labels.js',
     'page/charts.js',
@@ -46,6 +49,8 @@ page_parts = {
     'page/pointer.js',
     'page/timeline.js',
     'page/roofs.js',
+    'page/log_axes.js',
+    'page/roof_labels.js',
     'page/roofline.js',
     'page/tables.js',
     'page/run_page.js',

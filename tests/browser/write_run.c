@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { SOLVES = 10, RANKS = 40, RANKS_A_HOST = 20, OVERWORKED_RANK = 27 };
+enum { HOSTS = 25, SLOW_HOSTS = 4 };
 
 static struct synthetic begin(struct synthetic_process process)
 {
@@ -82,21 +83,71 @@ static void write_ranks(const char *directory)
     }
 }
 
+static void write_slow_hosts(const char *directory)
+{
+    for (int rank = 0; rank < HOSTS; rank++) {
+        char host[16];
+        snprintf(host, sizeof host, "n%d", rank);
+        struct synthetic record =
+            begin((struct synthetic_process){ .host = host, .is_rank = true, .rank = rank });
+        synthetic_thread(&record, "solver", 0, 0);
+        synthetic_work(&record, solving(2, rank < SLOW_HOSTS ? 1.9 : 2.5, 10));
+        synthetic_save(&record, directory);
+    }
+}
+
+/* Each rank computes, waits in MPI and spins, in three libraries. No FLOPs are counted by code. */
+static void write_waits(const char *directory)
+{
+    for (int rank = 0; rank < 2; rank++) {
+        struct synthetic record = begin((struct synthetic_process){
+            .pid = 100 + (uint32_t)rank, .is_rank = true, .rank = rank });
+        record.header->runtimes = RUNTIMES_SOUGHT | RUNTIME_MPI;
+        synthetic_library(&record, "/absent/libsolve.so", CODE_VECTOR);
+        synthetic_library(&record, "/absent/libmpi.so", CODE_OTHER);
+        synthetic_library(&record, "/absent/libspin.so", CODE_SPIN);
+        synthetic_thread(&record, "solver", (uint32_t)rank, 0);
+        synthetic_work(&record, solving(3, 2.5, 10));
+        synthetic_work(&record, (struct synthetic_work){
+                                    .seconds = 2, .ghz = 2.5, .sample_flags = SAMPLE_IN_MPI });
+        synthetic_work(&record,
+                       (struct synthetic_work){ .seconds = 1, .ghz = 2.5, .code = CODE_SPIN });
+        synthetic_save(&record, directory);
+    }
+}
+
+/* The program, its arguments, its thread, its library and its host all read from right to left. */
+static void write_arabic(const char *directory)
+{
+    static const char command[] = "./محاكاة\0"
+                                  "100\0"
+                                  "ملف أول\0"
+                                  "שני\0"
+                                  "--size=4";
+    struct synthetic record = begin((struct synthetic_process){ .host = "عقدة" });
+    memcpy(record.header->command, command, sizeof command);
+    record.header->command_bytes = sizeof command;
+    synthetic_library(&record, "/absent/مكتبة", CODE_VECTOR);
+    synthetic_thread(&record, "خيط", 0, 0);
+    synthetic_work(&record, solving(5, 2.5, 10));
+    synthetic_save(&record, directory);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*write)(const char *directory);
     } runs[] = {
-        { "solves", write_solves },
-        { "slower-solves", write_slower_solves },
-        { "killed", write_killed },
-        { "ranks", write_ranks },
+        { "solves", write_solves },         { "slower-solves", write_slower_solves },
+        { "killed", write_killed },         { "ranks", write_ranks },
+        { "slow-hosts", write_slow_hosts }, { "waits", write_waits },
+        { "arabic", write_arabic },
     };
     for (size_t i = 0; argc == 3 && i < COUNT_OF(runs); i++)
         if (!strcmp(argv[2], runs[i].name)) {
             runs[i].write(argv[1]);
             return 0;
         }
-    errx(2, "usage: write-run DIRECTORY solves|slower-solves|killed|ranks");
+    errx(2, "usage: write-run DIRECTORY NAME");
 }

@@ -128,10 +128,10 @@ function widthShares({ flops_by_width: flops }) {
         .map(([width, each]) => [width, each / all]);
 }
 
-/** @param {Work} work @param {number} most @returns {string | null} */
+/** @param {Work} work @param {number} most */
 function widthsText(work, most) {
     return widthShares(work).filter(([, share]) => share >= 0.005).slice(0, most)
-        .map(([width, share]) => `${asPercent(share)} ${width}`).join(", ") || null;
+        .map(([width, share]) => `${asPercent(share)} ${width}`).join(", ") || work.main_width;
 }
 
 /** @param {HotFunction} hot */
@@ -169,12 +169,6 @@ function compare(a, b, direction = 1) {
     if (typeof a === "number" && typeof b === "number")
         return direction * (a - b);
     return direction * NAME_ORDER.compare(String(a), String(b));
-}
-
-/** @param {string} typed @returns {(text: string) => boolean} whether it has all the words typed */
-function matcher(typed) {
-    const words = typed.toLowerCase().split(/\s+/);
-    return (text) => words.every((word) => text.toLowerCase().includes(word));
 }
 
 /**

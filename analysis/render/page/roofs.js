@@ -18,6 +18,11 @@ const ROOF_TITLES = {
  * @typedef {{title: string, rate: number, isSlope: boolean}} Roof
  */
 
+/** @param {Roof[]} roofs @param {boolean} isSlope */
+function ratesOf(roofs, isSlope) {
+    return roofs.filter((roof) => roof.isSlope === isSlope).map((roof) => roof.rate);
+}
+
 /** @param {string} name @param {boolean} isSingle */
 function roofTitle(name, isSingle) {
     return ROOF_TITLES[name] + (isSingle && Number(name) ? ", single" : "");
@@ -65,7 +70,7 @@ function sourceOfRoofs({ roofs: saved, findings }, roofs) {
                 ...findings.filter(({ code }) => code === "unsuited-roofs")
                     .map(({ message }) => html("strong", {}, [` ${message}`]))];
     return [
-        roofs.length ? "The peak is that of this kind of core, at the run's clock. "
+        roofs.length ? "The peak is that of this kind of core, at the measured clock. "
                      : "The peak of this core is not known. ",
         "For the roofs of the caches, main memory and each vector width, save ",
         html("code", {}, ["tacho check --format json > roofs.json"]),

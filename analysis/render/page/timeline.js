@@ -33,32 +33,29 @@ function zoomHint({ phases }) {
 }
 
 /** @param {Subject} subject @param {View} view */
-function stretchPanel({ runs }, { stretch, phase }) {
+function stretchPanel({ scope, runs }, { stretch, phase }) {
     /** @param {number} time */
     const asTyped = (time) => stretch.asTime(time).replaceAll(",", "");
     const figures = phase ? [phaseFigures(phase)] : runs.map((run) =>
         (runs.length > 1 ? `${run.name}: ` : "") + stretchFigures(run, stretch));
     return html("div", { class: "finding advice" }, [
-        button("Whole run", () => zoomTo(), { class: "control" }),
+        button(`Whole ${scope}`, () => zoomTo(), { class: "control" }),
         html("strong", {}, [phase ? `${phase.name}, ` : "", stretch.inWords(stretch)]),
         ...figures.map((text) => html("div", { class: "figures" }, [text])),
-        aside("The rest of the page is about the whole run. ",
+        aside(`The rest of the page is about the whole ${scope}. `,
               ...windowHint(asTyped(stretch.from), asTyped(stretch.to))),
     ]);
 }
 
 /** @param {Subject} subject @returns {Drawing} */
 function drawView(subject) {
-    const view = new View(subject), hadFocus = byId("timeline").contains(document.activeElement);
+    const view = new View(subject);
     hideTooltip();
     byId("stretch")
         .replaceChildren(view.isZoomed ? stretchPanel(subject, view) : zoomHint(subject));
     drawClock(subject, view);
     drawRate(subject, view);
     const rows = subject.tracks.length ? drawHeatMap(subject, view) : [];
-    // The button that was pressed may be gone, and the keyboard would start again from the top.
-    if (hadFocus && !byId("timeline").contains(document.activeElement))
-        byId("timeline").focus({ preventScroll: true });
     return { subject, view, rows };
 }
 
@@ -67,12 +64,12 @@ function drawTimeline(subject) {
     byId("timeline").hidden = false;
     byId("heat").hidden = !subject.tracks.length;
     let drawing = drawView(subject);
-    const redraw = () => (drawing = drawView(subject));
+    const redraw = () => (drawing = keepingFocus(byId("timeline"), () => drawView(subject)));
 
     new Pointer(() => drawing).listen();
     for (const id of ["measure", "order"])
         byId(id).addEventListener("change", () => choose({ [id]: field(id).value }));
-    byId("find").addEventListener("input", redraw);
+    byId("find").addEventListener("input", () => findTracks(field("find").value));
     for (const event of ["hashchange", "pageshow"])
         addEventListener(event, redraw);
     onNewWidth(redraw);
