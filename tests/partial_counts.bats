@@ -33,8 +33,9 @@ setup_file() {
     report
     holds '.total, region("dgemm_") | .flops_bound == "estimate", (.flops / .cpu_s | near($rate; 0.1))' \
         --argjson rate "$(<out)"
+    holds '.functions[0].flops_bound == "estimate"'
     "$TACHO" report records >table
-    says table "about"
+    says table ": about "
     says table flops-estimate
 }
 

@@ -156,10 +156,11 @@ static void report_partial_count(struct report *report, const struct left_alone 
     const struct tally *partial = tally_misses_arithmetic(total) ? total : headline;
     if (!tally_misses_arithmetic(partial)) {
         if (tally_lacks_samples(total))
-            findings_add(&report->findings, FINDING_FLOPS_LOWER_BOUND,
-                         "The FLOPs are a lower bound: code is counted once a sample finds it, and "
-                         "a whole solve could have run between so few samples. Run longer, "
-                         "or " GIVE_THE_COUNT ".");
+            findings_add(
+                &report->findings, FINDING_FLOPS_LOWER_BOUND,
+                "The total FLOPs are a lower bound: code is counted once a sample finds it, and "
+                "a whole solve could have run between so few samples. Run longer, "
+                "or " GIVE_THE_COUNT ".");
         return;
     }
     double missed_s = coverage_missed_s(&partial->coverage);

@@ -86,35 +86,44 @@ static double blas_lane_s(const struct stretch *stretch)
     return lanes * tally_arithmetic_s(&stretch->tally) * stretch->blas_share;
 }
 
+struct blas_rate {
+    double flops, estimated_flops;
+};
+
 /* The FLOPs of BLAS calls go to the functions that did them, in proportion to that. */
-static double blas_flops_per_lane_s(const struct history *history, struct window window)
+static struct blas_rate blas_flops_per_lane_s(const struct history *history, struct window window)
 {
-    double flops = 0, lane_s = 0;
+    struct blas_rate sum = { 0, 0 };
+    double lane_s = 0;
     if (history->recording->process.flops_mode != FLOPS_BLAS || !history->recording->regions.count)
-        return 0;
+        return sum;
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches) {
             double share = stretch_share(stretch, window);
-            flops += (stretch->tally.flops - stretch->tally.code_flops) * share;
+            sum.flops += (stretch->tally.flops - stretch->tally.code_flops) * share;
+            sum.estimated_flops += stretch->tally.estimated_flops * share;
             lane_s += stretch->sample ? blas_lane_s(stretch) * share : 0;
         }
-    return lane_s > 0 ? flops / lane_s : 0;
+    double scale = lane_s > 0 ? 1 / lane_s : 0;
+    return (struct blas_rate){ sum.flops * scale, sum.estimated_flops * scale };
 }
 
 /* A stretch's counts are those of all the code that ran in it, so only its time and clock are the
  * sampled function's. */
 static void add_stretch(const struct gathering *gathering, const struct stretch *stretch,
-                        double blas_rate)
+                        struct blas_rate blas_rate)
 {
     double share = stretch_share(stretch, gathering->spots->window);
     struct tally time = stretch->tally;
     time.cpu_s = tally_program_s(&time);
     if (time.cpu_s <= 0 || share <= 0)
         return;
-    time.copying_s = time.hooks_s = time.code_flops = time.instructions = 0;
+    time.copying_s = time.hooks_s = time.code_flops = time.instructions = time.thinly_sampled_s = 0;
     bool is_counted = !gathering->spots->is_windowed && coverage_missed_s(&time.coverage) <= 0 &&
                       was_being_counted(gathering->recording, stretch->sample);
-    time.flops = is_counted ? 0 : blas_rate * blas_lane_s(stretch);
+    double lane_s = is_counted ? 0 : blas_lane_s(stretch);
+    time.flops = blas_rate.flops * lane_s;
+    time.estimated_flops = blas_rate.estimated_flops * lane_s;
     time.flops_source = time.flops > 0 ? FLOPS_BY_BLAS : FLOPS_BY_NOTHING;
     time.may_overcount &= stretch->sample->is_in_counted_code;
 
@@ -156,7 +165,7 @@ void hot_spots_add(struct hot_spots *spots, const struct history *history)
     for (size_t i = 0; i < recording->modules.count; i++)
         gathering.module_indices[i] = module_index(spots, recording, &recording->modules.at[i]);
 
-    double blas_rate = blas_flops_per_lane_s(history, spots->window);
+    struct blas_rate blas_rate = blas_flops_per_lane_s(history, spots->window);
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
             if (stretch->sample)

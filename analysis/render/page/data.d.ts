@@ -6,9 +6,9 @@ type Figure = number | null;
 type Unit = "seconds" | "ghz" | "mflops" | "ratio" | "share" | "count" | "text";
 
 /** null for a whole count. */
-type Bound = "lower" | "upper" | null;
+type Bound = "lower" | "upper" | "estimate" | null;
 
-type Precision = "single" | "double";
+type Precision = "double" | "single" | "half" | "bf16";
 
 type Measure = "ghz" | "mflops" | "cpus";
 

@@ -83,14 +83,14 @@ function counted(count, noun) {
     return `${asCount(count)} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
 }
 
-/** @param {unknown} bound @returns {string} what stands before a partial count */
+/** @param {unknown} bound @returns {string} what stands before a count that is not whole */
 function boundWords(bound) {
-    return bound === "lower" ? "at least " : bound === "upper" ? "at most " : "";
+    return { lower: "at least ", upper: "at most ", estimate: "about " }[String(bound)] ?? "";
 }
 
 /** @param {unknown} bound @returns {string} the same, where a table has no room for words */
 function boundSign(bound) {
-    return bound === "lower" ? ">=" : bound === "upper" ? "<=" : "";
+    return { lower: ">=", upper: "<=", estimate: "~" }[String(bound)] ?? "";
 }
 
 /** @param {Figure} mflops @param {unknown} bound */

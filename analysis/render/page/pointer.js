@@ -54,7 +54,7 @@ class Pointer {
             html("div", { class: "aside" },
                  [stretch.inWords(column), phase ? `, ${phase.name}` : ""]),
             ...(track ? tooltipEntry(track.name, [valuesInWords(track.series, column,
-                track.isPartial ? "lower" : bound === "upper" ? bound : null)]) : []),
+                track.isPartial ? "lower" : bound === "lower" ? null : bound)]) : []),
             ...runs.flatMap(({ name, timeline }) => tooltipEntry(name,
                 [valuesInWords(seriesOfRun(timeline), column, boundOver(timeline, column))])),
         ], area ? area.left + middle * area.width : 0, y);

@@ -218,6 +218,7 @@ function workNote(rows) {
         rows.some((row) => row.mflops) ? "Rates are those of one thread." : "",
         bounds.includes("lower") ? ">= marks a partial count." : "",
         bounds.includes("upper") ? "<= marks an upper bound." : "",
+        bounds.includes("estimate") ? "~ marks an estimate." : "",
     ].join(" ").trim();
 }
 
