@@ -80,12 +80,13 @@ static struct stretch *begin_stretch(struct thread_history *thread, struct windo
 /* A thread that slept for most of a stretch did not spread its work evenly, so the stretch is split
  * into a running part and a sleeping part. A sample shows that the thread was running at the end,
  * so the work goes there. The last stretch has no sample at its end, so its work goes at the start.
- * A thread that often queued for a CPU needs a longer gap before that counts as sleep. */
-static void end_stretch(struct thread_history *thread, struct stretch *stretch)
+ * A thread that often queued for a CPU needs a longer gap before that counts as sleep. Where more
+ * than one sample was taken, the thread may have run at any time. */
+static void end_stretch(struct thread_history *thread, struct stretch *stretch, double taken)
 {
     double wall_s = window_length(stretch->window), cpu_s = stretch->tally.cpu_s;
-    if (stretch->tally.samples > 1 || wall_s < thread->queueing * (2 * cpu_s + sleep_s) ||
-        cpu_s <= 0 || !thread->log->samples.count) {
+    if (taken > 1 || wall_s < thread->queueing * (2 * cpu_s + sleep_s) || cpu_s <= 0 ||
+        !thread->log->samples.count) {
         fit_into_life(thread, &stretch->window);
         return;
     }
@@ -148,7 +149,7 @@ static void build_thread(const struct history *history, struct thread_history *t
         stretch->helping_share =
             share_of_samples(sample->helping_samples - before->helping_samples, taken);
         stretch->short_blas_flops = (double)(sample->short_blas_flops - before->short_blas_flops);
-        tally->samples = taken;
+        tally->samples = 1;
         tally->has_mpi = history->recording->process.runtimes & RUNTIME_MPI;
         tally->efficiency_core_s = sample->is_on_efficiency_core ? tally->cpu_s : 0;
         find_blas_work(history, stretch);
@@ -157,7 +158,7 @@ static void build_thread(const struct history *history, struct thread_history *t
         else
             add_sampled_code(tally, history->recording, sample);
         tally->slowed_by_counting_s = sample->is_slowed_by_counting ? tally_program_s(tally) : 0;
-        end_stretch(thread, stretch);
+        end_stretch(thread, stretch, taken);
         before = sample;
     }
 
@@ -165,8 +166,7 @@ static void build_thread(const struct history *history, struct thread_history *t
         begin_stretch(thread, (struct window){ window.end_s, thread->life.end_s },
                       before == &none ? NULL : &before->reading, &totals->reading);
     rest->short_blas_flops = (double)(totals->short_blas_flops - before->short_blas_flops);
-    rest->tally.samples = totals->samples - before->samples;
-    end_stretch(thread, rest);
+    end_stretch(thread, rest, totals->samples - before->samples);
     thread_history_sort(thread);
 }
 

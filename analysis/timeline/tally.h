@@ -83,8 +83,8 @@ struct tally {
     double copying_s, hooks_s;    /* tacho's own parts of the CPU time */
     double mpi_s;                 /* sampled CPU time in MPI */
     double runtime_s;             /* that in MPI or an OpenMP runtime, unless it is CODE_SPIN */
-    double samples;
-    unsigned short flops_source; /* counted code may add to it: see tally_flops_source */
+    double samples;               /* that the figures rest on: not those that a long run dropped */
+    unsigned short flops_source;  /* counted code may add to it: see tally_flops_source */
     unsigned short widest_bits;
     bool may_overcount; /* its source counts some operations more than once, or too wide */
     bool lacks_events;  /* some FLOP events were not counted, and samples cannot tell which */

@@ -197,6 +197,50 @@ static void user_cycles_of_a_brief_thread_give_no_clock(void **state)
     report_free(&report);
 }
 
+/* As in a long run, each sample after the first second stands for a hundred that were taken. */
+static void save_thinned_run(void)
+{
+    struct synthetic record =
+        synthetic_begin((struct synthetic_process){ .flops = FLOPS_COUNTERS });
+    struct synthetic_work early = { .seconds = 1, .ghz = 3 };
+    struct synthetic_work late = { .seconds = 0.01, .ghz = 3, .gflops = 6, .code = CODE_VECTOR };
+    struct synthetic_work dropped = late;
+    dropped.seconds = 0.99;
+    dropped.is_unsampled = true;
+    synthetic_library(&record, "/lib/libearly.so", early.code);
+    synthetic_library(&record, "/lib/liblate.so", late.code);
+    synthetic_thread(&record, "solver", 0, 0);
+    synthetic_work(&record, early);
+    for (int kept = 0; kept <= 4; kept++) {
+        synthetic_work(&record, dropped);
+        record.thread->samples += 99;
+        if (kept < 4)
+            synthetic_work(&record, late);
+    }
+    synthetic_save(&record, ".");
+}
+
+static void a_thinned_run_has_all_its_work_and_only_the_samples_that_it_kept(void **state)
+{
+    (void)state;
+    save_thinned_run();
+    struct report report = whole_report(), end = report_of_window(1, 6);
+    const struct hot_function *late = report.functions.at;
+    assert_near(report.total.tally.samples, 104, rounding);
+    assert_near(report.total.tally.cpu_s, 5.99, rounding);
+    assert_near(report.total.tally.flops, 4.99 * 6e9, rounding);
+    assert_string_equal(late->module, "liblate.so");
+    assert_near(late->share, 0.8, rounding);
+    assert_near(late->row.tally.samples, 4, rounding);
+    assert_false(code_is_timed(&late->row));
+    assert_near(end.total.tally.samples, 4, 0.001);
+    assert_near(row_mflops(&end.total), 6000, rounding);
+    assert_non_null(report.advice);
+    assert_null(end.advice);
+    report_free(&report);
+    report_free(&end);
+}
+
 static void a_packed_tally_loses_nothing(void **state)
 {
     (void)state;
@@ -220,6 +264,7 @@ int main(void)
         UNIT_TEST(adjoining_windows_add_up_to_the_run),
         UNIT_TEST(a_clock_is_cycles_over_time_and_no_mean_of_clocks),
         UNIT_TEST(user_cycles_of_a_brief_thread_give_no_clock),
+        UNIT_TEST(a_thinned_run_has_all_its_work_and_only_the_samples_that_it_kept),
         UNIT_TEST(a_packed_tally_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
