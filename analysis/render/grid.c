@@ -94,10 +94,10 @@ void grid_seconds(struct grid *grid, double seconds)
 
 void grid_rate(struct grid *grid, struct rate_scale scale, double mflops, enum flops_bound bound)
 {
-    char *digits = rate_digits(scale, mflops);
-    grid_text(grid, "%s%s", isfinite(mflops) ? bound_mark(bound) : "", digits);
+    char *text = rate_cell(scale, mflops, bound);
+    grid_text(grid, "%s", text);
     grid->marks |= isfinite(mflops) ? 1U << bound : 0;
-    free(digits);
+    free(text);
 }
 
 void grid_rounded(struct grid *grid, double value, enum flops_bound bound)

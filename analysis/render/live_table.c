@@ -266,11 +266,9 @@ static void print_heading(const struct live_view *view, const struct live_layout
         string_append(&words, "; %.3f GHz (%s)", tally_delivered_ghz(&all),
                       tally_ghz_source_name(&all));
     if (!isnan(mflops)) {
-        struct rate_scale scale = rate_scale_for(mflops);
-        char *digits = rate_digits(scale, mflops);
-        string_append(&words, "; %s%s %s (%s)", bound_words(tally_flops_bound(&all)), digits,
-                      scale.unit, tally_flops_source_name(&all));
-        free(digits);
+        char *rate = rate_words(mflops, tally_flops_bound(&all));
+        string_append(&words, "; %s (%s)", rate, tally_flops_source_name(&all));
+        free(rate);
     }
     say(out, layout, TONE_STRONG, words);
 }

@@ -6,6 +6,8 @@
 
 enum { SCALE_DIGITS = 4, LEAST_DIGITS = 3, MOST_DECIMALS = 4 };
 
+static const double stray_mflops = STEADY_FLOPS_PER_S / 1e6;
+
 static int decimals_for(double value, int digits)
 {
     return value > 0 ? (int)fmin(fmax(digits - 1 - floor(log10(value)), 0), MOST_DECIMALS) : 0;
@@ -35,6 +37,33 @@ char *rate_digits(struct rate_scale scale, double mflops)
         return string_format("%.2g", value);
     int needed = decimals_for(value, LEAST_DIGITS);
     return string_format("%.*f", needed > scale.decimals ? needed : scale.decimals, value);
+}
+
+/* A partial count keeps its digits, since the truth may be anything above them. */
+static bool could_be_strays(double mflops, enum flops_bound bound)
+{
+    return mflops > 0 && mflops < stray_mflops && bound != BOUND_LOWER;
+}
+
+char *rate_cell(struct rate_scale scale, double mflops, enum flops_bound bound)
+{
+    if (could_be_strays(mflops, bound))
+        return string_format("<%g", fmax(stray_mflops / scale.mflops, pow(10, -MOST_DECIMALS)));
+    char *digits = rate_digits(scale, mflops);
+    char *text = string_format("%s%s", isfinite(mflops) ? bound_mark(bound) : "", digits);
+    free(digits);
+    return text;
+}
+
+char *rate_words(double mflops, enum flops_bound bound)
+{
+    if (could_be_strays(mflops, bound))
+        return string_format("under %g MFLOPS", stray_mflops);
+    struct rate_scale scale = rate_scale_for(mflops);
+    char *digits = rate_digits(scale, mflops);
+    char *text = string_format("%s%s %s", bound_words(bound), digits, scale.unit);
+    free(digits);
+    return text;
 }
 
 const char *bound_words(enum flops_bound bound)

@@ -81,6 +81,8 @@ static void print_sparklines(const struct report *report, FILE *out)
     if (top > 0)
         fprintf(out, "  %s, up to %.2f\n",
                 tally_loses_cycles(&report->total.tally) ? "effective" : "over time", top);
+    if (tally_flops_are_strays(&report->efficiency.row.tally))
+        return;
 
     struct rate_scale scale = rate_scale_of_report(report);
     bool is_whole = tally_flops_bound(&report->total.tally) == BOUND_NONE;

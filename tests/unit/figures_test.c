@@ -183,7 +183,7 @@ static void rates_are_scaled_for_people(void **state)
     static const struct {
         double mflops;
         const char *headline, *cell;
-    } cases[] = { { 0.25, ": 0.250 MFLOPS at", " 0.250 " },
+    } cases[] = { { 2.5, ": 2.50 MFLOPS at", " 2.50 " },
                   { 640, ": 640 MFLOPS at", " 640 " },
                   { 53610, ": 53.61 GFLOPS at", " 53.61 " },
                   { 2.5e6, ": 2.500 TFLOPS at", " 2.500 " } };
@@ -220,6 +220,22 @@ static void an_upper_bound_reads_at_most(void **state)
     report.total.tally.may_overcount = report.efficiency.row.tally.may_overcount = true;
     check_terminal(&report, ": at most 6.000 GFLOPS at", " <=6.000 ");
     check_terminal(&report, "A core did at most 2.00", "\n<= means at most");
+    report_free(&report);
+}
+
+static void strays_do_not_read_as_a_rate(void **state)
+{
+    struct synthetic record =
+        synthetic_begin((struct synthetic_process){ .flops = FLOPS_COUNTERS });
+    (void)state;
+    synthetic_thread(&record, "worker", 0, 0);
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 1, .ghz = 3, .gflops = 1e-7 });
+    struct report report = save_and_report(&record);
+    char *table = rendered(&report, "table");
+    assert_near(tally_flops(&report.total.tally), 100, 1e-9);
+    assert_contains(table, " <1 ");
+    assert_null(strstr(table, "\nMFLOPS "));
+    free(table);
     report_free(&report);
 }
 
@@ -273,6 +289,7 @@ int main(void)
         UNIT_TEST(rates_are_scaled_for_people),
         UNIT_TEST(a_partial_count_reads_at_least),
         UNIT_TEST(an_upper_bound_reads_at_most),
+        UNIT_TEST(strays_do_not_read_as_a_rate),
         UNIT_TEST(figures_reach_the_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
