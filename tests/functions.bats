@@ -29,7 +29,7 @@ mode_that_counts_code() {
 @test "C functions that take turns each get their own FLOPs, bytes and bound" {
     matches_the_truth c
     # main fills the arrays, and a virtual machine can take seconds to find their pages.
-    holds '.functions[0].name as $hottest | .advice | ($hottest == "main" and test("time is in main\\.")) or
+    holds '.functions[0].name as $hottest | .advice | ($hottest == "main" and test("time is in main\\.|page faults.* main,")) or
         test("[0-9]% of the time is in (stream, bound by main memory|cached, bound by loads|" +
             "registers, bound by the vector units|chain, which is not vectorised)")'
     "$TACHO" report records >table
@@ -63,6 +63,15 @@ mode_that_counts_code() {
     done
     holds '.functions[0] | .name == "dense" and .cpu_s > 0 and .vector_share > 0.5 and
         [.flops, .bytes, .ipc, .bound, .flops_by_width] == [null, null, null, null, null]'
+}
+
+# bats test_tags=slow
+@test "a build for AVX is not called SSE, though its vectors have 128 bits" {
+    need_avx2
+    fixture in_turn -O3 -mavx2 -mprefer-vector-width=128
+    profile --flops code -- ./in_turn 2000 0
+    holds '(.functions[0] | .flops_by_width["128"] > 0.99 * .flops),
+        (.advice | test("time is in dense") and (test("SSE|native") | not))'
 }
 
 @test "a hooked function has exactly the FLOPs of its own short calls" {

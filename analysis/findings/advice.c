@@ -1,10 +1,12 @@
 #include "findings/advice.h"
 
+#include "findings/code_bounds.h"
 #include "findings/codes.h"
 #include "model/waits.h"
 #include "util/strings.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { NAME_COLUMNS = 36 };
 
@@ -12,6 +14,13 @@ static const double least_samples = 20;
 
 /* Of the time: enough to open the advice, and enough to follow its opening. */
 static const double telling_share = 0.3, mentioned_share = 0.1;
+
+/* With this much of the time asleep or in the kernel, no remedy for the arithmetic can gain much.
+ */
+static const double mostly = 0.5;
+
+/* Below this share of peak, a function that keeps the vector units busy still has much to gain. */
+static const double near_peak = 0.5;
 
 /* One function with a bound is the most useful thing to name, so its share counts this much. */
 static const double remedy_weight = 2;
@@ -42,19 +51,35 @@ struct survey {
     struct group commonest; /* the largest of by_bound */
 };
 
-static void join(struct group *group, const struct hot_function *function)
+static void join(struct group *group, const struct hot_function *function, double share)
 {
     group->hottest = group->hottest ? group->hottest : function;
-    group->share += function->share;
+    group->share += share;
 }
 
-/* Wider vectors do not help a function that waits for main memory. */
-static bool has_narrow_vectors(const struct hot_function *function)
+/* Rounded as in the tables. */
+static double percent(double share)
+{
+    return round(100 * share);
+}
+
+/* The user does not compile it, so no remedy for its bound can be followed. */
+static bool is_in_libm(const struct hot_function *function)
+{
+    return !strncmp(function->module, "libm.so", strlen("libm.so")) ||
+           !strncmp(function->module, "libm-2.", strlen("libm-2."));
+}
+
+/* A build for AVX uses 128-bit vectors too, as in short loops. And wider vectors do not help a
+ * function that stalls or waits for main memory. */
+static bool is_held_back_by_sse(const struct hot_function *function)
 {
     const struct code_row *row = &function->row;
     double share;
-    return code_main_width(row, &share) == WORK_128_FLOPS && function->bound != BOUND_BY_MEMORY &&
-           (function->bound || tally_kind_share(&row->tally, CODE_VECTOR) > 0.5);
+    if (code_main_width(row, &share) != WORK_128_FLOPS || row->avx_samples > 0 ||
+        code_stalls(row) || function->bound == BOUND_BY_MEMORY)
+        return false;
+    return function->bound || tally_kind_share(&row->tally, CODE_VECTOR) > 0.5;
 }
 
 static uint32_t cpu_features(const struct report *report)
@@ -72,9 +97,9 @@ static char *advise_on_width(struct group narrow, uint32_t features)
 {
     char *name = report_function_label(narrow.hottest, NAME_COLUMNS);
     char *text = string_format(
-        "The program runs SSE code on an %s CPU: %.0f%% of the time is in 128-bit vectors, most in "
+        "The program runs SSE code on an %s CPU: %.0f%% of the time is in 128-bit vectors, led by "
         "%s. Use a build for this CPU, as with -march=native.",
-        widest_extension(features), 100 * narrow.share, name);
+        widest_extension(features), percent(narrow.share), name);
     free(name);
     return text;
 }
@@ -95,31 +120,40 @@ static void append_remedy(char **text, const struct hot_function *function,
     enum work_measure width = code_main_width(&function->row, &share);
     bool could_be_wider = (width == WORK_128_FLOPS && features & CPU_AVX) ||
                           (width == WORK_256_FLOPS && features & CPU_AVX512);
+    bool is_far_from_peak = code_share_of_peak(&function->row, &report->efficiency) < near_peak;
 
     if (function->bound == BOUND_BY_COMPUTE && could_be_wider)
         string_append(text, " That is %s-bit code on an %s CPU, so wider vectors may help.",
                       flop_width_names[width], widest_extension(features));
-    else
+    else if (function->bound != BOUND_BY_COMPUTE || !is_far_from_peak)
         string_append(text, " %s", remedies[function->bound]);
 }
 
+/* It leaves the sentence open. */
+static char *place_of(const struct hot_function *function)
+{
+    char *name = report_function_label(function, NAME_COLUMNS);
+    char *text =
+        string_format("%.0f%% of the time is in %s%s", percent(function->share), name,
+                      is_in_libm(function) && function->has_symbol ? ", in the maths library" : "");
+    free(name);
+    return text;
+}
+
+/* For a function that has a bound. */
 static char *advise_on_function(const struct hot_function *function, const struct report *report)
 {
     const struct code_row *row = &function->row;
-    char *name = report_function_label(function, NAME_COLUMNS);
-    char *text = string_format("%.0f%% of the time is in %s", 100 * function->share, name);
-    free(name);
+    char *text = place_of(function);
 
-    if (function->bound)
-        string_append(&text, ", %s%s", function->bound == BOUND_BY_SCALAR ? "which is " : "",
-                      descriptions[function->bound]);
+    string_append(&text, ", %s%s", function->bound == BOUND_BY_SCALAR ? "which is " : "",
+                  descriptions[function->bound]);
     if (function->bound == BOUND_BY_COMPUTE)
         append_rate(&text, code_mflops(row) / 1e3, "GFLOPS", report);
     else if (function->bound == BOUND_BY_MEMORY || function->bound == BOUND_BY_CACHE)
         append_rate(&text, code_gb_per_s(row), "GB/s", report);
     string_append(&text, ".");
-    if (function->bound)
-        append_remedy(&text, function, report);
+    append_remedy(&text, function, report);
     return text;
 }
 
@@ -128,9 +162,11 @@ static char *advise_on_group(struct group group, const struct report *report)
 {
     if (!group.hottest || group.share < telling_share)
         return NULL;
+    if (percent(group.share) == percent(group.hottest->share))
+        return advise_on_function(group.hottest, report);
     char *name = report_function_label(group.hottest, NAME_COLUMNS);
-    char *text = string_format("%.0f%% of the time is in functions that are %s, most in %s.",
-                               100 * group.share, descriptions[group.hottest->bound], name);
+    char *text = string_format("%.0f%% of the time is in functions that are %s, led by %s.",
+                               percent(group.share), descriptions[group.hottest->bound], name);
     free(name);
     append_remedy(&text, group.hottest, report);
     return text;
@@ -140,15 +176,18 @@ static struct survey survey_functions(const struct report *report, uint32_t feat
 {
     struct survey survey = { 0 };
     list_each (function, report->functions) {
-        if (code_mostly_waits(&function->row))
+        if (function->share < LEAST_LISTED_SHARE || code_mostly_waits(&function->row))
             continue;
-        join(&survey.working, function);
-        if (has_narrow_vectors(function) && features & CPU_AVX)
-            join(&survey.narrow, function);
+        join(&survey.working, function, function->share);
+        if (is_in_libm(function))
+            continue;
+        if (is_held_back_by_sse(function) && features & CPU_AVX)
+            join(&survey.narrow, function,
+                 function->share * tally_kind_share(&function->row.tally, CODE_VECTOR));
         if (!function->bound)
             continue;
-        join(&survey.bounded, function);
-        join(&survey.by_bound[function->bound], function);
+        join(&survey.bounded, function, function->share);
+        join(&survey.by_bound[function->bound], function, function->share);
         if (survey.by_bound[function->bound].share > survey.commonest.share)
             survey.commonest = survey.by_bound[function->bound];
     }
@@ -164,13 +203,41 @@ static bool stands_out(double share, double rival_share)
 static char *advise_on_unbounded(const struct survey *survey, const struct report *report)
 {
     const struct hot_function *bounded = survey->bounded.hottest;
-    char *text = advise_on_function(survey->working.hottest, report);
+    char *text = place_of(survey->working.hottest);
     char *rest = advise_on_group(survey->commonest, report);
     if (!rest && bounded && bounded->share >= mentioned_share)
         rest = advise_on_function(bounded, report);
+    string_append(&text, ".");
     if (rest)
         string_append(&text, " %s", rest);
     free(rest);
+    return text;
+}
+
+/* NULL unless most of the time went to something that the functions' bounds leave out. A quota
+ * stops threads much as sleep does, and a thread that spins may do so in the kernel. */
+static char *advise_on_other_time(const struct survey *survey, const struct report *report)
+{
+    const struct tally *total = &report->total.tally;
+    const struct hot_function *hottest = survey->working.hottest;
+    double asleep = waits_asleep_share(report), kernel = waits_kernel_share(report);
+    double waiting = 1 - tally_working_s(total) / total->cpu_s;
+    char *text;
+
+    if (asleep > mostly && !findings_have(report->findings, FINDING_CGROUP_THROTTLED))
+        text =
+            string_format("The program slept for at least %.0f%% of the run.", floor(100 * asleep));
+    else if (kernel - waiting > mostly)
+        text = string_format("System calls and page faults took %.0f%% of the CPU time.",
+                             percent(kernel));
+    else
+        return NULL;
+    if (hottest && hottest->share >= telling_share) {
+        char *name = report_function_label(hottest, NAME_COLUMNS);
+        string_append(&text, " The hottest function is %s, with %.0f%% of the CPU time.", name,
+                      percent(hottest->share));
+        free(name);
+    }
     return text;
 }
 
@@ -179,8 +246,9 @@ static char *advise_on_code(const struct report *report)
     uint32_t features = cpu_features(report);
     struct survey survey = survey_functions(report, features);
     const struct hot_function *hottest = survey.working.hottest, *bounded = survey.bounded.hottest;
-    if (!hottest)
-        return NULL;
+    char *other_time = advise_on_other_time(&survey, report);
+    if (other_time || !hottest)
+        return other_time;
 
     double not_helped_by_width =
         fmax(survey.by_bound[BOUND_BY_MEMORY].share, survey.by_bound[BOUND_BY_SCALAR].share);

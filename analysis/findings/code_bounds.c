@@ -1,6 +1,7 @@
 #include "findings/code_bounds.h"
 
 #include "findings/codes.h"
+#include "model/waits.h"
 
 #include <math.h>
 
@@ -12,7 +13,10 @@ static const double beyond_memory = 24;       /* bytes a cycle that no core gets
 static const double streaming_intensity =
     0.15; /* FLOPs a byte in double precision, as of a stencil */
 static const double dense_intensity = 0.5;
-static const double stalled_ipc = 1;
+
+/* Bytes a cycle. A function that moves fewer is too far under that roof to be bound by it. */
+static const double least_from_cache = 16, least_from_memory = 1.5, least_from_shared_memory = 0.5;
+static const double cores_that_share_memory = 4; /* more than these leave each only a part of it */
 
 static bool is_scalar(const struct code_row *row)
 {
@@ -30,35 +34,73 @@ static bool could_wait_for_memory(const struct code_row *row)
 {
     if (code_per_cycle(row, code_bytes(row)) > beyond_memory)
         return false;
-    if (is_scalar(row) && code_ipc(row) > stalled_ipc)
+    if (is_scalar(row) && !code_stalls(row))
         return intensity_in_doubles(row) < streaming_intensity;
     return intensity_in_doubles(row) < dense_intensity;
 }
 
-static enum code_bound bound_of_counted(const struct code_row *row)
+static bool streams_from_memory(const struct code_row *row, const struct report *report)
+{
+    double busy_cores = report->total.tally.cpu_s / report->total.wall_s / (double)report->hosts;
+    return row->far_samples > row->near_samples &&
+           code_per_cycle(row, code_bytes(row)) >= (busy_cores > cores_that_share_memory
+                                                        ? least_from_shared_memory
+                                                        : least_from_memory);
+}
+
+static enum code_bound bound_of_counted(const struct code_row *row, const struct report *report)
 {
     double arithmetic = row->work[WORK_ARITHMETIC_INSTRUCTIONS];
     bool is_busy = code_per_cycle(row, arithmetic) > busy_units;
     bool is_near = row->near_samples > row->far_samples;
 
     if (!is_busy && !is_near && could_wait_for_memory(row))
-        return row->far_samples > row->near_samples ? BOUND_BY_MEMORY : BOUND_UNKNOWN;
+        return streams_from_memory(row, report) ? BOUND_BY_MEMORY : BOUND_UNKNOWN;
     if (arithmetic < least_arithmetic * row->work[WORK_INSTRUCTIONS])
         return BOUND_UNKNOWN;
     if (is_scalar(row))
-        return BOUND_BY_SCALAR;
-    return arithmetic >= row->work[WORK_ACCESSES] ? BOUND_BY_COMPUTE : BOUND_BY_CACHE;
+        return code_stalls(row) ? BOUND_UNKNOWN : BOUND_BY_SCALAR;
+    if (code_runs_scalar(row))
+        return BOUND_UNKNOWN;
+    if (is_busy && arithmetic >= row->work[WORK_ACCESSES])
+        return BOUND_BY_COMPUTE;
+    return arithmetic < row->work[WORK_ACCESSES] &&
+                   code_per_cycle(row, code_bytes(row)) >= least_from_cache
+               ? BOUND_BY_CACHE
+               : BOUND_UNKNOWN;
 }
 
-enum code_bound code_bound_of(const struct code_row *row, double peak_flops_per_cycle)
+double code_share_of_peak(const struct code_row *row, const struct efficiency *efficiency)
+{
+    double peak_in_doubles = efficiency->peak_flops_per_cycle / (efficiency->is_single ? 2 : 1);
+    return code_mflops(row) / 1e3 / tally_delivered_ghz(&row->tally) /
+           (peak_in_doubles * (code_is_single(row) ? 2 : 1));
+}
+
+static enum code_bound bound_of(const struct code_row *row, const struct report *report)
 {
     if (row->tally.samples < least_samples)
         return BOUND_UNKNOWN;
     if (code_is_counted(row))
-        return isnan(code_ipc(row)) ? BOUND_UNKNOWN : bound_of_counted(row);
-    double flops_per_cycle = code_mflops(row) / 1e3 / tally_delivered_ghz(&row->tally);
-    return flops_per_cycle > blas_compute_share * peak_flops_per_cycle ? BOUND_BY_COMPUTE
-                                                                       : BOUND_UNKNOWN;
+        return isnan(code_ipc(row)) ? BOUND_UNKNOWN : bound_of_counted(row, report);
+    return code_share_of_peak(row, &report->efficiency) > blas_compute_share ? BOUND_BY_COMPUTE
+                                                                             : BOUND_UNKNOWN;
+}
+
+/* Page faults look like waiting for main memory, and a sample does not say that it was in one. But
+ * the kernel's time that the functions with no bound cannot hold must be in those that wait. */
+static void rule_out_page_faults(struct report *report)
+{
+    double unbounded = 1, in_memory = 0;
+    list_each (function, report->functions) {
+        unbounded -= function->bound ? function->share : 0;
+        in_memory += function->bound == BOUND_BY_MEMORY ? function->share : 0;
+    }
+    if (waits_kernel_share(report) - unbounded <= in_memory / 2)
+        return;
+    list_each (function, report->functions)
+        if (function->bound == BOUND_BY_MEMORY)
+            function->bound = BOUND_UNKNOWN;
 }
 
 static bool lacks_counts(const struct report *report)
@@ -89,6 +131,7 @@ static void explain_missing_counts(struct report *report, bool is_windowed)
 void code_bounds_judge(struct report *report, bool is_windowed)
 {
     list_each (function, report->functions)
-        function->bound = code_bound_of(&function->row, report->efficiency.peak_flops_per_cycle);
+        function->bound = bound_of(&function->row, report);
+    rule_out_page_faults(report);
     explain_missing_counts(report, is_windowed);
 }

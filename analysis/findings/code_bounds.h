@@ -4,7 +4,8 @@
 
 #include "model/report.h"
 
-enum code_bound code_bound_of(const struct code_row *row, double peak_flops_per_cycle);
+/* Of a core's peak in the function's own precision, or NAN. */
+double code_share_of_peak(const struct code_row *row, const struct efficiency *efficiency);
 
 /* Sets the bound of every function, and says why where the hottest arithmetic has no counts. */
 void code_bounds_judge(struct report *report, bool is_windowed);

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static const double least_timed_samples = 5, whole_enough = 0.95;
+static const double least_timed_samples = 5, whole_enough = 0.95, stalled_ipc = 1;
+static const double least_arithmetic = 0.05; /* of its time, for samples to give a width */
 
 const char *const code_bound_names[CODE_BOUNDS] = { NULL, "memory", "cache", "compute", "scalar" };
 const char *const flop_width_names[FLOP_WIDTHS] = { "scalar", "128", "256", "512" };
@@ -17,11 +18,18 @@ void code_row_add(struct code_row *restrict sum, const struct code_row *restrict
     sum->counted_s += part->counted_s;
     sum->far_samples += part->far_samples;
     sum->near_samples += part->near_samples;
+    sum->avx_samples += part->avx_samples;
+    sum->system_s += part->system_s;
 }
 
 static bool has_counts(const struct code_row *row)
 {
     return row->tally.code_flops > row->tally.flops / 2;
+}
+
+static bool has_widths(const struct code_row *row)
+{
+    return has_counts(row) && !tally_flops_are_strays(&row->tally);
 }
 
 bool code_is_counted(const struct code_row *row)
@@ -51,6 +59,16 @@ bool code_is_single(const struct code_row *row)
                            : row->tally.single_minus_double_s > 0;
 }
 
+bool code_runs_scalar(const struct code_row *row)
+{
+    return row->tally.kind_s[CODE_SCALAR] > row->tally.kind_s[CODE_VECTOR];
+}
+
+bool code_stalls(const struct code_row *row)
+{
+    return code_ipc(row) < stalled_ipc;
+}
+
 double code_cpu_s(const struct code_row *row)
 {
     return row->tally.samples > 0 ? row->tally.cpu_s : NAN;
@@ -68,7 +86,7 @@ static double per_second(const struct code_row *row, double amount)
 
 double code_mflops(const struct code_row *row)
 {
-    return per_second(row, code_flops(row)) / 1e6;
+    return tally_flops_are_strays(&row->tally) ? NAN : per_second(row, code_flops(row)) / 1e6;
 }
 
 static double counted(const struct code_row *row, enum work_measure measure)
@@ -125,20 +143,22 @@ double code_ipc(const struct code_row *row)
 
 double code_flops_at_width(const struct code_row *row, enum work_measure width)
 {
-    return has_counts(row) ? row->work[width] : NAN;
+    return has_widths(row) ? row->work[width] : NAN;
 }
 
 enum work_measure code_main_width(const struct code_row *row, double *share)
 {
-    const double *amounts = has_counts(row) ? row->work : row->width_s;
+    const double *amounts = has_widths(row) ? row->work : row->width_s;
     enum work_measure main = WORK_SCALAR_FLOPS;
     double all = 0;
     for (enum work_measure width = 0; width < (enum work_measure)FLOP_WIDTHS; width++) {
         all += amounts[width];
         main = amounts[width] > amounts[main] ? width : main;
     }
-    *share = ratio(amounts[main], all);
-    return all > 0 ? main : (enum work_measure)FLOP_WIDTHS;
+    bool is_known = all > 0 && (has_widths(row) || tally_arithmetic_s(&row->tally) >=
+                                                       least_arithmetic * row->tally.cpu_s);
+    *share = is_known ? amounts[main] / all : NAN;
+    return is_known ? main : (enum work_measure)FLOP_WIDTHS;
 }
 
 static double vector_share(const struct code_row *row)

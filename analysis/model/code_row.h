@@ -7,12 +7,17 @@
 
 #include "timeline/tally.h"
 
+/* A function with less of the time is listed only for its FLOPs, or by --all. */
+#define LEAST_LISTED_SHARE 0.005
+
 struct code_row {
     struct tally tally; /* of the stretches whose samples were in it, but with its own FLOPs */
     double work[WORK_MEASURES];
     double counted_s;            /* the part of its time for which that work was being counted */
     double width_s[FLOP_WIDTHS]; /* sampled time in arithmetic, by the widest vector there */
     double far_samples, near_samples; /* whose data was too large for the caches, or fitted them */
+    double avx_samples;               /* at an instruction that only a build for AVX has */
+    double system_s; /* its threads' time in the kernel, spread evenly: only the sum is measured */
 };
 
 /* What holds a function back. */
@@ -53,6 +58,12 @@ bool code_is_timed(const struct code_row *row);
  * precision. */
 bool code_is_single(const struct code_row *row);
 
+/* Whether more of its time is in scalar arithmetic than in vectors, whichever has more FLOPs. */
+bool code_runs_scalar(const struct code_row *row);
+
+/* Whether its IPC is so low that the core mostly waits: for data, a result or a branch. */
+bool code_stalls(const struct code_row *row);
+
 double code_cpu_s(const struct code_row *row);
 double code_flops(const struct code_row *row);
 double code_mflops(const struct code_row *row);
@@ -67,7 +78,7 @@ double code_per_cycle(const struct code_row *row, double amount);
 double code_flops_at_width(const struct code_row *row, enum work_measure width);
 
 /* The width that has most of its FLOPs, or without a count most of its sampled arithmetic; and that
- * width's share. FLOP_WIDTHS if it shows no arithmetic. */
+ * width's share. FLOP_WIDTHS if it shows no arithmetic but strays. */
 enum work_measure code_main_width(const struct code_row *row, double *share);
 
 #endif

@@ -27,6 +27,40 @@ struct mpi_summary waits_in_mpi(const struct report *report)
     return summary;
 }
 
+static bool has_process_in(const struct report *report, struct window window)
+{
+    list_each (process, report->processes)
+        if (window_length(window_overlap(process->life, window)) > 0)
+            return true;
+    return false;
+}
+
+/* When threads queued for a CPU is not known, so all of that is taken from the idle time. */
+double waits_asleep_share(const struct report *report)
+{
+    double width_s = report->total.wall_s / REPORT_BINS, alive_s = 0, idle_s = 0;
+    for (int i = 0; i < REPORT_BINS; i++) {
+        double start_s = report->window.start_s + i * width_s;
+        if (!has_process_in(report, (struct window){ start_s, start_s + width_s }))
+            continue;
+        alive_s += width_s;
+        idle_s += fmax(width_s - report->bins[i].cpu_s, 0);
+    }
+    list_each (thread, report->threads)
+        idle_s -= fmax(thread->wait_s, 0) + fmax(thread->stolen_s, 0);
+    return idle_s > 0 ? idle_s / alive_s : 0;
+}
+
+double waits_kernel_share(const struct report *report)
+{
+    double system_s = 0, cpu_s = 0;
+    list_each (library, report->libraries) {
+        system_s += library->row.system_s;
+        cpu_s += library->row.tally.cpu_s;
+    }
+    return cpu_s > 0 ? system_s / cpu_s : 0;
+}
+
 struct spread waits_spread_of_work(const struct parallel_region *region)
 {
     double *times = allocate(region->members.count, sizeof *times);

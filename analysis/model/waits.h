@@ -16,6 +16,12 @@ struct mpi_summary {
 
 struct mpi_summary waits_in_mpi(const struct report *report);
 
+/* Of the time in which the program had a process, the least share in which all threads slept. */
+double waits_asleep_share(const struct report *report);
+
+/* The kernel's share of the sampled CPU time. 0 for a window, where it is not known. */
+double waits_kernel_share(const struct report *report);
+
 /* The working time of the region's threads. */
 struct spread waits_spread_of_work(const struct parallel_region *region);
 

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-static const double least_share = 0.005;
-
 struct listing {
     struct report *report;
     struct tally all;
@@ -29,8 +27,8 @@ static double share_of_time(const struct listing *listing, const struct code_row
 
 static bool matters(const struct listing *listing, const struct code_row *row)
 {
-    return share_of_time(listing, row) >= least_share ||
-           (row->tally.flops > least_share * listing->all.flops &&
+    return share_of_time(listing, row) >= LEAST_LISTED_SHARE ||
+           (row->tally.flops > LEAST_LISTED_SHARE * listing->all.flops &&
             !tally_flops_are_strays(&listing->all));
 }
 

@@ -2,6 +2,7 @@
 
 #include "report/footprints.h"
 
+#include <elf.h>
 #include <math.h>
 
 enum { MAX_PROBES = 64, MAX_MODULES = 1024, NO_MODULE = 0 };
@@ -101,10 +102,26 @@ static double blas_flops_per_lane_s(const struct history *history, struct window
     return lane_s > 0 ? flops / lane_s : 0;
 }
 
+static bool is_at_avx(const struct recording *recording, const struct sample *sample)
+{
+    enum { EVEX = 0x62, LONG_VEX = 0xc4, SHORT_VEX = 0xc5 };
+    uint8_t first = sample->code[SAMPLE_CODE_BEFORE];
+    return recording->process.machine == EM_X86_64 &&
+           (first == EVEX || first == LONG_VEX || first == SHORT_VEX);
+}
+
+/* It is known only for a thread's whole life, so a window has none. */
+static double system_share(const struct gathering *gathering, const struct thread_totals *totals)
+{
+    return gathering->spots->is_windowed || !totals->reading.cpu_ns
+               ? 0
+               : fmin((double)totals->system_ns / (double)totals->reading.cpu_ns, 1);
+}
+
 /* A stretch's counts are those of all the code that ran in it, so only its time and clock are the
  * sampled function's. */
-static void add_stretch(const struct gathering *gathering, const struct stretch *stretch,
-                        double blas_rate)
+static void add_stretch(const struct gathering *gathering, const struct thread_history *thread,
+                        const struct stretch *stretch, double blas_rate)
 {
     double share = stretch_share(stretch, gathering->spots->window);
     struct tally time = stretch->tally;
@@ -121,6 +138,8 @@ static void add_stretch(const struct gathering *gathering, const struct stretch 
     struct code_row *row = row_at(gathering, stretch->sample->pc);
     tally_add(&row->tally, &time, share);
     row->counted_s += is_counted ? time.cpu_s * share : 0;
+    row->avx_samples += is_at_avx(gathering->recording, stretch->sample) ? share : 0;
+    row->system_s += time.cpu_s * share * system_share(gathering, &thread->log->totals);
     if (time.widest_bits || time.kind_s[CODE_SCALAR] > 0)
         row->width_s[work_measure_of_width(time.widest_bits)] += time.cpu_s * share;
 }
@@ -160,7 +179,7 @@ void hot_spots_add(struct hot_spots *spots, const struct history *history)
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
             if (stretch->sample)
-                add_stretch(&gathering, stretch, blas_rate);
+                add_stretch(&gathering, thread, stretch, blas_rate);
     if (!spots->is_windowed)
         add_counted_code(&gathering);
     free(gathering.module_indices);

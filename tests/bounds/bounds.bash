@@ -9,7 +9,7 @@ build_bounds() {
     case $1 in
     c) cc -O2 "${options[@]}" ;;
     cpp) c++ -O3 -pthread "${options[@]}" ;;
-    f90) gfortran -O3 -fopenmp -fno-inline -J "$(dirname "$2")" "${options[@]}" ;;
+    f90) gfortran -O3 -fopenmp -fno-inline -fno-tree-slp-vectorize -J "$(dirname "$2")" "${options[@]}" ;;
     esac
 }
 

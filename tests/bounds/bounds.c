@@ -48,12 +48,20 @@ KERNEL registers(long round)
     }
 }
 
+/* Several side by side, so that the core need not wait for a result. */
 KERNEL chain(long round)
 {
-    double x = (double)round;
-    for (int step = 0; step < STEPS; step++)
-        x = x * 0.999 + 1;
-    __asm__ volatile("" ::"x"(x));
+    double sums[SUMS];
+#pragma GCC unroll 10
+    for (int i = 0; i < SUMS; i++)
+        sums[i] = (double)(round + i);
+    for (int step = 0; step < STEPS; step++) {
+#pragma GCC unroll 10
+        for (int i = 0; i < SUMS; i++) {
+            sums[i] = sums[i] * 0.999 + 1;
+            __asm__ volatile("" : "+x"(sums[i]));
+        }
+    }
 }
 
 static const struct kernel {
@@ -64,7 +72,7 @@ static const struct kernel {
     { "stream", "memory", "256", stream, 2L * SLICE, 24L * SLICE },
     { "cached", "cache", "256", cached, 2L * SMALL *PASSES, 24L * SMALL *PASSES },
     { "registers", "compute", "256", registers, 16L * SUMS *STEPS, 0 },
-    { "chain", "scalar", "scalar", chain, 2L * STEPS, 0 },
+    { "chain", "scalar", "scalar", chain, 2L * SUMS *STEPS, 0 },
 };
 
 int main(int argc, char **argv)

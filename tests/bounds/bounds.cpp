@@ -10,7 +10,7 @@ namespace field
 {
 
 constexpr long threads = 2, large = 1L << 24, slice = 1L << 19, small = 1024, passes = 6000,
-               terms = 200000;
+               terms = 50000;
 
 template <typename Real> class Grid
 {
@@ -35,11 +35,12 @@ template <typename Real> class Grid
     }
 };
 
+// Each division waits for the last. Vectors would not help, so it has no bound.
 [[gnu::noinline]] double series(double x)
 {
     double sum = 0;
     for (long i = 0; i < terms; i++)
-        sum = sum * x + 1;
+        sum = x / (sum + 1);
     return sum;
 }
 
@@ -51,7 +52,7 @@ void work(long rounds, volatile double *result)
         wide.add(round * slice % large, slice, static_cast<double>(round));
         for (long pass = 0; pass < passes; pass++)
             narrow.add(0, narrow.size(), static_cast<float>(pass));
-        *result = series(*result / 1e9);
+        *result = series(*result + 1);
     }
 }
 
@@ -59,7 +60,7 @@ void work(long rounds, volatile double *result)
 
 static void print(const char *name, long flops, long bytes, const char *bound, const char *width)
 {
-    std::printf(R"({"name": "%s", "flops": %ld, "bytes": %ld, "bound": "%s", "width": "%s"})"
+    std::printf(R"({"name": "%s", "flops": %ld, "bytes": %ld, "bound": %s, "width": "%s"})"
                 "\n",
                 name, flops, bytes, bound, width);
 }
@@ -73,8 +74,8 @@ int main(int argc, char **argv)
     std::thread other(work, rounds, &results[1]);
     work(rounds, results.data());
     other.join();
-    print("field::Grid<double>::add", 2 * slice * calls, 24 * slice * calls, "memory", "256");
+    print("field::Grid<double>::add", 2 * slice * calls, 24 * slice * calls, R"("memory")", "256");
     print("field::Grid<float>::add", 2 * small * passes * calls, 12 * small * passes * calls,
-          "cache", "256");
-    print("field::series", 2 * terms * calls, 0, "scalar", "scalar");
+          R"("cache")", "256");
+    print("field::series", 2 * terms * calls, 0, "null", "scalar");
 }

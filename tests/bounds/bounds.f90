@@ -1,7 +1,7 @@
 ! As bounds.c, in module procedures with OpenMP.
 module fields
   implicit none
-  integer, parameter :: large = 2**25, slice = 2**20, small = 512, passes = 10000, terms = 400000
+  integer, parameter :: large = 2**25, slice = 2**20, small = 512, passes = 10000, terms = 400000, sums = 10
 contains
   subroutine stream(a, b, c, scale)
     real(8), intent(out) :: a(slice)
@@ -21,7 +21,7 @@ contains
   end subroutine
 
   subroutine chain(x)
-    real(8), intent(inout) :: x
+    real(8), intent(inout) :: x(sums)
     integer :: i
     do i = 1, terms
       x = x * 0.999d0 + 1
@@ -33,7 +33,7 @@ program bounds
   use fields
   implicit none
   real(8), allocatable :: a(:), b(:), c(:)
-  real(8) :: x = 0, near(small) = 1, other(small) = 1
+  real(8) :: x(sums) = 0, near(small) = 1, other(small) = 1
   character(16) :: argument = '500'
   integer(8) :: rounds, round, first, used
   integer :: pass
@@ -44,7 +44,7 @@ program bounds
   allocate (a(used), b(used), c(used), source=1d0)
   do round = 0, rounds - 1
     first = 1 + mod(round * slice, used)
-    call stream(a(first:), b(first:), c(first:), x)
+    call stream(a(first:), b(first:), c(first:), x(1))
     do pass = 1, passes
       call cached(near, other)
     end do
@@ -52,7 +52,7 @@ program bounds
   end do
   call tell('fields::stream', 2 * rounds * slice, 24 * rounds * slice, 'memory', '256')
   call tell('fields::cached', 2 * rounds * small * passes, 24 * rounds * small * passes, 'cache', '256')
-  call tell('fields::chain', 2 * rounds * terms, 0_8, 'scalar', 'scalar')
+  call tell('fields::chain', 2 * rounds * sums * terms, 0_8, 'scalar', 'scalar')
   if (near(1) + a(1) < 0) stop 1
 contains
   subroutine tell(name, flops, bytes, bound, width)

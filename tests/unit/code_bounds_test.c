@@ -55,6 +55,28 @@ static struct code_row row_of(struct loop loop)
     return row;
 }
 
+/* The only function of a run on so many cores, whose peak is 16 FLOPs a cycle. */
+static enum code_bound bound_on_cores(struct code_row row, double cores)
+{
+    struct hot_function function = { .row = row, .share = 1 };
+    struct library_report library = { .row = row, .share = 1 };
+    struct report report = {
+        .total = { .wall_s = 1 / cores, .tally.cpu_s = 1 },
+        .efficiency.peak_flops_per_cycle = 16,
+        .hosts = 1,
+        .functions = { .at = &function, .count = 1 },
+        .libraries = { .at = &library, .count = 1 },
+    };
+    code_bounds_judge(&report, false);
+    findings_free(&report.findings);
+    return function.bound;
+}
+
+static enum code_bound bound_of(struct code_row row)
+{
+    return bound_on_cores(row, 1);
+}
+
 static void each_kind_of_loop_gets_its_bound(void **state)
 {
     static const struct {
@@ -63,23 +85,30 @@ static void each_kind_of_loop_gets_its_bound(void **state)
         enum code_bound bound;
     } cases[] = {
         { "a triad on large arrays", { WORK_256_FLOPS, 8, 1, 3, 96, 6, 24, FAR }, BOUND_BY_MEMORY },
-        { "as slow, in cache", { WORK_256_FLOPS, 8, 1, 3, 96, 6, 24, NEAR }, BOUND_BY_CACHE },
+        { "in the second cache", { WORK_256_FLOPS, 8, 1, 3, 96, 6, 5, NEAR }, BOUND_BY_CACHE },
         { "as slow, data unseen", { WORK_256_FLOPS, 8, 1, 3, 96, 6, 24, UNSEEN }, BOUND_UNKNOWN },
         { "tile by tile", { WORK_256_FLOPS, 8, 1, 3, 96, 6, 2, FAR }, BOUND_BY_CACHE },
         { "a scalar triad", { WORK_SCALAR_FLOPS, 2, 2, 3, 24, 7, 3, FAR }, BOUND_BY_MEMORY },
         { "the same in cache", { WORK_SCALAR_FLOPS, 2, 2, 3, 24, 7, 2, NEAR }, BOUND_BY_SCALAR },
         { "pair forces", { WORK_SCALAR_FLOPS, 20, 20, 5, 40, 35, 30, FAR }, BOUND_BY_SCALAR },
         { "a blocked product", { WORK_256_FLOPS, 96, 12, 7, 128, 22, 7, FAR }, BOUND_BY_COMPUTE },
-        { "a polynomial", { WORK_512_FLOPS, 16, 1, 0, 0, 3, 4, UNSEEN }, BOUND_BY_COMPUTE },
+        { "a polynomial", { WORK_512_FLOPS, 128, 8, 0, 0, 10, 4, UNSEEN }, BOUND_BY_COMPUTE },
         { "a sort with one sum",
           { WORK_SCALAR_FLOPS, 1, 1, 30, 240, 90, 60, NEAR },
           BOUND_UNKNOWN },
+        { "a recurrence", { WORK_SCALAR_FLOPS, 3, 3, 0, 0, 5, 8, UNSEEN }, BOUND_UNKNOWN },
+        { "one in vectors", { WORK_512_FLOPS, 16, 1, 0, 0, 3, 4, UNSEEN }, BOUND_UNKNOWN },
+        { "random branches", { WORK_SCALAR_FLOPS, 1, 1, 3, 24, 11, 17, NEAR }, BOUND_UNKNOWN },
+        { "a division", { WORK_256_FLOPS, 8, 2, 2, 64, 6, 5, NEAR }, BOUND_UNKNOWN },
+        { "denormals", { WORK_256_FLOPS, 8, 1, 2, 64, 5, 150, NEAR }, BOUND_UNKNOWN },
+        { "three trips", { WORK_128_FLOPS, 6, 2, 8, 80, 34, 11, NEAR }, BOUND_UNKNOWN },
+        { "a long stride", { WORK_SCALAR_FLOPS, 2, 1, 3, 24, 6, 80, FAR }, BOUND_UNKNOWN },
     };
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct code_row row = row_of(cases[i].loop);
-        if (code_bound_of(&row, 16) != cases[i].bound)
-            fail_msg("%s: bound %d", cases[i].name, code_bound_of(&row, 16));
+        if (bound_of(row) != cases[i].bound)
+            fail_msg("%s: bound %d", cases[i].name, bound_of(row));
     }
 }
 
@@ -90,11 +119,61 @@ static void thin_evidence_gives_no_bound(void **state)
     (void)state;
     seldom_sampled.tally.samples = 7;
     found_late.counted_s = 0.4;
-    assert_int_equal(code_bound_of(&seldom_sampled, 16), BOUND_UNKNOWN);
-    assert_int_equal(code_bound_of(&found_late, 16), BOUND_UNKNOWN);
+    assert_int_equal(bound_of(seldom_sampled), BOUND_UNKNOWN);
+    assert_int_equal(bound_of(found_late), BOUND_UNKNOWN);
     assert_true(isnan(code_bytes(&found_late)) && isnan(code_ipc(&found_late)));
     found_late.counted_s = 0.8;
     assert_int_equal(code_bytes_bound(&found_late), BOUND_LOWER);
+}
+
+static void cores_that_share_main_memory_get_less_of_it(void **state)
+{
+    struct code_row slow = row_of((struct loop){ WORK_256_FLOPS, 8, 1, 3, 96, 6, 120, FAR });
+    (void)state;
+    assert_int_equal(bound_on_cores(slow, 1), BOUND_UNKNOWN);
+    assert_int_equal(bound_on_cores(slow, 128), BOUND_BY_MEMORY);
+}
+
+static void time_in_the_kernel_is_not_main_memory(void **state)
+{
+    struct code_row triad = row_of((struct loop){ WORK_256_FLOPS, 8, 1, 3, 96, 6, 48, FAR });
+    (void)state;
+    triad.system_s = 0.1;
+    assert_int_equal(bound_of(triad), BOUND_BY_MEMORY);
+    triad.system_s = 0.7;
+    assert_int_equal(bound_of(triad), BOUND_UNKNOWN);
+}
+
+static void vectors_do_not_bound_a_function_whose_time_is_scalar(void **state)
+{
+    struct code_row row = row_of((struct loop){ WORK_128_FLOPS, 8, 4, 2, 32, 8, 4, NEAR });
+    (void)state;
+    row.tally.kind_s[CODE_VECTOR] = 0.3;
+    assert_int_equal(bound_of(row), BOUND_BY_COMPUTE);
+    row.tally.kind_s[CODE_SCALAR] = 0.7;
+    assert_int_equal(bound_of(row), BOUND_UNKNOWN);
+}
+
+static void a_blas_kernel_is_held_against_the_peak_of_its_own_precision(void **state)
+{
+    struct code_row row = { .tally = { .cpu_s = 1, .samples = 60, .flops = 10e9 } };
+    (void)state;
+    row.tally.clock[CLOCK_BY_PROBE] = (struct clock_sum){ 1e9, 1, 1 };
+    assert_int_equal(bound_of(row), BOUND_BY_COMPUTE);
+    row.tally.single_minus_double_s = 1;
+    assert_int_equal(bound_of(row), BOUND_UNKNOWN);
+}
+
+static void strays_have_no_rate_and_no_width(void **state)
+{
+    struct code_row row = row_of((struct loop){ WORK_SCALAR_FLOPS, 2, 2, 0, 0, 2e9, 1e9, UNSEEN });
+    double share;
+    (void)state;
+    row.tally.kind_s[CODE_SCALAR] = row.width_s[WORK_SCALAR_FLOPS] = 1 / row.tally.samples;
+    assert_near(code_flops(&row), 2, 1e-9);
+    assert_true(isnan(code_mflops(&row)) && isnan(code_flops_at_width(&row, WORK_SCALAR_FLOPS)));
+    assert_int_equal(code_main_width(&row, &share), FLOP_WIDTHS);
+    assert_true(isnan(share));
 }
 
 int main(void)
@@ -103,6 +182,11 @@ int main(void)
         UNIT_TEST(the_footprint_is_that_of_the_arrays_however_far_apart),
         UNIT_TEST(each_kind_of_loop_gets_its_bound),
         UNIT_TEST(thin_evidence_gives_no_bound),
+        UNIT_TEST(cores_that_share_main_memory_get_less_of_it),
+        UNIT_TEST(time_in_the_kernel_is_not_main_memory),
+        UNIT_TEST(vectors_do_not_bound_a_function_whose_time_is_scalar),
+        UNIT_TEST(a_blas_kernel_is_held_against_the_peak_of_its_own_precision),
+        UNIT_TEST(strays_have_no_rate_and_no_width),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
