@@ -6,7 +6,6 @@
 #include "util/strings.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { NAME_COLUMNS = 36 };
 
@@ -15,8 +14,7 @@ static const double least_samples = 20;
 /* Of the time: enough to open the advice, and enough to follow its opening. */
 static const double telling_share = 0.3, mentioned_share = 0.1;
 
-/* With this much of the time asleep or in the kernel, no remedy for the arithmetic can gain much.
- */
+/* With this share of the time asleep or in the kernel, the arithmetic is not the place to start. */
 static const double mostly = 0.5;
 
 /* Below this share of peak, a function that keeps the vector units busy still has much to gain. */
@@ -61,13 +59,6 @@ static void join(struct group *group, const struct hot_function *function, doubl
 static double percent(double share)
 {
     return round(100 * share);
-}
-
-/* The user does not compile it, so no remedy for its bound can be followed. */
-static bool is_in_libm(const struct hot_function *function)
-{
-    return !strncmp(function->module, "libm.so", strlen("libm.so")) ||
-           !strncmp(function->module, "libm-2.", strlen("libm-2."));
 }
 
 /* A build for AVX uses 128-bit vectors too, as in short loops. And wider vectors do not help a
@@ -133,9 +124,9 @@ static void append_remedy(char **text, const struct hot_function *function,
 static char *place_of(const struct hot_function *function)
 {
     char *name = report_function_label(function, NAME_COLUMNS);
-    char *text =
-        string_format("%.0f%% of the time is in %s%s", percent(function->share), name,
-                      is_in_libm(function) && function->has_symbol ? ", in the maths library" : "");
+    bool is_named_in_libm = function->has_symbol && code_is_in_libm(function);
+    char *text = string_format("%.0f%% of the time is in %s%s", percent(function->share), name,
+                               is_named_in_libm ? ", in the maths library" : "");
     free(name);
     return text;
 }
@@ -179,8 +170,6 @@ static struct survey survey_functions(const struct report *report, uint32_t feat
         if (function->share < LEAST_LISTED_SHARE || code_mostly_waits(&function->row))
             continue;
         join(&survey.working, function, function->share);
-        if (is_in_libm(function))
-            continue;
         if (is_held_back_by_sse(function) && features & CPU_AVX)
             join(&survey.narrow, function,
                  function->share * tally_kind_share(&function->row.tally, CODE_VECTOR));

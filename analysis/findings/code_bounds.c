@@ -4,6 +4,7 @@
 #include "model/waits.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double least_samples = 8;
 static const double least_arithmetic = 0.05;  /* of the instructions */
@@ -16,7 +17,7 @@ static const double dense_intensity = 0.5;
 
 /* Bytes a cycle. A function that moves fewer is too far under that roof to be bound by it. */
 static const double least_from_cache = 16, least_from_memory = 1.5, least_from_shared_memory = 0.5;
-static const double cores_that_share_memory = 4; /* more than these leave each only a part of it */
+static const double few_cores = 4; /* more can fill a host's memory bus, and each then gets less */
 
 static bool is_scalar(const struct code_row *row)
 {
@@ -42,10 +43,8 @@ static bool could_wait_for_memory(const struct code_row *row)
 static bool streams_from_memory(const struct code_row *row, const struct report *report)
 {
     double busy_cores = report->total.tally.cpu_s / report->total.wall_s / (double)report->hosts;
-    return row->far_samples > row->near_samples &&
-           code_per_cycle(row, code_bytes(row)) >= (busy_cores > cores_that_share_memory
-                                                        ? least_from_shared_memory
-                                                        : least_from_memory);
+    double least = busy_cores > few_cores ? least_from_shared_memory : least_from_memory;
+    return row->far_samples > row->near_samples && code_per_cycle(row, code_bytes(row)) >= least;
 }
 
 static enum code_bound bound_of_counted(const struct code_row *row, const struct report *report)
@@ -62,12 +61,9 @@ static enum code_bound bound_of_counted(const struct code_row *row, const struct
         return code_stalls(row) ? BOUND_UNKNOWN : BOUND_BY_SCALAR;
     if (code_runs_scalar(row))
         return BOUND_UNKNOWN;
-    if (is_busy && arithmetic >= row->work[WORK_ACCESSES])
-        return BOUND_BY_COMPUTE;
-    return arithmetic < row->work[WORK_ACCESSES] &&
-                   code_per_cycle(row, code_bytes(row)) >= least_from_cache
-               ? BOUND_BY_CACHE
-               : BOUND_UNKNOWN;
+    if (arithmetic >= row->work[WORK_ACCESSES])
+        return is_busy ? BOUND_BY_COMPUTE : BOUND_UNKNOWN;
+    return code_per_cycle(row, code_bytes(row)) < least_from_cache ? BOUND_UNKNOWN : BOUND_BY_CACHE;
 }
 
 double code_share_of_peak(const struct code_row *row, const struct efficiency *efficiency)
@@ -77,9 +73,16 @@ double code_share_of_peak(const struct code_row *row, const struct efficiency *e
            (peak_in_doubles * (code_is_single(row) ? 2 : 1));
 }
 
-static enum code_bound bound_of(const struct code_row *row, const struct report *report)
+bool code_is_in_libm(const struct hot_function *function)
 {
-    if (row->tally.samples < least_samples)
+    return !strncmp(function->module, "libm.so", strlen("libm.so")) ||
+           !strncmp(function->module, "libm-2.", strlen("libm-2."));
+}
+
+static enum code_bound bound_of(const struct hot_function *function, const struct report *report)
+{
+    const struct code_row *row = &function->row;
+    if (row->tally.samples < least_samples || code_is_in_libm(function))
         return BOUND_UNKNOWN;
     if (code_is_counted(row))
         return isnan(code_ipc(row)) ? BOUND_UNKNOWN : bound_of_counted(row, report);
@@ -131,7 +134,7 @@ static void explain_missing_counts(struct report *report, bool is_windowed)
 void code_bounds_judge(struct report *report, bool is_windowed)
 {
     list_each (function, report->functions)
-        function->bound = bound_of(&function->row, report);
+        function->bound = bound_of(function, report);
     rule_out_page_faults(report);
     explain_missing_counts(report, is_windowed);
 }

@@ -82,8 +82,7 @@ static void a_remedy_that_the_figures_contradict_is_withheld(void **state)
     struct hot_function stalled = function_of((struct program){ 0, WORK_128_FLOPS, 1, 0.9 });
     struct hot_function slow =
         function_of((struct program){ BOUND_BY_COMPUTE, WORK_256_FLOPS, 1, 0.9 });
-    struct hot_function in_libm =
-        function_of((struct program){ BOUND_BY_SCALAR, WORK_SCALAR_FLOPS, 1, 0.9 });
+    struct hot_function in_libm = function_of((struct program){ 0, WORK_SCALAR_FLOPS, 1, 0.9 });
     (void)state;
     stalled.row.work[WORK_INSTRUCTIONS] = 0.5e9;
     assert_advice(stalled, "90% of the time is in kernel.");

@@ -56,9 +56,9 @@ static struct code_row row_of(struct loop loop)
 }
 
 /* The only function of a run on so many cores, whose peak is 16 FLOPs a cycle. */
-static enum code_bound bound_on_cores(struct code_row row, double cores)
+static enum code_bound bound_in(const char *module, struct code_row row, double cores)
 {
-    struct hot_function function = { .row = row, .share = 1 };
+    struct hot_function function = { .module = (char *)module, .row = row, .share = 1 };
     struct library_report library = { .row = row, .share = 1 };
     struct report report = {
         .total = { .wall_s = 1 / cores, .tally.cpu_s = 1 },
@@ -74,7 +74,7 @@ static enum code_bound bound_on_cores(struct code_row row, double cores)
 
 static enum code_bound bound_of(struct code_row row)
 {
-    return bound_on_cores(row, 1);
+    return bound_in("solver", row, 1);
 }
 
 static void each_kind_of_loop_gets_its_bound(void **state)
@@ -130,8 +130,8 @@ static void cores_that_share_main_memory_get_less_of_it(void **state)
 {
     struct code_row slow = row_of((struct loop){ WORK_256_FLOPS, 8, 1, 3, 96, 6, 120, FAR });
     (void)state;
-    assert_int_equal(bound_on_cores(slow, 1), BOUND_UNKNOWN);
-    assert_int_equal(bound_on_cores(slow, 128), BOUND_BY_MEMORY);
+    assert_int_equal(bound_of(slow), BOUND_UNKNOWN);
+    assert_int_equal(bound_in("solver", slow, 128), BOUND_BY_MEMORY);
 }
 
 static void time_in_the_kernel_is_not_main_memory(void **state)
@@ -164,6 +164,14 @@ static void a_blas_kernel_is_held_against_the_peak_of_its_own_precision(void **s
     assert_int_equal(bound_of(row), BOUND_UNKNOWN);
 }
 
+static void the_maths_library_has_no_bound(void **state)
+{
+    struct code_row row = row_of((struct loop){ WORK_SCALAR_FLOPS, 60, 40, 20, 160, 70, 50, NEAR });
+    (void)state;
+    assert_int_equal(bound_in("libmodel.so", row, 1), BOUND_BY_SCALAR);
+    assert_int_equal(bound_in("libm.so.6", row, 1), BOUND_UNKNOWN);
+}
+
 static void strays_have_no_rate_and_no_width(void **state)
 {
     struct code_row row = row_of((struct loop){ WORK_SCALAR_FLOPS, 2, 2, 0, 0, 2e9, 1e9, UNSEEN });
@@ -186,6 +194,7 @@ int main(void)
         UNIT_TEST(time_in_the_kernel_is_not_main_memory),
         UNIT_TEST(vectors_do_not_bound_a_function_whose_time_is_scalar),
         UNIT_TEST(a_blas_kernel_is_held_against_the_peak_of_its_own_precision),
+        UNIT_TEST(the_maths_library_has_no_bound),
         UNIT_TEST(strays_have_no_rate_and_no_width),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
