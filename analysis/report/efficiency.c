@@ -73,7 +73,7 @@ static void compare_with_peak(struct efficiency *result, struct peak peak)
     result->has_16_bit_work =
         tally->precision_s[PRECISION_HALF] + tally->precision_s[PRECISION_BF16] >
         telling_16_bit_share * tally->precision_s[result->precision];
-    double scale = result->has_16_bit_work ? NAN : result->precision == PRECISION_SINGLE ? 2 : 1;
+    double scale = result->has_16_bit_work ? NAN : peak_scale_of(result->precision);
     result->peak_flops_per_cycle = peak.usual * scale;
     result->most_flops_per_cycle = peak.most * scale;
     result->share_of_peak = result->flops_per_cycle / result->peak_flops_per_cycle;

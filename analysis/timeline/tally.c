@@ -196,6 +196,11 @@ double tally_arithmetic_s(const struct tally *tally)
     return tally->kind_s[CODE_VECTOR] + tally->kind_s[CODE_SCALAR];
 }
 
+double peak_scale_of(enum precision precision)
+{
+    return precision == PRECISION_DOUBLE ? 1 : precision == PRECISION_SINGLE ? 2 : NAN;
+}
+
 enum precision main_precision(const double amounts[PRECISIONS])
 {
     enum precision main = PRECISION_DOUBLE;

@@ -87,7 +87,7 @@ struct tally {
     double copying_s, hooks_s;      /* tacho's own parts of the CPU time */
     double mpi_s;                   /* sampled CPU time in MPI */
     double runtime_s;               /* that in MPI or an OpenMP runtime, unless it is CODE_SPIN */
-    double samples;
+    double samples;              /* that the figures rest on: not those that a long run dropped */
     unsigned short flops_source; /* counted code may add to it: see tally_flops_source */
     unsigned short widest_bits;
     bool may_overcount;     /* its source counts some operations more than once, or too wide */
@@ -139,6 +139,9 @@ double tally_flops(const struct tally *tally);
 double tally_flops_per_cycle(const struct tally *tally);
 double tally_kind_share(const struct tally *tally, enum code_kind kind);
 double tally_arithmetic_s(const struct tally *tally);
+
+/* A core's peak in this precision over that in double precision; NAN where that is not known. */
+double peak_scale_of(enum precision precision);
 
 /* The precision that has the largest of these amounts. */
 enum precision main_precision(const double amounts[PRECISIONS]);

@@ -1,4 +1,4 @@
-/* Four functions with different bounds, called in turn in short slices. It needs AVX2.
+/* Four functions with different bounds, called at random in short slices. It needs AVX2.
  * usage: bounds [ROUNDS]. It prints the truth about each function, as a JSON object a line. */
 #include <immintrin.h>
 #include <stdio.h>
@@ -48,12 +48,20 @@ KERNEL registers(long round)
     }
 }
 
+/* Several side by side, so that the core need not wait for a result. */
 KERNEL chain(long round)
 {
-    double x = (double)round;
-    for (int step = 0; step < STEPS; step++)
-        x = x * 0.999 + 1;
-    __asm__ volatile("" ::"x"(x));
+    double sums[SUMS];
+#pragma GCC unroll 10
+    for (int i = 0; i < SUMS; i++)
+        sums[i] = (double)(round + i);
+    for (int step = 0; step < STEPS; step++) {
+#pragma GCC unroll 10
+        for (int i = 0; i < SUMS; i++) {
+            sums[i] = sums[i] * 0.999 + 1;
+            __asm__ volatile("" : "+x"(sums[i]));
+        }
+    }
 }
 
 static const struct kernel {
@@ -64,12 +72,12 @@ static const struct kernel {
     { "stream", "memory", "256", stream, 2L * SLICE, 24L * SLICE },
     { "cached", "cache", "256", cached, 2L * SMALL *PASSES, 24L * SMALL *PASSES },
     { "registers", "compute", "256", registers, 16L * SUMS *STEPS, 0 },
-    { "chain", "scalar", "scalar", chain, 2L * STEPS, 0 },
+    { "chain", "scalar", "scalar", chain, 2L * SUMS *STEPS, 0 },
 };
 
 int main(int argc, char **argv)
 {
-    const struct kernel *end = kernels + sizeof kernels / sizeof *kernels;
+    enum { KERNELS = sizeof kernels / sizeof *kernels };
     long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 640;
     long used = rounds * SLICE < LARGE ? rounds * SLICE : LARGE;
 
@@ -78,10 +86,15 @@ int main(int argc, char **argv)
         return 1;
     for (long i = 0; i < used; i++)
         large[i] = large[i + LARGE] = large[i + 2L * LARGE] = 1;
-    for (long round = 0; round < rounds; round++)
-        for (const struct kernel *kernel = kernels; kernel < end; kernel++)
-            kernel->run(round);
-    for (const struct kernel *kernel = kernels; kernel < end; kernel++)
+    /* In a fixed order, a round could keep in step with the kernel's tick, and so with samples. */
+    for (long done[KERNELS] = { 0 }, left = KERNELS * rounds; left > 0;) {
+        long next = random() % KERNELS;
+        if (done[next] < rounds) {
+            kernels[next].run(done[next]++);
+            left--;
+        }
+    }
+    for (const struct kernel *kernel = kernels; kernel < kernels + KERNELS; kernel++)
         printf("{\"name\": \"%s\", \"flops\": %ld, \"bytes\": %ld, \"bound\": \"%s\", \"width\": "
                "\"%s\"}\n",
                kernel->name, kernel->flops * rounds, kernel->bytes * rounds, kernel->bound,
