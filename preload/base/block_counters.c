@@ -50,6 +50,11 @@ unsigned block_counters_function_count(void)
     return function_count;
 }
 
+const struct counted_function *block_counters_function(unsigned index)
+{
+    return &table->functions[index];
+}
+
 bool block_counters_collect(struct block_counts *counts, unsigned function,
                             struct collected_work *work)
 {

@@ -49,6 +49,7 @@ void block_counters_commit(const struct counted_function *function);
 int8_t block_counters_make_quick(unsigned counter);
 
 unsigned block_counters_function_count(void);
+const struct counted_function *block_counters_function(unsigned index);
 
 struct collected_work {
     const struct counted_function *function;

@@ -1,6 +1,7 @@
 #include "runtime/function_counts.h"
 
 #include "arch/cpu.h"
+#include "base/module.h"
 #include "runtime/modules_seen.h"
 #include "store/store.h"
 
@@ -8,6 +9,9 @@
 
 /* The file offset of each function's record_function, or 0 before it first runs. */
 static _Atomic uint32_t recorded_at[MAX_COUNTED_FUNCTIONS];
+
+/* Each function's start as modules_seen_add gave it, or 0. */
+static _Atomic uint64_t starts[MAX_COUNTED_FUNCTIONS];
 
 static bool is_equipped(const struct thread *thread)
 {
@@ -67,6 +71,19 @@ bool function_counts_keep_up(struct thread *thread)
     return is_equipped(thread);
 }
 
+/* Other threads may have added functions too, of libraries that could be closing by now. */
+void function_counts_note_module(uintptr_t pc, unsigned first)
+{
+    struct module module;
+    if (!module_containing(pc, &module))
+        return;
+    for (unsigned i = first, count = block_counters_function_count(); i < count; i++) {
+        uintptr_t start = block_counters_function(i)->code.start;
+        if (span_has(module_extent(&module), start))
+            starts[i] = modules_seen_add(start);
+    }
+}
+
 /* Two threads can both make one for a function. The reader adds them up. */
 static struct record_function *record_of(unsigned index, struct span code, uint64_t now_ns)
 {
@@ -77,10 +94,9 @@ static struct record_function *record_of(unsigned index, struct span code, uint6
         return NULL;
     if (!store_header()->last_cache.kb)
         store_header()->last_cache = cpu_last_cache();
-    modules_seen_add(code.start);
-    record->start = code.start;
+    record->start = starts[index] ? starts[index] : modules_seen_add(code.start);
     record->since_ns = now_ns;
-    __atomic_store_n(&record->end, code.end, __ATOMIC_RELEASE);
+    __atomic_store_n(&record->end, record->start + (code.end - code.start), __ATOMIC_RELEASE);
     recorded_at[index] = store_offset_of(record);
     return record;
 }

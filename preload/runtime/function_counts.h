@@ -12,6 +12,10 @@ void function_counts_start(struct thread *thread);
  * then. False if what the thread runs is not being counted, for want of memory. */
 bool function_counts_keep_up(struct thread *thread);
 
+/* In the sample at pc that copied the functions from `first` on. Their library may be gone by the
+ * time that their counts are collected. */
+void function_counts_note_module(uintptr_t pc, unsigned first);
+
 /* Adds what the thread did since the last time to its functions, and to its meter's totals.
  * has_storage says whether its thread-local variables can still be read. */
 void function_counts_collect(struct thread *thread, bool has_storage);

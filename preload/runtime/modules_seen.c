@@ -1,5 +1,6 @@
 #include "runtime/modules_seen.h"
 
+#include "abi/ascii.h"
 #include "base/module.h"
 #include "base/object_table.h"
 #include "base/startup.h"
@@ -9,27 +10,27 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #define OWN_EXECUTABLE "/proc/self/exe"
 
-enum { MAX_MODULES = 512 };
+enum { MAX_MODULES = 2048, NUMBER_SHIFT = 48, NO_KEY = 0, ABANDONED_KEY = 1 };
 
-/* Modules are told apart by their end address. A library that is loaded where another one was
- * often starts at the same address, but is seldom exactly as long. */
-static _Atomic uintptr_t keys[MAX_MODULES];
-static _Atomic unsigned count;
+/* A module's number is its index here, plus one. */
+static struct {
+    _Atomic uint64_t key;
+    _Atomic bool is_written;
+} seen[MAX_MODULES];
 
-static bool is_new(uintptr_t key)
+/* The page of the segments' table is known to be readable, and usually holds the notes. */
+static bool is_readable(const struct module *module, struct span notes)
 {
-    for (unsigned i = 0; i < count && i < MAX_MODULES; i++)
-        if (keys[i] == key)
-            return false;
-    unsigned index = count < MAX_MODULES ? count++ : MAX_MODULES;
-    if (index < MAX_MODULES)
-        keys[index] = key;
-    return index < MAX_MODULES;
+    return span_has(span_pages((struct span){ (uintptr_t)module->segments,
+                                              (uintptr_t)(module->segments + 1) }),
+                    notes.end - 1) ||
+           (memory_is_readable(notes.start) && memory_is_readable(notes.end - 1));
 }
 
 /* Notes are read only where a readable segment holds them. */
@@ -37,14 +38,36 @@ static struct build_id build_id_of(const struct module *module)
 {
     const ElfW(Phdr) *first = module->segments, *end = first + module->segment_count;
     struct build_id id = { 0 };
-    for (const ElfW(Phdr) *notes = first; notes < end && !id.length; notes++)
+    for (const ElfW(Phdr) *notes = first; notes < end && !id.length; notes++) {
+        uintptr_t start = module->bias + notes->p_vaddr;
         for (const ElfW(Phdr) *load = first; notes->p_type == PT_NOTE && load < end; load++)
             if (load->p_type == PT_LOAD && load->p_flags & PF_R &&
                 notes->p_vaddr >= load->p_vaddr &&
-                notes->p_vaddr + notes->p_filesz <= load->p_vaddr + load->p_filesz)
-                id = build_id_in_notes((const uint8_t *)(module->bias + notes->p_vaddr),
-                                       notes->p_filesz, notes->p_align);
+                notes->p_vaddr + notes->p_filesz <= load->p_vaddr + load->p_filesz &&
+                is_readable(module, (struct span){ start, start + notes->p_filesz }))
+                id = build_id_in_notes((const uint8_t *)start, notes->p_filesz, notes->p_align);
+    }
     return id;
+}
+
+/* Nothing tells us when a library is unloaded, and the next may have the same addresses, or even
+ * the same path. Without a build ID, the sizes of its segments must tell it from that one. */
+static uint32_t hash_of_library(uintptr_t pc)
+{
+    struct module module;
+    if (!module_containing(pc, &module))
+        return 0;
+    struct build_id id = build_id_of(&module);
+    uint32_t hash = ascii_hash(ASCII_HASH_START, module.path, text_length(module.path));
+    return id.length ? ascii_hash(hash, (const char *)id.bytes, id.length)
+                     : ascii_hash(hash, (const char *)module.segments,
+                                  module.segment_count * sizeof *module.segments);
+}
+
+static uint64_t key_of(uintptr_t pc, const struct dl_find_object *found)
+{
+    uint64_t hash = module_is_program(found->dlfo_link_map) ? 0 : hash_of_library(pc);
+    return (uintptr_t)found->dlfo_map_end ^ hash << 32;
 }
 
 static struct file_identity identity_of(uintptr_t pc, const char *file)
@@ -80,21 +103,22 @@ const char *modules_whole_path(const char *file, char buffer[PATH_MAX])
 }
 
 /* Inlined, its buffer would cost every sampled thread another page of work stack. */
-static __attribute__((noinline)) void write_module(uintptr_t pc, const struct dl_find_object *found)
+static __attribute__((noinline)) void write_module(uintptr_t pc, const struct dl_find_object *found,
+                                                   uint64_t shift)
 {
     char buffer[PATH_MAX];
     const struct link_map *map = found->dlfo_link_map;
     const char *file = module_is_program(map) ? modules_program_file() : map->l_name;
     const char *path = modules_whole_path(file, buffer);
     size_t bytes = text_length(path) + 1;
-    struct record_module *module = store_claim(BLOCK_MODULE, sizeof *module + bytes);
+    struct record_module *module = store_claim_inherited(BLOCK_MODULE, sizeof *module + bytes);
     if (!module)
         return;
     text_append(module->path, bytes, path);
     module->identity = identity_of(pc, file);
-    module->load_bias = map->l_addr;
-    module->start = (uintptr_t)found->dlfo_map_start;
-    __atomic_store_n(&module->end, (uintptr_t)found->dlfo_map_end, __ATOMIC_RELEASE);
+    module->load_bias = map->l_addr + shift;
+    module->start = (uintptr_t)found->dlfo_map_start + shift;
+    __atomic_store_n(&module->end, (uintptr_t)found->dlfo_map_end + shift, __ATOMIC_RELEASE);
 }
 
 /* Started as "ld.so PROGRAM", the process's own executable is the loader. */
@@ -103,14 +127,29 @@ const char *modules_program_file(void)
     return getauxval(AT_BASE) ? OWN_EXECUTABLE : startup_arguments()[0];
 }
 
-void modules_seen_add(uintptr_t pc)
+uint64_t modules_seen_add(uintptr_t pc)
 {
     struct dl_find_object found;
-    if (!module_find_object((const void *)pc, &found) && is_new((uintptr_t)found.dlfo_map_end))
-        write_module(pc, &found);
+    if (!pc || module_find_object((const void *)pc, &found))
+        return pc;
+    uint64_t key = key_of(pc, &found);
+    for (unsigned i = 0; i < MAX_MODULES; i++) {
+        uint64_t held = seen[i].key, shift = (uint64_t)(i + 1) << NUMBER_SHIFT;
+        if (held == NO_KEY && atomic_compare_exchange_strong(&seen[i].key, &held, key)) {
+            write_module(pc, &found, shift);
+            seen[i].is_written = true;
+            held = key;
+        }
+        if (held == key)
+            return pc + shift;
+    }
+    return pc;
 }
 
+/* The child inherits the blocks, but not the threads that were still writing one. */
 void modules_seen_after_fork(void)
 {
-    count = 0;
+    for (unsigned i = 0; i < MAX_MODULES && seen[i].key != NO_KEY; i++)
+        if (!seen[i].is_written)
+            seen[i].key = ABANDONED_KEY;
 }

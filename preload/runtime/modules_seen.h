@@ -1,12 +1,16 @@
-/* Records the libraries that samples land in, so that a report can name the code. */
+/* Records the libraries that samples land in, so that a report can name the code.
+ *
+ * One library can take the place of another. So each module has a number, which the record holds
+ * in the top 16 bits of every address in that module. */
 #ifndef TACHO_RUNTIME_MODULES_SEEN_H
 #define TACHO_RUNTIME_MODULES_SEEN_H
 
 #include <limits.h>
 #include <stdint.h>
 
-/* Safe in a signal handler, for an address that the calling thread is running at. */
-void modules_seen_add(uintptr_t pc);
+/* Returns the address as the record is to hold it, which is unchanged if it is in no module.
+ * Safe in a signal handler, for an address that the calling thread is running at. */
+uint64_t modules_seen_add(uintptr_t pc);
 
 /* A path that opens the program. */
 const char *modules_program_file(void);

@@ -72,9 +72,9 @@ static void write_sample(struct record_sample *sample, const struct interruption
     store_header()->runtimes = parallel_runtimes_loaded();
     *sample = (struct record_sample){
         .time = record->last,
-        .pc = place->pc,
+        .pc = modules_seen_add(place->pc),
         .data_address = place->data_address,
-        .parallel_body = parallel.body,
+        .parallel_body = modules_seen_add(parallel.body),
         .flags = place->flags | parallel.flags |
                  (cpu_is_efficiency_core() ? SAMPLE_ON_EFFICIENCY_CORE : 0),
         .short_blas_flops = record->short_blas_flops,
@@ -85,9 +85,6 @@ static void write_sample(struct record_sample *sample, const struct interruption
     };
     __builtin_memcpy(sample->code, place->code, sizeof sample->code);
     __builtin_memcpy(sample->reading, record->reading, sample_bytes() - sizeof *sample);
-    modules_seen_add(place->pc);
-    if (parallel.body)
-        modules_seen_add(parallel.body);
 }
 
 static void keep_sample(const struct interruption *at, const struct sampled_place *place)
@@ -145,9 +142,11 @@ static uint16_t count_code(struct interruption *at, const uint8_t *code, enum co
 {
     struct thread *thread = at->thread;
     uint64_t before_ns = thread->record->reading[READING_CPU_NS] + thread->meter.cpu_origin;
+    unsigned known_functions = block_counters_function_count();
     struct sampled_code seen = code_counter_observe(at->pc, code, use);
     at->resume_at = seen.resume_at;
     if (seen.made_copy) {
+        function_counts_note_module(at->pc, known_functions);
         thread->meter.copying_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
         timer_search_after_find();
     }

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 
 enum {
-    MAX_INHERITED = 1024,
+    MAX_INHERITED = 4096,
     MAX_NAME_ATTEMPTS = 100,
     RESIDENT_BYTES = 512 * 1024,
     CHECK_HOLDS_NS = 500000,

@@ -10,7 +10,7 @@
 /* Creates the file with this header. Returns 0 or an errno. */
 int store_open(const char *directory, unsigned mode, const struct record_header *header);
 
-/* In a new child: starts its own file, with the parent's events and notes. */
+/* In a new child: starts its own file, with the parent's events, notes and modules. */
 int store_reopen_after_fork(const struct record_header *header);
 
 struct record_header *store_header(void);
