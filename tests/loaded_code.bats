@@ -4,11 +4,17 @@
 load common
 
 setup_file() {
-    fixtures_on_path reloader
+    fixtures_on_path reloader alternator
     cd "$BATS_FILE_TMPDIR" || return
     fixture debugged_loop -g
     fixture look_alike -shared -fPIC -o add.so
     fixture look_alike -shared -fPIC -DOPERATOR=- -o subtract.so
+    fixture look_alike -shared -fPIC -Dapply=first -o first.so
+    fixture look_alike -shared -fPIC -Dapply=other -o other.so
+}
+
+teardown() {
+    [[ -z ${job-} ]] || { kill -9 "$job" && wait "$job"; } 2>/dev/null || true
 }
 
 reload_look_alikes() {
@@ -27,6 +33,38 @@ reload_look_alikes() {
     holds 'region("apply").calls == 6'
     reload_look_alikes -s apply --flops code
     holds 'region("apply").calls == 6'
+}
+
+# bats test_tags=slow
+@test "libraries that take turns at one address keep their own names, time and FLOPs" {
+    cp "$BATS_FILE_TMPDIR"/{first,other}.so .
+    profile --flops code --interval 1 -- alternator 8 ./first.so first 10000000 ./other.so other 30000000
+    grep -q same out
+    holds '[.functions[] | select(.module == "first.so")] | length == 1, (.[0] | .name == "first",
+        (.share | near(0.25; 0.5)), .flops > 1e7, .flops <= 8e7)'
+    holds '[.functions[] | select(.module == "other.so")] | length == 1, (.[0] | .name == "other",
+        (.share | near(0.75; 0.2)), .flops > 1.2e8, .flops <= 2.4e8)'
+}
+
+@test "top names the library that is loaded now" {
+    cp "$BATS_FILE_TMPDIR"/{first,other}.so .
+    LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=records TACHO_INTERVAL=1 \
+        alternator 1000 ./first.so first 10000000 ./other.so other 90000000 >out 3>&- &
+    job=$!
+    await out
+    "$TACHO" top --format json --interval 0.5 records >report.json
+    grep -q same out
+    holds '.runs[0].processes[0].function == "other"'
+}
+
+@test "where no memory may become executable, the report says so" {
+    fixture without_new_code
+    ./without_new_code true || skip "this kernel has no PR_SET_MDWE"
+    ./without_new_code "$TACHO" run -o records -s apply -- reloader "$BATS_FILE_TMPDIR/add.so" >out 2>err
+    [[ $(<out) == 50000001 ]]
+    run ! grep -E 'no-decoder|LD_LIBRARY_PATH' err
+    report
+    holds 'message("symbol-refused", "no-code-count") | contains("PR_SET_MDWE")'
 }
 
 # debug GDB_ARGUMENT...: leaves all that gdb and its program print in ./out.

@@ -37,8 +37,9 @@ static bool place_segment(long fd, const struct elf_file *file, const ElfW(Phdr)
     uintptr_t file_end = start + segment->p_filesz, end = start + segment->p_memsz;
     int protection = module_protection(segment);
 
+    /* A system may refuse to make memory executable, and still map a file so. */
     if (!table_at(file, segment->p_offset, segment->p_filesz, 1) || file_end > end || end < start ||
-        memory_protect(page, end - page, protection))
+        memory_protect(page, end - page, protection & ~PROT_EXEC))
         return false;
     if (segment->p_filesz &&
         sys_call(SYS_mmap, page, file_end - page, protection, MAP_PRIVATE | MAP_FIXED, fd,

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <link.h>
 #include <linux/futex.h>
+#include <sys/mman.h>
 
 void *memory_map(size_t bytes)
 {
@@ -25,6 +26,19 @@ long memory_protect(uintptr_t start, size_t bytes, int protection)
 {
     static const volatile long number = SYS_mprotect;
     return sys_call(number, start, bytes, protection);
+}
+
+const char *memory_execution_denial(void)
+{
+    void *page = memory_map(SMALL_PAGE);
+    if (!page)
+        return NULL;
+    long result = memory_protect((uintptr_t)page, SMALL_PAGE, PROT_READ | PROT_EXEC);
+    memory_unmap(page, SMALL_PAGE);
+    return result == -EACCES || result == -EPERM
+               ? "this system denies making memory executable (PR_SET_MDWE, systemd's "
+                 "MemoryDenyWriteExecute or SELinux)"
+               : NULL;
 }
 
 bool memory_is_equal(const void *a, const void *b, size_t bytes)

@@ -13,6 +13,9 @@ void memory_unmap(void *start, size_t bytes);
 /* mprotect, which returns 0 or a negative errno. */
 long memory_protect(uintptr_t start, size_t bytes, int protection);
 
+/* NULL, or why no code that we write could be run. */
+const char *memory_execution_denial(void);
+
 /* memcmp may be intercepted by a sanitizer that cannot be entered from our signal handler. */
 bool memory_is_equal(const void *a, const void *b, size_t bytes);
 

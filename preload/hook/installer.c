@@ -162,15 +162,17 @@ static struct installation patch_all(struct candidates *candidates, const struct
     return installation;
 }
 
-static bool has_decoder(void)
+static bool can_hook(void)
 {
     static bool has_failed;
-    const char *failure = has_failed ? NULL : detour_prepare();
+    if (has_failed)
+        return false;
+    const char *denial = memory_execution_denial(), *failure = denial ? denial : detour_prepare();
     if (failure) {
         debug_log("no hooks: %s", failure);
         store_note(NOTE_NO_HOOKS, 0, NULL, failure);
     }
-    has_failed |= failure != NULL;
+    has_failed = failure != NULL;
     return !has_failed;
 }
 
@@ -235,7 +237,7 @@ struct installation installer_hook(const struct module *module, const char *path
         candidates_collect(&source, module, want_blas, &candidates);
     else
         debug_log("%s has changed since it was loaded, so it is not hooked", path);
-    if (candidates.count && has_decoder()) {
+    if (candidates.count && can_hook()) {
         if (plan_all(&candidates, module, may_be_running))
             installation = patch_all(&candidates, module, may_be_running);
         if (candidates.any_blas)

@@ -37,17 +37,23 @@ static unsigned wanted_kinds;
 static bool looks_everywhere;
 static _Atomic enum { DECODER_UNTRIED, DECODER_READY, DECODER_MISSING } decoder;
 
+static const char *prepare(void)
+{
+    const char *denial = memory_execution_denial();
+    return denial ? denial : instruction_load_decoder();
+}
+
 const char *code_counter_start(unsigned kinds, bool is_thorough)
 {
     wanted_kinds = kinds;
     looks_everywhere = is_thorough;
-    return is_thorough ? instruction_load_decoder() : NULL;
+    return is_thorough ? prepare() : NULL;
 }
 
 static bool has_decoder(void)
 {
     if (decoder == DECODER_UNTRIED && toolbox_try_lock()) {
-        const char *failure = instruction_load_decoder();
+        const char *failure = prepare();
         if (failure)
             store_note(NOTE_NO_CODE_COUNT, 0, NULL, failure);
         decoder = failure ? DECODER_MISSING : DECODER_READY;
