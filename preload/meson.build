@@ -24,6 +24,7 @@ if cpu == 'x86_64'
   # Not IBT: hooks overwrite endbr64, and the stubs have none.
   shadow_stack_mark = '-Wl,-z,shstk'
   cpu_sources = files(
+    'arch/x86_64/branches.c',
     'arch/x86_64/cpu.c',
     'arch/x86_64/isolated.S',
     'arch/x86_64/probe.c',
@@ -34,6 +35,7 @@ elif cpu == 'aarch64'
   # Not BTI, which the assembly lacks, and which one library does not turn off for the others.
   shadow_stack_mark = '-Wl,-z,gcs=always,-z,gcs-report=none'
   cpu_sources = files(
+    'arch/aarch64/branches.c',
     'arch/aarch64/cpu.c',
     'arch/aarch64/isolated.S',
     'arch/aarch64/probe.c',

@@ -74,6 +74,10 @@ uintptr_t detour_return_stub(uintptr_t return_address);
 /* What stands in place of the return address while a call runs under this stub. */
 uintptr_t detour_stub_return_address(uintptr_t stub);
 
+/* For an address in a return stub, the return address that it stands for and what it has put on the
+ * stack. False for any other. */
+bool detour_stub_origin(uintptr_t address, struct code_place *place);
+
 /* Whether the address is in a return stub or in the code that leads to and from one. */
 bool detour_is_stub_code(uintptr_t address);
 

@@ -1,9 +1,16 @@
 #include "runtime/frames.h"
 
+#include "arch/branches.h"
+#include "arch/detour.h"
 #include "base/moved_code.h"
 #include "base/unwind_table.h"
 
 enum { MAX_REMEMBERED = 4, ADDRESS_BITS = 48 };
+
+/* OpenBLAS's kernels keep some 30 KB on the stack. */
+enum { SEARCHED_BYTES = 64 * 1024, MAX_CANDIDATES = 8, CONVINCING_STEPS = 12 };
+
+enum outcome { STEPPED, OUTERMOST, NO_RULES, ASTRAY };
 
 /* From the DWARF standard. The first three hold an operand in their low bits. */
 enum {
@@ -229,36 +236,149 @@ static uintptr_t value_by(struct rule rule, struct frame *frame, uintptr_t cfa, 
     return rule.base == UNCHANGED ? unchanged : load(frame, address_by(rule, frame, cfa));
 }
 
+/* A hooked function that ends by jumping to another leaves one stub behind the other. */
 static bool enter(struct frame *frame, uintptr_t pc, uintptr_t sp)
 {
-    struct code_place moved;
-    bool was_moved = moved_code_find(pc, &moved);
-    frame->pc = was_moved ? moved.address : pc;
-    frame->sp = was_moved ? sp + moved.stack_bytes : sp;
-    return !module_find_object((const void *)frame->pc, &frame->module);
+    struct code_place place;
+    if (moved_code_find(pc, &place)) {
+        pc = place.address;
+        sp += place.stack_bytes;
+    }
+    while (detour_stub_origin(pc, &place)) {
+        pc = place.address - 1;
+        sp += place.stack_bytes;
+    }
+    frame->pc = pc;
+    frame->sp = sp;
+    return !module_find_object((const void *)pc, &frame->module);
+}
+
+/* On Arm, the top bits may hold a signature. */
+static uintptr_t within_call(uintptr_t return_address)
+{
+    return (return_address & ((UINT64_C(1) << ADDRESS_BITS) - 1)) - 1;
+}
+
+static bool enter_caller(struct frame *frame, uintptr_t return_address, uintptr_t sp)
+{
+    frame->is_caller = true;
+    return return_address && enter(frame, within_call(return_address), sp);
 }
 
 bool frame_of_context(struct frame *frame, const ucontext_t *context)
 {
-    frame->links = cpu_context_links(context);
-    frame->function = frame->readable_page = 0;
+    *frame = (struct frame){ .links = cpu_context_links(context) };
     return enter(frame, cpu_context_pc(context), cpu_context_sp(context));
+}
+
+/* The frame pointer leads to the caller's on both architectures. */
+__attribute__((noinline)) bool frame_of_caller(struct frame *frame)
+{
+    *frame = (struct frame){ .links.fp = *(const uintptr_t *)__builtin_frame_address(0) };
+    return enter_caller(frame, (uintptr_t)__builtin_return_address(0),
+                        (uintptr_t)__builtin_dwarf_cfa());
+}
+
+static enum outcome step_by_table(struct frame *frame)
+{
+    struct unwind_entry_place place = unwind_table_entry_at(frame->module.dlfo_eh_frame, frame->pc);
+    struct rules rules;
+    if (!place.own || !find_rules(place, frame->pc, &rules) || rules.cfa.base == LOST)
+        return NO_RULES;
+    if (rules.return_address.base == LOST)
+        return OUTERMOST;
+    uintptr_t cfa = address_by(rules.cfa, frame, 0);
+    cfa = rules.cfa_is_saved ? load(frame, cfa) : cfa;
+    if (cfa < frame->sp)
+        return ASTRAY;
+    uintptr_t return_address = value_by(rules.return_address, frame, cfa, frame->links.lr);
+    frame->links = (struct cpu_links){ .fp = value_by(rules.fp, frame, cfa, frame->links.fp) };
+    frame->function = place.function;
+    return enter_caller(frame, return_address, cfa) ? STEPPED : ASTRAY;
+}
+
+/* A jump changes no register, so the rules at its target hold. Neither a PLT nor the padding
+ * through which some hooks go has any that we read. */
+static bool step_by_jump(struct frame *frame)
+{
+    struct frame target = *frame;
+    uintptr_t address = frame->is_caller ? 0 : branch_jump_target(frame->pc);
+    if (!address || !enter(&target, address, frame->sp) || step_by_table(&target) != STEPPED)
+        return false;
+    *frame = target;
+    return true;
+}
+
+static bool leads_on(struct frame frame)
+{
+    enum outcome outcome = STEPPED;
+    for (unsigned steps = 0; outcome == STEPPED && steps < CONVINCING_STEPS; steps++)
+        outcome = step_by_table(&frame);
+    return outcome == STEPPED || outcome == OUTERMOST;
+}
+
+/* A thread's stack ends below its thread pointer. What lies beyond may be unmapped at any time. */
+static struct span searched_stack(uintptr_t sp)
+{
+    struct span stack = { sp, sp + SEARCHED_BYTES };
+    uintptr_t top = cpu_thread_pointer();
+    return span_has(stack, top) ? (struct span){ sp, top } : stack;
+}
+
+static struct span span_of_module(const struct frame *frame)
+{
+    return (struct span){ (uintptr_t)frame->module.dlfo_map_start,
+                          (uintptr_t)frame->module.dlfo_map_end };
+}
+
+static bool has_table(const struct frame *frame, uintptr_t address)
+{
+    return unwind_table_entry_at(frame->module.dlfo_eh_frame, address).own;
+}
+
+/* Earlier calls leave their return addresses behind, except to a stub, which overwrites its own. */
+static bool may_have_called(const struct frame *frame, uintptr_t word)
+{
+    struct code_place stub;
+    if (!span_has(span_of_module(frame), within_call(word)))
+        return detour_stub_origin(word, &stub);
+    if (!has_table(frame, within_call(word)))
+        return false;
+    uintptr_t callee = branch_call_target(word);
+    return !callee || (span_has(span_of_module(frame), callee) && !has_table(frame, callee));
+}
+
+static bool step_by_search(struct frame *frame)
+{
+    struct span stack = searched_stack(frame->sp);
+    unsigned tried = 0;
+    for (uintptr_t at = stack.start; at < stack.end && tried < MAX_CANDIDATES; at += sizeof at) {
+        uintptr_t word = load(frame, at);
+        if (frame->readable_page != (at & -SMALL_PAGE))
+            break;
+        if (!may_have_called(frame, word))
+            continue;
+        struct frame caller = { .links.fp = frame->links.fp,
+                                .readable_page = frame->readable_page,
+                                .follows_gap = true };
+        if (enter_caller(&caller, word, at + sizeof at) && leads_on(caller)) {
+            *frame = caller;
+            return true;
+        }
+        tried++;
+    }
+    return false;
 }
 
 bool frame_step_to_caller(struct frame *frame)
 {
-    struct unwind_entry_place place = unwind_table_entry_at(frame->module.dlfo_eh_frame, frame->pc);
-    struct rules rules;
-    if (!place.own || !find_rules(place, frame->pc, &rules))
-        return false;
-    uintptr_t cfa = address_by(rules.cfa, frame, 0);
-    cfa = rules.cfa_is_saved ? load(frame, cfa) : cfa;
-    if (cfa < frame->sp)
-        return false;
-    uintptr_t return_address = value_by(rules.return_address, frame, cfa, frame->links.lr);
-    frame->links = (struct cpu_links){ .fp = value_by(rules.fp, frame, cfa, frame->links.fp) };
-    frame->function = place.function;
-    /* On Arm, the top bits may hold a signature. */
-    return return_address &&
-           enter(frame, (return_address & ((UINT64_C(1) << ADDRESS_BITS) - 1)) - 1, cfa);
+    enum outcome outcome = step_by_table(frame);
+    return outcome == STEPPED ||
+           (outcome == NO_RULES && (step_by_jump(frame) || step_by_search(frame)));
+}
+
+bool frame_leave_initialiser(struct frame *frame)
+{
+    uintptr_t slot = frame->sp + sizeof(uintptr_t);
+    return enter_caller(frame, load(frame, slot), slot + sizeof(uintptr_t));
 }

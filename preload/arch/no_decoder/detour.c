@@ -52,6 +52,11 @@ uintptr_t detour_stub_return_address(uintptr_t stub)
     return 0;
 }
 
+bool detour_stub_origin(uintptr_t address, struct code_place *place)
+{
+    return false;
+}
+
 bool detour_is_stub_code(uintptr_t address)
 {
     return false;

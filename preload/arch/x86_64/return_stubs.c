@@ -30,6 +30,17 @@ uintptr_t detour_stub_return_address(uintptr_t stub)
     return stub + RETURN_STUB_CALL_BYTES;
 }
 
+bool detour_stub_origin(uintptr_t address, struct code_place *place)
+{
+    uintptr_t offset = address - (uintptr_t)return_stubs;
+    if (offset >= RETURN_STUBS * RETURN_STUB_BYTES)
+        return false;
+    bool has_pushed = offset % RETURN_STUB_BYTES >= RETURN_STUB_PUSH_END;
+    *place = (struct code_place){ .address = return_sites[offset / RETURN_STUB_BYTES],
+                                  .stack_bytes = has_pushed ? sizeof(uintptr_t) : 0 };
+    return true;
+}
+
 bool detour_is_stub_code(uintptr_t address)
 {
     return span_has((struct span){ (uintptr_t)detour_entry, (uintptr_t)stub_code_end }, address);

@@ -5,5 +5,6 @@
 #define RETURN_STUBS 8192
 #define RETURN_STUB_BYTES 16
 #define RETURN_STUB_CALL_BYTES 4
+#define RETURN_STUB_PUSH_END 10
 
 #endif
