@@ -108,6 +108,34 @@ agrees_with_own_timers() {
     [[ $("$TACHO" report --format csv records | grep -c '^parallel-thread,') == 2 ]]
 }
 
+finds_imbalance() {
+    holds '.parallel_regions[0].threads | (.[0].working_s | near(0.1; 0.5)), (.[1].working_s | near(0.5; 0.2))'
+    holds 'found("imbalance")'
+}
+
+@test "a region holds its hooked calls, and counted code with no unwind table" {
+    export OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1
+    profile -s relax -- gomp_team 0 0.1 0.5
+    holds 'region("relax").calls == 30'
+    finds_imbalance
+    fixture uneven_solves -fopenmp -lopenblas
+    # These kernels are hand-written.
+    ! grep -qw avx2 /proc/cpuinfo || export OPENBLAS_CORETYPE=Haswell
+    for source in blas code; do
+        profile --flops "$source" -- ./uneven_solves
+        finds_imbalance
+    done
+}
+
+@test "an OpenMP runtime is known under any name" {
+    sed 's/libgomp\.so\.1/libthreads.1/g' "$BATS_FILE_TMPDIR/gomp_team" >team
+    sed 's/libgomp\.so\.1/libthreads.1/g' "$(cc -print-file-name=libgomp.so.1)" >libthreads.1
+    chmod +x team
+    LD_LIBRARY_PATH=$PWD OMP_WAIT_POLICY=active profile -- ./team 0 0.1 0.5
+    holds 'any(.libraries[]; .module == "libthreads.1"), threads[0].waiting_s > 0.2,
+        (.parallel_regions[0].threads[1].working_s | near(0.5; 0.2))'
+}
+
 @test "an even region between serial parts is no imbalance, though the worker waits" {
     OMP_WAIT_POLICY=active profile -- gomp_team 0.6 0.4 0.4
     holds '(found("imbalance") | not), threads[1].waiting_s > 0.2,

@@ -12,6 +12,14 @@ struct tables {
     const char *names;
     const ElfW(Half) * versions;
     const uint32_t *gnu_hash, *classic_hash;
+    uintptr_t soname; /* its offset among the names, or 0 */
+};
+
+/* After the header come a Bloom filter, the buckets, and each hashed symbol's hash, whose lowest
+ * bit marks the last of a bucket. */
+struct gnu_hash {
+    uint32_t bucket_count, first_hashed;
+    const uint32_t *buckets, *hashes;
 };
 
 static uintptr_t distance(uintptr_t a, uintptr_t b)
@@ -40,6 +48,8 @@ static struct tables tables_of(const struct link_map *map)
             tables.gnu_hash = table_at(map, entry);
         else if (entry->d_tag == DT_HASH)
             tables.classic_hash = table_at(map, entry);
+        else if (entry->d_tag == DT_SONAME)
+            tables.soname = entry->d_un.d_val;
     }
     return tables;
 }
@@ -52,20 +62,25 @@ static bool defines(const struct tables *tables, uint32_t index, const char *nam
            text_is(tables->names + symbol->st_name, name);
 }
 
-/* After the header come a Bloom filter, the buckets, and each hashed symbol's hash, whose lowest
- * bit marks the last of a bucket. */
-static uint32_t search_gnu_hash(const struct tables *tables, const char *name)
+static struct gnu_hash gnu_hash_of(const struct tables *tables)
 {
     enum { BUCKETS, FIRST_HASHED, FILTER_WORDS, HEADER_WORDS = 4 };
     const uint32_t *header = tables->gnu_hash;
     const uint32_t *buckets = header + HEADER_WORDS + header[FILTER_WORDS] * sizeof(long) / 4;
-    const uint32_t *hashes = buckets + header[BUCKETS];
+    return (struct gnu_hash){ header[BUCKETS], header[FIRST_HASHED], buckets,
+                              buckets + header[BUCKETS] };
+}
+
+static uint32_t search_gnu_hash(const struct tables *tables, const char *name)
+{
+    struct gnu_hash table = gnu_hash_of(tables);
     uint32_t hash = 5381;
 
     for (const char *at = name; *at; at++)
         hash = hash * 33 + (uint8_t)*at;
-    for (uint32_t index = header[BUCKETS] ? buckets[hash % header[BUCKETS]] : 0; index; index++) {
-        uint32_t listed = hashes[index - header[FIRST_HASHED]];
+    for (uint32_t index = table.bucket_count ? table.buckets[hash % table.bucket_count] : 0; index;
+         index++) {
+        uint32_t listed = table.hashes[index - table.first_hashed];
         if ((listed | 1) == (hash | 1) && defines(tables, index, name))
             return index;
         if (listed & 1)
@@ -90,13 +105,18 @@ static uint32_t search_classic_hash(const struct tables *tables, const char *nam
     return index;
 }
 
+static uint32_t search(const struct tables *tables, const char *name)
+{
+    return !tables->symbols || !tables->names ? STN_UNDEF
+           : tables->gnu_hash                 ? search_gnu_hash(tables, name)
+           : tables->classic_hash             ? search_classic_hash(tables, name)
+                                              : STN_UNDEF;
+}
+
 struct span loaded_symbol_in(const struct link_map *map, const char *name)
 {
     struct tables tables = tables_of(map);
-    uint32_t index = !tables.symbols || !tables.names ? STN_UNDEF
-                     : tables.gnu_hash                ? search_gnu_hash(&tables, name)
-                     : tables.classic_hash            ? search_classic_hash(&tables, name)
-                                                      : STN_UNDEF;
+    uint32_t index = search(&tables, name);
     if (!index)
         return (struct span){ 0, 0 };
     const ElfW(Sym) *symbol = &tables.symbols[index];
@@ -104,6 +124,85 @@ struct span loaded_symbol_in(const struct link_map *map, const char *name)
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         address = ((uintptr_t(*)(unsigned long))address)(getauxval(AT_HWCAP));
     return (struct span){ address, address + symbol->st_size };
+}
+
+bool loaded_module_exports(const struct link_map *map, const char *const *names)
+{
+    struct tables tables = tables_of(map);
+    while (*names && !search(&tables, *names))
+        names++;
+    return *names;
+}
+
+static bool is_exported_function(const ElfW(Sym) * symbol)
+{
+    int type = ELF64_ST_TYPE(symbol->st_info);
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
+           (type == STT_FUNC || type == STT_GNU_IFUNC);
+}
+
+/* It stops counting at some number above `most` hashed symbols. */
+static uint32_t symbol_count(const struct tables *tables, uint32_t most)
+{
+    if (!tables->symbols || !tables->names)
+        return 0;
+    if (!tables->gnu_hash)
+        return tables->classic_hash ? tables->classic_hash[1] : 0;
+    struct gnu_hash table = gnu_hash_of(tables);
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < table.bucket_count; i++) {
+        last = table.buckets[i] > last ? table.buckets[i] : last;
+        if (last && last - table.first_hashed > most)
+            return last;
+    }
+    while (last && !(table.hashes[last - table.first_hashed] & 1))
+        last++;
+    return last ? last + 1 : table.first_hashed;
+}
+
+bool loaded_module_calls(const struct link_map *map, const struct link_map *other)
+{
+    struct tables own = tables_of(map), others = tables_of(other);
+    for (uint32_t i = 1, end = symbol_count(&own, UINT32_MAX); i < end; i++) {
+        const ElfW(Sym) *symbol = &own.symbols[i];
+        uint32_t found =
+            symbol->st_shndx == SHN_UNDEF ? search(&others, own.names + symbol->st_name) : 0;
+        if (found && is_exported_function(&others.symbols[found]))
+            return true;
+    }
+    return false;
+}
+
+bool loaded_module_needs(const struct link_map *map, const struct link_map *other)
+{
+    struct tables own = tables_of(map), others = tables_of(other);
+    const char *file = text_last_part(other->l_name);
+    for (const ElfW(Dyn) *entry = map->l_ld; own.names && entry->d_tag != DT_NULL; entry++) {
+        const char *name = entry->d_tag == DT_NEEDED ? own.names + entry->d_un.d_val : NULL;
+        if (name && (text_is(text_last_part(name), file) ||
+                     (others.soname && text_is(name, others.names + others.soname))))
+            return true;
+    }
+    return false;
+}
+
+bool loaded_module_mostly_exports(const struct link_map *map, const char *const *prefixes)
+{
+    struct tables tables = tables_of(map);
+    uint32_t end = symbol_count(&tables, FEW_EXPORTS), functions = 0, matches = 0;
+    uint32_t first = end && tables.gnu_hash ? gnu_hash_of(&tables).first_hashed : 0;
+    if (tables.gnu_hash && end - first > FEW_EXPORTS)
+        return false;
+    for (uint32_t i = first; i < end && functions <= FEW_EXPORTS; i++) {
+        const char *name = tables.names + tables.symbols[i].st_name;
+        if (!is_exported_function(&tables.symbols[i]) || text_is(name, "_init") ||
+            text_is(name, "_fini"))
+            continue;
+        functions++;
+        for (const char *const *prefix = prefixes; *prefix; prefix++)
+            matches += text_begins_with(name, *prefix);
+    }
+    return matches && 2 * matches >= functions && functions <= FEW_EXPORTS;
 }
 
 const struct link_map *loaded_symbol_owner(const char *name)

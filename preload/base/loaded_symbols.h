@@ -12,6 +12,17 @@
 /* The symbol in this module alone. Its start is 0 if there is none. */
 struct span loaded_symbol_in(const struct link_map *map, const char *name);
 
+/* Whether it exports one of the names. This list, like the next, ends in NULL. */
+bool loaded_module_exports(const struct link_map *map, const char *const *names);
+
+/* Whether it has few exports, and half of its functions or more begin with one of the prefixes. */
+enum { FEW_EXPORTS = 32 };
+bool loaded_module_mostly_exports(const struct link_map *map, const char *const *prefixes);
+
+/* Whether it was linked against the other; whether it imports a function that the other exports. */
+bool loaded_module_needs(const struct link_map *map, const struct link_map *other);
+bool loaded_module_calls(const struct link_map *map, const struct link_map *other);
+
 /* The rest walk the loader's list, so no other thread may be unloading a library. Each gives NULL
  * if no module has the symbol. */
 const struct link_map *loaded_symbol_owner(const char *name);

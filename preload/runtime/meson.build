@@ -7,6 +7,7 @@ library_sources += files(
   'frames.c',
   'function_counts.c',
   'keyed_storage.c',
+  'library_roles.c',
   'meter.c',
   'modules_seen.c',
   'parallel_runtimes.c',

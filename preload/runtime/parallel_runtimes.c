@@ -1,95 +1,115 @@
 #include "runtime/parallel_runtimes.h"
 
+#include "arch/branches.h"
 #include "base/module.h"
 #include "base/text.h"
+#include "runtime/activity.h"
 #include "runtime/frames.h"
+#include "runtime/library_roles.h"
 
 enum { MAX_FRAMES = 48 };
 
-enum owner {
-    OWNER_PROGRAM,
-    OWNER_CALLER, /* it serves whoever calls it */
-    OWNER_MPI,
-    OWNER_TRANSPORT, /* it is a part of MPI in a process that has MPI */
-    OWNER_OPENMP,
-    OWNER_BLAS,
-    OWNERS
-};
+static _Atomic bool has_started, libraries_are_ready;
 
-/* A file's name, without "lib", begins with one of these words, and no letter follows. */
-static const char *const stems[OWNERS] = {
-    [OWNER_CALLER] = "c pthread rt dl ld linux-vdso gcc_s stdc++ atomic tacho event hwloc numa nl "
-                     "udev pciaccess xml z ltdl",
-    [OWNER_MPI] = "mpi mpich mpifort mpichfort mpicxx mpichcxx fmpich",
-    [OWNER_TRANSPORT] = "mca open-pal open-rte pmi pmix pals ucp uct ucs ucm ucc ucx hcoll sharp "
-                        "fabric psm psmx infinipath ibverbs rdmacm mlx efa cxi ugni portals xpmem",
-    [OWNER_OPENMP] = "gomp omp iomp nvomp",
-    [OWNER_BLAS] = "openblas openblasp scipy_openblas blas blis",
-};
-
-static _Atomic uint32_t loaded;
-static _Atomic bool libraries_are_ready;
-
-static bool is_letter(char character)
-{
-    return (character | ' ') >= 'a' && (character | ' ') <= 'z';
-}
-
-static bool begins_with_one_of(const char *name, const char *words)
-{
-    while (*words) {
-        const char *at = name;
-        while (*words && *words != ' ' && *words == *at) {
-            words++;
-            at++;
-        }
-        if ((!*words || *words == ' ') && !is_letter(*at))
-            return true;
-        while (*words && *words++ != ' ')
-            continue;
-    }
-    return false;
-}
-
-static enum owner owner_of_file(const char *path)
-{
-    const char *name = text_last_part(path);
-    name += text_begins_with(name, "lib") ? sizeof "lib" - 1 : 0;
-    for (enum owner owner = OWNER_CALLER; *name && owner < OWNERS; owner++)
-        if (begins_with_one_of(name, stems[owner]))
-            return owner;
-    /* These are the plug-ins of libfabric and of verbs. */
-    return text_after(name, "-fi.so") || text_after(name, "-rdmav") ? OWNER_TRANSPORT
-                                                                    : OWNER_PROGRAM;
-}
-
-static enum owner owner_of(const struct dl_find_object *module)
-{
-    const struct link_map *map = module->dlfo_link_map;
-    return module_is_program(map) ? OWNER_PROGRAM : owner_of_file(map->l_name);
-}
-
-static enum owner owner_at(uintptr_t address)
+static unsigned roles_at(uintptr_t address)
 {
     struct dl_find_object module;
-    return module_find_object((const void *)address, &module) ? OWNER_PROGRAM : owner_of(&module);
+    return module_find_object((const void *)address, &module)
+               ? 0
+               : library_roles_of(module.dlfo_link_map);
 }
 
-static void notice(enum owner owner)
+/* Walks out through the libraries that serve MPI, and leaves the frame at the first that does not,
+ * or at MPI's own. If they are all that can be seen, it is MPI's work in a thread that MPI started,
+ * and in a library that has no other user. */
+static bool works_for_mpi(struct frame *frame, bool is_mpi_thread)
 {
-    loaded |= owner == OWNER_MPI ? RUNTIME_MPI : owner == OWNER_OPENMP ? RUNTIME_OPENMP : 0;
+    bool has_no_other_user = false;
+    for (unsigned depth = 0; depth < MAX_FRAMES; depth++) {
+        unsigned roles = library_roles_of(frame->module.dlfo_link_map);
+        if (roles & LIBRARY_IS_MPI || (frame->follows_gap && has_no_other_user))
+            return true;
+        /* A function of MPI's that ends in a jump leaves no frame, but the call to it shows. */
+        if (!(roles & LIBRARY_SERVES_MPI))
+            return frame->is_caller && roles_at(branch_call_target(frame->pc + 1)) & LIBRARY_IS_MPI;
+        has_no_other_user |= roles_serve_only_mpi(roles);
+        if (!frame_step_to_caller(frame))
+            break;
+    }
+    return has_no_other_user || is_mpi_thread;
 }
 
-static void notice_module(const struct module *module, void *unused)
+/* The first frame of the runtime decides. What it called is a body unless that serves it, and then
+ * the runtime is at work itself if nothing else lies between. */
+static struct parallel_place place_in_openmp(struct frame *frame)
 {
-    (void)unused;
-    notice(owner_of_file(module->path));
+    struct parallel_place place = { 0 };
+    bool all_serve = true, callee_serves = true;
+    for (unsigned depth = 0; depth < MAX_FRAMES; depth++) {
+        unsigned roles = library_roles_of(frame->module.dlfo_link_map);
+        if (roles & LIBRARY_IS_OPENMP && all_serve)
+            place.flags = SAMPLE_IN_OPENMP;
+        if (roles & LIBRARY_IS_OPENMP && !callee_serves) {
+            place.body = frame->function;
+            break;
+        }
+        callee_serves = roles & (LIBRARY_SERVES_OPENMP | LIBRARY_IS_MPI);
+        all_serve &= (roles & LIBRARY_SERVES_OPENMP) != 0;
+        if (!frame_step_to_caller(frame))
+            break;
+    }
+    return place;
+}
+
+struct parallel_place parallel_runtimes_place(const ucontext_t *context, bool is_mpi_thread)
+{
+    struct parallel_place place = { 0 };
+    struct frame frame;
+    unsigned seen = library_roles_seen();
+
+    if (!(seen & (LIBRARY_IS_MPI | LIBRARY_IS_OPENMP)) || !frame_of_context(&frame, context))
+        return place;
+    if (seen & LIBRARY_IS_MPI && libraries_are_ready) {
+        struct frame walked = frame;
+        if (works_for_mpi(&walked, is_mpi_thread))
+            place.flags = SAMPLE_IN_MPI;
+    }
+    if (seen & LIBRARY_IS_OPENMP) {
+        struct parallel_place openmp = place_in_openmp(&frame);
+        place = (struct parallel_place){ place.flags ? place.flags : openmp.flags, openmp.body };
+    }
+    return place;
+}
+
+bool parallel_runtimes_mpi_is_calling(bool is_mpi_thread)
+{
+    struct frame frame;
+    return library_roles_seen() & LIBRARY_IS_MPI && frame_of_caller(&frame) &&
+           works_for_mpi(&frame, is_mpi_thread);
+}
+
+/* Our own frames come first, and then the library's _init. */
+static bool mpi_is_loading(const struct link_map *library, bool is_mpi_thread)
+{
+    struct frame frame;
+    bool has_frame = library_roles_seen() & LIBRARY_IS_MPI && frame_of_caller(&frame);
+    while (has_frame && frame.module.dlfo_link_map != library)
+        has_frame = frame_step_to_caller(&frame);
+    return has_frame && frame_leave_initialiser(&frame) && works_for_mpi(&frame, is_mpi_thread);
+}
+
+void parallel_runtimes_notice(uintptr_t address, bool is_mpi_thread)
+{
+    struct dl_find_object found;
+    if (has_started && is_recording() && !module_find_object((const void *)address, &found) &&
+        library_is_late(found.dlfo_link_map))
+        library_roles_add(found.dlfo_link_map, mpi_is_loading(found.dlfo_link_map, is_mpi_thread));
 }
 
 void parallel_runtimes_start(void)
 {
-    loaded |= RUNTIMES_SOUGHT;
-    module_each(notice_module, NULL);
+    library_roles_start();
+    has_started = true;
 }
 
 void parallel_runtimes_after_constructors(void)
@@ -97,54 +117,27 @@ void parallel_runtimes_after_constructors(void)
     libraries_are_ready = true;
 }
 
-void parallel_runtimes_notice(uintptr_t address)
-{
-    if (loaded)
-        notice(owner_at(address));
-}
-
 uint32_t parallel_runtimes_loaded(void)
 {
-    return loaded;
+    unsigned seen = library_roles_seen();
+    return (has_started ? RUNTIMES_SOUGHT : 0) | (seen & LIBRARY_IS_MPI ? RUNTIME_MPI : 0) |
+           (seen & LIBRARY_IS_OPENMP ? RUNTIME_OPENMP : 0);
+}
+
+static bool is_blas_file(const char *path)
+{
+    static const char *const names[] = { "libopenblas", "libscipy_openblas", "libblas.",
+                                         "libblas64", "libblis" };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (text_begins_with(text_last_part(path), names[i]))
+            return true;
+    return false;
 }
 
 bool parallel_runtimes_own_thread(uintptr_t routine)
 {
-    enum owner owner = owner_at(routine);
-    return owner == OWNER_OPENMP || owner == OWNER_BLAS;
-}
-
-static uint16_t flag_of(enum owner owner)
-{
-    if ((owner == OWNER_MPI || owner == OWNER_TRANSPORT) && loaded & RUNTIME_MPI &&
-        libraries_are_ready)
-        return SAMPLE_IN_MPI;
-    return owner == OWNER_OPENMP ? SAMPLE_IN_OPENMP : 0;
-}
-
-/* The innermost frame that does not merely serve its caller decides, so a callback is the
- * program's. Only the search for a region goes further. */
-struct parallel_place parallel_runtimes_place(const ucontext_t *context)
-{
-    struct parallel_place place = { 0 };
-    struct frame frame;
-    enum owner callee = OWNER_CALLER;
-    bool is_decided = false;
-
-    if (!(loaded & (RUNTIME_MPI | RUNTIME_OPENMP)) || !frame_of_context(&frame, context))
-        return place;
-    for (unsigned depth = 0; depth < MAX_FRAMES; depth++) {
-        enum owner owner = owner_of(&frame.module);
-        if (!is_decided)
-            place.flags = flag_of(owner);
-        is_decided |= owner != OWNER_CALLER;
-        if (owner == OWNER_OPENMP && (callee == OWNER_PROGRAM || callee == OWNER_BLAS)) {
-            place.body = frame.function;
-            break;
-        }
-        callee = owner;
-        if ((is_decided && !(loaded & RUNTIME_OPENMP)) || !frame_step_to_caller(&frame))
-            break;
-    }
-    return place;
+    struct dl_find_object found;
+    return !module_find_object((const void *)routine, &found) &&
+           (library_roles_of(found.dlfo_link_map) & LIBRARY_IS_OPENMP ||
+            is_blas_file(found.dlfo_link_map->l_name));
 }

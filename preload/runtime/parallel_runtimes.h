@@ -1,5 +1,6 @@
 /* Tells whether a sample is the work of MPI or of an OpenMP runtime, and which parallel region it
- * is in. Libraries are known by their names. Time in the C library belongs to whoever called it. */
+ * is in. Time in a library that serves a runtime (see library_roles.h) belongs to whoever called
+ * it. is_mpi_thread says that MPI started the calling thread. */
 #ifndef TACHO_RUNTIME_PARALLEL_RUNTIMES_H
 #define TACHO_RUNTIME_PARALLEL_RUNTIMES_H
 
@@ -13,8 +14,11 @@ void parallel_runtimes_start(void);
 /* Until then nothing is MPI time: a transport's constructor can spin for 0.2 s, in no MPI call. */
 void parallel_runtimes_after_constructors(void);
 
-/* With an address in a library that has just been loaded. */
-void parallel_runtimes_notice(uintptr_t address);
+/* From a library's _init, with an address in it. */
+void parallel_runtimes_notice(uintptr_t address, bool is_mpi_thread);
+
+/* Whether MPI, or a library on its behalf, has called us. */
+bool parallel_runtimes_mpi_is_calling(bool is_mpi_thread);
 
 /* As record_header.runtimes. */
 uint32_t parallel_runtimes_loaded(void);
@@ -28,6 +32,6 @@ struct parallel_place {
 };
 
 /* Safe in a signal handler. In a process with neither runtime, it looks at nothing. */
-struct parallel_place parallel_runtimes_place(const ucontext_t *context);
+struct parallel_place parallel_runtimes_place(const ucontext_t *context, bool is_mpi_thread);
 
 #endif

@@ -68,7 +68,7 @@ static void write_sample(struct record_sample *sample, const struct interruption
 {
     const struct record_thread *record = at->thread->record;
     const struct sampler_state *sampler = &at->thread->sampler;
-    struct parallel_place parallel = parallel_runtimes_place(at->context);
+    struct parallel_place parallel = parallel_runtimes_place(at->context, at->thread->is_of_mpi);
     store_header()->runtimes = parallel_runtimes_loaded();
     *sample = (struct record_sample){
         .time = record->last,

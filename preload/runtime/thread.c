@@ -10,6 +10,7 @@
 #include "runtime/function_counts.h"
 #include "runtime/keyed_storage.h"
 #include "runtime/meter.h"
+#include "runtime/parallel_runtimes.h"
 #include "runtime/sample_signal.h"
 #include "runtime/sample_stack.h"
 #include "runtime/scheduling.h"
@@ -128,6 +129,7 @@ struct thread *thread_prepare(void *(*routine)(void *), void *argument)
         return NULL;
     thread->routine = routine;
     thread->argument = argument;
+    thread->is_of_mpi = routine && parallel_runtimes_mpi_is_calling(creator && creator->is_of_mpi);
     if (creator && routine && store_check_if_stale())
         text_append(thread->inherited_name, sizeof thread->inherited_name, creator->record->name);
     return thread;

@@ -53,6 +53,7 @@ struct thread {
         struct record_thread *record;
         void *(*routine)(void *);
         void *argument;
+        bool is_of_mpi; /* MPI started it, as for a transport's progress */
         char inherited_name[16];
         unsigned exit_rounds;
         uintptr_t thread_pointer; /* the C library's */
