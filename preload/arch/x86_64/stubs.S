@@ -72,12 +72,11 @@ detour_entry:
     save_and_call detour_entered, 0
     cmpq $0, 80(%rsp)
     jne 1f
-    .cfi_remember_state
     restore
     lea 16(%rsp), %rsp
     .cfi_def_cfa_offset 8
     jmp *-8(%rsp)
-1:  .cfi_restore_state
+1:  .cfi_def_cfa_offset 104 /* after .cfi_restore_state, Clang would adjust the wrong offset */
     restore
     lea 24(%rsp), %rsp
     .cfi_def_cfa_offset 0
