@@ -1,11 +1,13 @@
-/* Where a call or a jump in the program's code leads, as far as the code alone tells.
- *
- * Both are safe in a signal handler, at any address. They give 0 for any other instruction, for one
- * that goes through a register, and on aarch64. */
+/* What the code alone tells of a call or a jump. All are safe in a signal handler, at any address.
+ * A target is 0 for any other instruction, for one that goes through a register, and on aarch64. */
 #ifndef TACHO_ARCH_BRANCHES_H
 #define TACHO_ARCH_BRANCHES_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+/* Whether the bytes before this address could be a call. */
+bool branch_returns_to(uintptr_t address);
 
 /* Of the jump at this address, such as an entry of a PLT. */
 uintptr_t branch_jump_target(uintptr_t address);

@@ -8,7 +8,7 @@
 enum { MAX_REMEMBERED = 4, ADDRESS_BITS = 48 };
 
 /* OpenBLAS's kernels keep some 30 KB on the stack. */
-enum { SEARCHED_BYTES = 64 * 1024, MAX_CANDIDATES = 8, CONVINCING_STEPS = 12 };
+enum { SEARCHED_BYTES = 64 * 1024, MAX_CANDIDATES = 64, CONVINCING_STEPS = 12 };
 
 enum outcome { STEPPED, OUTERMOST, NO_RULES, ASTRAY };
 
@@ -331,21 +331,20 @@ static struct span span_of_module(const struct frame *frame)
                           (uintptr_t)frame->module.dlfo_map_end };
 }
 
-static bool has_table(const struct frame *frame, uintptr_t address)
-{
-    return unwind_table_entry_at(frame->module.dlfo_eh_frame, address).own;
-}
-
-/* Earlier calls leave their return addresses behind, except to a stub, which overwrites its own. */
-static bool may_have_called(const struct frame *frame, uintptr_t word)
+static bool is_candidate(const struct frame *frame, uintptr_t word)
 {
     struct code_place stub;
-    if (!span_has(span_of_module(frame), within_call(word)))
-        return detour_stub_origin(word, &stub);
-    if (!has_table(frame, within_call(word)))
+    return span_has(span_of_module(frame), within_call(word)) || detour_stub_origin(word, &stub);
+}
+
+/* Earlier calls leave their return addresses behind. Most show that they called something else. */
+static bool may_have_called(const struct frame *frame, uintptr_t return_address)
+{
+    if (!branch_returns_to(return_address))
         return false;
-    uintptr_t callee = branch_call_target(word);
-    return !callee || (span_has(span_of_module(frame), callee) && !has_table(frame, callee));
+    uintptr_t callee = branch_call_target(return_address);
+    return !callee || (span_has(span_of_module(frame), callee) &&
+                       !unwind_table_entry_at(frame->module.dlfo_eh_frame, callee).own);
 }
 
 static bool step_by_search(struct frame *frame)
@@ -356,12 +355,13 @@ static bool step_by_search(struct frame *frame)
         uintptr_t word = load(frame, at);
         if (frame->readable_page != (at & -SMALL_PAGE))
             break;
-        if (!may_have_called(frame, word))
+        if (!is_candidate(frame, word))
             continue;
         struct frame caller = { .links.fp = frame->links.fp,
                                 .readable_page = frame->readable_page,
                                 .follows_gap = true };
-        if (enter_caller(&caller, word, at + sizeof at) && leads_on(caller)) {
+        if (may_have_called(frame, within_call(word) + 1) &&
+            enter_caller(&caller, word, at + sizeof at) && leads_on(caller)) {
             *frame = caller;
             return true;
         }

@@ -28,6 +28,19 @@ static uintptr_t slot_before(const uint8_t *end)
     return slot % sizeof slot == 0 && memory_is_readable(slot) ? *(const uintptr_t *)slot : 0;
 }
 
+/* An indirect call has a ModRM byte, and then up to five more. */
+bool branch_returns_to(uintptr_t address)
+{
+    enum { SHORTEST = 2, LONGEST = 7, MODRM_OPERATION = 0x38, MODRM_CALL = 0x10 };
+    const uint8_t *end = (const uint8_t *)address;
+    if (!is_readable(address - LONGEST, LONGEST))
+        return false;
+    for (const uint8_t *start = end - LONGEST; start <= end - SHORTEST; start++)
+        if (start[0] == INDIRECT && (start[1] & MODRM_OPERATION) == MODRM_CALL)
+            return true;
+    return end[-DIRECT_BYTES] == CALL;
+}
+
 uintptr_t branch_jump_target(uintptr_t address)
 {
     const uint8_t *code = (const uint8_t *)address;
