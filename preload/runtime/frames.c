@@ -62,6 +62,11 @@ struct machine {
     unsigned depth;
 };
 
+/* A search costs half a sample, and the next sample mostly finds the same stack. */
+static _Thread_local struct finding {
+    uintptr_t sp, slot, return_address;
+} last_search;
+
 static uintptr_t read_unsigned(struct machine *machine)
 {
     return unwind_read_number(&machine->at, false);
@@ -347,7 +352,15 @@ static bool may_have_called(const struct frame *frame, uintptr_t return_address)
                        !unwind_table_entry_at(frame->module.dlfo_eh_frame, callee).own);
 }
 
-static bool step_by_search(struct frame *frame)
+static bool enter_by_slot(struct frame *frame, uintptr_t slot)
+{
+    frame->links.lr = frame->function = 0;
+    frame->follows_gap = true;
+    return enter_caller(frame, load(frame, slot), slot + sizeof slot);
+}
+
+/* Returns the place of the return address, or 0. */
+static uintptr_t search(struct frame *frame)
 {
     struct span stack = searched_stack(frame->sp);
     unsigned tried = 0;
@@ -357,22 +370,31 @@ static bool step_by_search(struct frame *frame)
             break;
         if (!is_candidate(frame, word))
             continue;
-        struct frame caller = { .links.fp = frame->links.fp,
-                                .readable_page = frame->readable_page,
-                                .follows_gap = true };
-        if (may_have_called(frame, within_call(word) + 1) &&
-            enter_caller(&caller, word, at + sizeof at) && leads_on(caller)) {
-            *frame = caller;
-            return true;
-        }
+        struct frame caller = *frame;
+        if (may_have_called(frame, within_call(word) + 1) && enter_by_slot(&caller, at) &&
+            leads_on(caller))
+            return at;
         tried++;
     }
-    return false;
+    return 0;
+}
+
+static bool step_by_search(struct frame *frame)
+{
+    struct finding found = last_search;
+    if (found.sp != frame->sp || !is_candidate(frame, found.return_address) ||
+        load(frame, found.slot) != found.return_address) {
+        found.slot = search(frame);
+        last_search = (struct finding){ frame->sp, found.slot, load(frame, found.slot) };
+    }
+    return found.slot && enter_by_slot(frame, found.slot);
 }
 
 bool frame_step_to_caller(struct frame *frame)
 {
     enum outcome outcome = step_by_table(frame);
+    if (outcome == ASTRAY && frame->follows_gap)
+        last_search.sp = 0;
     return outcome == STEPPED ||
            (outcome == NO_RULES && (step_by_jump(frame) || step_by_search(frame)));
 }
