@@ -145,6 +145,7 @@ static uint16_t count_code(struct interruption *at, const uint8_t *code, enum co
     unsigned known_functions = block_counters_function_count();
     struct sampled_code seen = code_counter_observe(at->pc, code, use);
     at->resume_at = seen.resume_at;
+    code_counter_weigh_lanes(at->context);
     if (seen.made_copy) {
         function_counts_note_module(at->pc, known_functions);
         thread->meter.copying_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
@@ -221,8 +222,10 @@ static void take_sample(void *argument)
         if (record->tid != store_header()->pid &&
             parallel_runtimes_own_thread((uintptr_t)thread->routine))
             record->flags |= THREAD_IN_POOL;
-        if (!store_header()->cpu.family)
+        if (!store_header()->cpu.family) {
             cpu_describe(&store_header()->cpu);
+            cpu_measure_units(&store_header()->cpu);
+        }
     }
     scheduling_sample(thread);
     if (record->voluntary_switches != sleeps_before &&

@@ -17,6 +17,9 @@ const TOOLTIP = 'text("#tooltip:not([hidden]) > div")';
 const heatColour = (row) => `((canvas) => [...canvas.getContext("2d")
     .getImageData(canvas.width / 2, 20 * ${row} + 5, 1, 1).data])(all("#heat-map canvas")[0])`;
 
+const FOCUS =
+    'document.activeElement.getAttribute("aria-label") ?? document.activeElement.textContent';
+
 const lightness = ([red, green, blue]) => (red + 2 * green + blue) / 4;
 const numbers = (text) => text.match(/[\d.]*\d/g).map(Number);
 
@@ -40,6 +43,12 @@ function onPage(name, title, check) {
     });
 }
 
+// For a check of words alone, which no browser changes.
+function onPageOnce(name, title, check) {
+    if (BROWSER === "chromium")
+        onPage(name, title, check);
+}
+
 function jobTests() {
     onPage("job", "the slow host is a dark row, and first in every table", async (tab) => {
         assert.equal((await tab.read('text(".row-name")'))[0], SLOW_HOST);
@@ -59,8 +68,32 @@ function jobTests() {
         assert.equal(await tab.read('text("#heat-path")[0]'), "100 hosts › node0099");
         const names = await tab.read('text(".row-name")');
         assert.deepEqual([names[0], names.at(-1)], ["rank 99 solver 100", "54 more"]);
-        await tab.back();
-        assert.equal(await tab.read('text(".row-name").at(-1)'), "90 more");
+        await tab.type("#find", "absent");
+        for (const last of ["54 more", "node0099", "90 more"]) {
+            await tab.back();
+            assert.equal(await tab.read('text(".row-name").at(-1)'), last);
+        }
+        assert.equal(await tab.read('all("#find")[0].value'), "");
+    });
+
+    onPageOnce("job", "a rank, a host or a thread is found as a user types it", async (tab) => {
+        const counts = (typed) => tab.read(`all(".heading input").map((input) => {
+            input.value = "${typed}";
+            input.dispatchEvent(new Event("input"));
+            return input.closest("section");
+        }).slice(1).map((table) => table.querySelector(".aside").textContent)
+            .map((status) => status.match(/of ([\\d,]+) that/)?.[1] ?? "none").join(" ")`);
+        // In the tables of hosts, ranks, threads, events and processes.
+        for (const [typed, wanted] of [["rank 3", "1 1 64 64 1"], ["Rank3", "1 1 64 64 1"],
+                                       ["node7", "1 1 64 64 1"], ["node001", "10 10 640 320 10"],
+                                       ["rank 100", "none none none none none"],
+                                       ["rank 3 solver 105", "none none 1 1 none"]])
+            assert.equal(await counts(typed), wanted, typed);
+        await tab.settle();
+        assert.deepEqual(await tab.read('text(".row-name")'), ["node0003 rank 3 solver 105"]);
+        await counts("rank 3");
+        await tab.settle();
+        assert.equal(await tab.read('text("#heat-path")[0]'), '100 hosts › "rank 3": 64 threads');
     });
 
     onPage("job", "the facts that a vendor asks for, and the host that differs", async (tab) => {
@@ -141,6 +174,20 @@ function jobTests() {
         }
     });
 
+    onPage("slow-hosts", "what the screen folds away is printed", async (tab) => {
+        const file = `${PAGES}/${BROWSER}-unfolded.pdf`;
+        const onScreen = () => tab.read("document.body.innerText");
+        const before = await onScreen();
+        assert.match(before, /1 more like these/);
+        await tab.print(file);
+        const text = new Paper(file).sheets.join("");
+        assert.equal(text.match(/slow-host +Host n\d/g).length, 4);
+        assert.doesNotMatch(text, /more like these/);
+        assert.match(text, /By host +Rows 1 to 25 of 25\.[^]*^\s*n24 [^]*By rank/m);
+        assert.match(text, /^\s*Phases$[^]*n24 rank 24[^]*^\s*Events/m);
+        assert.equal(await onScreen(), before);
+    });
+
     onPage("ranks", "a host opens to its ranks; the rank waited for is first", async (tab) => {
         assert.deepEqual(await tab.read('text(".row-name")'), ["left", "right"]);
         await tab.click(".row-name:nth-child(2)");
@@ -150,6 +197,29 @@ function jobTests() {
         assert.deepEqual(
             waits.slice(0, 2).map((row) => [row.Rank, row["Share waiting"], row["MPI s"]]),
             [["rank 27 on right", "10%", "0.500"], ["rank 0 on left", "50%", "2.500"]]);
+    });
+
+    onPage("ranks", "the focus stays at a table's ends, and in a new width", async (tab) => {
+        const status = 'text("#by-rank .pager .aside")[0]';
+        for (const [n, name, rows] of [[2, "Next", "33 to 40"], [1, "Previous", "1 to 16"]]) {
+            await tab.press(`#by-rank .pager button:nth-of-type(${n})`, "Enter");
+            await tab.keys("Enter", "Enter");
+            assert.equal(await tab.read(FOCUS), name);
+            assert.equal(await tab.read(status), `Rows ${rows} of 40.`);
+        }
+        await tab.press(".row-name", "Tab");
+        await tab.size(800, 900);
+        assert.equal(await tab.read(FOCUS), "right");
+        await tab.press("#phases .link", "Enter");
+        assert.equal(await tab.read("document.activeElement.id"), "timeline");
+    });
+
+    onPageOnce("waits", "the table of functions has the terminal's names and words", async (tab) => {
+        const rows = await tab.read('records("#hottest-functions")');
+        const shown = rows.map((row) => [row.Function.split(".")[0], row.Width, row.Bound]);
+        assert.deepEqual(shown, [["libsolve", "100% 256", "n/a"], ["libmpi", "-", "in MPI"],
+                                 ["libspin", "-", "waiting"]]);
+        assert.equal((await tab.read('records("#libraries")'))[0].Width, "100% 256");
     });
 }
 
@@ -176,6 +246,7 @@ function timelineTests() {
             assert.match(figures, /^2\.500 GHz, 100\.00? GFLOPS, 2\.00 CPUs busy/);
             assert.match(command, /^tacho report --from 18\.50\d* --to 21\.50\d*$/);
             assert.ok((await tab.read(axis)).every((time) => time >= 18.5));
+            assert.match(await tab.read('text("#stretch")[0]'), /^Whole run.*the whole run\./);
             await tab.click("#stretch button");
             assert.deepEqual(await tab.read(axis), WHOLE_AXIS);
         }
@@ -230,6 +301,14 @@ function timelineTests() {
         }
     });
 
+    onPageOnce("window", "a report of a window never passes for the whole run", async (tab) => {
+        assert.match(await tab.read('text("#extent")[0]'), /^A window .* first 0\.30 s/);
+        assert.equal(await tab.read('text("#headline dt")[0]'), "GHz in the window");
+        await tab.drag("#ghz-chart .area", 0.2, 0.6);
+        assert.match(await tab.read('text("#stretch")[0]'), /^Whole window.*the whole window\./);
+        assert.match(await tab.read('text("#roofline")[0]'), /none for a window/);
+    });
+
     onPage("sleep", "a program that only sleeps has no clock drawn", async (tab) => {
         assert.equal(await tab.read('all(".series, .range, canvas").length'), 0);
         assert.match(await tab.read('text("#ghz-chart")[0]'), /^n\/a: /);
@@ -261,6 +340,64 @@ function headingTests() {
         for (const command of await tab.read('text("h1, #processes td:first-child")'))
             assert.match(command, /^true '?x計+'? ?\.\.\.$/);
     });
+
+    onPage("arabic", "words that read from right to left keep their places", async (tab) => {
+        const asSeen = (selector) => tab.read(`fromLeftToRight(${JSON.stringify(selector)})`);
+        const turned = (text) => [...text].reverse().join("");
+        await tab.hover("#heat-map canvas");
+        for (const place of ["h1", "#processes td"])
+            assert.equal(await asSeen(place), `'./${turned("محاكاة")}' 100 ` +
+                         `'${turned("ملف أول")}' '${turned("שני")}' --size=4`);
+        for (const place of ["#tooltip strong", ".row-name", "#by-thread td"])
+            assert.equal(await asSeen(place), `${turned("خيط")} 100`);
+        assert.equal(await asSeen("#hottest-functions td"), `${turned("مكتبة")}+0x0`);
+
+        const titles = await tab.read('[document.title, all(".row-name")[0].title]');
+        assert.match(titles[0], /^tacho: '\.\/\u2067محاكاة\u2069' 100 /);
+        assert.equal(titles[1], "\u2067خيط\u2069 100");
+        assert.doesNotMatch(await tab.read(`(all("bdi").forEach((name) => name.remove()),
+            text("header, main").join())`), /[\u0590-\u08ff\u2067]/);
+    });
+}
+
+// In the drawing's own pixels. A letter has the name that the list gives it.
+const ROOFLINE = `({
+    roofs: all(".roof").map((line) =>
+        [line.textContent, ...["x1", "y1", "x2", "y2"].map((end) => line[end].baseVal.value)]),
+    names: all(".roof-label, .roof-letter").map((name) => [
+        text(".letters span").find((entry) => entry.startsWith(name.textContent + " "))?.slice(2) ??
+            name.textContent,
+        name.transform.baseVal[0].matrix.e, name.transform.baseVal[0].matrix.f]),
+    dots: Object.fromEntries(all("#roofline circle").map((dot) =>
+        [dot.getAttribute("aria-label"), { x: dot.cx.baseVal.value, y: dot.cy.baseVal.value }])),
+})`;
+
+function checkRoofline({ roofs, names, dots }) {
+    assert.deepEqual([roofs.length, names.length], [10, 10]);
+    for (const [title, , y1, , y2] of roofs) {
+        const [, x, y] = names.find(([name]) => name.startsWith(`${title}: `));
+        const distance = ([, ax, ay, bx, by]) =>
+            Math.abs((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / Math.hypot(bx - ax, by - ay);
+        const [nearest] = roofs.filter(([, , ay, , by]) => (ay === by) === (y1 === y2))
+            .sort((a, b) => distance(a) - distance(b));
+        const own = roofs.find(([name]) => name === title);
+        assert.ok(distance(own) < 10 && distance(own) <= distance(nearest) + 1.5, title);
+    }
+    assert.ok(dots.chain.y - dots.registers.y > 200);
+    assert.ok(dots.main.y > dots.chain.y && dots.main.x < dots.stream.x);
+}
+
+function rooflineTests() {
+    onPage("roofline", "each roof is named at its line; the kernels lie apart", async (tab) => {
+        checkRoofline(await tab.read(ROOFLINE));
+        await tab.read('all("circle[aria-label=cached]")[0].focus()');
+        await tab.size(390, 800);
+        checkRoofline(await tab.read(ROOFLINE));
+        assert.equal(await tab.read(FOCUS), "cached");
+        assert.match(await tab.read('text("#roofline svg")[0]'), /<0\.01.*<0\.1/);
+        await tab.read('dispatchEvent(new Event("beforeprint"))');
+        checkRoofline(await tab.read(ROOFLINE));
+    });
 }
 
 function comparisonTests() {
@@ -282,6 +419,10 @@ function comparisonTests() {
         const nodes = await tab.read('records("#nodes")');
         assert.deepEqual(nodes.slice(0, 2).map((row) => row.Clock), ["SLOW 70%", "100%"]);
         assert.equal(nodes[0].Node, "<i>n7");
+        await tab.keys("Tab");
+        assert.equal(await tab.read(FOCUS), "<i>n7, Clock");
+        await tab.keys("Tab");
+        assert.equal(await tab.read(FOCUS), "Node");
         await tab.hover("circle.verdict");
         assert.equal((await tab.read(TOOLTIP))[0], "<i>n7");
         const [dot] = await tab.read('boxes("circle.verdict")');
@@ -297,5 +438,6 @@ describe(BROWSER, () => {
     jobTests();
     timelineTests();
     headingTests();
+    rooflineTests();
     comparisonTests();
 });

@@ -104,9 +104,9 @@ static json_t *json_of_processes(const struct source *source)
             continue;
         is_listed[process - report->processes.at] = true;
         json_t *row =
-            json_pack("{ss ss sI so so ss}", "name", process->command, "host", process->host, "pid",
-                      (json_int_t)process->pid, "rank", json_known(process->rank), "exit_status",
-                      json_known(process->exit_status), "record",
+            json_pack("{ss ss sI so so ss}", "name", process->shell_command, "host", process->host,
+                      "pid", (json_int_t)process->pid, "rank", json_known(process->rank),
+                      "exit_status", json_known(process->exit_status), "record",
                       process->complete ? "complete" : "incomplete");
         json_array_append_new(rows, with_figures(row, &process->row, 0));
     }
@@ -125,6 +125,20 @@ static json_t *json_of_group(const struct group_report *group, unsigned further_
     return with_figures(
         json_pack("{ss sI}", "name", group->name, "busy_threads", (json_int_t)group->threads),
         &group->row, further_places);
+}
+
+/* Lets a search find the host of a rank that has no row. */
+static json_t *ranks_by_host(const struct report *report)
+{
+    json_t *hosts = json_object();
+    list_each (process, report->processes) {
+        if (process->rank < 0)
+            continue;
+        if (!json_object_get(hosts, process->host))
+            json_object_set_new(hosts, process->host, json_array());
+        json_array_append_new(json_object_get(hosts, process->host), json_integer(process->rank));
+    }
+    return hosts;
 }
 
 static json_t *json_of_grouping(const struct source *source, enum grouping grouping)
@@ -287,8 +301,9 @@ json_t *page_tables(const struct report *report, const struct render_options *op
     }
     list_each (region, report->parallel_regions)
         json_array_append_new(parallel_regions, json_of_parallel_region(&source, region));
-    return json_pack("{so so so so so so so so}", "groupings", json_of_groupings(&source), "waits",
-                     json_of_waits(&source), "threads", json_of_threads(&source), "phases", phases,
-                     "regions", regions, "parallel_regions", parallel_regions, "events",
-                     json_of_events(&source), "processes", json_of_processes(&source));
+    return json_pack("{so so so so so so so so so}", "groupings", json_of_groupings(&source),
+                     "ranks_by_host", ranks_by_host(report), "waits", json_of_waits(&source),
+                     "threads", json_of_threads(&source), "phases", phases, "regions", regions,
+                     "parallel_regions", parallel_regions, "events", json_of_events(&source),
+                     "processes", json_of_processes(&source));
 }

@@ -6,11 +6,14 @@ type Figure = number | null;
 type Unit = "seconds" | "ghz" | "mflops" | "ratio" | "share" | "count" | "text";
 
 /** null for a whole count. */
-type Bound = "lower" | "upper" | null;
+type Bound = "lower" | "upper" | "estimate" | null;
 
-type Precision = "single" | "double";
+type Precision = "double" | "single" | "half" | "bf16";
 
 type Measure = "ghz" | "mflops" | "cpus";
+
+/** What a report is about: a window, if --from or --to has left out a part of the run. */
+type Scope = "run" | "window";
 
 type Cells = Record<string, unknown>;
 
@@ -68,6 +71,8 @@ interface Work {
     mflops: Figure;
     flops_bound: Bound;
     flops_by_width: Record<string, number> | null;
+    /** As in the terminal. Without a count, it comes from samples. */
+    main_width: string;
     bytes: Figure;
     bytes_bound: Bound;
     intensity: Figure;
@@ -75,10 +80,13 @@ interface Work {
 
 interface HotFunction extends Work {
     display_name: string;
+    /** A short name. */
+    label: string;
     file: string | null;
     line: Figure;
     precision: Precision | null;
     bound: "memory" | "cache" | "compute" | "scalar" | null;
+    bound_or_wait: string | null;
     roof: { name: string; share: number } | null;
 }
 
@@ -106,7 +114,7 @@ interface RunReport {
     findings: Finding[];
 }
 
-/** A whole run. Each list has a value for each equal step from the start to the end. */
+/** All threads. Each list has a value for each equal step from the start to the end. */
 interface Timeline extends Record<Measure, Figure[]> {
     start_s: number;
     end_s: number;
@@ -148,6 +156,7 @@ interface RunPage extends Page {
     /** Every table of rows has the common columns; those of threads and spans have more. */
     columns: Record<"common" | "threads" | "spans", FigureColumn[]>;
     command: string;
+    scope: Scope;
     extent: string;
     mpi: string | null;
     sources: string;
@@ -155,13 +164,12 @@ interface RunPage extends Page {
     loses_cycles: boolean;
     facts: Facts;
     labels: string[];
-    /** A short name for each function. */
-    function_labels: string[];
     report: RunReport;
     timeline: Timeline;
     tracks: PackedRows;
     tables: {
         groupings: { by: string; rows: PackedRows }[];
+        ranks_by_host: Record<string, number[]>;
         waits: PackedRows;
         threads: PackedRows;
         /** One for each of the timeline's. */

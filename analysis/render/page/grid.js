@@ -1,7 +1,4 @@
-// A table that sorts by any column, and opens a row to its details. A long one has a filter and
-// pages.
-
-const MOST_UNPAGED_ROWS = 24, PAGE_ROWS = 16, PAGE_ROWS_OF_ALL = 1000;
+// A table that sorts by any column, and opens a row to its details.
 
 /**
  * @typedef {object} Column
@@ -55,7 +52,7 @@ function gridCell(column, cells) {
     if (column.hasBar && value !== null)
         cell.append(html("span", { class: "bar", style: `--share: ${percent(value)}` }));
     const mark = value === null ? "" : column.mark?.(cells) ?? "";
-    cell.append(marked(mark, (column.format ?? asId)(value)));
+    filled(cell, {}, [marked(mark, (column.format ?? asId)(value))]);
     if (column.beneath && cells[column.beneath])
         cell.append(html("div", { class: "aside" }, [String(cells[column.beneath])]));
     return cell;
@@ -64,66 +61,6 @@ function gridCell(column, cells) {
 /** @param {Column[]} columns @param {Cells} cells @param {Attributes} attributes */
 function gridLine(columns, cells, attributes = {}) {
     return html("tr", attributes, columns.map((column) => gridCell(column, cells)));
-}
-
-/** Picks the rows to show of a long list, and has the controls for that. */
-class Pager {
-    /**
-     * @param {Rows} list
-     * @param {Column[]} columns
-     * @param {boolean} everything
-     * @param {() => void} redraw
-     */
-    constructor({ rows, count = rows.length }, columns, everything, redraw) {
-        this.rows = rows;
-        this.count = count;
-        this.size = everything ? PAGE_ROWS_OF_ALL
-            : rows.length > MOST_UNPAGED_ROWS ? PAGE_ROWS : MOST_UNPAGED_ROWS;
-        this.page = 0;
-        this.textKeys = columns.filter((column) => !column.format).map((column) => column.key);
-        /** @param {number} page */
-        const turnTo = (page) => {
-            this.page = page;
-            redraw();
-        };
-        this.filter = html("input", { type: "search", class: "control", autocomplete: "off",
-                                      placeholder: "Filter", "aria-label": "Filter" });
-        this.filter.addEventListener("input", () => turnTo(0));
-        this.previous = button("Previous", () => turnTo(this.page - 1), { class: "control" });
-        this.next = button("Next", () => turnTo(this.page + 1), { class: "control" });
-        this.status = html("span", { class: "aside" });
-        this.isNeeded = rows.length > MOST_UNPAGED_ROWS || count > rows.length;
-        this.controls =
-            html("div", { class: "pager" }, [this.filter, this.previous, this.next, this.status]);
-    }
-
-    /** @param {string} key @param {number} direction */
-    sort(key, direction) {
-        /** @param {Cells} cells */
-        const valueOf = (cells) => /** @type {Figure | string} */ (cells[key] ?? null);
-        this.rows.sort((a, b) => compare(valueOf(a), valueOf(b), direction));
-        this.page = 0;
-    }
-
-    /** The rows of the current page. It brings the controls up to date. */
-    shownRows() {
-        const { rows, count, filter } = this, matches = matcher(filter.value);
-        const found = filter.value.trim()
-            ? rows.filter((cells) => matches(this.textKeys.map((key) => cells[key]).join(" ")))
-            : rows;
-        const first = this.page * this.size, shown = found.slice(first, first + this.size);
-        const last = first + shown.length;
-        this.previous.disabled = !first;
-        this.next.disabled = last === found.length;
-        const range = `${asCount(first + 1)} to ${asCount(last)} of ${asCount(found.length)}`;
-        this.status.textContent = [
-            found.length ? `Rows ${range}` : "No rows",
-            found === rows ? "." : ` that match "${filter.value.trim()}".`,
-            count > rows.length ? ` The page leaves out ${asCount(count - rows.length)} of the ` +
-                                  `${asCount(count)}; report with --all for those.` : "",
-        ].join("");
-        return shown;
-    }
 }
 
 class Grid {
@@ -137,6 +74,26 @@ class Grid {
         this.opened = new Map();
         /** @type {[string, number] | undefined} a key and a direction */
         this.order = undefined;
+        /** @type {Cells[]} the rows that are open only while it is printed */
+        this.openedForPaper = [];
+    }
+
+    /** @returns {Cells[]} the closed rows that hold several, unless those would be too many */
+    rowsToUnfold() {
+        const rows = this.pager.shownRows();
+        const sizes = rows.map((cells) => this.table.details?.(cells)?.().rows.length ?? 0);
+        return sizes.reduce((sum, size) => sum + size, rows.length) > MOST_PRINTED_ROWS ? []
+            : rows.filter((cells, i) => sizes[i] > 1 && !this.opened.has(cells));
+    }
+
+    /** @param {boolean} isOnPaper */
+    fillFor(isOnPaper) {
+        this.pager.isOnPaper = isOnPaper;
+        this.openedForPaper.forEach((cells) => this.opened.delete(cells));
+        this.openedForPaper = isOnPaper ? this.rowsToUnfold() : [];
+        this.openedForPaper.forEach((cells) => this.toggle(cells));
+        this.opened.forEach((pager) => (pager.isOnPaper = isOnPaper));
+        keepingFocus(this.body, () => this.fill());
     }
 
     fill() {
@@ -227,6 +184,7 @@ class Grid {
         const { title, columns, total, note } = this.table;
         const footer = html("tfoot", {}, total ? [gridLine(columns, total)] : []);
         this.fill();
+        onPrinting((isOnPaper) => this.fillFor(isOnPaper));
         return html("section", { id: title.toLowerCase().replaceAll(" ", "-") }, [
             html("div", { class: "heading" },
                  [html("h2", {}, [title]), this.pager.isNeeded ? this.pager.controls : ""]),
@@ -237,11 +195,11 @@ class Grid {
     }
 }
 
-/** @param {Table} table @returns {Table} without the columns that are n/a in every row */
+/** @param {Table} table @returns {Table} without the columns that are n/a or "-" in every row */
 function withMeasuredColumns(table) {
     const rows = [...table.rows, table.total ?? {}];
     /** @param {Column} column */
-    const isMeasured = ({ key }) => rows.some((row) => (row[key] ?? null) !== null);
+    const isMeasured = ({ key }) => rows.some((row) => (row[key] ?? "-") !== "-");
     return { ...table, columns: table.columns.filter(isMeasured) };
 }
 

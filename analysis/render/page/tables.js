@@ -66,6 +66,8 @@ function groupTables(page) {
     return page.tables.groupings.map(({ by, rows }) => {
         const list = rowsOf(page, rows), heading = by[0].toUpperCase() + by.slice(1);
         const threads = { heading: "Busy threads", key: "busy_threads", format: asCount };
+        for (const cells of by === "host" ? list.rows : [])
+            cells.ranks = page.tables.ranks_by_host[String(cells.name)];
         return { ...list, title: `By ${by}`,
                  columns: columnsOf(heading, list.rows, page.columns.common, [threads]) };
     });
@@ -115,6 +117,7 @@ function zoomButton({ name, from, to }) {
     return button("enlarge", () => {
         zoomTo({ from: Number(from), to: Number(to) });
         byId("timeline").scrollIntoView();
+        byId("timeline").focus({ preventScroll: true });
     }, { class: "control link", "aria-label": `Enlarge ${name}` });
 }
 
@@ -215,20 +218,24 @@ function workNote(rows) {
         rows.some((row) => row.mflops) ? "Rates are those of one thread." : "",
         bounds.includes("lower") ? ">= marks a partial count." : "",
         bounds.includes("upper") ? "<= marks an upper bound." : "",
+        bounds.includes("estimate") ? "~ marks an estimate." : "",
     ].join(" ").trim();
 }
 
 /** @param {RunPage} page @returns {Table} */
 function functionTable({ report: { functions, roofs } }) {
     const ofRoof = { heading: "Of roof", key: "of_roof", format: asPercent, mark: flopsSign };
-    const rows = functions.map((hot) =>
-        ({ ...workCells(hot), of_roof: hot.roof?.share ?? null, place: placeOf(hot) }));
+    const rows = functions.map((hot) => ({
+        ...workCells(hot),
+        of_roof: hot.roof?.share ?? null,
+        place: hot.display_name.split("+0x")[0] === placeOf(hot) ? null : placeOf(hot),
+    }));
     return {
         title: "Hottest functions",
         columns: [
             { heading: "Function", key: "display_name", beneath: "place" },
             ...workColumns(rows),
-            { heading: "Bound", key: "bound", isWord: true },
+            { heading: "Bound", key: "bound_or_wait", isWord: true },
             ...(roofs ? [ofRoof] : []),
         ],
         rows,
