@@ -62,8 +62,8 @@ struct machine {
     unsigned depth;
 };
 
-/* A search costs half a sample, and the next sample mostly finds the same stack. */
-static _Thread_local struct finding {
+/* A search is slow, and the next sample mostly finds the same stack. */
+static _Thread_local struct search_result {
     uintptr_t sp, slot, return_address;
 } last_search;
 
@@ -381,11 +381,11 @@ static uintptr_t search(struct frame *frame)
 
 static bool step_by_search(struct frame *frame)
 {
-    struct finding found = last_search;
+    struct search_result found = last_search;
     if (found.sp != frame->sp || !is_candidate(frame, found.return_address) ||
         load(frame, found.slot) != found.return_address) {
         found.slot = search(frame);
-        last_search = (struct finding){ frame->sp, found.slot, load(frame, found.slot) };
+        last_search = (struct search_result){ frame->sp, found.slot, load(frame, found.slot) };
     }
     return found.slot && enter_by_slot(frame, found.slot);
 }

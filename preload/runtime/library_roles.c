@@ -58,11 +58,12 @@ unsigned library_roles_seen(void)
     return seen;
 }
 
-static void set_roles(const struct link_map *library, unsigned roles)
+/* False if it has no entry. */
+static bool set_roles(const struct link_map *library, unsigned roles)
 {
     struct entry *entry = entry_of(library);
     if (!entry && (!roles || count == MAX_LIBRARIES))
-        return;
+        return false;
     if (!entry) {
         entry = &entries[count];
         entry->library = library;
@@ -72,6 +73,7 @@ static void set_roles(const struct link_map *library, unsigned roles)
     entry->dynamic = library->l_ld;
     entry->is_new = true;
     seen |= roles;
+    return true;
 }
 
 static unsigned roles_as_runtime(const struct link_map *library)
@@ -88,23 +90,20 @@ static const struct link_map *first_library(void)
     return loader_state()->r_map->l_next;
 }
 
-/* A runtime's roles are its own alone. The program's stop at MPI, whose helpers it does not call.
+/* Also to all that it needs, short of a runtime: who calls MPI does not call MPI's helpers.
  * NOLINTNEXTLINE(misc-no-recursion): as deep as one library needs another */
 static void give(const struct link_map *library, unsigned roles)
 {
     unsigned held = library_roles_of(library);
-    if (!(roles & ~held) || held & RUNTIMES)
-        return;
-    set_roles(library, held | roles);
-    if (library_roles_of(library) != (held | roles))
+    if (!(roles & ~held) || held & RUNTIMES || !set_roles(library, held | roles))
         return;
     for (const struct link_map *other = first_library(); other; other = other->l_next)
         if (loaded_module_needs(library, other))
-            give(other, roles & ~RUNTIMES);
+            give(other, roles);
 }
 
-/* MPI's imports also lead to a library that stands in for another, such as an allocator. */
-static void add_importees(const struct link_map *mpi)
+/* MPI's imports can lead to a library that it does not need, such as a preloaded allocator. */
+static void add_stand_ins(const struct link_map *mpi)
 {
     const struct link_map *other = first_library();
     for (unsigned i = 0; other && i < first_libraries; i++, other = other->l_next)
@@ -119,7 +118,7 @@ static void add_helpers(const struct link_map *runtime)
         if (loaded_module_needs(runtime, other))
             give(other, roles & ~RUNTIMES);
     if (roles & LIBRARY_IS_MPI)
-        add_importees(runtime);
+        add_stand_ins(runtime);
 }
 
 /* Compiler wrappers link a program against transports that it never calls. One that is preloaded
@@ -133,7 +132,7 @@ static void note_use(const struct link_map *user, const struct link_map *helper)
         give(helper, LIBRARY_SERVES_PROGRAM);
 }
 
-/* Of the helpers that are new, by any module; of the others, by the newcomer. */
+/* A new helper may be used by any module, and an old one only by the newcomer. */
 static void note_uses(const struct link_map *newcomer)
 {
     for (const struct link_map *helper = first_library(); helper; helper = helper->l_next) {
