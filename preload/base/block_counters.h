@@ -52,6 +52,7 @@ int8_t block_counters_make_quick(unsigned counter);
 void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES]);
 
 unsigned block_counters_function_count(void);
+const struct counted_function *block_counters_function(unsigned index);
 
 struct collected_work {
     const struct counted_function *function;
