@@ -133,7 +133,7 @@ on_terminal() {
     shows 'own | .state == "running", .mflops == null'
     ends_with 0 "$TACHO" top --interval 0.5 records
     grep -qE 'dgemm.* n/a$' out
-    says out "A BLAS call is counted when it returns"
+    says out "first long call is counted when it returns"
 }
 
 # A small limit on the file makes its samples thin out within seconds, as they do in hours.

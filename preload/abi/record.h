@@ -194,7 +194,7 @@ enum sample_flag {
     SAMPLE_WITHDRAWN = 1 << 5,  /* it was in code that cost too much to count */
     SAMPLE_ON_EFFICIENCY_CORE = 1 << 6, /* it was on one of the slower cores of a hybrid CPU */
     SAMPLE_NO_COUNTER = 1 << 7, /* its thread trades counters, and had none for this arithmetic */
-    SAMPLE_IN_MPI = 1 << 8,     /* it was in MPI, or in the C library on behalf of MPI */
+    SAMPLE_IN_MPI = 1 << 8,     /* it was in MPI, or in a library on behalf of MPI */
     SAMPLE_IN_OPENMP = 1 << 9,  /* likewise for an OpenMP runtime */
     SAMPLE_FOUND_ARITHMETIC = 1 << 10, /* its block has some, and was copied only now */
 };
@@ -257,6 +257,7 @@ struct record_credit {
     uint64_t reading[];
 };
 
+/* The top 16 bits of its addresses, here and in samples and functions, hold its number. */
 struct record_module {
     struct record_block block;
     uint64_t start, end, load_bias;

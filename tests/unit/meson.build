@@ -57,6 +57,10 @@ if has_decoder
         declare_dependency(link_args: '-Wl,--wrap=hazards_in'),
         declare_dependency(link_with: shared_library('code_slots', 'code_slots.S'))],
     },
+    'frames': {'sources': [patching_sources, files('../../preload/runtime/frames.c',
+      '../../preload/arch/x86_64/branches.c', '../../preload/arch/x86_64/cpu.c',
+      '../../preload/arch/x86_64/detour_install.c', '../../preload/arch/x86_64/probe.c',
+      '../../preload/arch/x86_64/return_stubs.c', '../../preload/arch/x86_64/stubs.S')]},
     'hazards': {'sources': files('../../preload/arch/x86_64/hazards.c'), 'dependencies': zydis},
     'relocation': {
       'sources': [patching_sources, files('library_entries.c', '../../preload/arch/x86_64/detour_install.c')],
