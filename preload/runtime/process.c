@@ -199,7 +199,7 @@ static void begin_with(struct thread *thread)
     struct record_header *header = store_header();
     if (!activity_begin())
         return;
-    throttled_origin = quota_throttled_ns();
+    throttled_origin = quota_throttled_ns("");
     children_origin = children_cpu_ns();
     thread = thread ? thread : thread_prepare(NULL, NULL);
     if (thread)
@@ -232,7 +232,7 @@ static void finish(void *argument)
     header->end = meter_now();
     if (header->cpu_ns > WORTH_DESCRIBING_CPU_NS ||
         header->end.ns - header->start.ns > WORTH_DESCRIBING_LIFE_NS) {
-        uint64_t throttled = quota_throttled_ns();
+        uint64_t throttled = quota_throttled_ns("");
         header->throttled_ns = throttled > throttled_origin ? throttled - throttled_origin : 0;
         if (!header->cpu.family)
             cpu_describe(&header->cpu);
