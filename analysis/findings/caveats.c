@@ -2,6 +2,7 @@
 
 #include "abi/launch.h"
 #include "findings/codes.h"
+#include "util/strings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,6 +10,11 @@
 static const double noticeable_share = 0.05, noticeable_cpu_s = 0.02;
 static const double noticeable_gap = 0.02; /* of the CPU time */
 static const double least_hooks_s = 0.03;  /* it is known only from samples, and one may stray */
+
+static const char *by_count(double count, const char *one, const char *many)
+{
+    return count == 1 ? one : many;
+}
 
 static void add_thread(struct caveats *caveats, const struct thread_history *thread)
 {
@@ -58,16 +64,24 @@ void caveats_add(struct caveats *caveats, const struct history *history)
 
 static void report_endings(const struct caveats *caveats, struct report *report)
 {
-    if (caveats->unfinished)
+    if (caveats->unfinished == 1)
+        findings_add(&report->findings, FINDING_INCOMPLETE,
+                     "1 of %zu process%s (pid %u) was killed, crashed or is still running. Its "
+                     "figures reach to its last sample.",
+                     report->processes.count, by_count(report->processes.count, "", "es"),
+                     caveats->unfinished_pid);
+    else if (caveats->unfinished)
         findings_add(&report->findings, FINDING_INCOMPLETE,
                      "%zu of %zu processes (the first is pid %u) were killed, crashed or are "
                      "still running. Their figures reach to their last sample.",
                      caveats->unfinished, report->processes.count, caveats->unfinished_pid);
     if (caveats->sandboxed)
         findings_add(&report->findings, FINDING_INCOMPLETE,
-                     "Recording stopped in %zu processes when they forbade system calls or the "
-                     "TSC to themselves. Turn the program's sandbox off to see the rest.",
-                     caveats->sandboxed);
+                     "Recording stopped in %zu %s forbade system calls or the TSC to %s. Turn the "
+                     "program's sandbox off to see the rest.",
+                     caveats->sandboxed,
+                     by_count(caveats->sandboxed, "process when it", "processes when they"),
+                     by_count(caveats->sandboxed, "itself", "themselves"));
     if (caveats->unrecorded_cpu_s >
         fmax(noticeable_cpu_s, noticeable_share * caveats->recorded_cpu_s))
         findings_add(&report->findings, FINDING_UNRECORDED_THREADS,
@@ -87,9 +101,9 @@ static void report_faults(const struct caveats *caveats, struct report *report)
                      check);
     else if (caveats->faults & FAULT_BAD_READINGS)
         findings_add(&report->findings, FINDING_COUNTER_FAULT,
-                     "%.0f counter readings ran backwards or impossibly fast. Each was "
+                     "%.0f counter reading%s ran backwards or impossibly fast. Each was "
                      "dropped and taken again, so no figure rests on one. %s",
-                     caveats->bad_readings, check);
+                     caveats->bad_readings, by_count(caveats->bad_readings, "", "s"), check);
     if (caveats->faults & FAULT_CLOCK)
         findings_add(&report->findings, FINDING_COUNTER_FAULT,
                      "A cycle or instruction counter stood still, or gave a clock that no core "
@@ -103,18 +117,22 @@ static void report_faults(const struct caveats *caveats, struct report *report)
 
 static void report_threads(const struct caveats *caveats, struct report *report)
 {
-    static const char *const consequence = "Their GHz comes from the probe, and their counts are "
+    static const char *const consequence = "GHz there comes from the probe, and the counts are "
                                            "n/a and missing from the totals.";
+    size_t refused = caveats->without_counters + caveats->counters_gone;
     if (caveats->without_descriptors)
         findings_add(&report->findings, FINDING_NO_COUNTERS,
-                     "%zu threads got no counters, for want of descriptors. %s Raise the hard "
+                     "%zu thread%s got no counters, for want of descriptors. %s Raise the hard "
                      "limit of ulimit -n.",
-                     caveats->without_descriptors, consequence);
-    if (caveats->without_counters + caveats->counters_gone)
+                     caveats->without_descriptors, string_plural(caveats->without_descriptors),
+                     consequence);
+    if (refused)
         findings_add(&report->findings, FINDING_NO_COUNTERS,
-                     "%zu threads were refused their counters or lost them. %s Stop other users "
+                     "%zu %s counters or lost them. %s Stop other users "
                      "of the PMU, such as perf or the NMI watchdog.",
-                     caveats->without_counters + caveats->counters_gone, consequence);
+                     refused,
+                     by_count(refused, "thread was refused its", "threads were refused their"),
+                     consequence);
     if (caveats->user_only_system_s > noticeable_share * caveats->user_only_cpu_s &&
         caveats->user_only_system_s > noticeable_cpu_s)
         findings_add(&report->findings, FINDING_USER_CYCLES,
@@ -129,15 +147,17 @@ static void report_threads(const struct caveats *caveats, struct report *report)
                      "FLOP count is whole. Drop --interval 0.");
     else if (caveats->unsampled)
         findings_add(&report->findings, FINDING_NO_SAMPLES,
-                     "%zu threads were not sampled throughout: no timer was left (ulimit -i), "
-                     "their alternate signal stack is too small, or their own stack has a "
-                     "protection key. Their totals are whole.",
-                     caveats->unsampled);
+                     "%zu %s not sampled throughout: no timer was left (ulimit -i), the alternate "
+                     "signal stack is too small, or the thread's stack has a protection key. The "
+                     "totals are whole.",
+                     caveats->unsampled,
+                     by_count(caveats->unsampled, "thread was", "threads were"));
     if (caveats->abandoned_calls > 0)
         findings_add(&report->findings, FINDING_ABANDONED_CALLS,
-                     "%.0f hooked calls were left by longjmp, an exception or a stack switch. "
-                     "They are counted, and timed up to their last sample.",
-                     caveats->abandoned_calls);
+                     "%.0f hooked %s left by longjmp, an exception or a stack switch. Such a call "
+                     "is counted, and timed up to its last sample.",
+                     caveats->abandoned_calls,
+                     by_count(caveats->abandoned_calls, "call was", "calls were"));
 }
 
 static void report_counter_gaps(struct report *report)
@@ -186,17 +206,18 @@ static void report_missing_clocks(struct report *report)
         missing += thread->is_busy && isnan(tally_ghz(&thread->row.tally));
     if (missing)
         findings_add(&report->findings, FINDING_NO_CLOCK,
-                     "%zu threads ran too briefly for a sample, so their GHz is n/a. Give "
-                     "each more work, or read the total.",
-                     missing);
+                     "%zu thread%s ran too briefly for a sample, so %s GHz is n/a. Give %s more "
+                     "work, or read the total.",
+                     missing, string_plural(missing), by_count(missing, "its", "their"),
+                     by_count(missing, "it", "each"));
     missing = 0;
     list_each (region, report->regions)
         missing += isnan(tally_ghz(&region->row.tally));
     if (missing)
         findings_add(&report->findings, FINDING_SHORT_REGION,
-                     "No sample fell in %zu regions with short calls, so their GHz is n/a. Run "
-                     "longer, or hook their callers.",
-                     missing);
+                     "No sample fell in %zu region%s with short calls, so %s GHz is n/a. Run "
+                     "longer, or hook the callers.",
+                     missing, string_plural(missing), by_count(missing, "its", "their"));
 }
 
 static void report_own_time(struct report *report)

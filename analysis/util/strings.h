@@ -36,6 +36,12 @@ size_t string_columns(const char *text, size_t bytes);
 /* How many of its first bytes fit in this many columns. */
 size_t string_bytes_within(const char *text, size_t columns);
 
+/* What a regular noun ends in after this count. It is not allocated. */
+static inline const char *string_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* Without the white space around it. */
 char *string_trimmed(const char *text);
 

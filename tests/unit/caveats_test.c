@@ -39,6 +39,18 @@ static void missing_flops_are_explained_for_the_busiest_process(void **state)
     report_free(&report);
 }
 
+static void one_of_a_thing_is_singular(void **state)
+{
+    struct synthetic record = synthetic_begin((struct synthetic_process){ 0 });
+    (void)state;
+    synthetic_thread(&record, "solver", 0, 0);
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 1, .is_unsampled = true });
+    struct report report = save_and_report(&record);
+    assert_contains(finding_of(report.findings, "no-clock"),
+                    "1 thread ran too briefly for a sample, so its GHz");
+    report_free(&report);
+}
+
 static bool is_incomplete_with(const char *daemon, bool was_killed)
 {
     const struct synthetic_process processes[] = {
@@ -71,6 +83,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(unrecorded_time_is_weighed_against_the_whole_run),
         UNIT_TEST(missing_flops_are_explained_for_the_busiest_process),
+        UNIT_TEST(one_of_a_thing_is_singular),
         UNIT_TEST(only_a_launchers_daemon_may_end_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

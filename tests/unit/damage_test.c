@@ -164,7 +164,8 @@ static void a_copy_of_a_record_counts_once(void **state)
     write_file("copy.tacho", record.header, synthetic_end(&record));
     struct report report = save_and_report(&record);
     assert_int_equal(report.processes.count, 1);
-    assert_contains(finding_of(report.findings, "incomplete"), "1 of 1 processes");
+    assert_contains(finding_of(report.findings, "incomplete"),
+                    "1 of 1 process (pid 100) was killed");
     report_free(&report);
 }
 
