@@ -12,7 +12,7 @@ export BUSY_PERL='until ((times)[0] >= 0.15) { 1 for 1 .. 5e5 }'
 
 # The suite may itself run in a batch job.
 unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}" "${!PMI@}" "${!PALS_@}" "${!OMPI_COMM_@}" "${!FLUX_@}"
-unset NSLOTS
+unset "${!SGE_@}" NSLOTS
 
 bats_require_minimum_version 1.8.0
 

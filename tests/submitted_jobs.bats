@@ -80,12 +80,12 @@ uname_is_in() {
     in_job jobs 'SLURM_JOB_ID=3 SLURM_SUBMIT_HOST=login ENVIRONMENT=BATCH' by_prolog
     in_job jobs 'PBS_JOBID=4[1].head' command
     in_job jobs 'FLUX_ENCLOSING_ID=f5' command
-    for job in 1 2 3 4_1_.head f5; do
-        uname_is_in jobs/tacho-$job new
+    for job in 1 2 3 '4[1].head' f5; do
+        uname_is_in "jobs/tacho-$job" new
     done
     LSB_JOBID=6 LSB_JOBINDEX=1 submit by_library
     in_job jobs 'LSB_JOBID=6 LSB_JOBINDEX=2' command
-    uname_is_in jobs/tacho-6.2 new
+    uname_is_in 'jobs/tacho-6[2]' new
 }
 
 @test "a job that a profiled srun, salloc or flux run waits for stays in its run" {

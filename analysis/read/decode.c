@@ -66,6 +66,7 @@ struct process_facts decode_process(const struct record_header *header)
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .rank = header->rank,
+        .launch_size = header->launch_size,
         .machine = header->machine,
         .cpu.family = header->cpu.family,
         .cpu.model = header->cpu.model,
@@ -99,6 +100,9 @@ struct process_facts decode_process(const struct record_header *header)
     facts.cpus.asked_by[sizeof facts.cpus.asked_by - 1] = '\0';
     facts.cpus.allocated_by[sizeof facts.cpus.allocated_by - 1] = '\0';
     COPY_TEXT(facts.batch_job, header->batch_job);
+    COPY_TEXT(facts.shown_job, header->shown_job);
+    if (!facts.shown_job[0] || !facts.batch_job[0])
+        memcpy(facts.shown_job, facts.batch_job, sizeof facts.shown_job);
     COPY_TEXT(facts.host, header->host);
     COPY_TEXT(facts.kernel_release, header->kernel_release);
     COPY_TEXT(facts.run, header->run);

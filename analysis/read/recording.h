@@ -23,8 +23,9 @@ struct process_facts {
     char command[1024];     /* each argument ends in NUL */
     uint64_t command_bytes; /* before it was cut to fit */
     uint32_t pid, parent_pid;
-    int rank;         /* negative outside a parallel launch */
-    uint32_t machine; /* ELF machine number */
+    int rank;             /* negative outside a parallel launch */
+    uint32_t launch_size; /* how many ranks its launcher started */
+    uint32_t machine;     /* ELF machine number */
     struct cpu_identity cpu;
     enum process_ending ending;
     enum flops_mode flops_mode; /* FLOPS_MODES for one that only a newer tacho knows */
@@ -45,6 +46,7 @@ struct process_facts {
     uint32_t last_cache_kb,
         last_cache_cpus; /* the largest cache, and the most CPUs that share one */
     char batch_job[48];  /* empty outside one */
+    char shown_job[48];  /* the same as the scheduler shows it: see abi/launch.h */
     uint32_t user, exit_status;
     bool has_user, has_exit_status;
     struct cpu_allowance cpus;

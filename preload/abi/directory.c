@@ -21,7 +21,7 @@ void run_name(const struct launch *launch, char name[RUN_NAME_BYTES])
     /* An older glibc's clock_gettime crashes until that library has been initialised. */
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
     if (launch->step[0])
-        snprintf(name, RUN_NAME_BYTES, "%s", launch->step);
+        snprintf(name, RUN_NAME_BYTES, "%s", launch->shown_step);
     else
         snprintf(name, RUN_NAME_BYTES, "%lld-%d", (long long)now.tv_sec, (int)getpid());
 }
@@ -115,7 +115,7 @@ int directory_prepare(const char *asked, const struct launch *launch, const char
                       unsigned record_mode, char path[DIRECTORY_BYTES])
 {
     bool absolute = asked && asked[0] == '/';
-    const char *name = asked ? asked : launch->job[0] ? launch->job : run;
+    const char *name = asked ? asked : launch->job[0] ? launch->shown_job : run;
 
     path[0] = '\0';
     if (!absolute && !getcwd(path, DIRECTORY_BYTES))

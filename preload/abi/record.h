@@ -103,7 +103,9 @@ struct record_header {
     struct cpu_allowance cpus;
     uint32_t runtimes; /* of enum runtime_flag, as of the latest sample */
     char kernel_release[60];
-    uint16_t code_kinds; /* of enum arithmetic_kind: those that counted code is to count */
+    uint16_t code_kinds;  /* of enum arithmetic_kind: those that counted code is to count */
+    uint32_t launch_size; /* how many ranks its launcher started */
+    char shown_job[48];   /* batch_job as the scheduler shows it */
 };
 
 enum {

@@ -1,5 +1,6 @@
 /* Ways of ending a process image that run no exit handlers. */
 #include "entry/next.h"
+#include "entry/remote_daemons.h"
 #include "entry/sandboxes.h"
 #include "runtime/process.h"
 
@@ -54,7 +55,8 @@ static int replace(exec_fn *exec, const char *file, char *const arguments[],
 
 int wrap_execve(const char *path, char *const arguments[], char *const environment[])
 {
-    return replace(NEXT(execve), path, arguments, environment);
+    return replace(NEXT(execve), path, remote_daemons_arguments(arguments, environment),
+                   environment);
 }
 
 int wrap_execvpe(const char *file, char *const arguments[], char *const environment[])

@@ -6,6 +6,7 @@ library_sources += files(
   'next.c',
   'notifications.c',
   'protections.c',
+  'remote_daemons.c',
   'retirement.c',
   'sandboxes.c',
   'signal_handlers.c',

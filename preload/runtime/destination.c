@@ -68,9 +68,11 @@ bool destination_open(struct record_header *header)
     else
         run_name(&launch, run);
     header->rank = launch_is_daemon(header->program) ? -1 : launch.rank;
+    header->launch_size = launch.size;
     snprintf(header->run, sizeof header->run, "%s", run);
     snprintf(header->job, sizeof header->job, "%s", launch.step[0] ? launch.step : launch.job);
     text_append(header->batch_job, sizeof header->batch_job, launch.job);
+    text_append(header->shown_job, sizeof header->shown_job, launch.shown_job);
 
     int error = directory_prepare(choices.output, &launch, run, settings.record_mode, output);
     export_output = !choices.output || choices.output[0] != '/';
