@@ -94,7 +94,7 @@ for it.
 	first; its formats are table, json, csv and prometheus.
 
 *--run* _NAME_
-	Only this run or batch job, where a directory holds several.
+	Only this run, batch job or job array, where a directory holds several.
 
 *--roofs* _FILE_
 	A saved *tacho check --format json*. The page draws the functions under its

@@ -5,6 +5,7 @@
 load common
 
 # is_seen_as RANK DIRECTORY RUN VARIABLE=VALUE...: by the command and by the library alone.
+# RUN may be "any".
 is_seen_as() {
     local rank=$1 directory=$2 name=$3
     shift 3
@@ -12,8 +13,8 @@ is_seen_as() {
     env "$@" LD_PRELOAD="$LIBTACHO" true
     mv "$directory" records
     report
-    holds '(.processes | length) == 2, (.processes[].run | test($name)),
-        ([.processes[].rank] | max) == $rank' --argjson rank "$rank" --arg name "^$name\$"
+    holds '(.processes | length) == 2, (.processes[].run | $name == "any" or . == $name),
+        ([.processes[].rank] | max) == $rank' --argjson rank "$rank" --arg name "$name"
     rm -r records
 }
 
@@ -28,17 +29,80 @@ rank_commands_are() {
         PMIX_NAMESPACE=prterun-n1-9@1
     is_seen_as 4 tacho-9d26-7c 9d26-7c PMI_RANK=4 I_MPI_HYDRA_UUID=9d26-7c
     is_seen_as 5 tacho-812 812 MV2_COMM_WORLD_RANK=5 MPIRUN_ID=812
+    is_seen_as 5 tacho-813 813 MVP_COMM_WORLD_RANK=5 PMI_ID=5 MPIRUN_ID=813
     is_seen_as 6 tacho-ns ns PMIX_RANK=6 PMIX_NAMESPACE=ns
     is_seen_as 7 tacho-ab-cd ab-cd PALS_RANKID=7 PALS_APID=ab-cd
 }
 
-@test "Slurm, PBS and LSF jobs get one directory each" {
+@test "Slurm, PBS, LSF and Grid Engine jobs get one directory each" {
     is_seen_as 2 tacho-42 42.1 SLURM_JOB_ID=42 SLURM_STEP_ID=1 SLURM_PROCID=2
     is_seen_as 2 tacho-42 42.1 SLURM_JOB_ID=42 SLURM_STEP_ID=1 PMIX_RANK=2 \
         PMIX_NAMESPACE=slurm.pmix.42.1
-    is_seen_as 1 tacho-8_3_.head 8_3_.head.ns 'PBS_JOBID=8[3].head' PMIX_RANK=1 PMIX_NAMESPACE=ns
     is_seen_as 1 tacho-9 9.ns LSB_JOBID=9 LSB_JOBINDEX=0 PMIX_RANK=1 PMIX_NAMESPACE=ns
-    is_seen_as 1 tacho-9.4 9.4.ns LSB_JOBID=9 LSB_JOBINDEX=4 PMIX_RANK=1 PMIX_NAMESPACE=ns
+    is_seen_as 1 tacho-7 7.ns JOB_ID=7 SGE_TASK_ID=undefined PMIX_RANK=1 PMIX_NAMESPACE=ns
+    is_seen_as 1 tacho-ns ns JOB_ID=7 PMIX_RANK=1 PMIX_NAMESPACE=ns
+}
+
+@test "an array's element is named as its scheduler writes it" {
+    local rank=(PMIX_RANK=1 PMIX_NAMESPACE=ns)
+    is_seen_as 1 'tacho-8[3].head' '8[3].head.ns' 'PBS_JOBID=8[3].head' "${rank[@]}"
+    is_seen_as 1 'tacho-9[4]' '9[4].ns' LSB_JOBID=9 LSB_JOBINDEX=4 "${rank[@]}"
+    is_seen_as 1 tacho-7.2 7.2.ns JOB_ID=7 SGE_TASK_ID=2 "${rank[@]}"
+    is_seen_as 2 tacho-42_0 42_0.1 SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=0 \
+        SLURM_STEP_ID=1 SLURM_PROCID=2 PMIX_RANK=2 PMIX_NAMESPACE=slurm.pmix.45.1
+}
+
+# chooses NAME JOB...
+chooses() {
+    report --run "$1"
+    holds '[.processes[].job] | join(" ") == $jobs' --arg jobs "${*:2}"
+}
+
+@test "--run takes an array or its element in each of the scheduler's spellings" {
+    local index long name
+    long='5[1].'$(printf 'server.%.0s' {1..8})org
+    for index in 1 12; do
+        PBS_JOBID="27[$index].head" "$TACHO" run -q -o records -- true
+        LSB_JOBID=2 LSB_JOBINDEX=$index "$TACHO" run -q -o records -- true
+        SLURM_JOB_ID=10$index SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=$index SLURM_STEP_ID=0 \
+            SLURM_PROCID=0 "$TACHO" run -o records -- true
+    done
+    for name in '27[1].head' '27[1]' 27_1_.head; do
+        chooses "$name" '27[1].head'
+    done
+    chooses '27[].head' '27[1].head' '27[12].head'
+    chooses '2[1]' '2[1]'
+    chooses 2 '2[1]' '2[12]'
+    for name in 42_1 42_1.0 101 101.0; do
+        chooses $name 42_1
+    done
+    chooses 42 42_1 42_12
+    run -1 report --run 42.1
+    PBS_JOBID=$long "$TACHO" run -q -o records -- true
+    report --run "$long"
+    holds '[.processes[].job[:5]] == ["5[1]."]'
+}
+
+# lacks RANKS VARIABLE=VALUE...: of a launch that has only the one rank.
+lacks() {
+    rm -rf records
+    env "${@:2}" "$TACHO" run -o records -- true
+    report
+    holds '.job.missing_ranks == $ranks, found("missing-ranks") == ($ranks > 0)' --argjson ranks "$1"
+}
+
+@test "each launcher's own count of ranks shows those that are missing" {
+    local step=(SLURM_JOB_ID=42 SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_NTASKS=9 SLURM_STEP_NUM_TASKS=4)
+    lacks 3 "${step[@]}"
+    lacks 3 "${step[@]}" PMIX_RANK=0 PMIX_NAMESPACE=slurm.pmix.42.0
+    lacks 0 "${step[@]}" SLURM_PTY_PORT=1
+    lacks 0 "${step[@]}" PMIX_RANK=0 PMIX_NAMESPACE=ns
+    lacks 0 "${step[@]}" OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1 PMIX_NAMESPACE=ns
+    lacks 1 OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2
+    lacks 1 MV2_COMM_WORLD_RANK=0 MV2_COMM_WORLD_SIZE=2
+    lacks 1 MVP_COMM_WORLD_RANK=0 MVP_COMM_WORLD_SIZE=2
+    lacks 1 PMI_RANK=0 PMI_SIZE=2
+    lacks 1 FLUX_JOB_ID=f2 FLUX_TASK_RANK=0 FLUX_JOB_SIZE=2
 }
 
 @test "Flux's jobs get one directory each, with or without its PMI" {
@@ -51,7 +115,7 @@ rank_commands_are() {
 
 @test "a Flux job is a launch of the batch job around it" {
     local task=(FLUX_JOB_ID=ƒ2Ab FLUX_TASK_RANK=3 PMI_RANK=3)
-    is_seen_as null tacho-f9Tq '.*' FLUX_ENCLOSING_ID=ƒ9Tq
+    is_seen_as null tacho-f9Tq any FLUX_ENCLOSING_ID=ƒ9Tq
     is_seen_as 3 tacho-f9Tq f9Tq.f2Ab "${task[@]}" FLUX_ENCLOSING_ID=ƒ9Tq
     is_seen_as 3 tacho-42 42.f2Ab "${task[@]}" SLURM_JOB_ID=42 SLURM_STEP_ID=0 SLURM_PROCID=1
     is_seen_as 9 tacho-f2Ab f2Ab.ns "${task[@]}" OMPI_COMM_WORLD_RANK=9 PMIX_NAMESPACE=ns
@@ -59,9 +123,9 @@ rank_commands_are() {
 
 @test "a batch script and an interactive shell are not ranks" {
     local job=(SLURM_JOB_ID=42 SLURM_PROCID=0)
-    is_seen_as null tacho-42 '.*' "${job[@]}"
-    is_seen_as null tacho-42 '.*' "${job[@]}" SLURM_STEP_ID=4294967290
-    is_seen_as null tacho-42 '.*' "${job[@]}" SLURM_STEP_ID=0 SLURM_PTY_PORT=1 \
+    is_seen_as null tacho-42 any "${job[@]}"
+    is_seen_as null tacho-42 any "${job[@]}" SLURM_STEP_ID=4294967290
+    is_seen_as null tacho-42 any "${job[@]}" SLURM_STEP_ID=0 SLURM_PTY_PORT=1 \
         SLURM_STEP_NUM_TASKS=1
 }
 
@@ -79,7 +143,7 @@ rank_commands_are() {
 }
 
 @test "a malformed rank is ignored, and a job's name stays inside the directory's" {
-    is_seen_as null tacho-.._x_y '.*' 'PBS_JOBID=../x y' PMI_RANK=-1 PMIX_RANK=99999999999
+    is_seen_as null tacho-.._x_y any 'PBS_JOBID=../x y' PMI_RANK=-1 PMIX_RANK=99999999999
 }
 
 @test "launches whose long names differ only at the end are not mixed" {
@@ -97,13 +161,15 @@ rank_commands_are() {
     cat >proxy <<'END'
 PMI_RANK=0 "$TACHO" run -- true
 PMI_RANK=1 sh -c '"$TACHO" run -- true; :'
+PMI_RANK=2 MV2_COMM_WORLD_RANK=2 "$TACHO" run -- true
+PMI_RANK=3 MVP_COMM_WORLD_RANK=3 "$TACHO" run -- true
 END
     sh proxy --control-port head:4001
     sh proxy --control-port head:4002
     [ "$(echo tacho-*)" = "tacho-head_4001 tacho-head_4002" ]
     mv tacho-head_4002 records
     report
-    holds '([.processes[].rank] | sort) == [0, 1]'
+    holds '([.processes[].rank] | sort) == [0, 1, 2, 3]'
 }
 
 @test "the steps of a job share its directory, and --run picks one" {

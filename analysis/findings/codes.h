@@ -29,6 +29,8 @@
     X(INCOMPLETE, "incomplete", WARNING)                     \
     X(DAMAGED_RECORD, "damaged-record", WARNING)             \
     X(MIXED_RUNS, "mixed-runs", WARNING)                     \
+    X(MISSING_RANKS, "missing-ranks", WARNING)               \
+    X(CLOCK_SKEW, "clock-skew", NOTE)                        \
     X(LIMIT_REACHED, "limit-reached", WARNING)               \
     X(UNRECORDED_THREADS, "unrecorded-threads", WARNING)     \
     X(UNRECORDED_PROCESSES, "unrecorded-processes", WARNING) \

@@ -133,6 +133,31 @@ static load_list loads_of_ranks(const struct report *report)
     return loads;
 }
 
+/* Only ranks of one program can share work, so this keeps those of the rank that has most.
+ * Returns the most that one of the others has. */
+static double drop_other_programs(const struct report *report, load_list *loads)
+{
+    size_t kept = 0;
+    double most_s = 0;
+    list_sort(loads, most_first);
+    list_each (load, *loads)
+        if (!strcmp(report_process_of(report, load->thread)->code,
+                    report_process_of(report, loads->at->thread)->code))
+            loads->at[kept++] = *load;
+        else
+            most_s = fmax(most_s, load->working_s);
+    loads->count = kept;
+    return most_s;
+}
+
+/* However even the work, the launch lasts as long as its other programs work. */
+static struct imbalance weigh_ranks(const struct report *report, load_list loads, double others_s)
+{
+    struct imbalance found = weigh(report, loads);
+    found.saving_s = fmin(found.saving_s, fmax(found.most_s - others_s, 0));
+    return found;
+}
+
 /* A rank that itself spins in MPI more than the others is waiting for one that sleeps, as in I/O.
  */
 static bool holds_ranks_up(const struct report *report, load_list loads, struct imbalance found)
@@ -159,13 +184,14 @@ static void add_rank_verdict(struct report *report, struct imbalance found, cons
 static void judge_ranks(struct report *report, extra_work_fn *compare, void *context)
 {
     load_list loads = loads_of_ranks(report);
-    struct imbalance found = weigh(report, loads);
+    double others_s = drop_other_programs(report, &loads);
+    struct imbalance found = weigh_ranks(report, loads, others_s);
     if (found.saving_s > 0 && holds_ranks_up(report, loads, found)) {
         struct extra_work extra = compare(context, found.laggard, found.peer, NULL);
         size_t suspect = found.laggard;
         list_each (load, loads)
             load->working_s -= load->thread == suspect ? extra.serial_s : 0;
-        found = weigh(report, loads);
+        found = weigh_ranks(report, loads, others_s);
         if (found.laggard != suspect && found.saving_s > 0) {
             free(extra.function);
             extra = compare(context, found.laggard, found.peer, NULL);

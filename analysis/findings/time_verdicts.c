@@ -90,7 +90,7 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
     if (process->throttled_s > much_lost * process->row.wall_s)
         findings_add(&report->findings, FINDING_CGROUP_THROTTLED,
                      "Its cgroup was held to a CPU quota for %.2f s of a %.2f s run. Raise the "
-                     "container's or job's CPU limit (cpu.max), or use fewer threads.",
+                     "CPU limit (cpu.max) of that group or one above it, or use fewer threads.",
                      process->throttled_s, process->row.wall_s);
     if (waited_much(sums.wait_s, sums.cpu_s) && crowded_s <= mostly * sums.wait_s)
         findings_add(&report->findings, FINDING_RUN_QUEUE_WAIT,
@@ -144,10 +144,20 @@ static void decline_to_judge(struct report *report)
                  least_cpu_s);
 }
 
+/* An I/O server is meant to wait. */
+static double spinning_share(const struct report *report)
+{
+    struct tally sum = { 0 };
+    list_each (process, report->processes)
+        if (!process->is_side_rank)
+            tally_add(&sum, &process->row.tally, 1);
+    return tally_kind_share(&sum, CODE_SPIN);
+}
+
 void verdicts_on_lost_time(struct report *report)
 {
     struct busy_sums sums = sum_busy_threads(report);
-    double spinning = tally_kind_share(&report->total.tally, CODE_SPIN);
+    double spinning = spinning_share(report);
     if (sums.cpu_s < least_cpu_s) {
         decline_to_judge(report);
         return;

@@ -37,9 +37,17 @@ const struct process_report *report_busiest_process(const struct report *report)
 {
     const struct process_report *busiest = report->processes.at;
     list_each (process, report->processes)
-        if (process->row.tally.cpu_s > busiest->row.tally.cpu_s)
+        if (busiest->is_side_rank ||
+            (!process->is_side_rank && process->row.tally.cpu_s > busiest->row.tally.cpu_s))
             busiest = process;
     return busiest;
+}
+
+enum flops_bound efficiency_core_bound(const struct efficiency *efficiency)
+{
+    struct tally recorded = efficiency->row.tally;
+    recorded.lacks_events = false;
+    return tally_flops_bound(&recorded);
 }
 
 char *report_thread_label(const struct report *report, size_t thread)
@@ -83,6 +91,7 @@ static void free_processes(struct report *report)
         free(process->cpu_model);
         free(process->kernel_release);
         free(process->command);
+        free(process->code);
         free(process->shell_command);
     }
     list_each (thread, report->threads) {

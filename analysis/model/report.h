@@ -42,9 +42,11 @@ struct process_report {
     char *cpu_model, *kernel_release; /* empty if unknown */
     char *command;                    /* the arguments, with spaces between */
     char *shell_command;              /* the same, quoted for a shell */
+    char *code; /* what it runs: the command's first word, and an interpreter's script */
     uint32_t pid, parent_pid;
-    int rank;       /* -1 unless this process is the rank itself */
-    int under_rank; /* the rank that it is or belongs to, or -1 */
+    int rank;          /* -1 unless this process is the rank itself */
+    int under_rank;    /* the rank that it is or belongs to, or -1 */
+    bool is_side_rank; /* it is a rank of another program than the main one */
     bool complete;
     bool lacks_mpi;   /* it is known to have loaded no MPI library */
     char *job, *user; /* NULL if unknown */
@@ -177,6 +179,7 @@ struct report {
     finding_list findings;
 
     size_t hosts, ranks;
+    size_t missing_ranks; /* that were launched, and have no record */
     struct window common; /* while every rank was running; empty without ranks */
     struct row job;       /* all threads in that window */
     enum grouping grouping;
@@ -203,8 +206,11 @@ struct thread_row report_phase_thread(const struct report *report, const struct 
 /* Those of all its members. The caller frees the list. */
 thread_rows report_phase_threads(const struct report *report, const struct phase_report *phase);
 
-/* The process that used the most CPU time. */
+/* The process that used the most CPU time, other than a side rank. */
 const struct process_report *report_busiest_process(const struct report *report);
+
+/* The bound on its figures for one core, if it has any. A missing rank does not lower those. */
+enum flops_bound efficiency_core_bound(const struct efficiency *efficiency);
 
 /* A thread's name, with its host and rank where the report has several. The caller frees it. */
 char *report_thread_label(const struct report *report, size_t thread);

@@ -1,5 +1,7 @@
 #include "read/inputs.h"
 
+#include "abi/launch.h"
+#include "read/decode.h"
 #include "read/parser.h"
 #include "read/running.h"
 #include "util/cpus.h"
@@ -184,17 +186,47 @@ static const char *read_open_file(int fd, uint64_t verified_checksum, struct rec
     return problem;
 }
 
+static int open_input(const struct input *input)
+{
+    return open(input->path,
+                O_RDONLY | O_NONBLOCK | O_CLOEXEC | (input->was_named ? 0 : O_NOFOLLOW));
+}
+
 const char *input_read(const struct input *input, struct recording *recording)
 {
     *recording = (struct recording){ 0 };
     if (input->error)
         return strerror(input->error);
-    int fd =
-        open(input->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | (input->was_named ? 0 : O_NOFOLLOW));
+    int fd = open_input(input);
     if (fd < 0)
         return errno == ELOOP ? "it is a symbolic link; name it yourself to follow it"
                               : strerror(errno);
     const char *problem = read_open_file(fd, input->verified_checksum, recording);
     close(fd);
     return problem;
+}
+
+static bool is_file_name(const char *name)
+{
+    char *safe = string_format("%s", name);
+    make_file_name(safe);
+    bool is_same = !strcmp(safe, name);
+    free(safe);
+    return is_same;
+}
+
+bool input_read_origin(const struct input *input, struct process_facts *facts)
+{
+    struct record_header header = { 0 };
+    int fd = input->error ? -1 : open_input(input);
+    if (fd < 0)
+        return false;
+    size_t got = read_from(fd, (char *)&header, 0, sizeof header);
+    close(fd);
+    size_t size = header.header_size < sizeof header ? header.header_size : sizeof header;
+    if (got < size || parse_header(&header, SIZE_MAX))
+        return false;
+    memset((char *)&header + size, 0, sizeof header - size);
+    *facts = decode_process(&header);
+    return facts->run[0] && is_file_name(facts->run) && is_file_name(facts->batch_job);
 }

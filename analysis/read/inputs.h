@@ -39,4 +39,7 @@ size_t inputs_reader_count(const struct inputs *inputs);
 /* Returns NULL, or why the file cannot be used; either way the recording must be freed. */
 const char *input_read(const struct input *input, struct recording *recording);
 
+/* For a file that cannot be used: false unless its header still says which run and job it is of. */
+bool input_read_origin(const struct input *input, struct process_facts *facts);
+
 #endif

@@ -153,12 +153,12 @@ static json_t *json_of_job(const struct report *report)
     if (!report->ranks)
         return json_null();
     bool overlap = report->job.wall_s > 0;
-    return json_with_row(json_pack("{sI sI so so so}", "hosts", (json_int_t)report->hosts, "ranks",
-                                   (json_int_t)report->ranks, "start_s",
-                                   json_figure(overlap ? report->common.start_s : NAN), "end_s",
-                                   json_figure(overlap ? report->common.end_s : NAN), "mpi",
-                                   json_of_mpi(report)),
-                         &report->job);
+    return json_with_row(
+        json_pack("{sI sI sI so so so}", "hosts", (json_int_t)report->hosts, "ranks",
+                  (json_int_t)report->ranks, "missing_ranks", (json_int_t)report->missing_ranks,
+                  "start_s", json_figure(overlap ? report->common.start_s : NAN), "end_s",
+                  json_figure(overlap ? report->common.end_s : NAN), "mpi", json_of_mpi(report)),
+        &report->job);
 }
 
 static json_t *json_of_roofline(const struct roofline *roofline)

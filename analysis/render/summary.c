@@ -25,8 +25,11 @@ char *summary_of_extent(const struct report *report, size_t host_columns)
         string_append(&text, "%zu hosts", report->hosts);
     else
         string_append(&text, "%s", host);
-    if (report->ranks)
-        string_append(&text, ", %zu rank%s", report->ranks, report->ranks == 1 ? "" : "s");
+    if (report->missing_ranks)
+        string_append(&text, ", %zu of %zu ranks", report->ranks,
+                      report->ranks + report->missing_ranks);
+    else if (report->ranks)
+        string_append(&text, ", %zu rank%s", report->ranks, string_plural(report->ranks));
     free(host);
     return text;
 }
@@ -72,7 +75,7 @@ static void append_rate_and_clock(char **text, const struct row *row)
 
 static void append_share_of_peak(char **text, const struct efficiency *efficiency)
 {
-    const char *bound = bound_words(tally_flops_bound(&efficiency->row.tally));
+    const char *bound = bound_words(efficiency_core_bound(efficiency));
     string_append(text, " A core did %s%.2f FLOPs a cycle", bound, efficiency->flops_per_cycle);
     if (isfinite(efficiency->share_of_peak))
         string_append(text, " of %.0f in %s precision: %s%.0f%% of peak at %s clock",

@@ -14,6 +14,7 @@
 #include "report/extra_work.h"
 #include "report/hot_functions.h"
 #include "report/lineup.h"
+#include "report/main_program.h"
 #include "report/parallel_regions.h"
 #include "report/phase_edges.h"
 #include "report/phases.h"
@@ -90,7 +91,8 @@ static void load(const struct survey *survey, const struct surveyed_record *reco
     loaded->problem = input_read(&input, &loaded->recording);
     if (loaded->problem)
         return;
-    history_build(&loaded->history, &loaded->recording, survey->origin_unix_ns,
+    history_build(&loaded->history, &loaded->recording,
+                  survey->origin_unix_ns + (uint64_t)record->clock_lead_ns,
                   record->has_stuck_flop_counters || survey->flop_counters_are_stuck);
     history_settle_accounts(&loaded->history);
     thin_sampling_mark(&loaded->history);
@@ -278,6 +280,7 @@ static void conclude(struct builder *builder)
 {
     struct report *report = builder->report;
     busy_threads_mark(report);
+    main_program_choose(report);
     if (!isnan(builder->options->total_flops)) {
         report->total.tally.flops = builder->options->total_flops;
         report->total.tally.flops_source = FLOPS_GIVEN;
@@ -329,6 +332,16 @@ static void fill_tracks(struct builder *builder)
     track_filler_free(builder->track_filler);
 }
 
+/* This comes last, since the ranks that are there can be judged as they are. */
+static void mark_totals_partial(struct report *report)
+{
+    report->total.tally.lacks_events = true;
+    report->job.tally.lacks_events = true;
+    report->efficiency.row.tally.lacks_events = true;
+    list_each (phase, report->phases)
+        phase->row.tally.lacks_events = true;
+}
+
 static enum build_result build(struct builder *builder)
 {
     struct report *report = builder->report;
@@ -342,6 +355,7 @@ static enum build_result build(struct builder *builder)
     report->total.wall_s = window_length(report->window);
     report->hosts = survey->hosts;
     report->ranks = survey->ranks;
+    report->missing_ranks = survey->missing_ranks;
     report->common = window_overlap(survey->common, report->window);
     report->job.wall_s = window_length(report->common);
     if (!builder->is_windowed || report->total.wall_s > 0) {
@@ -367,6 +381,8 @@ static enum build_result build(struct builder *builder)
     conclude(builder);
     if (builder->options->with_timeline)
         fill_tracks(builder);
+    if (findings_have(report->findings, FINDING_MISSING_RANKS))
+        mark_totals_partial(report);
     return BUILT;
 }
 

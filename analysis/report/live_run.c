@@ -5,6 +5,7 @@
 #include "report/busy_threads.h"
 #include "report/efficiency.h"
 #include "report/extra_work.h"
+#include "report/main_program.h"
 #include "report/parallel_regions.h"
 #include "report/process_rows.h"
 #include "report/ranks.h"
@@ -158,6 +159,7 @@ static void judge(struct live_builder *builder)
     }
     parallel_regions_finish(report);
     busy_threads_mark(report);
+    main_program_choose(report);
     report->efficiency = efficiency_of(report);
     verdicts_on_clock(report);
     imbalance_judge(report, compare_threads, builder);

@@ -93,10 +93,33 @@ static void describe_scheduling(const struct thread_log *log, struct thread_repo
         was_read ? round((double)totals->involuntary_switches * share) : NAN;
 }
 
+static bool is_interpreter(const char *program)
+{
+    static const char *const stems[] = { "python", "pypy", "julia", "perl", "Rscript", "java" };
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (!strncmp(program, stems[i], strlen(stems[i])))
+            return true;
+    return false;
+}
+
+/* A script may follow the values of options, or a module such as mpi4py. So this takes all of an
+ * interpreter's arguments up to the first that has a dot, as a script's name does. */
+static char *code_of(const struct process_facts *facts, size_t kept)
+{
+    char *code = string_format("%s", "");
+    for (size_t at = 0; at < kept; at += strlen(facts->command + at) + 1) {
+        string_append(&code, "%s%s", at ? " " : "", facts->command + at);
+        if (at ? strchr(facts->command + at, '.') != NULL : !is_interpreter(facts->program))
+            break;
+    }
+    return code;
+}
+
 static void describe_command(const struct process_facts *facts, struct process_report *process)
 {
     size_t kept =
         facts->command_bytes < sizeof facts->command ? facts->command_bytes : sizeof facts->command;
+    process->code = code_of(facts, kept);
     process->command = string_format("%s", "");
     process->shell_command = string_format("%s", "");
     for (size_t at = 0; at < kept; at += strlen(facts->command + at) + 1) {
@@ -147,7 +170,7 @@ static struct process_report *add_process(struct report *report, const struct hi
         .rank = -1,
         .under_rank = facts->rank < 0 ? -1 : facts->rank,
         .complete = facts->ending == ENDING_EXIT || facts->ending == ENDING_EXEC,
-        .job = facts->batch_job[0] ? string_from_bytes(facts->batch_job) : NULL,
+        .job = facts->shown_job[0] ? string_from_bytes(facts->shown_job) : NULL,
         .user = facts->has_user ? user_name(facts->user) : NULL,
         .exit_status = facts->has_exit_status ? (int)facts->exit_status : -1,
         .max_rss_bytes = facts->max_rss_kb ? 1024.0 * facts->max_rss_kb : NAN,

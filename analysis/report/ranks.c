@@ -9,20 +9,14 @@ enum { MAX_ANCESTORS = 64 };
 bool ranks_is_wrapper(const char *program)
 {
     static const char *const wrappers[] = {
-        "sh",           "bash",          "dash",           "zsh",
-        "ksh",          "csh",           "tcsh",           "env",
-        "time",         "timeout",       "nice",           "stdbuf",
-        "numactl",      "taskset",       "tacho",          "mpirun",
-        "mpiexec",      "orterun",       "prterun",        "srun",
-        "hwloc-bind",   "mpiexec.hydra", "mpirun.openmpi", "mpiexec.openmpi",
-        "mpirun.mpich", "mpiexec.mpich", "mpirun_rsh",     "jsrun",
-        "blaunch",      "nohup",         "setsid",         "chrt",
-        "likwid-pin",
+        "sh",    "bash",       "dash",    "zsh",    "ksh",    "csh",        "tcsh",
+        "env",   "time",       "timeout", "nice",   "stdbuf", "numactl",    "taskset",
+        "tacho", "hwloc-bind", "nohup",   "setsid", "chrt",   "likwid-pin", "blaunch",
     };
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
         if (!strcmp(program, wrappers[i]))
             return true;
-    return launch_is_daemon(program);
+    return launch_is_launcher(program) || launch_is_daemon(program);
 }
 
 static int by_rank(const struct surveyed_record *a, const struct surveyed_record *b)

@@ -1,6 +1,9 @@
 #include "report/survey.h"
 
+#include "abi/launch.h"
 #include "findings/codes.h"
+#include "report/host_clocks.h"
+#include "report/launches.h"
 #include "report/ranks.h"
 #include "timeline/readings.h"
 #include "util/relay.h"
@@ -9,7 +12,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_NAMED_DAMAGE = 100 };
+/* A launcher that only prints its version does not fork, and the task of srun --pty is no rank. */
+static bool starts_ranks(const struct process_facts *facts)
+{
+    return facts->is_forked && launch_is_launcher(facts->program) && !facts->excludes_programs &&
+           !memmem(facts->command, sizeof facts->command, "--pty", strlen("--pty"));
+}
 
 static void add_record(struct survey *survey, const struct input *input,
                        const struct recording *recording)
@@ -21,13 +29,17 @@ static void add_record(struct survey *survey, const struct input *input,
         .host = string_format("%s", facts->host),
         .run = string_format("%s", facts->run),
         .launch = string_format("%s", facts->job),
+        .job = string_format("%s", facts->batch_job),
         .pid = facts->pid,
         .parent_pid = facts->parent_pid,
+        .launch_size = facts->launch_size,
         .start_unix_ns = facts->start_unix_ns,
         .length_ns = recording->end_ns - facts->start_ns,
         .checksum = recording->checksum,
         .rank = facts->rank,
         .is_wrapper = facts->ending == ENDING_EXEC || ranks_is_wrapper(facts->program),
+        .is_launcher = launch_is_launcher(facts->program),
+        .starts_ranks = starts_ranks(facts),
         .has_stuck_flop_counters = readings_show_stuck_flop_counters(recording),
     };
     list_each (log, recording->threads) {
@@ -43,6 +55,7 @@ static void free_record(struct surveyed_record *record)
     free(record->host);
     free(record->run);
     free(record->launch);
+    free(record->job);
 }
 
 static int by_start(const void *left, const void *right)
@@ -115,9 +128,33 @@ static void place_in_time(struct survey *survey)
     }
 }
 
+/* Earlier versions wrote an array's brackets as underscores. */
+static char without_brackets(char c)
+{
+    return c == '[' || c == ']' ? '_' : c;
+}
+
+/* As for the schedulers' own commands, the name may leave out the server or the array's index:
+ * 272[1], 272[].head and 272 all name 272[1].head. */
+static bool names_job(const char *name, const char *job)
+{
+    for (; *name; name++, job++) {
+        if (!strncmp(name, "[]", 2) && *job == '[')
+            job += strspn(job + 1, "0123456789");
+        else if (without_brackets(*name) != without_brackets(*job))
+            return false;
+    }
+    return !*job || strchr(".[_", *job);
+}
+
 bool survey_wants(const struct process_facts *facts, const char *only_run)
 {
-    return !only_run || !strcmp(only_run, facts->run) || !strcmp(only_run, facts->batch_job);
+    char job[JOB_NAME_BYTES];
+    if (!only_run || !strcmp(only_run, facts->run))
+        return true;
+    launch_name_job(only_run, job);
+    return facts->batch_job[0] && (names_job(job, facts->shown_job) ||
+                                   !strcmp(job, facts->batch_job) || !strcmp(only_run, facts->job));
 }
 
 struct surveyor {
@@ -144,13 +181,20 @@ static void read_input(void *context, size_t index, void *item)
     file->problem = input_read(&surveyor->inputs->files.at[index], &file->recording);
 }
 
+static bool may_be_wanted(const struct input *damaged, const char *only_run)
+{
+    struct process_facts facts;
+    return !only_run || !input_read_origin(damaged, &facts) || survey_wants(&facts, only_run);
+}
+
 static void survey_input(void *context, size_t index, void *item)
 {
     struct surveyor *surveyor = context;
     struct survey *survey = surveyor->survey;
     const struct input *input = &surveyor->inputs->files.at[index];
     struct read_file *file = item;
-    if (file->problem && surveyor->damaged++ < MAX_NAMED_DAMAGE)
+    if (file->problem && may_be_wanted(input, surveyor->only_run) &&
+        surveyor->damaged++ < MAX_NAMED_DAMAGE)
         findings_add(surveyor->findings, FINDING_DAMAGED_RECORD, "%s is left out: %s.", input->path,
                      file->problem);
     bool is_wanted = !file->problem && survey_wants(&file->recording.process, surveyor->only_run);
@@ -166,6 +210,13 @@ static void survey_input(void *context, size_t index, void *item)
     surveyor->progress(surveyor->context);
 }
 
+void survey_count_more_damage(size_t damaged, finding_list *findings)
+{
+    if (damaged > MAX_NAMED_DAMAGE)
+        findings_add(findings, FINDING_DAMAGED_RECORD, "%zu more damaged file%s left out.",
+                     damaged - MAX_NAMED_DAMAGE, damaged == MAX_NAMED_DAMAGE + 1 ? " is" : "s are");
+}
+
 void survey_take(struct survey *survey, const struct inputs *inputs, const char *only_run,
                  finding_list *findings, void (*progress)(void *), void *context)
 {
@@ -177,16 +228,18 @@ void survey_take(struct survey *survey, const struct inputs *inputs, const char 
               inputs_reader_count(inputs));
     survey->unexplained = child_ledger_balance(&surveyor.ledger);
     child_ledger_free(&surveyor.ledger);
-    if (surveyor.damaged > MAX_NAMED_DAMAGE)
-        findings_add(findings, FINDING_DAMAGED_RECORD, "%zu more damaged files are left out.",
-                     surveyor.damaged - MAX_NAMED_DAMAGE);
+    survey_count_more_damage(surveyor.damaged, findings);
     if (!survey->records.count)
         return;
     survey->flop_counters_are_stuck = surveyor.any_stuck && !surveyor.any_counted;
     drop_copies(survey);
+    launches_reunite(survey->records.at, survey->records.count);
     survey->hosts = count_distinct(survey, by_host);
     survey->runs = count_distinct(survey, by_run);
     survey->ranks = ranks_identify(survey->records.at, survey->records.count);
+    survey->missing_ranks =
+        launches_find_missing_ranks(survey->records.at, survey->records.count, findings);
+    host_clocks_align(survey->records.at, survey->records.count, findings);
     place_in_time(survey);
 }
 

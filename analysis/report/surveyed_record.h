@@ -6,12 +6,14 @@
 
 struct surveyed_record {
     const struct input *input;
-    char *host, *run, *launch;
-    uint32_t pid, parent_pid;
+    char *host, *run, *launch, *job; /* the last is empty outside a batch job */
+    uint32_t pid, parent_pid, launch_size;
     uint64_t start_unix_ns, length_ns, checksum;
+    int64_t clock_lead_ns; /* of its host over the report's clock; taken off start_unix_ns */
     double cpu_s;
     int rank;
-    bool is_wrapper, is_rank, has_stuck_flop_counters;
+    bool is_wrapper, is_launcher, is_rank, has_stuck_flop_counters;
+    bool starts_ranks; /* it is a launcher, and they should have records */
 };
 
 #endif

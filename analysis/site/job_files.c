@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { MAX_NAMED_DAMAGE = 100 };
-
 size_t job_file_directory_bytes(const struct job_file *file)
 {
     const char *slash = strrchr(file->input.path, '/');
@@ -22,11 +20,15 @@ static int by_directory(const void *left, const void *right)
                               : memcmp(a->input.path, b->input.path, a_bytes);
 }
 
+static int by_key(const struct job_file *a, const struct job_file *b)
+{
+    return strcmp(a->key ? a->key : "", b->key ? b->key : "");
+}
+
 static int by_key_then_path(const void *left, const void *right)
 {
     const struct job_file *a = left, *b = right;
-    int order = strcmp(a->key, b->key);
-    return order ? order : strverscmp(a->input.path, b->input.path);
+    return by_key(a, b) ? by_key(a, b) : strverscmp(a->input.path, b->input.path);
 }
 
 static char *key_of(const struct process_facts *facts)
@@ -35,71 +37,80 @@ static char *key_of(const struct process_facts *facts)
                                : string_format("run %s", facts->run);
 }
 
-static void add_file(job_file_list *files, struct site *site, const struct input *input,
-                     const char *only_run)
+static struct job_file examine(const struct input *input, const char *only_run)
 {
     struct recording recording;
-    const char *problem = input_read(input, &recording);
-    if (problem) {
-        *list_add(files) = (struct job_file){ *input, NULL };
-        if (site->unusable_files++ < MAX_NAMED_DAMAGE)
-            findings_add(&site->findings, FINDING_DAMAGED_RECORD, "%s is left out: %s.",
-                         input->path, problem);
-    } else if (survey_wants(&recording.process, only_run)) {
-        struct job_file *file = list_add(files);
-        *file = (struct job_file){ *input, key_of(&recording.process) };
-        file->input.verified_checksum = recording.checksum;
+    struct job_file file = { *input, .problem = input_read(input, &recording), .is_wanted = true };
+    if (!file.problem)
+        file.input.verified_checksum = recording.checksum;
+    if (!file.problem || input_read_origin(input, &recording.process)) {
+        file.key = key_of(&recording.process);
+        file.is_wanted = survey_wants(&recording.process, only_run);
     }
     recording_free(&recording);
+    return file;
 }
 
-/* NULL unless all the usable files have the same. */
-static const char *common_key(const struct job_file *file, const struct job_file *end)
+/* The files are those of one directory. If all that name a job name the same, the rest join it.
+ * An input with an error is a directory, and no job's file. */
+static void assign_nameless_files(struct job_file *first, const struct job_file *end)
 {
-    const char *key = NULL;
-    for (; file < end; file++) {
-        if (key && file->key && strcmp(key, file->key) != 0)
-            return NULL;
-        key = key ? key : file->key;
+    const struct job_file *named = NULL;
+    for (const struct job_file *file = first; file < end; file++) {
+        if (named && file->key && by_key(named, file))
+            return;
+        if (file->key && (!named || file->is_wanted))
+            named = file;
     }
-    return key;
-}
-
-/* One that joins no job is dropped. An input with an error is a directory, and no job's file. */
-static void assign_damaged_files(job_file_list *files)
-{
-    size_t kept = 0;
-    list_sort(files, by_directory);
-    for (size_t at = 0, end = 0; at < files->count;) {
-        while (end < files->count && !by_directory(&files->at[at], &files->at[end]))
-            end++;
-        for (const char *key = common_key(&files->at[at], &files->at[end]); at < end; at++) {
-            struct job_file file = files->at[at];
-            if (!file.key && key && !file.input.error)
-                file.key = string_format("%s", key);
-            if (file.key)
-                files->at[kept++] = file;
+    for (struct job_file *file = first; named && file < end; file++)
+        if (!file->key && !file->input.error) {
+            file->key = string_format("%s", named->key);
+            file->is_wanted = named->is_wanted;
         }
+}
+
+/* The files are those of one key. A job needs a usable one. */
+static void keep_wanted(job_file_list *kept, struct site *site, const struct job_file *first,
+                        const struct job_file *end)
+{
+    bool is_job = false;
+    for (const struct job_file *file = first; file < end; file++)
+        is_job |= file->is_wanted && !file->problem;
+    for (const struct job_file *file = first; file < end; file++) {
+        if (file->is_wanted && file->problem && site->unusable_files++ < MAX_NAMED_DAMAGE)
+            findings_add(&site->findings, FINDING_DAMAGED_RECORD, "%s is left out: %s.",
+                         file->input.path, file->problem);
+        if (file->is_wanted && is_job)
+            *list_add(kept) = *file;
+        else
+            free(file->key);
     }
-    files->count = kept;
 }
 
 job_file_list job_files_sort(struct site *site, const struct inputs *inputs, const char *only_run,
                              void (*progress)(size_t done, size_t total))
 {
-    job_file_list files = { 0 };
+    job_file_list files = { 0 }, kept = { 0 };
     for (size_t i = 0; i < inputs->files.count; i++) {
-        add_file(&files, site, &inputs->files.at[i], only_run);
+        *list_add(&files) = examine(&inputs->files.at[i], only_run);
         if (progress)
             progress(i + 1, 2 * inputs->files.count);
     }
-    if (site->unusable_files > MAX_NAMED_DAMAGE)
-        findings_add(&site->findings, FINDING_DAMAGED_RECORD,
-                     "%zu more damaged files are left out.",
-                     site->unusable_files - MAX_NAMED_DAMAGE);
-    assign_damaged_files(&files);
+    list_sort(&files, by_directory);
+    for (size_t first = 0, end = 0; first < files.count; first = end) {
+        while (end < files.count && !by_directory(&files.at[first], &files.at[end]))
+            end++;
+        assign_nameless_files(&files.at[first], &files.at[end]);
+    }
     list_sort(&files, by_key_then_path);
-    return files;
+    for (size_t first = 0, end = 0; first < files.count; first = end) {
+        while (end < files.count && !by_key(&files.at[first], &files.at[end]))
+            end++;
+        keep_wanted(&kept, site, &files.at[first], &files.at[end]);
+    }
+    survey_count_more_damage(site->unusable_files, &site->findings);
+    free(files.at);
+    return kept;
 }
 
 void job_files_free(job_file_list *files)

@@ -8,15 +8,17 @@
 struct job_file {
     struct input input; /* its path belongs to the inputs */
     /* Alike for the files of one job. Jobs of two users are two jobs, whatever their ids.
-     * A damaged file has NULL until it joins a job. */
+     * A file that does not say has NULL until it joins a job. */
     char *key;
+    const char *problem; /* why it cannot be used, or NULL */
+    bool is_wanted;
 };
 
 typedef LIST(struct job_file) job_file_list;
 
 /* Returns them in order of their keys, and names the unusable ones in the site. A damaged file
- * joins the job of its directory if there is only one, whose report then says that it is partial.
- * This is the first half of the progress, which may be NULL. */
+ * joins the job that its header names, or else the only one in its directory. That job's report
+ * then says that it is partial. This is the first half of the progress, which may be NULL. */
 job_file_list job_files_sort(struct site *site, const struct inputs *inputs, const char *only_run,
                              void (*progress)(size_t done, size_t total));
 

@@ -158,7 +158,7 @@ struct job job_row_of(struct report *report)
         .findings = take_findings(report),
     };
     if (!isnan(job.share_of_peak))
-        job.share_of_peak_bound = tally_flops_bound(&report->efficiency.row.tally);
+        job.share_of_peak_bound = efficiency_core_bound(&report->efficiency);
     list_each (process, report->processes) {
         list_add(&members)->process = process;
         job.uses_mpi |= process->rank >= 0 && !process->lacks_mpi;

@@ -42,6 +42,7 @@ bool job_is_too_short_to_judge(const struct job *job)
 bool job_lacks_records(const struct job *job)
 {
     return findings_have(job->findings, FINDING_DAMAGED_RECORD) ||
+           findings_have(job->findings, FINDING_MISSING_RANKS) ||
            findings_have(job->findings, FINDING_UNRECORDED_PROCESSES) ||
            findings_have(job->findings, FINDING_UNRECORDED_THREADS);
 }

@@ -151,6 +151,84 @@ static void a_rank_that_does_all_the_work_is_named(void **state)
     report_free(&report);
 }
 
+/* The command's words are split at spaces. */
+static void save_rank_of(const char *command, int rank, struct synthetic_work work, double mpi_s)
+{
+    struct synthetic record = begin_rank(rank);
+    struct record_header *header = record.header;
+    header->command_bytes =
+        (size_t)snprintf(header->command, sizeof header->command, "%s", command) + 1;
+    for (char *space = header->command; (space = strchr(space, ' '));)
+        *space++ = '\0';
+    snprintf(header->program, sizeof header->program, "%.63s", header->command);
+    work.ghz = 2.5;
+    synthetic_work(&record, work);
+    if (mpi_s > 0)
+        synthetic_work(&record, (struct synthetic_work){ .seconds = mpi_s,
+                                                         .ghz = 2.5,
+                                                         .code = CODE_SPIN,
+                                                         .sample_flags = SAMPLE_IN_MPI });
+    synthetic_save(&record, ".");
+}
+
+static struct synthetic_work computing(double seconds)
+{
+    return (struct synthetic_work){ .seconds = seconds, .code = CODE_SCALAR };
+}
+
+static struct synthetic_work writing(double seconds)
+{
+    return (struct synthetic_work){ .seconds = seconds, .code = CODE_OTHER };
+}
+
+static void assert_is_about(const char *command)
+{
+    struct report report = whole_report();
+    assert_string_equal(report_busiest_process(&report)->command, command);
+    assert_false(findings_have_verdict(report.findings));
+    report_free(&report);
+}
+
+static void a_server_neither_heads_the_report_nor_gets_the_work(void **state)
+{
+    static const char *const commands[][2] = {
+        { "model", "server" },
+        { "model/a.out", "server/a.out" },
+        { "python3 -m mpi4py model.py", "python3 -m mpi4py server.py" },
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        save_rank_of(commands[i][1], 0, writing(0.1), 5);
+        save_rank_of(commands[i][0], 1, computing(5), 0);
+        save_rank_of(commands[i][1], 2, writing(0.1), 5);
+        assert_is_about(commands[i][0]);
+    }
+}
+
+static void a_server_that_works_more_is_still_not_the_model(void **state)
+{
+    (void)state;
+    save_rank_of("server", 0, writing(5), 0.1);
+    save_rank_of("model", 1, computing(3), 2);
+    assert_is_about("model");
+}
+
+static void a_model_shares_work_only_among_its_own_ranks(void **state)
+{
+    (void)state;
+    save_rank_of("model east.in", 0, computing(5), 0);
+    save_rank_of("model west.in", 1, computing(1), 4);
+    save_rank_of("server", 2, writing(0.1), 4.9);
+    struct report idle = whole_report();
+    save_rank_of("server", 2, writing(4), 1);
+    struct report busy = whole_report();
+    assert_contains(finding_of(idle.findings, "imbalance"), "a mean of 3.00 s");
+    assert_contains(finding_of(idle.findings, "imbalance"), "save 2.00 s");
+    assert_contains(finding_of(busy.findings, "imbalance"), "save 1.00 s");
+    report_free(&idle);
+    report_free(&busy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +240,9 @@ int main(void)
         UNIT_TEST(communication_is_advised_on_and_its_code_is_not),
         UNIT_TEST(a_serial_phase_is_set_aside),
         UNIT_TEST(a_rank_that_does_all_the_work_is_named),
+        UNIT_TEST(a_server_neither_heads_the_report_nor_gets_the_work),
+        UNIT_TEST(a_server_that_works_more_is_still_not_the_model),
+        UNIT_TEST(a_model_shares_work_only_among_its_own_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MB = 1 << 20, USER = 60001 };
 
@@ -53,15 +54,20 @@ static void save(struct part part)
     synthetic_save(&record, part.job);
 }
 
-static struct site review(void)
+static struct site review_of(const char *only_run)
 {
     struct inputs inputs = { .is_site = true };
     struct site site;
     assert_int_equal(inputs_add(&inputs, "."), 0);
     inputs_finish(&inputs);
-    site_build(&site, &inputs, NULL, NULL);
+    site_build(&site, &inputs, only_run, NULL);
     inputs_free(&inputs);
     return site;
+}
+
+static struct site review(void)
+{
+    return review_of(NULL);
 }
 
 static const struct job *job_named(const struct site *site, const char *id)
@@ -231,6 +237,54 @@ static void a_damaged_file_marks_only_its_own_job(void **state)
     site_free(&site);
 }
 
+static void assert_damage(const char *job, bool lacks_records, size_t unusable_files)
+{
+    struct site site = review_of(job);
+    assert_int_equal(site.jobs.count, 1);
+    assert_int_equal(job_lacks_records(site.jobs.at), lacks_records);
+    assert_int_equal(site.unusable_files, unusable_files);
+    site_free(&site);
+}
+
+static void a_chosen_job_gets_no_other_jobs_damage(void **state)
+{
+    (void)state;
+    save((struct part){ .job = "1" });
+    save((struct part){ .job = "2", .process.pid = 200 });
+    write_file("2/empty.tacho", "", 0);
+    assert_damage("1", false, 0);
+    assert_damage("2", true, 1);
+    assert_int_equal(rename("1/node.100.tacho", "2/node.100.tacho"), 0);
+    assert_damage("1", false, 1);
+}
+
+static void a_damaged_file_goes_to_the_job_that_its_header_names(void **state)
+{
+    struct build_options options = build_defaults();
+    struct report report;
+    (void)state;
+    save((struct part){ .job = "1" });
+    save((struct part){ .job = "2", .process.pid = 200 });
+    assert_int_equal(truncate("2/node.200.tacho", RECORD_HEADER_BYTES), 0);
+    assert_int_equal(rename("2/node.200.tacho", "1/node.200.tacho"), 0);
+    assert_damage(NULL, false, 1);
+    assert_damage("1", false, 0);
+    save((struct part){ .job = "2", .process.pid = 201 });
+    assert_damage("2", true, 1);
+
+    options.only_run = "1";
+    assert_int_equal(try_report(&report, options), BUILT);
+    assert_null(finding_of(report.findings, "damaged-record"));
+    report_free(&report);
+}
+
+static void a_job_that_lacks_a_rank_lacks_records(void **state)
+{
+    (void)state;
+    save((struct part){ .job = "1", .process = { .is_rank = true, .rank = 1 } });
+    assert_damage(NULL, true, 0);
+}
+
 /* A killed process leaves no checksum, so some damage gets as far as the rows. */
 static void unnoticed_damage_leaves_the_other_job_whole(void **state)
 {
@@ -335,6 +389,9 @@ int main(void)
         UNIT_TEST(only_processes_that_ran_together_add_their_memory),
         UNIT_TEST(two_users_never_share_a_row),
         UNIT_TEST(a_damaged_file_marks_only_its_own_job),
+        UNIT_TEST(a_chosen_job_gets_no_other_jobs_damage),
+        UNIT_TEST(a_damaged_file_goes_to_the_job_that_its_header_names),
+        UNIT_TEST(a_job_that_lacks_a_rank_lacks_records),
         UNIT_TEST(unnoticed_damage_leaves_the_other_job_whole),
         UNIT_TEST(many_jobs_fit_a_screen_and_a_bounded_number_of_series),
         UNIT_TEST(labels_are_escaped_bounded_and_unique),
