@@ -25,18 +25,16 @@ PATH=$(dirname "$TACHO"):$PATH
     grep -q GHz tacho-f9Tq/report.txt
 }
 
-@test "tacho-job and the task prolog name an array's element as its scheduler does" {
-    local slurm=(SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=3) job
-    env "${slurm[@]}" "$JOB" true
+@test "tacho-job names an array's element as its scheduler's variable does" {
+    local job
+    SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=3 "$JOB" true
+    [ "$(jq -r '.processes[0].job' tacho-45/report.json)" = 42_3 ]
     PBS_JOBID='8[3].head' "$JOB" true
     LSB_JOBID=9 LSB_JOBINDEX=4 "$JOB" true
     JOB_ID=7 SGE_TASK_ID=2 "$JOB" true
-    for job in 42_3 '8[3].head' '9[4]' 7.2; do
+    for job in '8[3].head' '9[4]' 7.2; do
         [ "$(jq -r '.processes[0].job' "tacho-$job/report.json")" = "$job" ]
     done
-    sed "s|^library=.*|library=$LIBTACHO|" "$CONFIGURED/slurm-task-prolog" >prolog
-    run -0 env "${slurm[@]}" SLURM_SUBMIT_DIR=/a sh prolog
-    [ "${lines[1]}" = "export TACHO_OUTPUT=/a/tacho-42_3" ]
 }
 
 @test "tacho-job passes on SIGTERM, then collects and reports" {

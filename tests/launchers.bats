@@ -48,7 +48,7 @@ rank_commands_are() {
     is_seen_as 1 'tacho-8[3].head' '8[3].head.ns' 'PBS_JOBID=8[3].head' "${rank[@]}"
     is_seen_as 1 'tacho-9[4]' '9[4].ns' LSB_JOBID=9 LSB_JOBINDEX=4 "${rank[@]}"
     is_seen_as 1 tacho-7.2 7.2.ns JOB_ID=7 SGE_TASK_ID=2 "${rank[@]}"
-    is_seen_as 2 tacho-42_0 42_0.1 SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=0 \
+    is_seen_as 2 tacho-45 42_0.1 SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=0 \
         SLURM_STEP_ID=1 SLURM_PROCID=2 PMIX_RANK=2 PMIX_NAMESPACE=slurm.pmix.45.1
 }
 

@@ -214,8 +214,8 @@ static char *advise_on_other_time(const struct survey *survey, const struct repo
     char *text;
 
     if (asleep > mostly && !findings_have(report->findings, FINDING_CGROUP_THROTTLED))
-        text =
-            string_format("The program slept for at least %.0f%% of the run.", floor(100 * asleep));
+        text = string_format("The program slept for at least %.0f%% of the %s.",
+                             floor(100 * asleep), report_scope(report));
     else if (kernel - waiting > mostly)
         text = string_format("System calls and page faults took %.0f%% of the CPU time.",
                              percent(kernel));

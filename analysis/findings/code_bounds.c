@@ -119,7 +119,7 @@ static bool lacks_counts(const struct report *report)
 }
 
 /* Where the run's own count is missing too, another finding has said why. */
-static void explain_missing_counts(struct report *report, bool is_windowed)
+static void explain_missing_counts(struct report *report)
 {
     enum flops_source source = tally_flops_source(&report->total.tally);
     if (!lacks_counts(report))
@@ -130,14 +130,14 @@ static void explain_missing_counts(struct report *report, bool is_windowed)
     else if (report->total.tally.code_flops > 0 && !tally_misses_arithmetic(&report->total.tally))
         findings_add(&report->findings, FINDING_NO_FUNCTION_COUNTS,
                      "Functions' FLOPs, bytes and bounds are n/a: %s.",
-                     is_windowed ? "they are kept only for the whole run"
-                                 : "this record has none; profile again");
+                     report->is_windowed ? "they are kept only for the whole run"
+                                         : "this record has none; profile again");
 }
 
-void code_bounds_judge(struct report *report, bool is_windowed)
+void code_bounds_judge(struct report *report)
 {
     list_each (function, report->functions)
         function->bound = bound_of(function, report);
     rule_out_page_faults(report);
-    explain_missing_counts(report, is_windowed);
+    explain_missing_counts(report);
 }

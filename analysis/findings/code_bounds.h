@@ -11,6 +11,6 @@ double code_share_of_peak(const struct code_row *row, const struct efficiency *e
 bool code_is_in_libm(const struct hot_function *function);
 
 /* Sets the bound of every function, and says why where the hottest arithmetic has no counts. */
-void code_bounds_judge(struct report *report, bool is_windowed);
+void code_bounds_judge(struct report *report);
 
 #endif

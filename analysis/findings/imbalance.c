@@ -176,8 +176,8 @@ static void add_rank_verdict(struct report *report, struct imbalance found, cons
         string_append(&text, " on %s", process->host);
     append_work(&text, found, function);
     findings_add(&report->findings, FINDING_IMBALANCE,
-                 "%s. Sharing the work evenly would save %.2f s, %.0f%% of the run.", text,
-                 found.saving_s, 100 * found.saving_s / process->row.wall_s);
+                 "%s. Sharing the work evenly would save %.2f s, %.0f%% of the %s.", text,
+                 found.saving_s, 100 * found.saving_s / process->row.wall_s, report_scope(report));
     free(text);
 }
 
@@ -262,8 +262,9 @@ static void add_thread_verdict(struct report *report, const struct uneven_region
         string_append(&text, " of rank %d", process->rank);
     append_work(&text, found,
                 function && strcmp(function, regions->worst->display_name) != 0 ? function : NULL);
-    string_append(&text, ". Sharing the work evenly would save %.2f s, %.0f%% of the run",
-                  found.saving_s, 100 * found.saving_s / report->total.wall_s);
+    string_append(&text, ". Sharing the work evenly would save %.2f s, %.0f%% of the %s",
+                  found.saving_s, 100 * found.saving_s / report->total.wall_s,
+                  report_scope(report));
     if (regions->saving_s > found.saving_s)
         string_append(&text, ", and %.2f s in other regions", regions->saving_s - found.saving_s);
     findings_add(&report->findings, FINDING_IMBALANCE, "%s. Try schedule(dynamic).", text);

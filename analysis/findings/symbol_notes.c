@@ -223,7 +223,7 @@ static void explain_not_found(const struct symbol_notes *notes, struct wanted_sy
 }
 
 static void explain_symbol(const struct symbol_notes *notes, struct wanted_symbol *symbol,
-                           struct report *report, bool is_windowed)
+                           struct report *report)
 {
     char *label = name_search_label(&symbol->search);
     if (has_region(report, &symbol->search)) {
@@ -236,7 +236,7 @@ static void explain_symbol(const struct symbol_notes *notes, struct wanted_symbo
         findings_add(&report->findings, FINDING_SYMBOL_ALIAS,
                      "%s is the same code as %s, and is shown under that name.", label,
                      symbol->alias_of);
-    } else if (symbol->hooked && !is_windowed) {
+    } else if (symbol->hooked && !report->is_windowed) {
         explain_never_called(notes, symbol, label, report);
     } else if (!symbol->hooked && !symbol->refused) {
         explain_not_found(notes, symbol, label, report);
@@ -244,12 +244,12 @@ static void explain_symbol(const struct symbol_notes *notes, struct wanted_symbo
     free(label);
 }
 
-void symbol_notes_finish(struct symbol_notes *notes, struct report *report, bool is_windowed)
+void symbol_notes_finish(struct symbol_notes *notes, struct report *report)
 {
     list_sort(&notes->programs, likeliest_first);
     list_each (symbol, notes->symbols) {
         if (!notes->cannot_hook)
-            explain_symbol(notes, symbol, report, is_windowed);
+            explain_symbol(notes, symbol, report);
         name_search_end(&symbol->search);
         free(symbol->similar);
         free(symbol->alias_of);

@@ -18,6 +18,6 @@ void symbol_notes_add(struct symbol_notes *notes, const struct recording *record
                       struct report *report);
 
 /* Needs the report's regions. Frees what was gathered. */
-void symbol_notes_finish(struct symbol_notes *notes, struct report *report, bool is_windowed);
+void symbol_notes_finish(struct symbol_notes *notes, struct report *report);
 
 #endif

@@ -25,6 +25,13 @@ static bool has_settled(const struct thread_report *thread)
     return thread->row.tally.cpu_s >= settled_cpu_s;
 }
 
+/* Such a thread changes CPU as it wakes, and pinning it would not end the sleep. */
+static bool mostly_sleeps(const struct thread_report *thread)
+{
+    return thread->row.tally.cpu_s + or_zero(thread->wait_s) + or_zero(thread->stolen_s) <
+           mostly * thread->row.wall_s;
+}
+
 static struct busy_sums sum_busy_threads(const struct report *report)
 {
     struct busy_sums sums = { 0 };
@@ -33,7 +40,8 @@ static struct busy_sums sum_busy_threads(const struct report *report)
             sums.cpu_s += thread->row.tally.cpu_s;
             sums.wait_s += or_zero(thread->wait_s);
             sums.stolen_s += or_zero(thread->stolen_s);
-            sums.migrations += has_settled(thread) ? or_zero(thread->migrations) : 0;
+            sums.migrations +=
+                has_settled(thread) && !mostly_sleeps(thread) ? or_zero(thread->migrations) : 0;
         }
     return sums;
 }
@@ -89,9 +97,9 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
     double crowded_s = few_cpus_judge(report);
     if (process->throttled_s > much_lost * process->row.wall_s)
         findings_add(&report->findings, FINDING_CGROUP_THROTTLED,
-                     "Its cgroup was held to a CPU quota for %.2f s of a %.2f s run. Raise the "
+                     "Its cgroup was held to a CPU quota for %.2f s of a %.2f s %s. Raise the "
                      "CPU limit (cpu.max) of that group or one above it, or use fewer threads.",
-                     process->throttled_s, process->row.wall_s);
+                     process->throttled_s, process->row.wall_s, report_scope(report));
     if (waited_much(sums.wait_s, sums.cpu_s) && crowded_s <= mostly * sums.wait_s)
         findings_add(&report->findings, FINDING_RUN_QUEUE_WAIT,
                      "The threads waited %.2f s for a CPU, %.0f%% of the time that they were "
@@ -129,9 +137,9 @@ static void judge_serial(struct report *report)
     }
     if (busy > 1 && parallel_s > 0 && serial_s > mostly_serial * report->total.wall_s)
         findings_add(&report->findings, FINDING_MOSTLY_SERIAL,
-                     "Only one thread worked for %.0f%% of the run, so more cores cannot help "
+                     "Only one thread worked for %.0f%% of the %s, so more cores cannot help "
                      "much. Use a larger problem, or judge the node by its compute phases.",
-                     100 * serial_s / report->total.wall_s);
+                     100 * serial_s / report->total.wall_s, report_scope(report));
 }
 
 /* Without this, the lack of a verdict would read as a clean bill of health. */

@@ -33,6 +33,11 @@ const struct process_report *report_process_of(const struct report *report, size
     return &report->processes.at[report->threads.at[thread].process];
 }
 
+const char *report_scope(const struct report *report)
+{
+    return report->is_windowed ? "window" : "run";
+}
+
 const struct process_report *report_busiest_process(const struct report *report)
 {
     const struct process_report *busiest = report->processes.at;

@@ -165,6 +165,7 @@ struct listed_call {
 
 struct report {
     struct window window;
+    bool is_windowed; /* that leaves out a part of the run */
     struct row total;
     struct efficiency efficiency;
     LIST(struct process_report) processes; /* in order of their start */
@@ -205,6 +206,9 @@ struct thread_row report_phase_thread(const struct report *report, const struct 
 
 /* Those of all its members. The caller frees the list. */
 thread_rows report_phase_threads(const struct report *report, const struct phase_report *phase);
+
+/* "run" or "window". */
+const char *report_scope(const struct report *report);
 
 /* The process that used the most CPU time, other than a side rank. */
 const struct process_report *report_busiest_process(const struct report *report);

@@ -51,6 +51,12 @@ double waits_asleep_share(const struct report *report)
     return idle_s > 0 ? idle_s / alive_s : 0;
 }
 
+double waits_efficiency_covers(const struct report *report)
+{
+    return fmin(ratio(report->efficiency.row.wall_s, report->total.wall_s),
+                1 - waits_asleep_share(report));
+}
+
 double waits_kernel_share(const struct report *report)
 {
     double system_s = 0, cpu_s = 0;

@@ -19,6 +19,9 @@ struct mpi_summary waits_in_mpi(const struct report *report);
 /* Of the time in which the program had a process, the least share in which all threads slept. */
 double waits_asleep_share(const struct report *report);
 
+/* The share of the elapsed time that the share of peak speaks for: not other phases, nor sleep. */
+double waits_efficiency_covers(const struct report *report);
+
 /* The kernel's share of the sampled CPU time. 0 for a window, where it is not known. */
 double waits_kernel_share(const struct report *report);
 

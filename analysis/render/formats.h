@@ -8,8 +8,7 @@
 
 struct render_options {
     bool colour;
-    bool everything;  /* It is set by --all: nothing is folded away. */
-    bool is_windowed; /* --from or --to has left out a part of the run */
+    bool everything; /* It is set by --all: nothing is folded away. */
 };
 
 /* How many of `count` rows are shown where there is room for `most`. */

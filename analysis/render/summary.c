@@ -18,7 +18,7 @@ const struct process_report *summary_main_process(const struct report *report)
 char *summary_of_extent(const struct report *report, size_t host_columns)
 {
     char *host = string_fitted(report_busiest_process(report)->host, host_columns), *text = NULL;
-    if (report->window.start_s > 0)
+    if (report->is_windowed)
         string_append(&text, "%.2f to ", report->window.start_s);
     string_append(&text, "%.*f s on ", report->window.end_s < 0.1 ? 4 : 2, report->window.end_s);
     if (report->hosts > 1)
@@ -61,11 +61,9 @@ static void append_figure(char **text, double value, int decimals, const char *u
 
 static void append_rate_and_clock(char **text, const struct row *row)
 {
-    struct rate_scale scale = rate_scale_for(row_mflops(row));
-    char *digits = rate_digits(scale, row_mflops(row));
-    string_append(text, "%s%s %s at ", bound_words(tally_flops_bound(&row->tally)), digits,
-                  scale.unit);
-    free(digits);
+    char *rate = rate_words(row_mflops(row), tally_flops_bound(&row->tally));
+    string_append(text, "%s at ", rate);
+    free(rate);
     if (tally_loses_cycles(&row->tally))
         string_append(text, "%.3f GHz effective, %.3f unhalted", tally_effective_ghz(&row->tally),
                       tally_ghz(&row->tally));
@@ -73,7 +71,7 @@ static void append_rate_and_clock(char **text, const struct row *row)
         append_figure(text, tally_ghz(&row->tally), 3, "GHz");
 }
 
-static void append_share_of_peak(char **text, const struct efficiency *efficiency)
+static void append_share_of_peak(char **text, const struct efficiency *efficiency, double covers)
 {
     const char *bound = bound_words(efficiency_core_bound(efficiency));
     string_append(text, " A core did %s%.2f FLOPs a cycle", bound, efficiency->flops_per_cycle);
@@ -86,6 +84,8 @@ static void append_share_of_peak(char **text, const struct efficiency *efficienc
         string_append(text, "; no peak is known for its 16-bit arithmetic");
     if (isfinite(efficiency->share_of_nominal_peak))
         string_append(text, ", %.0f%% at nominal", 100 * efficiency->share_of_nominal_peak);
+    if (covers < 0.995)
+        string_append(text, ", for %.*f%% of the elapsed time", covers < 0.01, 100 * covers);
     if (efficiency->uses_add_pipes)
         string_append(text, "; its add pipes allow %.0f a cycle", efficiency->most_flops_per_cycle);
     string_append(text, "%s.", efficiency->exceeds_peak ? ", which is impossible" : "");
@@ -102,7 +102,7 @@ char *summary_of_answer(const struct report *report)
         string_append(&text, " (nominal %.3f GHz)", efficiency->nominal_ghz);
     string_append(&text, ".");
     if (efficiency->flops_per_cycle >= 0.005)
-        append_share_of_peak(&text, efficiency);
+        append_share_of_peak(&text, efficiency, waits_efficiency_covers(report));
     if (report->ranks > 1 && report->job.wall_s > 0) {
         string_append(&text,
                       " The job, while all ranks ran (%.2f-%.2f s): ", report->common.start_s,

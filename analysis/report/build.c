@@ -47,7 +47,6 @@ struct builder {
     const struct inputs *inputs;
     struct survey survey;
     size_t steps_done, steps;
-    bool is_windowed;
     struct window context; /* that the fine bins cover */
     struct tally *fine_bins;
     uint64_t *code_pages;
@@ -196,7 +195,7 @@ static void spread_over_time(struct builder *builder, const struct surveyed_reco
 {
     (void)record;
     list_each (thread, history->threads) {
-        if (builder->is_windowed)
+        if (builder->report->is_windowed)
             thread_history_spread(thread, builder->report->window, builder->report->bins,
                                   REPORT_BINS);
         thread_history_spread(thread, builder->context, builder->fine_bins, builder->fine_count);
@@ -223,7 +222,7 @@ static void find_phases(struct builder *builder)
     visit_records(builder, builder->context, spread_over_time);
     phases_find(report, builder->context, builder->fine_bins, builder->code_pages,
                 builder->fine_count, limit, queueing_factor(builder->queued_ns, builder->ran_ns));
-    for (size_t i = 0; !builder->is_windowed && i < builder->fine_count; i++)
+    for (size_t i = 0; !report->is_windowed && i < builder->fine_count; i++)
         tally_add(&report->bins[i * REPORT_BINS / builder->fine_count], &builder->fine_bins[i], 1);
     free(builder->fine_bins);
     free(builder->code_pages);
@@ -265,7 +264,7 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
     for (size_t i = 0; i < history->threads.count; i++)
         if (indices[i] != SIZE_MAX)
             add_thread_to_windows(builder, &history->threads.at[i], indices[i]);
-    regions_add(builder->regions, history, indices, builder->is_windowed ? &report->window : NULL);
+    regions_add(builder->regions, history, indices, report->is_windowed ? &report->window : NULL);
     if (builder->options->with_timeline)
         regions_list_calls(builder->regions, history, indices);
     if (builder->spots)
@@ -295,7 +294,7 @@ static void conclude(struct builder *builder)
     verdicts_on_lost_time(report);
     imbalance_explain_no_mpi(report);
     caveats_report(&builder->caveats, report);
-    code_bounds_judge(report, builder->is_windowed);
+    code_bounds_judge(report);
     report->advice = advice_for(report);
     unrecorded_processes_report(&builder->survey, &report->findings);
     if (!builder->options->is_brief)
@@ -306,7 +305,7 @@ static void conclude(struct builder *builder)
                      "Choose one with --run NAME, such as the latest: %s.",
                      builder->survey.runs,
                      builder->survey.records.at[builder->survey.records.count - 1].run);
-    if (builder->is_windowed && report->regions.count)
+    if (report->is_windowed && report->regions.count)
         findings_add(&report->findings, FINDING_WINDOW_REGIONS,
                      "In a window, regions hold only their longer calls: short ones are not "
                      "placed in time.");
@@ -351,19 +350,19 @@ static enum build_result build(struct builder *builder)
     if (!survey->records.count)
         return BUILD_NO_RECORDS;
     report->window = window_overlap(whole, builder->options->window);
-    builder->is_windowed = report->window.start_s > 0 || report->window.end_s < whole.end_s;
+    report->is_windowed = report->window.start_s > 0 || report->window.end_s < whole.end_s;
     report->total.wall_s = window_length(report->window);
     report->hosts = survey->hosts;
     report->ranks = survey->ranks;
     report->missing_ranks = survey->missing_ranks;
     report->common = window_overlap(survey->common, report->window);
     report->job.wall_s = window_length(report->common);
-    if (!builder->is_windowed || report->total.wall_s > 0) {
+    if (!report->is_windowed || report->total.wall_s > 0) {
         find_phases(builder);
         builder->regions = regions_create(report);
         if (!builder->options->is_brief)
             builder->spots =
-                hot_spots_create(report->window, builder->is_windowed,
+                hot_spots_create(report->window, report->is_windowed,
                                  fmax(ratio((double)survey->ranks, (double)survey->hosts), 1));
         visit_records(builder, report->window, fill_rows);
         regions_finish(builder->regions);
@@ -372,11 +371,11 @@ static enum build_result build(struct builder *builder)
             hot_functions_list(builder->spots, builder->options->everything, report);
             hot_spots_free(builder->spots);
         }
-        symbol_notes_finish(&builder->symbol_notes, report, builder->is_windowed);
+        symbol_notes_finish(&builder->symbol_notes, report);
     }
     if (!report->processes.count) {
         report->window = whole;
-        return builder->is_windowed ? BUILD_EMPTY_WINDOW : BUILD_NO_RECORDS;
+        return report->is_windowed ? BUILD_EMPTY_WINDOW : BUILD_NO_RECORDS;
     }
     conclude(builder);
     if (builder->options->with_timeline)

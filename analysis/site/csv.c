@@ -64,12 +64,13 @@ void render_site_csv(const struct site *site, const struct render_options *optio
     fputs("scope,job,user,command,directory,start_unix_s,exit_status,complete,lacks_records,hosts,"
           "ranks,wall_s,cpu_s,used_cpus,allowed_cpus,allowed_cpus_source,unused_cpu_s,"
           "max_rss_bytes,max_rss_bound,ghz,ghz_source,gflops,flops_source,flops_bound,"
-          "share_of_peak,share_of_peak_bound,mpi_share,verdicts,not_measured\n",
+          "share_of_peak,share_of_peak_bound,mpi_share,verdicts,not_measured,peak_covers\n",
           out);
     list_each (job, site->jobs) {
         put_identity(job, out);
         put_figures(job, out);
         put_words(job, out);
+        csv_put_number(job->peak_covers, 4, out);
         fputc('\n', out);
     }
 }

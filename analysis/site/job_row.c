@@ -153,6 +153,7 @@ struct job job_row_of(struct report *report)
         .ranks = report->ranks,
         .row = report->total,
         .share_of_peak = report->efficiency.exceeds_peak ? NAN : report->efficiency.share_of_peak,
+        .peak_covers = waits_efficiency_covers(report),
         .mpi_share = waits_in_mpi(report).share,
         .is_old = !first->user,
         .findings = take_findings(report),

@@ -81,6 +81,14 @@ static char *gflops_cell(const struct job *job)
     return figure_cell(gflops, gflops < 10 ? 2 : gflops < 100, job_flops_bound(job));
 }
 
+static char *peak_cell(const struct job *job)
+{
+    char *text = figure_cell(100 * job->share_of_peak, 0, job->share_of_peak_bound);
+    if (job_peak_is_brief(job))
+        string_append(&text, "*");
+    return text;
+}
+
 static char *verdicts_cell(const struct job *job, bool is_whole)
 {
     struct verdict_codes codes = job_verdicts(job);
@@ -113,7 +121,7 @@ static struct line line_of(const struct job *job)
         [MEM] = memory_cell(job),
         [GHZ] = figure_cell(tally_ghz(&job->row.tally), 2, BOUND_NONE),
         [GFLOPS] = gflops_cell(job),
-        [PEAK] = figure_cell(100 * job->share_of_peak, 0, job->share_of_peak_bound),
+        [PEAK] = peak_cell(job),
         [MPI] =
             job->uses_mpi ? figure_cell(100 * job->mpi_share, 0, BOUND_NONE) : string_format("-"),
         [VERDICTS] = verdicts_cell(job, true),

@@ -46,6 +46,7 @@ static json_t *json_of_job(const struct job *job)
                   flops_bound_names[job->share_of_peak_bound], "mpi_share",
                   json_figure(job->mpi_share), "verdicts", json_of_verdicts(job), "not_measured",
                   json_of_gaps(job), "findings", json_of_findings(job->findings)));
+    json_object_set_new(object, "peak_covers", json_figure(job->peak_covers));
     json_object_set_new(object, "flops_bound", json_name(flops_bound_names[job_flops_bound(job)]));
     return object;
 }

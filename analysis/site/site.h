@@ -21,7 +21,7 @@ struct job {
     char *allowed_cpus_source; /* a variable's name or "affinity"; NULL if unknown */
     double max_rss_bytes;
     bool lacks_some_rss;
-    double share_of_peak;
+    double share_of_peak, peak_covers; /* the second is of the elapsed time */
     enum flops_bound share_of_peak_bound;
     double mpi_share;
     bool uses_mpi; /* a rank had loaded MPI, or may have */
@@ -59,6 +59,12 @@ double job_used_cpus(const struct job *job);
 
 /* The time of its allowed CPUs in which they did no work: they were idle, or spun. */
 double job_unused_cpu_s(const struct job *job);
+
+/* Whether it has a share of peak that speaks for under half of its elapsed time. */
+static inline bool job_peak_is_brief(const struct job *job)
+{
+    return job->share_of_peak >= 0 && job->peak_covers < 0.5;
+}
 
 bool job_went_wrong(const struct job *job);
 bool job_is_too_short_to_judge(const struct job *job);

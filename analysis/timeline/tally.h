@@ -92,8 +92,8 @@ struct tally {
     unsigned short widest_bits;
     bool may_overcount;     /* its source counts some operations more than once, or too wide */
     bool counts_idle_lanes; /* that is why */
-    bool lacks_events;      /* some FLOP events were not counted, and samples cannot tell which */
-    bool has_mpi;           /* its process had loaded MPI */
+    bool lacks_events; /* some FLOP events or ranks are missing, and samples cannot tell how much */
+    bool has_mpi;      /* its process had loaded MPI */
 };
 
 struct row {

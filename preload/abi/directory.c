@@ -115,7 +115,7 @@ int directory_prepare(const char *asked, const struct launch *launch, const char
                       unsigned record_mode, char path[DIRECTORY_BYTES])
 {
     bool absolute = asked && asked[0] == '/';
-    const char *name = asked ? asked : launch->job[0] ? launch->shown_job : run;
+    const char *name = asked ? asked : launch->job[0] ? launch->job : run;
 
     path[0] = '\0';
     if (!absolute && !getcwd(path, DIRECTORY_BYTES))

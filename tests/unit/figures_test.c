@@ -1,5 +1,6 @@
 /* Every figure in the table must reach each place that it names, with its value. */
 #include "model/figures.h"
+#include "render/summary.h"
 #include "unit.h"
 
 #include <jansson.h>
@@ -233,9 +234,26 @@ static void strays_do_not_read_as_a_rate(void **state)
     struct report report = save_and_report(&record);
     char *table = rendered(&report, "table");
     assert_near(tally_flops(&report.total.tally), 100, 1e-9);
+    assert_contains(table, "Overall: under 1 MFLOPS at");
     assert_contains(table, " <1 ");
     assert_null(strstr(table, "\nMFLOPS "));
     free(table);
+    report_free(&report);
+}
+
+static void a_share_of_peak_says_how_much_of_the_run_it_covers(void **state)
+{
+    struct synthetic record =
+        synthetic_begin((struct synthetic_process){ .flops = FLOPS_COUNTERS });
+    (void)state;
+    synthetic_thread(&record, "worker", 0, 0);
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 3, .ghz = 3 });
+    synthetic_work(&record, (struct synthetic_work){
+                                .seconds = 1, .ghz = 3, .gflops = 6, .code = CODE_VECTOR });
+    struct report report = save_and_report(&record);
+    char *answer = summary_of_answer(&report);
+    assert_contains(answer, ", for 25% of the elapsed time.");
+    free(answer);
     report_free(&report);
 }
 
@@ -290,6 +308,7 @@ int main(void)
         UNIT_TEST(a_partial_count_reads_at_least),
         UNIT_TEST(an_upper_bound_reads_at_most),
         UNIT_TEST(strays_do_not_read_as_a_rate),
+        UNIT_TEST(a_share_of_peak_says_how_much_of_the_run_it_covers),
         UNIT_TEST(figures_reach_the_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

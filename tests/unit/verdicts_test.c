@@ -582,6 +582,18 @@ static void migrating(void **state)
     assert_verdicts("migrating ", "400 times, 50 times a second");
 }
 
+static void a_thread_that_mostly_sleeps_is_not_migrating(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    (void)state;
+    synthetic_thread(&record, "reader", 0, 0);
+    synthetic_work(&record, HEALTHY_BUT(migrations_per_s, 50));
+    synthetic_sleep(&record, 20);
+    struct report report = save_and_report(&record);
+    assert_null(finding_of(report.findings, "migrating"));
+    report_free(&report);
+}
+
 static void mostly_spinning(void **state)
 {
     struct synthetic record = synthetic_begin(haswell);
@@ -646,6 +658,7 @@ int main(void)
         UNIT_TEST(steal),
         UNIT_TEST(shared_core),
         UNIT_TEST(migrating),
+        UNIT_TEST(a_thread_that_mostly_sleeps_is_not_migrating),
         UNIT_TEST(mostly_spinning),
         UNIT_TEST(mostly_serial),
         UNIT_TEST(threads_that_take_turns_are_not_serial),

@@ -165,8 +165,6 @@ static int report_merged(struct request *request)
         roofline_add(&report, roofline);
     else
         roofline_free(&roofline);
-    request->render.is_windowed =
-        report.window.start_s > 0 || report.window.end_s == request->build.window.end_s;
     if (!status)
         request->format->render(&report, &request->render, stdout);
     report_free(&report);

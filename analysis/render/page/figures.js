@@ -93,8 +93,15 @@ function boundSign(bound) {
     return { lower: ">=", upper: "<=", estimate: "~" }[String(bound)] ?? "";
 }
 
+/** @param {Figure} mflops @param {unknown} bound @returns {boolean} as in the terminal */
+function couldBeStrays(mflops, bound) {
+    return mflops !== null && mflops > 0 && mflops < 1 && bound !== "lower";
+}
+
 /** @param {Figure} mflops @param {unknown} bound */
 function boundedRate(mflops, bound) {
+    if (couldBeStrays(mflops, bound))
+        return "under 1 MFLOPS";
     return mflops === null ? "FLOP rate n/a" : boundWords(bound) + asRate(mflops);
 }
 

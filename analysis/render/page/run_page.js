@@ -25,8 +25,8 @@ function afterVerdicts(page) {
 }
 
 /** @param {RunPage} page @returns {[string, string][]} */
-function headlineFigures({ scope, loses_cycles: losesCycles, report: { efficiency: use } }) {
-    const when =
+function headlineFigures({ scope, loses_cycles: losesCycles, report }) {
+    const use = report.efficiency, when =
         use.compute_phases ? "while computing" : scope === "window" ? "in the window" : "overall";
     const { unit, size } = rateScale(use.mflops);
     /** @param {Format} format @param {Figure} value */
@@ -36,19 +36,21 @@ function headlineFigures({ scope, loses_cycles: losesCycles, report: { efficienc
     const figures = [
         [`${losesCycles ? "Effective GHz" : "GHz"} ${when}`,
          asThousandths(losesCycles ? use.effective_ghz : use.ghz)],
-        [`${unit} ${when}`, bounded(rateFormat(size), use.mflops)],
+        [`${unit} ${when}`, couldBeStrays(use.mflops, use.flops_bound)
+            ? "under 1" : bounded(rateFormat(size), use.mflops)],
     ];
     if (use.flops_bound !== "lower")
         figures.push(["FLOPs a cycle, per core", bounded(asRatio, use.flops_per_cycle)],
                      ["Of peak at this clock", bounded(asPercent, use.share_of_peak)],
                      ["Of peak at nominal", bounded(asPercent, use.share_of_nominal_peak)]);
+    if (use.compute_phases)
+        figures.push([`Of the ${scope} in compute phases`, asPercent(use.wall_s / report.total.wall_s)]);
     return figures;
 }
 
 /** @param {RunPage} page */
-function extentOf({ scope, extent, timeline }) {
-    return scope === "run" ? extent
-        : `A window of the run: ${timeline.start_s ? "" : "the first "}${extent}`;
+function extentOf({ scope, extent }) {
+    return scope === "run" ? extent : `A window of the run: ${extent}`;
 }
 
 /** @param {RunPage} page */
