@@ -81,7 +81,7 @@ load common
 @test "the kernels that prove the counters and find the peaks do the FLOPs that they claim" {
     local analysis=$BATS_TEST_DIRNAME/../analysis kinds=6
     [[ $HOSTTYPE == x86_64 ]] || skip "code is counted only on x86-64"
-    fixture proof_loop -I "$analysis" "$analysis"/check/{proof_,}kernels.c
+    fixture proof_loop -I "$analysis" -I "$analysis/../preload" "$analysis"/check/{proof_,}kernels.c
     profile --flops code -i 1 -- ./proof_loop
     grep -qw avx /proc/cpuinfo && kinds=9
     grep -qw avx512f /proc/cpuinfo && kinds=12

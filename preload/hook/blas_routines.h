@@ -21,13 +21,13 @@ struct blas_routine {
     uint8_t arguments;
     uint8_t m, n, k, side;
     uint8_t alpha, beta;
-    bool has_real_alpha, has_real_beta;                   /* in the complex types too */
-    uint64_t (*result_elements)(struct blas_shape shape); /* that beta scales */
-    bool takes_three_products;                            /* for a complex one, in place of four */
+    bool has_real_alpha, has_real_beta; /* in the complex types too */
+    bool takes_three_products;          /* for a complex one, in place of four */
     uint8_t matrix;        /* LAPACK only: the one it writes; its leading dimension follows it */
     bool matrix_is_n_by_k; /* else m by n */
     uint8_t workspace;     /* a size of -1 asks only how much is needed */
     bool may_stop_early;   /* its last argument then says that the work was not done */
+    uint64_t (*result_elements)(struct blas_shape shape); /* that beta scales */
 };
 
 struct blas_name {

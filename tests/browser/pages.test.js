@@ -302,7 +302,7 @@ function timelineTests() {
     });
 
     onPageOnce("window", "a report of a window never passes for the whole run", async (tab) => {
-        assert.match(await tab.read('text("#extent")[0]'), /^A window .* first 0\.30 s/);
+        assert.match(await tab.read('text("#extent")[0]'), /^A window .* 0\.00 to 0\.30 s/);
         assert.equal(await tab.read('text("#headline dt")[0]'), "GHz in the window");
         await tab.drag("#ghz-chart .area", 0.2, 0.6);
         assert.match(await tab.read('text("#stretch")[0]'), /^Whole window.*the whole window\./);

@@ -147,10 +147,10 @@ static void no_instruction_is_misjudged_by_its_name(void **state)
 }
 
 /* Each block ends in a branch that is no part of its body. None of them runs. */
-#define BLOCK(name, before, from_sample)                                                           \
-    extern const char name[], name##_sample[], name##_end[];                                       \
-    __asm__(".pushsection .rodata\n" #name ":" before "\n" #name "_sample:" from_sample "\n" #name \
-            "_end: .popsection")
+#define BLOCK(name, before, from_sample)                                                      \
+    extern const char name##_start[], name##_sample[], name##_end[];                          \
+    __asm__(".pushsection .rodata\n" #name "_start:" before "\n" #name "_sample:" from_sample \
+            "\n" #name "_end: .popsection")
 
 BLOCK(steady, "vfmadd231pd %zmm1, %zmm2, %zmm0{%k1}\n vaddpd %zmm1, %zmm2, %zmm3",
       "vaddps %ymm1, %ymm2, %ymm4{%k2}{z}\n vaddsd %xmm1, %xmm2, %xmm5{%k2}");
@@ -181,7 +181,7 @@ static struct active_work work_of(const char *start, const char *sample, const c
     return active_work_of(&block, (uintptr_t)sample, &state, ALL_ARITHMETIC);
 }
 
-#define WORK_OF(name, loops) work_of(name, name##_sample, name##_end, loops)
+#define WORK_OF(name, loops) work_of(name##_start, name##_sample, name##_end, loops)
 
 static void masked_operations_count_their_active_lanes(void **state)
 {

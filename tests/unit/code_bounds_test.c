@@ -67,7 +67,7 @@ static enum code_bound bound_in(const char *module, struct code_row row, double 
         .functions = { .at = &function, .count = 1 },
         .libraries = { .at = &library, .count = 1 },
     };
-    code_bounds_judge(&report, false);
+    code_bounds_judge(&report);
     findings_free(&report.findings);
     return function.bound;
 }

@@ -291,12 +291,11 @@ static void an_unfinished_call_has_its_time_and_the_rate_of_earlier_ones(void **
     (void)state;
     for (int is_crowded = 0; is_crowded <= 1; is_crowded++) {
         struct report report = killed_in_second_call(1, 1e12, is_crowded ? 0.5 : 0);
-        const struct row *rows[] = { &report.total, &report.efficiency.row,
-                                     &report.regions.at[0].row };
-        assert_near(rows[2]->wall_s, is_crowded ? 7 : 4, rounding);
+        const struct row rows[] = { report.total, report.efficiency.row, report.regions.at[0].row };
+        assert_near(rows[2].wall_s, is_crowded ? 7 : 4, rounding);
         for (size_t i = 0; i < COUNT_OF(rows); i++) {
-            assert_near(tally_flops(&rows[i]->tally), 1.2e11, 0.01);
-            assert_string_equal(tally_flops_bound_name(&rows[i]->tally), "estimate");
+            assert_near(tally_flops(&rows[i].tally), 1.2e11, 0.01);
+            assert_string_equal(tally_flops_bound_name(&rows[i].tally), "estimate");
         }
         assert_null(tally_flops_bound_name(&report.phases.at[0].row.tally));
         assert_contains(finding_of(report.findings, "flops-estimate"), "75% of the FLOPs");

@@ -550,7 +550,7 @@ static void a_window_gets_its_share_of_the_throttling(void **state)
     save_run(process, healthy);
     struct report much = report_of_window(1, 1.5);
     assert_null(finding_of(slightly.findings, "cgroup-throttled"));
-    assert_contains(finding_of(much.findings, "cgroup-throttled"), "0.20 s of a 0.50 s run");
+    assert_contains(finding_of(much.findings, "cgroup-throttled"), "0.20 s of a 0.50 s window");
     report_free(&slightly);
     report_free(&much);
 }

@@ -35,6 +35,7 @@ interface FigureColumn {
 
 /** Only the figures that the script names are listed. Tables find the rest by a column's key. */
 interface Row {
+    wall_s: number;
     cpu_s: Figure;
     ghz: Figure;
     effective_ghz: Figure;
@@ -44,7 +45,6 @@ interface Row {
 }
 
 interface Span extends Row {
-    wall_s: number;
     slowest_ghz: Figure;
     threads: PackedRows;
 }

@@ -26,7 +26,8 @@ function afterVerdicts(page) {
 
 /** @param {RunPage} page @returns {[string, string][]} */
 function headlineFigures({ scope, loses_cycles: losesCycles, report }) {
-    const use = report.efficiency, when =
+    const use = report.efficiency;
+    const when =
         use.compute_phases ? "while computing" : scope === "window" ? "in the window" : "overall";
     const { unit, size } = rateScale(use.mflops);
     /** @param {Format} format @param {Figure} value */
@@ -43,8 +44,9 @@ function headlineFigures({ scope, loses_cycles: losesCycles, report }) {
         figures.push(["FLOPs a cycle, per core", bounded(asRatio, use.flops_per_cycle)],
                      ["Of peak at this clock", bounded(asPercent, use.share_of_peak)],
                      ["Of peak at nominal", bounded(asPercent, use.share_of_nominal_peak)]);
-    if (use.compute_phases)
-        figures.push([`Of the ${scope} in compute phases`, asPercent(use.wall_s / report.total.wall_s)]);
+    if (use.compute_phases && use.share_of_peak !== null)
+        figures.push([`Of the ${scope} in compute phases`,
+                      asPercent(use.wall_s / report.total.wall_s)]);
     return figures;
 }
 
