@@ -70,6 +70,19 @@ setup_file() {
     holds '.total.flops_bound != null, found("flops-upper-bound")'
 }
 
+@test "bf16, half precision and AMX tiles are counted, by precision" {
+    local row feature kind precision turns
+    grep -qw avx512_bf16 /proc/cpuinfo || skip "this CPU has no 16-bit arithmetic"
+    fixture short_floats
+    for row in 'avx512_bf16 bf16 bf16 2e8' 'avx512_fp16 half half 2e8' 'amx_bf16 tiles bf16 3e7'; do
+        read -r feature kind precision turns <<<"$row"
+        grep -qw "$feature" /proc/cpuinfo || continue
+        profile --flops code -- ./short_floats "$kind" "$(printf %.0f "$turns")"
+        holds '(.total.flops | near($truth; 0.1)), .functions[0].precision == $precision,
+               .efficiency.share_of_peak == null' --argjson truth "$(<out)" --arg precision "$precision"
+    done
+}
+
 @test "the sample that finds a loop is a gap in the count, wherever in the loop it falls" {
     fixture x87_loop
     for _ in 1 2 3 4 5 6; do
