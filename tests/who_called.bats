@@ -65,7 +65,7 @@ is_own_time() {
 }
 
 @test "MPI that is loaded later is known, with the libraries that came with it" {
-    profile -- /usr/bin/python3 -c 'import ctypes; ctypes.CDLL("libvendor.so").MPI_Wait(); ctypes.CDLL("libsharp.so").shared_work()'
+    profile -- /usr/bin/python3 -c 'import ctypes; ctypes.CDLL("libvendor.so").MPI_Probe(); ctypes.CDLL("libsharp.so").shared_work()'
     holds '.total | .cpu_s > 0.19, (.mpi_s | near(0.1; 0.3))'
 }
 

@@ -20,7 +20,7 @@ static bool never_spins(void)
         skip("no right to SCHED_FIFO");
     worker_start(runs_many_blocks, WARM_MS);
     await_patch_of(many_blocks);
-    for (; worker_is_busy(); usleep(50))
+    for (; worker_is_busy(); nap())
         is_right &= runs_many_blocks();
     return worker_join() && is_right;
 }

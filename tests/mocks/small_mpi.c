@@ -18,7 +18,7 @@ void MPI_Init_thread(void)
     run_in_thread(shared_work);
 }
 
-void MPI_Wait(void)
+void MPI_Probe(void)
 {
     result = transport_work(NULL);
 }

@@ -13,7 +13,7 @@ work_fn shared_work, transport_work;
 void MPI_Send(void);              /* calls shared_work */
 void MPI_Recv(void);              /* ends by jumping to it */
 void MPI_Init_thread(void);       /* runs it in a thread */
-void MPI_Wait(void);              /* calls transport_work */
+void MPI_Probe(void);             /* calls transport_work */
 void MPI_Bcast(const char *path); /* loads a plug-in, and calls it */
 void MPI_Reduce(work_fn *operation);
 

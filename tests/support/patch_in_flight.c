@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-enum { BLOCKS = 2000 };
+enum { BLOCKS = 2000, SHORTEST_NAP_US = 10 };
 
 static struct {
     pthread_t thread;
@@ -50,9 +50,20 @@ bool worker_join(void)
     return join_thread(worker.thread);
 }
 
+/* A VM can take 30 us to set a timer and switch threads. A shorter nap is over before it begins,
+ * and a real-time thread that repeats it starves the worker; a much longer one misses the patch.
+ * So a nap lasts as long as the last one cost. */
+void nap(void)
+{
+    static __thread long long cost_us;
+    long long start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    usleep(cost_us > SHORTEST_NAP_US ? cost_us : SHORTEST_NAP_US);
+    cost_us = (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) / 1000;
+}
+
 void await_patch_of(generated_fn *function)
 {
     const volatile uint64_t *first = (uint64_t *)CODE_OF(function);
     for (uint64_t before = *first; *first == before && worker.is_busy;)
-        usleep(10);
+        nap();
 }

@@ -17,6 +17,9 @@ bool worker_is_busy(void);
 /* Returns whether the work was always right. */
 bool worker_join(void);
 
+/* Sleeps briefly, but long enough for the worker to get the CPU. */
+void nap(void);
+
 /* Naps until the function's first bytes change, or the worker is done. */
 void await_patch_of(generated_fn *function);
 
