@@ -48,7 +48,7 @@ rank_commands_are() {
     is_seen_as 1 'tacho-8[3].head' '8[3].head.ns' 'PBS_JOBID=8[3].head' "${rank[@]}"
     is_seen_as 1 'tacho-9[4]' '9[4].ns' LSB_JOBID=9 LSB_JOBINDEX=4 "${rank[@]}"
     is_seen_as 1 tacho-7.2 7.2.ns JOB_ID=7 SGE_TASK_ID=2 "${rank[@]}"
-    is_seen_as 2 tacho-45 42_0.1 SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=0 \
+    is_seen_as 2 tacho-45 45.1 SLURM_JOB_ID=45 SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=0 \
         SLURM_STEP_ID=1 SLURM_PROCID=2 PMIX_RANK=2 PMIX_NAMESPACE=slurm.pmix.45.1
 }
 
@@ -81,6 +81,18 @@ chooses() {
     PBS_JOBID=$long "$TACHO" run -q -o records -- true
     report --run "$long"
     holds '[.processes[].job[:5]] == ["5[1]."]'
+}
+
+@test "a job that inherits the name of a Slurm array's element is still a job of its own" {
+    local id
+    for id in 99 100; do
+        SLURM_JOB_ID=$id SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=3 SLURM_STEP_ID=0 SLURM_PROCID=0 \
+            "$TACHO" run -o records -- true
+    done
+    report
+    holds 'found("mixed-runs"), ([.processes[].run] == ["99.0", "100.0"])'
+    report --by job
+    holds '([.jobs[].job] | sort) == ["100", "42_3"]'
 }
 
 # lacks RANKS VARIABLE=VALUE...: of a launch that has only the one rank.

@@ -147,6 +147,16 @@ static bool names_job(const char *name, const char *job)
     return !*job || strchr(".[_", *job);
 }
 
+/* Slurm shows the step 45.0 of an array's element as 42_3.0. */
+static bool names_step(const char *name, const struct process_facts *facts)
+{
+    char *shown = string_format("%s%s", facts->shown_job,
+                                facts->job + strnlen(facts->job, strlen(facts->batch_job)));
+    bool matches = !strcmp(name, facts->job) || !strcmp(name, shown);
+    free(shown);
+    return matches;
+}
+
 bool survey_wants(const struct process_facts *facts, const char *only_run)
 {
     char job[JOB_NAME_BYTES];
@@ -154,7 +164,7 @@ bool survey_wants(const struct process_facts *facts, const char *only_run)
         return true;
     launch_name_job(only_run, job);
     return facts->batch_job[0] && (names_job(job, facts->shown_job) ||
-                                   !strcmp(job, facts->batch_job) || !strcmp(only_run, facts->job));
+                                   !strcmp(job, facts->batch_job) || names_step(only_run, facts));
 }
 
 struct surveyor {

@@ -59,6 +59,7 @@ static void add_job(struct site *site, const struct job_file *first, const struc
     if (report_build(&report, &inputs, options) == BUILT) {
         struct job *job = list_add(&site->jobs);
         *job = job_row_of(&report);
+        job->own_id = string_from_bytes(job_file_id(first));
         job->directory = directory_of(first);
         add_to_hosts(site, &report);
     } else {
@@ -70,6 +71,29 @@ static void add_job(struct site *site, const struct job_file *first, const struc
     }
     report_free(&report);
     free(inputs.files.at);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    const struct job *a = left, *b = right;
+    int order = strcmp(a->id, b->id);
+    return order ? order : strverscmp(a->own_id, b->own_id);
+}
+
+/* Of the jobs that bear an array element's name, the first is that element. It submitted the rest.
+ */
+static void rename_submitted_jobs(struct site *site)
+{
+    const struct job *element = NULL;
+    list_sort(&site->jobs, by_id);
+    list_each (job, site->jobs) {
+        if (!element || strcmp(job->id, element->id) != 0) {
+            element = job;
+        } else if (strcmp(job->own_id, element->own_id) != 0) {
+            free(job->id);
+            job->id = string_format("%s", job->own_id);
+        }
+    }
 }
 
 static int gravity_of(const struct job *job)
@@ -109,5 +133,6 @@ void site_build(struct site *site, const struct inputs *inputs, const char *only
     }
     function_finder_free(&finder);
     job_files_free(&files);
+    rename_submitted_jobs(site);
     list_sort(&site->jobs, worst_first);
 }

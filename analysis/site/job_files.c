@@ -37,6 +37,11 @@ static char *key_of(const struct process_facts *facts)
                                : string_format("run %s", facts->run);
 }
 
+const char *job_file_id(const struct job_file *file)
+{
+    return strrchr(file->key, ' ') + 1;
+}
+
 static struct job_file examine(const struct input *input, const char *only_run)
 {
     struct recording recording;

@@ -69,6 +69,7 @@ void site_free(struct site *site)
 {
     list_each (job, site->jobs) {
         free(job->id);
+        free(job->own_id);
         free(job->program);
         free(job->command);
         free(job->user);

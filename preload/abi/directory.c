@@ -21,7 +21,7 @@ void run_name(const struct launch *launch, char name[RUN_NAME_BYTES])
     /* An older glibc's clock_gettime crashes until that library has been initialised. */
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
     if (launch->step[0])
-        snprintf(name, RUN_NAME_BYTES, "%s", launch->shown_step);
+        snprintf(name, RUN_NAME_BYTES, "%s", launch->step);
     else
         snprintf(name, RUN_NAME_BYTES, "%lld-%d", (long long)now.tv_sec, (int)getpid());
 }

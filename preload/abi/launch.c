@@ -254,5 +254,4 @@ void launch_identify(char *const *environment, struct launch *launch)
     launch->size = size > launch->rank ? (uint32_t)size : 0;
     name = name ? name : NAMELESS_LAUNCH;
     join(launch->step, sizeof launch->step, launch->job, name);
-    join(launch->shown_step, sizeof launch->shown_step, launch->shown_job, name);
 }

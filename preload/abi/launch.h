@@ -14,10 +14,9 @@ struct launch {
     uint32_t size;              /* how many ranks it has; 0 if the launcher does not say */
     char job[JOB_NAME_BYTES];   /* the same throughout a batch job; empty outside one */
     char step[STEP_NAME_BYTES]; /* the same for all ranks of one launch; empty outside one */
-    /* The same two as the scheduler shows them. They differ only in a Slurm array, whose element
-     * 42_3 has a number of its own too. Only that is sure: the jobs that it submits inherit 42_3.
-     */
-    char shown_job[JOB_NAME_BYTES], shown_step[STEP_NAME_BYTES];
+    /* The job as the scheduler shows it. That differs only in a Slurm array, whose element 42_3
+     * has a number too. Only the number identifies it: the jobs that it submits inherit 42_3. */
+    char shown_job[JOB_NAME_BYTES];
 };
 
 /* The names hold only characters that are safe in a file name. */
