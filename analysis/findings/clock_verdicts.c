@@ -26,7 +26,8 @@ static char *evidence_of_rate(const struct efficiency *use)
 static void judge_low_clock(struct report *report, const struct cpu_identity *cpu)
 {
     const struct efficiency *use = &report->efficiency;
-    const struct tally *work = &use->row.tally;
+    bool is_brief = use->row.tally.cpu_s < least_cpu_s;
+    const struct tally *work = is_brief ? &report->total.tally : &use->row.tally;
     double ghz = tally_ghz(work);
 
     if (work->cpu_s < least_cpu_s ||
@@ -37,7 +38,7 @@ static void judge_low_clock(struct report *report, const struct cpu_identity *cp
                  "The cores are throttled: they ran at %.3f GHz, %.0f%% of the nominal "
                  "%.2f GHz.%s %s",
                  ghz, 100 * ghz / use->nominal_ghz, use->nominal_ghz,
-                 tally_loses_cycles(work) ? "" : evidence, low_clock_advice);
+                 is_brief || tally_loses_cycles(work) ? "" : evidence, low_clock_advice);
     free(evidence);
 }
 

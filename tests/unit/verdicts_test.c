@@ -302,6 +302,23 @@ static void avx512_may_lower_a_xeons_clock(void **state)
     assert_verdicts("low-clock ", "1.000 GHz");
 }
 
+static void a_brief_compute_phase_does_not_hide_a_low_clock(void **state)
+{
+    struct synthetic record = synthetic_begin(haswell);
+    struct synthetic_work parsing = { .seconds = 0.5, .ghz = 0.363 };
+    (void)state;
+    synthetic_thread(&record, "solver", 0, 0);
+    synthetic_work(&record, parsing);
+    synthetic_work(&record, (struct synthetic_work){
+                                .seconds = 0.04, .ghz = 0.363, .gflops = 4, .code = CODE_VECTOR });
+    synthetic_work(&record, parsing);
+    struct report report = save_and_report(&record);
+    assert_int_equal(report.efficiency.compute_phases, 1);
+    assert_near(report.efficiency.row.tally.cpu_s, 0.04, 0.2);
+    assert_verdicts("low-clock ", "0.363 GHz");
+    report_free(&report);
+}
+
 static void save_odd_thread(struct synthetic_work usual, struct synthetic_work odd, double ghz)
 {
     struct synthetic record = synthetic_begin(skylake);
@@ -641,6 +658,7 @@ int main(void)
         UNIT_TEST(system_time_is_put_where_the_cycles_are_missing),
         UNIT_TEST(one_stopping_core_is_named),
         UNIT_TEST(avx512_may_lower_a_xeons_clock),
+        UNIT_TEST(a_brief_compute_phase_does_not_hide_a_low_clock),
         UNIT_TEST(avx512_is_held_only_against_its_like),
         UNIT_TEST(another_guest_may_lower_a_xeons_clock),
         UNIT_TEST(efficiency_cores_are_not_slow),
