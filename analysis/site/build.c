@@ -80,8 +80,7 @@ static int by_id(const void *left, const void *right)
     return order ? order : strverscmp(a->own_id, b->own_id);
 }
 
-/* Of the jobs that bear an array element's name, the first is that element. It submitted the rest.
- */
+/* Of the jobs that bear an array element's name, the first submitted the rest. */
 static void rename_submitted_jobs(struct site *site)
 {
     const struct job *element = NULL;
