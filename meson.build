@@ -1,5 +1,5 @@
 project('tacho', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>= 0.58',
   default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'])
 

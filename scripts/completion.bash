@@ -33,6 +33,7 @@ _tacho_value() {
         ;;
     *:--roofs) _filedir ;;
     *:--flops) _tacho_choices auto light counters blas code off ;;
+    *:--measure) _tacho_choices wall cpu instructions ;;
     top:--by) _tacho_choices thread rank ;;
     *:--by) _tacho_choices thread rank host core socket job ;;
     report:--format) _tacho_choices table json csv html trace prometheus ;;

@@ -1,6 +1,7 @@
 #include "cli/merge.h"
 
 #include "cli/messages.h"
+#include "report/runs.h"
 #include "site/build.h"
 #include "util/clock.h"
 
@@ -45,11 +46,11 @@ static int say_none_is_usable(finding_list findings, const char *only_run, const
     return EXIT_FAILURE;
 }
 
-static int build_from(struct report *report, const struct inputs *inputs, const char *first_path,
+static int build_from(struct report *report, struct inputs *inputs, const char *first_path,
                       struct build_options options)
 {
     options.progress = begin_progress();
-    enum build_result result = report_build(report, inputs, &options);
+    enum build_result result = runs_build_report(report, inputs, &options);
     end_progress();
 
     if (result == BUILT)

@@ -15,6 +15,7 @@ cli_sources = files(
   'launch/look_alike.c',
   'launch/names_check.c',
   'launch/relay.c',
+  'launch/repeats.c',
   'launch/settings_check.c',
   'launch/signal_helper.c',
   'launch/stops.c',

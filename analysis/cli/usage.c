@@ -15,13 +15,23 @@ static const char *name_at(const char *const *names, size_t stride, size_t index
     return *(const char *const *)((const char *)names + index * stride);
 }
 
-static size_t nearest(const char *word, const char *const *names, size_t stride, size_t count)
+/* A slip of one letter in three, two letters swapped, or the beginning of the name. */
+static bool is_near(const char *word, const char *name)
 {
-    size_t best = 0;
-    for (size_t i = 1; i < count && name_at(names, stride, i); i++)
-        if (string_distance(word, name_at(names, stride, i)) <
-            string_distance(word, name_at(names, stride, best)))
-            best = i;
+    size_t length = strlen(word), distance = string_distance(word, name);
+    bool is_swap = distance == 2 && length == strlen(name) && strspn(word, name) == length;
+    return distance <= (length + 1) / 3 || is_swap ||
+           (length > 1 && !strncasecmp(word, name, length));
+}
+
+/* NULL if none is near. */
+static const char *nearest(const char *word, const char *const *names, size_t stride, size_t count)
+{
+    const char *best = NULL, *name;
+    for (size_t i = 0; i < count && (name = name_at(names, stride, i)); i++)
+        if (is_near(word, name) &&
+            (!best || string_distance(word, name) < string_distance(word, best)))
+            best = name;
     return best;
 }
 
@@ -29,15 +39,17 @@ size_t usage_choose(const char *what, const char *word, const char *const *names
                     size_t count)
 {
     char *trimmed = string_trimmed(word), *all = NULL;
-    size_t best = nearest(trimmed, names, stride, count);
-    bool found = !strcasecmp(trimmed, name_at(names, stride, best));
+    const char *meant = nearest(trimmed, names, stride, count);
+    bool is_exact = meant && !strcasecmp(trimmed, meant);
     free(trimmed);
-    if (found)
-        return best;
+    for (size_t i = 0; is_exact; i++)
+        if (name_at(names, stride, i) == meant)
+            return i;
     for (size_t i = 0; i < count && name_at(names, stride, i); i++)
         string_append(&all, "%s%s", i ? ", " : "", name_at(names, stride, i));
-    refuse("unknown %s '%s'; did you mean '%s'? The choices are: %s", what, word,
-           name_at(names, stride, best), all);
+    if (meant)
+        refuse("unknown %s '%s'; did you mean '%s'? The choices are: %s", what, word, meant, all);
+    refuse("unknown %s '%s'. The choices are: %s", what, word, all);
 }
 
 double usage_number(const char *option, const char *text, const char *unit)
@@ -51,6 +63,21 @@ double usage_number(const char *option, const char *text, const char *unit)
         refuse("%s takes a number that is not negative, written like 1.5 or 2e12, not '%s'", option,
                text);
     return value;
+}
+
+unsigned usage_count(const char *option, const char *text, unsigned most)
+{
+    char *end;
+    long count = strtol(text, &end, 10);
+    if (end[strspn(end, " \t\r\n")] || count < 1 || count > most)
+        refuse("%s takes a whole number from 1 to %u, not '%s'", option, most, text);
+    return (unsigned)count;
+}
+
+unsigned usage_top(const char *text)
+{
+    enum { MOST_ROWS = 1000000 };
+    return usage_count("--top", text, MOST_ROWS);
 }
 
 double usage_total_flops(const char *text)
@@ -67,15 +94,13 @@ bool usage_wants_json(const char *format)
     return usage_choose("format", format, names, sizeof *names, COUNT_OF(names)) == 1;
 }
 
-/* Returns the option that is closest to a word such as --name=value, with any number of dashes. */
-static const struct option *nearest_option(const struct usage *usage, const char *word,
-                                           bool *is_exact)
+/* The option that is near a word such as --name=value, with any number of dashes; or NULL. */
+static const char *nearest_option(const struct usage *usage, const char *word, bool *is_exact)
 {
     word += strspn(word, "-");
     char *name = string_format("%.*s", (int)strcspn(word, "="), word);
-    const struct option *best =
-        &usage->options[nearest(name, &usage->options->name, sizeof *usage->options, SIZE_MAX)];
-    *is_exact = !strcmp(name, best->name);
+    const char *best = nearest(name, &usage->options->name, sizeof *usage->options, SIZE_MAX);
+    *is_exact = best && !strcmp(name, best);
     free(name);
     return best;
 }
@@ -106,7 +131,7 @@ int usage_next_option(const struct usage *usage, int argc, char **argv)
 {
     const char *word = next_option_word(argc, argv);
     bool is_long = !strncmp(word, "--", 2), is_exact;
-    const struct option *meant = nearest_option(usage, word, &is_exact);
+    const char *meant = nearest_option(usage, word, &is_exact);
 
     opterr = 0;
     int key = getopt_long(argc, argv, usage->short_options, usage->options, NULL);
@@ -117,10 +142,12 @@ int usage_next_option(const struct usage *usage, int argc, char **argv)
         exit(finish_output(EXIT_SUCCESS));
     }
     if (key == '?' && is_long && is_exact)
-        refuse("--%s takes no value", meant->name);
+        refuse("--%s takes no value", meant);
+    if (key == '?' && is_long && !meant)
+        refuse("unknown option '%s'; see 'tacho %s --help'", word, argv[0]);
     /* A long option with one dash is refused, since getopt would read -symbols as -s ymbols. */
     if (is_long ? key == '?' : is_exact)
-        refuse("unknown option '%s'; did you mean '--%s'?", word, meant->name);
+        refuse("unknown option '%s'; did you mean '--%s'?", word, meant);
     if (key == '?')
         refuse("unknown option '-%c'; see 'tacho %s --help'", optopt, argv[0]);
     if (key == ':' || is_no_value(optarg))

@@ -1,19 +1,30 @@
-/* Two reports side by side: their parts paired up, and what makes them hard to compare. */
+/* Two reports side by side: how much the whole run changed, its parts paired up, and what makes the
+ * runs hard to compare. */
 #ifndef TACHO_COMPARE_COMPARISON_H
 #define TACHO_COMPARE_COMPARISON_H
 
-#include "compare/pair.h"
+#include "compare/noise.h"
 
-/* It points into the reports, which must outlive it. */
+/* It points into the reports, which must outlive it. They must list every function. */
 struct comparison {
     const struct report *runs[SIDES];
+    enum measure measure;
+    struct difference change, pace;
+    size_t threads_at_once[SIDES]; /* that work */
     struct pair total;
-    struct pair headline; /* the compute phases if both runs have some, else the total */
-    pair_list phases, regions, functions, threads;
+    struct pair compute; /* all compute phases; it is in no run that has none */
+    pair_list phases, threads;
+    pair_list functions, waits, regions; /* the largest change first */
+    LIST(const struct pair *) ranking;   /* those three together, in that order too */
     finding_list findings;
 };
 
-void comparison_make(struct comparison *comparison, const struct report *a, const struct report *b);
+/* NULL, or why the run has no whole amount of this measure, with the remedy. The caller frees it.
+ */
+char *comparison_obstacle(const struct report *const runs[SIDES], enum measure measure);
+
+void comparison_make(struct comparison *comparison, const struct report *a, const struct report *b,
+                     enum measure measure);
 void comparison_free(struct comparison *comparison);
 
 #endif

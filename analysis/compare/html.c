@@ -1,4 +1,5 @@
 /* The page of two runs. */
+#include "compare/answer.h"
 #include "compare/renderers.h"
 #include "render/html/facts.h"
 #include "render/html/page.h"
@@ -6,7 +7,9 @@
 #include "render/summary.h"
 #include "util/strings.h"
 
-enum { MAX_ROWS = 8192 };
+#include <string.h>
+
+enum { MAX_ROWS = 8192, MAX_RANKED = 12 };
 
 static void add_side(json_t *row, const struct pair *pair, enum side side)
 {
@@ -24,18 +27,18 @@ static void add_side(json_t *row, const struct pair *pair, enum side side)
 
 static json_t *json_of_pair(const struct comparison *comparison, const struct pair *pair)
 {
-    struct change change = pair_change(pair);
+    struct ratios ratios = pair_ratios(pair);
     const struct thread_report *thread = pair->threads[SIDE_B];
     const struct report *b = comparison->runs[SIDE_B];
-    bool is_in_both = pair->is_in[SIDE_A] && pair->is_in[SIDE_B];
-    json_t *row = json_pack(
-        "{ss ss? ss? so so so so so}", "name", pair->display_name ? pair->display_name : pair->name,
-        "only_in", is_in_both ? NULL : side_names[pair->is_in[SIDE_A] ? SIDE_A : SIDE_B], "b_host",
-        thread && b->hosts > 1 ? b->processes.at[thread->process].host : NULL, "wall_s",
-        json_figure(change.wall), "mflops", json_figure(change.mflops), "ghz",
-        json_figure(change.factors[FACTOR_CLOCK]), "per_cycle",
-        json_figure(change.factors[FACTOR_PER_CYCLE]), "on_cpu",
-        json_figure(change.factors[FACTOR_ON_CPU]));
+    json_t *row =
+        json_pack("{ss ss so ss? so so so so so so so}", "name", pair_label(pair), "kind",
+                  part_kind_names[pair->kind], "lack", page_text(answer_on_lack(pair)), "b_host",
+                  thread && b->hosts > 1 ? b->processes.at[thread->process].host : NULL, "change_s",
+                  json_figure(pair_change_s(pair)), "wall_s", json_figure(ratios.wall), "flops",
+                  json_figure(ratios.flops), "mflops", json_figure(ratios.mflops), "ghz",
+                  json_figure(ratios.factors[FACTOR_CLOCK]), "per_cycle",
+                  json_figure(ratios.factors[FACTOR_PER_CYCLE]), "on_cpu",
+                  json_figure(ratios.factors[FACTOR_ON_CPU]));
     for (enum side side = 0; side < SIDES; side++)
         add_side(row, pair, side);
     return row;
@@ -69,6 +72,33 @@ static json_t *json_of_pairs(const struct comparison *comparison, pair_list pair
     return page_rows(rows, pairs.count);
 }
 
+static json_t *json_of_ranking(const struct comparison *comparison,
+                               const struct render_options *options)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < rows_shown(options, comparison->ranking.count, MAX_RANKED); i++)
+        json_array_append_new(rows, json_of_pair(comparison, comparison->ranking.at[i]));
+    return page_rows(rows, comparison->ranking.count);
+}
+
+static json_t *json_of_figures(const struct comparison *comparison)
+{
+    compared_figures figures = answer_figures(comparison);
+    const struct row *totals = comparison->total.rows;
+    json_t *rows = json_array();
+    list_each (figure, figures)
+        json_array_append_new(
+            rows,
+            json_pack(
+                "{ss so so so ss? ss?}", "name", figure->label + strspn(figure->label, " "), "a",
+                json_figure(figure->values[SIDE_A]), "b", json_figure(figure->values[SIDE_B]),
+                "ratio", json_figure(figure->ratio), "a_bound",
+                figure->is_count ? tally_flops_bound_name(&totals[SIDE_A].tally) : NULL, "b_bound",
+                figure->is_count ? tally_flops_bound_name(&totals[SIDE_B].tally) : NULL));
+    free(figures.at);
+    return rows;
+}
+
 static json_t *json_of_run(const struct report *run, const char *path)
 {
     return json_pack("{so so so so so so}", "path", page_text(string_from_bytes(path)), "extent",
@@ -81,13 +111,12 @@ static json_t *json_of_run(const struct report *run, const char *path)
 void render_comparison_html(const struct comparison *comparison, char *const paths[SIDES],
                             const struct render_options *options, FILE *out)
 {
-    const struct pair *headline = &comparison->headline;
     json_t *data = json_pack(
-        "{s[oo] so so sb so}", "runs", json_of_run(comparison->runs[SIDE_A], paths[SIDE_A]),
+        "{s[oo] so so so so so}", "runs", json_of_run(comparison->runs[SIDE_A], paths[SIDE_A]),
         json_of_run(comparison->runs[SIDE_B], paths[SIDE_B]), "answer",
-        page_text(pair_in_words(headline)), "headline", json_of_pair(comparison, headline),
-        "loses_cycles", pair_loses_cycles(headline), "findings",
-        json_of_findings(comparison->findings));
+        page_text(answer_of(comparison)), "noise", page_text(answer_on_noise(comparison)),
+        "ranking", json_of_ranking(comparison, options), "figures", json_of_figures(comparison),
+        "findings", json_of_findings(comparison->findings));
     json_object_update_new(
         data,
         json_pack("{so so so so}", "phases",

@@ -1,13 +1,16 @@
 #include "compare/pair.h"
 
-#include "render/rates.h"
-#include "util/strings.h"
-
 #include <math.h>
 
 const char *const side_names[SIDES] = { "A", "B" };
+const char *const part_kind_names[] = { "span", "thread", "function", "wait", "region" };
 
-static const double least_change = 0.03;
+static const double even_share = 0.1;
+
+const char *pair_label(const struct pair *pair)
+{
+    return pair->display_name ? pair->display_name : pair->name;
+}
 
 double pair_wall_s(const struct pair *pair, enum side side)
 {
@@ -55,60 +58,47 @@ double pair_factor(const struct pair *pair, enum side side, enum factor factor)
     return cpus_busy(row);
 }
 
-struct change pair_change(const struct pair *pair)
+const char *pair_only_in(const struct pair *pair)
 {
-    struct change change = { .wall = ratio(pair_wall_s(pair, SIDE_B), pair_wall_s(pair, SIDE_A)),
-                             .mflops = ratio(pair_mflops(pair, SIDE_B), pair_mflops(pair, SIDE_A)),
-                             .main_cause = FACTORS };
-    double strongest = 0;
+    return pair->is_exclusive ? side_names[pair->is_in[SIDE_A] ? SIDE_A : SIDE_B] : NULL;
+}
+
+double pair_change_s(const struct pair *pair)
+{
+    return pair->lack_is_zero ? pair->rows[SIDE_B].wall_s - pair->rows[SIDE_A].wall_s
+                              : pair_wall_s(pair, SIDE_B) - pair_wall_s(pair, SIDE_A);
+}
+
+struct ratios pair_ratios(const struct pair *pair)
+{
+    const struct tally *a = &pair->rows[SIDE_A].tally, *b = &pair->rows[SIDE_B].tally;
+    struct ratios ratios = { .wall = ratio(pair_wall_s(pair, SIDE_B), pair_wall_s(pair, SIDE_A)),
+                             .flops = ratio(tally_flops(b), tally_flops(a)),
+                             .mflops =
+                                 ratio(pair_mflops(pair, SIDE_B), pair_mflops(pair, SIDE_A)) };
     for (enum factor factor = 0; factor < FACTORS; factor++)
-        change.factors[factor] =
+        ratios.factors[factor] =
             ratio(pair_factor(pair, SIDE_B, factor), pair_factor(pair, SIDE_A, factor));
-    if (!tally_flops_are_comparable(&pair->rows[SIDE_A].tally) ||
-        !tally_flops_are_comparable(&pair->rows[SIDE_B].tally))
-        change.mflops = change.factors[FACTOR_PER_CYCLE] = NAN;
-    if (!(fabs(change.mflops - 1) >= least_change) || isnan(change.factors[FACTOR_PER_CYCLE]))
-        return change;
-    for (enum factor factor = 0; factor < FACTORS; factor++) {
-        double contribution = log(change.factors[factor]) * (change.mflops > 1 ? 1 : -1);
-        if (contribution > strongest) {
-            strongest = contribution;
-            change.main_cause = factor;
-        }
-    }
-    return change;
+    if (!tally_flops_are_comparable(a) || !tally_flops_are_comparable(b))
+        ratios.flops = ratios.mflops = ratios.factors[FACTOR_PER_CYCLE] = NAN;
+    return ratios;
+}
+
+bool ratio_is_even(double b_over_a)
+{
+    return b_over_a >= 1 - even_share && b_over_a <= 1 / (1 - even_share);
+}
+
+bool pair_is_alike(const struct pair *pair)
+{
+    struct ratios ratios = pair_ratios(pair);
+    return pair->is_in[SIDE_A] && pair->is_in[SIDE_B] &&
+           (isnan(ratios.flops) || ratio_is_even(ratios.flops) || ratio_is_even(ratios.wall));
 }
 
 double pair_size_of_change(const struct pair *pair)
 {
-    struct change change = pair_change(pair);
-    double moved = change.mflops > 0 ? change.mflops : change.factors[FACTOR_CLOCK];
+    struct ratios ratios = pair_ratios(pair);
+    double moved = ratios.mflops > 0 ? ratios.mflops : ratios.factors[FACTOR_CLOCK];
     return moved > 0 ? fabs(log(moved)) : 0;
-}
-
-char *pair_in_words(const struct pair *pair)
-{
-    static const char *const causes[FACTORS][2] = {
-        { "a lower clock", "a higher clock" },
-        { "fewer FLOPs per cycle", "more FLOPs per cycle" },
-        { "less time on CPU", "more time on CPU" },
-    };
-    struct change change = pair_change(pair);
-    char *text = string_format("In the %s, ", pair->name);
-
-    if (!(change.mflops > 0))
-        string_append(&text, "B took %.2f times as long as A; the change in FLOP rate is n/a.",
-                      change.wall);
-    else if (change.mflops < 1)
-        string_append(&text, "B ran at %.1f%% of A's FLOP rate.", 100 * change.mflops);
-    else
-        string_append(&text, "B ran at %.2f times A's FLOP rate.", change.mflops);
-    for (enum side side = 0; side < SIDES; side++)
-        if (change.mflops > 0 && pair_bound(pair, side) != BOUND_NONE)
-            string_append(&text, " %s's true rate is %sthe one compared.", side_names[side],
-                          bound_words(pair_bound(pair, side)));
-    if (change.main_cause != FACTORS)
-        string_append(&text, " The main cause is %s.",
-                      causes[change.main_cause][change.mflops > 1]);
-    return text;
 }

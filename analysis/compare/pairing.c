@@ -2,15 +2,10 @@
 
 #include "util/strings.h"
 
-#include <math.h>
-#include <string.h>
-
-static const double like_count_share = 0.1;
-
 bool same_flop_count(const struct row *a, const struct row *b)
 {
     double first = tally_flops(&a->tally), second = tally_flops(&b->tally);
-    return fabs(first - second) <= like_count_share * fmax(first, second);
+    return first == second || ratio_is_even(ratio(second, first));
 }
 
 static struct pair *add_pair(pair_list *pairs, char *name)
@@ -81,74 +76,6 @@ pair_list pair_phases(const struct report *const runs[SIDES])
     return pairs;
 }
 
-static int by_name(const void *left, const void *right)
-{
-    const struct pair *a = left, *b = right;
-    return strcmp(a->name, b->name);
-}
-
-static double longer_s(const struct pair *pair)
-{
-    return fmax(pair->rows[SIDE_A].wall_s, pair->rows[SIDE_B].wall_s);
-}
-
-static int longest_first(const void *left, const void *right)
-{
-    int order = ORDER(longer_s(right), longer_s(left));
-    return order ? order : by_name(left, right);
-}
-
-/* Takes pairs that have one side each, and joins those of the same name. */
-static pair_list joined_by_name(pair_list halves)
-{
-    pair_list pairs = { 0 };
-    list_sort(&halves, by_name);
-    list_each (half, halves) {
-        enum side side = half->is_in[SIDE_A] ? SIDE_A : SIDE_B;
-        struct pair *last = pairs.count ? &pairs.at[pairs.count - 1] : NULL;
-        if (!last || last->is_in[side] || by_name(last, half)) {
-            *list_add(&pairs) = *half;
-            continue;
-        }
-        set_side(last, side, &half->rows[side]);
-        free(half->name);
-    }
-    free(halves.at);
-    list_sort(&pairs, longest_first);
-    return pairs;
-}
-
-pair_list pair_regions(const struct report *const runs[SIDES])
-{
-    pair_list halves = { 0 };
-    for (enum side side = 0; side < SIDES; side++)
-        list_each (region, runs[side]->regions) {
-            struct pair *half = add_pair(&halves, string_format("%s", region->name));
-            half->display_name = region->display_name;
-            set_side(half, side, &region->row);
-        }
-    return joined_by_name(halves);
-}
-
-pair_list pair_functions(const struct report *const runs[SIDES])
-{
-    pair_list halves = { 0 };
-    for (enum side side = 0; side < SIDES; side++)
-        list_each (function, runs[side]->functions) {
-            struct row row = { .wall_s = code_cpu_s(&function->row), .tally = function->row.tally };
-            if (isnan(code_mflops(&function->row)))
-                row.tally.flops_source = FLOPS_BY_NOTHING;
-            if (isnan(row.wall_s))
-                continue;
-            struct pair *half =
-                add_pair(&halves, function->has_symbol ? string_format("%s", function->name)
-                                                       : report_function_label(function, SIZE_MAX));
-            half->display_name = function->has_symbol ? function->display_name : NULL;
-            set_side(half, side, &row);
-        }
-    return joined_by_name(halves);
-}
-
 struct worker {
     int rank;
     enum side side;
@@ -192,6 +119,8 @@ pair_list pair_threads(const struct report *const runs[SIDES])
                                 : add_pair(&pairs, name_worker(worker, position + 1));
         set_side(pair, worker->side, &worker->thread->row);
         pair->threads[worker->side] = worker->thread;
+        pair->kind = PART_THREAD;
+        pair->is_exclusive = pair->is_in[SIDE_A] != pair->is_in[SIDE_B];
     }
     free(workers.at);
     return pairs;

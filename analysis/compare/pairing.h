@@ -1,5 +1,5 @@
-/* Matches the parts of one run with those of another. A part that only one run has gets a pair of
- * its own. */
+/* Matches the phases and the threads of one run with those of another. One with no match gets a
+ * pair of its own. */
 #ifndef TACHO_COMPARE_PAIRING_H
 #define TACHO_COMPARE_PAIRING_H
 
@@ -7,12 +7,6 @@
 
 /* Compute phases one by one, then the sum of each other kind. */
 pair_list pair_phases(const struct report *const runs[SIDES]);
-
-/* By name, longest first. */
-pair_list pair_regions(const struct report *const runs[SIDES]);
-
-/* Likewise. A function's time is its CPU time, and so its rate is that of one thread. */
-pair_list pair_functions(const struct report *const runs[SIDES]);
 
 /* Busy threads, by rank and then in the order of their start. */
 pair_list pair_threads(const struct report *const runs[SIDES]);

@@ -1,3 +1,4 @@
+#include "compare/answer.h"
 #include "compare/renderers.h"
 #include "render/grid.h"
 #include "render/row_cells.h"
@@ -6,14 +7,11 @@
 #include "util/strings.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MAX_ROWS = 8, MAX_FUNCTION_ROWS = 4 };
+enum { MOST_RANKED = 6, LEAST_RANKED = 3, MOST_SPLIT = 3 };
 
-static void add_rates(struct grid *grid, struct rate_scale scale, const struct pair *pair)
-{
-    for (enum side side = 0; side < SIDES; side++)
-        grid_rate(grid, scale, pair_mflops(pair, side), pair_bound(pair, side));
-}
+static const double telling_share = 0.01; /* of the longer run */
 
 static double higher_rate(const struct pair *pair)
 {
@@ -28,46 +26,56 @@ static void add_ratio(struct grid *grid, double value)
         grid_text(grid, "n/a");
 }
 
-static mark_set print_factors(const struct pair *pair, FILE *out)
+static mark_set print_figures(const struct comparison *comparison, FILE *out)
 {
-    bool is_effective = pair_loses_cycles(pair);
-    const char *labels[FACTORS] = { is_effective ? "= effective clock (GHz)" : "= clock (GHz)",
-                                    "x FLOPs per cycle", "x time on CPU (CPUs busy)" };
-    struct grid *grid = grid_create((const char *[]){ "FIGURE", "A", "B", "B/A", NULL }, 1);
-    struct change change = pair_change(pair);
-
-    grid_row(grid, "time (s)");
-    for (enum side side = 0; side < SIDES; side++)
-        grid_seconds(grid, pair_wall_s(pair, side));
-    add_ratio(grid, change.wall);
-    struct rate_scale scale = rate_scale_for(higher_rate(pair));
-    grid_row(grid, "%s", scale.unit);
-    add_rates(grid, scale, pair);
-    add_ratio(grid, change.mflops);
-    for (enum factor factor = 0; factor < FACTORS; factor++) {
-        grid_row(grid, "  %s", labels[factor]);
+    struct grid *grid = grid_create((const char *[]){ "WHOLE RUN", "A", "B", "B/A", NULL }, 1);
+    compared_figures whole = answer_figures(comparison);
+    list_each (figure, whole) {
+        grid_row(grid, "%s", figure->label);
         for (enum side side = 0; side < SIDES; side++)
-            grid_figure(grid, pair_factor(pair, side, factor), 3);
-        add_ratio(grid, change.factors[factor]);
+            grid_bounded(grid, figure->values[side], figure->values[side] < 100 ? 3 : 1,
+                         figure->is_count ? pair_bound(&comparison->total, side) : BOUND_NONE);
+        add_ratio(grid, figure->ratio);
     }
+    free(whole.at);
     fputc('\n', out);
     return grid_print(grid, out);
 }
 
-static void add_pair(struct grid *grid, struct rate_scale scale, const struct pair *pair)
+static void add_times(struct grid *grid, const struct pair *pair)
 {
-    struct change change = pair_change(pair);
-    grid_row(grid, "%s", pair->display_name ? pair->display_name : pair->name);
     for (enum side side = 0; side < SIDES; side++)
-        grid_seconds(grid, pair_wall_s(pair, side));
-    add_rates(grid, scale, pair);
-    if (!pair->is_in[SIDE_A] || !pair->is_in[SIDE_B]) {
-        grid_text(grid, "only %s", side_names[pair->is_in[SIDE_A] ? SIDE_A : SIDE_B]);
+        if (pair->is_in[side] || !pair->lack_is_zero)
+            grid_seconds(grid, pair_wall_s(pair, side));
+        else
+            grid_text(grid, "-");
+}
+
+/* False for a pair that has no ratios, with one cell in their place. */
+static bool has_ratios(struct grid *grid, const struct pair *pair)
+{
+    char *remark = answer_on_lack(pair);
+    if (remark)
+        grid_text(grid, "%s", remark);
+    free(remark);
+    return pair->is_in[SIDE_A] && pair->is_in[SIDE_B];
+}
+
+static void add_ranked(struct grid *grid, const struct pair *pair)
+{
+    double change_s = pair_change_s(pair);
+    grid_row(grid, "%s", pair_label(pair));
+    grid_text(grid, "%s", part_kind_names[pair->kind]);
+    add_times(grid, pair);
+    if (isnan(change_s))
+        grid_text(grid, "n/a");
+    else
+        grid_text(grid, "%+.*f", fabs(change_s) < 100 ? 3 : 1, change_s);
+    if (!has_ratios(grid, pair))
         return;
-    }
-    add_ratio(grid, change.mflops);
-    for (enum factor factor = 0; factor < FACTORS; factor++)
-        add_ratio(grid, change.factors[factor]);
+    add_ratio(grid, pair_ratios(pair).wall);
+    if (pair->kind != PART_WAIT)
+        add_ratio(grid, pair_ratios(pair).flops);
 }
 
 static double length_of(const struct pair *pair)
@@ -75,20 +83,52 @@ static double length_of(const struct pair *pair)
     return fmax(pair_wall_s(pair, SIDE_A), pair_wall_s(pair, SIDE_B));
 }
 
+static void print_ranking(const struct comparison *comparison, const struct render_options *options,
+                          FILE *out)
+{
+    size_t most = rows_shown(options, comparison->ranking.count, MOST_RANKED), shown = 0;
+    double least_s =
+        options->everything || options->top ? 0 : telling_share * length_of(&comparison->total);
+    struct grid *grid = NULL;
+    list_each (each, comparison->ranking) {
+        const struct pair *pair = *each;
+        if (shown == most || length_of(pair) < least_s ||
+            (fabs(pair_change_s(pair)) < least_s && shown >= LEAST_RANKED))
+            continue;
+        if (!shown++)
+            grid = grid_create((const char *[]){ "ELAPSED TIME IN", "KIND", "A s", "B s", "B-A s",
+                                                 "TIME B/A", "FLOPs B/A", NULL },
+                               2);
+        add_ranked(grid, pair);
+    }
+    if (grid)
+        print_row_table(grid, options, out);
+}
+
+/* A table that splits changes in rate. */
 struct section {
     const char *heading, *folded;
     double (*weight)(const struct pair *);
-    size_t most_rows;
+    size_t fewest; /* rows that say more than the whole run does */
 };
 
-static bool *mark_heaviest(pair_list pairs, const struct section *section)
+static void add_split(struct grid *grid, struct rate_scale scale, const struct pair *pair)
 {
-    double *weights = allocate(pairs.count, sizeof *weights);
-    for (size_t i = 0; i < pairs.count; i++)
-        weights[i] = section->weight(&pairs.at[i]);
-    bool *marks = mark_largest(weights, pairs.count, section->most_rows);
-    free(weights);
-    return marks;
+    struct ratios ratios = pair_ratios(pair);
+    grid_row(grid, "%s", pair_label(pair));
+    add_times(grid, pair);
+    for (enum side side = 0; side < SIDES; side++)
+        grid_rate(grid, scale, pair_mflops(pair, side), pair_bound(pair, side));
+    if (!has_ratios(grid, pair))
+        return;
+    add_ratio(grid, ratios.mflops);
+    for (enum factor factor = 0; factor < FACTORS; factor++)
+        add_ratio(grid, ratios.factors[factor]);
+}
+
+static bool is_worth_splitting(const struct pair *pair)
+{
+    return pair_is_alike(pair) && (pair->kind == PART_THREAD || pair_ratios(pair).mflops > 0);
 }
 
 static struct grid *create_pair_grid(const char *heading, struct rate_scale scale)
@@ -99,45 +139,61 @@ static struct grid *create_pair_grid(const char *heading, struct rate_scale scal
         grid_column(grid, rate);
         free(rate);
     }
-    grid_column(grid, "B/A");
+    grid_column(grid, "RATE B/A");
     grid_column(grid, "= CLOCK");
     grid_column(grid, "x PER CYCLE");
     grid_column(grid, "x ON CPU");
     return grid;
 }
 
-static mark_set print_pairs(pair_list pairs, const struct section *section,
-                            const struct render_options *options, FILE *out)
+static mark_set print_splits(pair_list pairs, const struct section *section,
+                             const struct render_options *options, FILE *out)
 {
-    if (!pairs.count)
-        return 0;
-    bool folds = !options->everything && pairs.count > section->most_rows;
-    bool *is_heavy = mark_heaviest(pairs, section);
-    double highest = NAN;
-    list_each (pair, pairs)
-        highest = fmax(highest, higher_rate(pair));
+    double *weights = allocate(pairs.count, sizeof *weights), highest = NAN;
+    size_t count = 0;
+    for (size_t i = 0; i < pairs.count; i++) {
+        bool is_wanted = options->everything ||
+                         (pairs.count >= section->fewest && is_worth_splitting(&pairs.at[i]));
+        weights[i] = is_wanted ? section->weight(&pairs.at[i]) : NAN;
+        highest = is_wanted ? fmax(highest, higher_rate(&pairs.at[i])) : highest;
+        count += is_wanted;
+    }
+    size_t shown = rows_shown(options, count, MOST_SPLIT);
+    bool *is_shown = mark_largest(weights, pairs.count, shown);
     struct rate_scale scale = rate_scale_for(highest);
-    struct grid *grid = create_pair_grid(section->heading, scale);
+    struct grid *grid = shown ? create_pair_grid(section->heading, scale) : NULL;
     for (size_t i = 0; i < pairs.count; i++)
-        if (!folds || is_heavy[i])
-            add_pair(grid, scale, &pairs.at[i]);
-    free(is_heavy);
-    mark_set marks = print_row_table(grid, options, out);
-    if (folds)
-        fprintf(out, "%s folded: %zu. See --all.\n", section->folded,
-                pairs.count - section->most_rows);
+        if (is_shown[i])
+            add_split(grid, scale, &pairs.at[i]);
+    free(is_shown);
+    free(weights);
+    mark_set marks = grid ? print_row_table(grid, options, out) : 0;
+    if (shown < count)
+        fprintf(out, "%s folded: %zu. See --all.\n", section->folded, count - shown);
     return marks;
+}
+
+static void print_sources(const struct comparison *comparison, FILE *out)
+{
+    char *a = summary_of_sources(comparison->runs[SIDE_A]),
+         *b = summary_of_sources(comparison->runs[SIDE_B]);
+    bool differ = strcmp(a, b) != 0;
+    terminal_paragraph(out, false, TONE_PLAIN, "%s%s", differ ? "A: " : "", a);
+    if (differ)
+        terminal_paragraph(out, false, TONE_PLAIN, "B: %s", b);
+    free(a);
+    free(b);
 }
 
 void render_comparison_table(const struct comparison *comparison, char *const paths[SIDES],
                              const struct render_options *options, FILE *out)
 {
-    static const struct section phases = { "PHASE", "Shorter phases", length_of, MAX_ROWS },
-                                regions = { "REGION", "Shorter regions", length_of, MAX_ROWS },
-                                threads = { "THREAD", "Threads that changed less",
-                                            pair_size_of_change, MAX_ROWS },
+    static const struct section phases = { "PHASE", "Shorter phases", length_of, 2 },
+                                regions = { "REGION", "Shorter regions", length_of, 1 },
                                 functions = { "FUNCTION", "Shorter functions", length_of,
-                                              MAX_FUNCTION_ROWS };
+                                              SIZE_MAX },
+                                threads = { "THREAD", "Threads that changed less",
+                                            pair_size_of_change, 2 };
 
     for (enum side side = 0; side < SIDES; side++) {
         char *run = summary_of_run(comparison->runs[side]);
@@ -145,22 +201,18 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
                            run);
         free(run);
     }
-    char *answer = pair_in_words(&comparison->headline);
-    terminal_paragraph(out, options->colour, TONE_STRONG, "%s", answer);
-    free(answer);
+    print_and_free(answer_of(comparison), TONE_STRONG, options, out);
+    print_and_free(answer_on_noise(comparison), TONE_PLAIN, options, out);
     print_findings_of_level(comparison->findings, LEVEL_VERDICT, options, out);
-    mark_set marks = print_factors(&comparison->headline, out);
-    marks |= print_pairs(comparison->phases, &phases, options, out);
-    marks |= print_pairs(comparison->regions, &regions, options, out);
-    marks |= print_pairs(comparison->functions, &functions, options, out);
-    marks |= print_pairs(comparison->threads, &threads, options, out);
+    print_ranking(comparison, options, out);
+    mark_set marks = print_figures(comparison, out);
+    marks |= print_splits(comparison->phases, &phases, options, out);
+    marks |= print_splits(comparison->regions, &regions, options, out);
+    marks |= print_splits(comparison->functions, &functions, options, out);
+    marks |= print_splits(comparison->threads, &threads, options, out);
     print_mark_legend(marks, out);
     fputc('\n', out);
-    for (enum side side = 0; side < SIDES; side++) {
-        char *sources = summary_of_sources(comparison->runs[side]);
-        terminal_paragraph(out, false, TONE_PLAIN, "%s: %s", side_names[side], sources);
-        free(sources);
-    }
+    print_sources(comparison, out);
     print_findings_of_level(comparison->findings, LEVEL_WARNING, options, out);
     print_findings_of_level(comparison->findings, LEVEL_NOTE, options, out);
 }

@@ -3,11 +3,10 @@
 #include "findings/code_bounds.h"
 #include "findings/codes.h"
 #include "model/waits.h"
+#include "symbols/display_name.h"
 #include "util/strings.h"
 
 #include <math.h>
-
-enum { NAME_COLUMNS = 36 };
 
 static const double least_samples = 20;
 
@@ -86,7 +85,7 @@ static const char *widest_extension(uint32_t features)
 
 static char *advise_on_width(struct group narrow, uint32_t features)
 {
-    char *name = report_function_label(narrow.hottest, NAME_COLUMNS);
+    char *name = report_function_label(narrow.hottest, NAME_IN_SENTENCE);
     char *text = string_format(
         "The program runs SSE code on an %s CPU: %.0f%% of the time is in 128-bit vectors, led by "
         "%s. Use a build for this CPU, as with -march=native.",
@@ -123,7 +122,7 @@ static void append_remedy(char **text, const struct hot_function *function,
 /* It leaves the sentence open. */
 static char *place_of(const struct hot_function *function)
 {
-    char *name = report_function_label(function, NAME_COLUMNS);
+    char *name = report_function_label(function, NAME_IN_SENTENCE);
     bool is_named_in_libm = function->has_symbol && code_is_in_libm(function);
     char *text = string_format("%.0f%% of the time is in %s%s", percent(function->share), name,
                                is_named_in_libm ? ", in the maths library" : "");
@@ -155,7 +154,7 @@ static char *advise_on_group(struct group group, const struct report *report)
         return NULL;
     if (percent(group.share) == percent(group.hottest->share))
         return advise_on_function(group.hottest, report);
-    char *name = report_function_label(group.hottest, NAME_COLUMNS);
+    char *name = report_function_label(group.hottest, NAME_IN_SENTENCE);
     char *text = string_format("%.0f%% of the time is in functions that are %s, led by %s.",
                                percent(group.share), descriptions[group.hottest->bound], name);
     free(name);
@@ -222,7 +221,7 @@ static char *advise_on_other_time(const struct survey *survey, const struct repo
     else
         return NULL;
     if (hottest && hottest->share >= telling_share) {
-        char *name = report_function_label(hottest, NAME_COLUMNS);
+        char *name = report_function_label(hottest, NAME_IN_SENTENCE);
         string_append(&text, " The hottest function is %s, with %.0f%% of the CPU time.", name,
                       percent(hottest->share));
         free(name);

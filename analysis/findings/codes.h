@@ -29,6 +29,7 @@
     X(INCOMPLETE, "incomplete", WARNING)                     \
     X(DAMAGED_RECORD, "damaged-record", WARNING)             \
     X(MIXED_RUNS, "mixed-runs", WARNING)                     \
+    X(FAILED_REPEAT, "failed-repeat", WARNING)               \
     X(MISSING_RANKS, "missing-ranks", WARNING)               \
     X(CLOCK_SKEW, "clock-skew", NOTE)                        \
     X(LIMIT_REACHED, "limit-reached", WARNING)               \
@@ -67,6 +68,8 @@
     X(SYMBOL_ALIAS, "symbol-alias", NOTE)                    \
     X(SYMBOL_SPLIT, "symbol-split", NOTE)                    \
     X(BINARY_CHANGED, "binary-changed", WARNING)             \
+    X(BINARY_MISSING, "binary-missing", WARNING)             \
+    X(NAMES_NOT_SAVED, "names-not-saved", WARNING)           \
     X(SHORT_REGION, "short-region", NOTE)                    \
     X(ABANDONED_CALLS, "abandoned-calls", NOTE)              \
     X(WINDOW_REGIONS, "window-regions", NOTE)                \
@@ -89,6 +92,7 @@
     X(NO_BANDWIDTH, "no-bandwidth", NOTE)                    \
     X(DIFFERENT_SOURCES, "different-sources", WARNING)       \
     X(DIFFERENT_CLOCK_SOURCES, "different-sources", NOTE)    \
+    X(DIFFERENT_ENDINGS, "different-endings", WARNING)       \
     X(DIFFERENT_COMMANDS, "different-commands", NOTE)        \
     X(DIFFERENT_CPUS, "different-cpus", NOTE)                \
     X(DIFFERENT_WORK, "different-work", NOTE)

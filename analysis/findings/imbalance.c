@@ -8,8 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { NAME_COLUMNS = 40 };
-
 static const double uneven = 1.2;        /* the most work over the mean */
 static const double telling_share = 0.1; /* of the run */
 static const double least_saving_s = 0.1;
@@ -112,7 +110,7 @@ static void append_work(char **text, struct imbalance found, const char *functio
     string_append(text, ", which works for %.2f s against a mean of %.2f s", found.most_s,
                   found.mean_s);
     if (function) {
-        char *name = display_name_fitted(function, NAME_COLUMNS);
+        char *name = display_name_fitted(function, NAME_IN_SENTENCE);
         string_append(text, "; the extra is mostly in %s", name);
         free(name);
     }
@@ -255,7 +253,7 @@ static void add_thread_verdict(struct report *report, const struct uneven_region
 {
     struct imbalance found = regions->in_worst;
     const struct process_report *process = report_process_of(report, found.laggard);
-    char *region = display_name_fitted(regions->worst->display_name, NAME_COLUMNS);
+    char *region = display_name_fitted(regions->worst->display_name, NAME_IN_SENTENCE);
     char *text = string_format("In the parallel region of %s, the others wait for thread %u",
                                region, report->threads.at[found.laggard].tid);
     if (process->rank >= 0)

@@ -15,6 +15,7 @@ void code_row_add(struct code_row *restrict sum, const struct code_row *restrict
         sum->work[measure] += part->work[measure];
     for (int width = 0; width < FLOP_WIDTHS; width++)
         sum->width_s[width] += part->width_s[width];
+    sum->elapsed_s += part->elapsed_s;
     sum->counted_s += part->counted_s;
     sum->far_samples += part->far_samples;
     sum->near_samples += part->near_samples;

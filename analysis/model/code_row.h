@@ -13,6 +13,7 @@
 struct code_row {
     struct tally tally; /* of the stretches whose samples were in it, but with its own FLOPs */
     double work[WORK_MEASURES];
+    double elapsed_s;            /* its part of the elapsed time: see report_elapsed_share */
     double counted_s;            /* the part of its time for which that work was being counted */
     double width_s[FLOP_WIDTHS]; /* sampled time in arithmetic, by the widest vector there */
     double far_samples, near_samples; /* whose data was too large for the caches, or fitted them */

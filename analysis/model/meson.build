@@ -4,6 +4,7 @@ analysis_sources += files(
   'finding.c',
   'groups.c',
   'live_view.c',
+  'measures.c',
   'report.c',
   'roofs.c',
   'tracks.c',

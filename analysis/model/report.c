@@ -3,6 +3,7 @@
 #include "symbols/display_name.h"
 #include "util/strings.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const phase_kind_names[] = { "compute", "serial", "parallel", "idle" };
@@ -31,6 +32,27 @@ thread_rows report_phase_threads(const struct report *report, const struct phase
 const struct process_report *report_process_of(const struct report *report, size_t thread)
 {
     return &report->processes.at[report->threads.at[thread].process];
+}
+
+double report_elapsed_share(const struct report *report, struct window window)
+{
+    double width_s = report->total.wall_s / REPORT_BINS, sum = 0;
+    size_t edges[2];
+    for (int i = 0; i < 2; i++) {
+        double place = ratio((i ? window.end_s : window.start_s) - report->window.start_s, width_s);
+        edges[i] = (size_t)fmin(fmax(place, 0), REPORT_BINS - 1);
+    }
+    for (size_t bin = edges[0]; bin <= edges[1]; bin++)
+        sum += fmin(ratio(width_s, report->bins[bin].cpu_s), 1);
+    return sum / (double)(edges[1] - edges[0] + 1);
+}
+
+const char *report_build_of(const struct report *report, const char *module)
+{
+    list_each (library, report->libraries)
+        if (!strcmp(library->module, module))
+            return library->build;
+    return NULL;
 }
 
 const char *report_scope(const struct report *report)
@@ -69,20 +91,23 @@ char *report_thread_label(const struct report *report, size_t thread)
 
 char *report_function_label(const struct hot_function *function, size_t columns)
 {
-    if (function->has_symbol)
-        return display_name_fitted(function->display_name, columns);
     const char *offset = function->name[0] == '+' ? function->name : "";
-    char *label = string_fitted(function->module, columns - strlen(offset));
-    string_append(&label, "%s", offset);
+    char *whole = function->has_symbol ? string_format("%s", function->display_name)
+                                       : string_format("%s%s", function->module, offset);
+    char *label = display_name_fitted(whole, columns);
+    free(whole);
     return label;
 }
 
-void hot_function_free(struct hot_function *function)
+void report_keep_functions(struct report *report, size_t most)
 {
-    free(function->name);
-    free(function->display_name);
-    free(function->module);
-    free(function->file);
+    while (report->functions.count > most) {
+        struct hot_function *function = &report->functions.at[--report->functions.count];
+        free(function->name);
+        free(function->display_name);
+        free(function->module);
+        free(function->file);
+    }
 }
 
 static void free_processes(struct report *report)
@@ -129,10 +154,11 @@ void report_free(struct report *report)
             free(member->part);
         free(phase->members.at);
     }
-    list_each (function, report->functions)
-        hot_function_free(function);
-    list_each (library, report->libraries)
+    report_keep_functions(report, 0);
+    list_each (library, report->libraries) {
         free(library->module);
+        free(library->build);
+    }
     list_each (group, report->groups)
         free(group->name);
     free(report->regions.at);
@@ -141,6 +167,7 @@ void report_free(struct report *report)
     free(report->functions.at);
     free(report->libraries.at);
     free(report->advice);
+    free(report->runs.at);
     roofline_free(&report->roofline);
     findings_free(&report->findings);
     free(report->groups.at);

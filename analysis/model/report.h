@@ -4,6 +4,7 @@
 #define TACHO_MODEL_REPORT_H
 
 #include "abi/cpu_allowance.h"
+#include "abi/directory.h"
 #include "model/code_row.h"
 #include "model/finding.h"
 #include "model/roofs.h"
@@ -125,8 +126,8 @@ struct hot_function {
     char *name, *display_name, *module;
     char *file; /* NULL if unknown, and then line is 0 */
     int line;
-    bool has_symbol;
-    double share; /* of the sampled CPU time */
+    bool has_symbol, is_lost; /* see struct function */
+    double share;             /* of the sampled CPU time */
     struct code_row row;
     enum code_bound bound;
     struct ceiling ceiling;
@@ -134,6 +135,7 @@ struct hot_function {
 
 struct library_report {
     char *module;
+    char *build; /* see code_origin_build; empty if several builds have this name */
     double share;
     struct code_row row;
 };
@@ -153,6 +155,20 @@ struct efficiency {
     bool uses_add_pipes;  /* it is above the peak, as the core's separate add pipes allow */
     bool exceeds_peak;    /* by more than measuring explains: the count or the clock is wrong */
 };
+
+enum measure { MEASURE_WALL, MEASURE_CPU, MEASURE_INSTRUCTIONS, MEASURES };
+
+enum { STATUS_KILLED = -1 };
+
+struct run_measures {
+    char run[RUN_NAME_BYTES];
+    double amounts[MEASURES], ghz, flops;
+    double counted_share; /* of the CPU time, that whose instructions were counted */
+    bool counts_by_code;  /* and not by counters */
+    int status;           /* an exit status, or STATUS_KILLED */
+};
+
+typedef LIST(struct run_measures) run_measures_list;
 
 enum { REPORT_BINS = 240, MAX_LISTED_THREADS = 8192, MAX_LISTED_CALLS = 100000 };
 
@@ -178,6 +194,7 @@ struct report {
     char *advice; /* where the time goes and what to do about it, or NULL */
     struct roofline roofline;
     finding_list findings;
+    run_measures_list runs; /* its own, or those of its series from the quickest on */
 
     size_t hosts, ranks;
     size_t missing_ranks; /* that were launched, and have no record */
@@ -207,6 +224,13 @@ struct thread_row report_phase_thread(const struct report *report, const struct 
 /* Those of all its members. The caller frees the list. */
 thread_rows report_phase_threads(const struct report *report, const struct phase_report *phase);
 
+/* The elapsed time that a second of CPU time in this window stands for. Threads that run at once
+ * share the time that passes, so that the parts of all add up to the time in which any ran. */
+double report_elapsed_share(const struct report *report, struct window window);
+
+/* The build of the library of that name, or NULL if it has no samples. */
+const char *report_build_of(const struct report *report, const char *module);
+
 /* "run" or "window". */
 const char *report_scope(const struct report *report);
 
@@ -223,7 +247,9 @@ char *report_thread_label(const struct report *report, size_t thread);
  * it. */
 char *report_function_label(const struct hot_function *function, size_t columns);
 
-void hot_function_free(struct hot_function *function);
+/* Drops all but the hottest. */
+void report_keep_functions(struct report *report, size_t most);
+
 void report_free(struct report *report);
 
 #endif

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+const char *const wait_names[WAIT_KINDS] = { "sleep or I/O", "waiting for a CPU", "MPI",
+                                             "spinning or OpenMP" };
+
 bool waits_leads_rank(const struct report *report, const struct thread_report *thread)
 {
     const struct process_report *process = &report->processes.at[thread->process];
@@ -35,10 +38,14 @@ static bool has_process_in(const struct report *report, struct window window)
     return false;
 }
 
+struct idle_time {
+    double alive_s, asleep_s, queued_s;
+};
+
 /* When threads queued for a CPU is not known, so all of that is taken from the idle time. */
-double waits_asleep_share(const struct report *report)
+static struct idle_time idle_time_of(const struct report *report)
 {
-    double width_s = report->total.wall_s / REPORT_BINS, alive_s = 0, idle_s = 0;
+    double width_s = report->total.wall_s / REPORT_BINS, alive_s = 0, idle_s = 0, queued_s = 0;
     for (int i = 0; i < REPORT_BINS; i++) {
         double start_s = report->window.start_s + i * width_s;
         if (!has_process_in(report, (struct window){ start_s, start_s + width_s }))
@@ -47,8 +54,30 @@ double waits_asleep_share(const struct report *report)
         idle_s += fmax(width_s - report->bins[i].cpu_s, 0);
     }
     list_each (thread, report->threads)
-        idle_s -= fmax(thread->wait_s, 0) + fmax(thread->stolen_s, 0);
-    return idle_s > 0 ? idle_s / alive_s : 0;
+        queued_s += fmax(thread->wait_s, 0) + fmax(thread->stolen_s, 0);
+    return (struct idle_time){ alive_s, fmax(idle_s - queued_s, 0), fmin(queued_s, idle_s) };
+}
+
+double waits_asleep_share(const struct report *report)
+{
+    struct idle_time idle = idle_time_of(report);
+    return idle.asleep_s > 0 ? idle.asleep_s / idle.alive_s : 0;
+}
+
+struct elapsed_waits waits_in_elapsed_time(const struct report *report)
+{
+    struct idle_time idle = idle_time_of(report);
+    struct elapsed_waits waits = {
+        { [WAIT_ASLEEP] = idle.asleep_s, [WAIT_QUEUED] = idle.queued_s }
+    };
+    list_each (library, report->libraries) {
+        const struct tally *tally = &library->row.tally;
+        double scale = tally->cpu_s > 0 ? library->row.elapsed_s / tally->cpu_s : 0;
+        waits.seconds[WAIT_IN_MPI] += scale * tally->mpi_s;
+        waits.seconds[WAIT_SPINNING] +=
+            scale * fmax(tally_program_s(tally) - tally_working_s(tally) - tally->mpi_s, 0);
+    }
+    return waits;
 }
 
 double waits_efficiency_covers(const struct report *report)

@@ -19,6 +19,18 @@ struct mpi_summary waits_in_mpi(const struct report *report);
 /* Of the time in which the program had a process, the least share in which all threads slept. */
 double waits_asleep_share(const struct report *report);
 
+enum wait_kind { WAIT_ASLEEP, WAIT_QUEUED, WAIT_IN_MPI, WAIT_SPINNING, WAIT_KINDS };
+
+extern const char *const wait_names[WAIT_KINDS];
+
+/* Parts of the elapsed time. The first two are while no thread ran. The others are of the
+ * functions' parts: see report_elapsed_share. */
+struct elapsed_waits {
+    double seconds[WAIT_KINDS];
+};
+
+struct elapsed_waits waits_in_elapsed_time(const struct report *report);
+
 /* The share of the elapsed time that the share of peak speaks for: not other phases, nor sleep. */
 double waits_efficiency_covers(const struct report *report);
 

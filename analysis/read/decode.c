@@ -286,6 +286,13 @@ struct loaded_module decode_module(struct stored stored)
     };
 }
 
+struct recorded_symbol decode_symbol(struct stored stored)
+{
+    struct record_symbol raw;
+    stored_load(stored, &raw, sizeof raw);
+    return (struct recorded_symbol){ raw.start, raw.end, stored_tail(stored) };
+}
+
 /* An amount that was inferred can be a little below 0 while a thread is in the function. */
 struct counted_code decode_function(struct stored stored)
 {

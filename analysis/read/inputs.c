@@ -78,9 +78,14 @@ int inputs_add(struct inputs *inputs, const char *path)
         return errno;
     if (S_ISDIR(status.st_mode)) {
         *list_add(&inputs->directories) = string_format("%s", path);
-        return add_directory(inputs, path, 0);
+        size_t first = inputs->files.count;
+        int error = add_directory(inputs, path, 0);
+        while (first < inputs->files.count)
+            inputs->files.at[first++].directory = inputs->directories.count;
+        return error;
     }
-    add_file(inputs, path, &status)->was_named = true;
+    if (strcmp(basename(path), SAVED_NAMES_FILE) != 0)
+        add_file(inputs, path, &status)->was_named = true;
     return 0;
 }
 
@@ -97,7 +102,8 @@ static void add_staged_records(struct inputs *inputs)
             bool is_wanted = resolved && running_is_under(process, resolved);
             free(resolved);
             if (is_wanted)
-                add_file(inputs, process->record, &status);
+                add_file(inputs, process->record, &status)->directory =
+                    (size_t)(directory - inputs->directories.at) + 1;
         }
     }
     running_free(&running);

@@ -6,10 +6,14 @@
 
 #include <sys/types.h>
 
+#define SAVED_NAMES_FILE "tacho-names.json"
+
 struct input {
     char *path;
-    bool was_named; /* by the user, so it may be a link */
-    int error;      /* of a directory that could not be searched */
+    bool was_named;   /* by the user, so it may be a link */
+    size_t directory; /* which of those that the user named it is in, from 1; or 0 */
+    bool is_left_out; /* it is of another run than the report's */
+    int error;        /* of a directory that could not be searched */
     dev_t device;
     ino_t inode;
     size_t bytes;
@@ -39,7 +43,7 @@ size_t inputs_reader_count(const struct inputs *inputs);
 /* Returns NULL, or why the file cannot be used; either way the recording must be freed. */
 const char *input_read(const struct input *input, struct recording *recording);
 
-/* For a file that cannot be used: false unless its header still says which run and job it is of. */
+/* Reads the header alone. False unless that says which run and job the file is of. */
 bool input_read_origin(const struct input *input, struct process_facts *facts);
 
 #endif

@@ -203,6 +203,14 @@ static bool take_module(struct parser *parser, struct stored block)
     return ends_string(block, module.path);
 }
 
+static bool take_symbol(struct parser *parser, struct stored block)
+{
+    struct recorded_symbol symbol = decode_symbol(block);
+    if (symbol.end > symbol.start)
+        *list_add(&parser->recording->symbols) = symbol;
+    return ends_string(block, symbol.name);
+}
+
 static bool take_function(struct parser *parser, struct stored block)
 {
     struct counted_code code = decode_function(block);
@@ -214,7 +222,7 @@ static bool take_function(struct parser *parser, struct stored block)
 static take_fn *const first_walk[BLOCK_TYPES] = {
     [BLOCK_EVENT] = take_event,       [BLOCK_NOTE] = take_note,     [BLOCK_THREAD] = take_thread,
     [BLOCK_SAMPLES] = take_samples,   [BLOCK_REGION] = take_region, [BLOCK_MODULE] = take_module,
-    [BLOCK_FUNCTION] = take_function,
+    [BLOCK_FUNCTION] = take_function, [BLOCK_SYMBOL] = take_symbol,
 };
 
 static take_fn *const second_walk[BLOCK_TYPES] = {

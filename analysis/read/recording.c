@@ -30,6 +30,7 @@ void recording_free(struct recording *recording)
     free(recording->notes.at);
     free(recording->regions.at);
     free(recording->modules.at);
+    free(recording->symbols.at);
     free(recording->counted_code.at);
     free(recording->bytes);
     *recording = (struct recording){ 0 };

@@ -165,6 +165,12 @@ struct loaded_module {
     const char *path;
 };
 
+/* A function that samples fell in. Its name is empty if it has no symbol. */
+struct recorded_symbol {
+    uint64_t start, end;
+    const char *name;
+};
+
 /* What all threads did in one piece of counted code: usually a function. Several may overlap. */
 struct counted_code {
     uint64_t start, end;
@@ -184,6 +190,7 @@ struct recording {
     LIST(struct note) notes;
     LIST(struct hooked_region) regions; /* by id */
     LIST(struct loaded_module) modules;
+    LIST(struct recorded_symbol) symbols;
     LIST(struct counted_code) counted_code;
     void *bytes; /* of the file, which the pointers above lead into */
 };

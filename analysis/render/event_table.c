@@ -25,17 +25,17 @@ static void add_count(struct grid *grid, double count, const struct tally *tally
 }
 
 static void print_events(const struct report *report, const char *const *names, size_t count,
-                         bool everything, FILE *out)
+                         const struct render_options *options, FILE *out)
 {
     const char *headings[EVENTS_ACROSS + 3] = { "THREAD", "TID" };
     double sums[EVENTS_ACROSS] = { NAN, NAN, NAN };
-    size_t rows = 0;
+    size_t rows = 0, most = rows_shown(options, report->threads.count, MAX_EVENT_ROWS);
     memcpy(headings + 2, names, count * sizeof *names);
     struct grid *grid = grid_create(headings, 1);
 
     for (size_t i = 0; i < report->threads.count; i++) {
         const struct thread_report *thread = &report->threads.at[i];
-        bool shown = everything || (thread->is_busy && rows++ < MAX_EVENT_ROWS);
+        bool shown = (options->everything || thread->is_busy) && rows++ < most;
         if (shown)
             grid_thread_row(grid, report, i);
         for (size_t j = 0; j < count; j++) {
@@ -51,8 +51,8 @@ static void print_events(const struct report *report, const char *const *names, 
         add_count(grid, sums[j], &report->total.tally);
     fputc('\n', out);
     grid_print(grid, out);
-    if (rows > MAX_EVENT_ROWS)
-        fprintf(out, "Busy threads folded: %zu. See --all.\n", rows - MAX_EVENT_ROWS);
+    if (rows > most)
+        fprintf(out, "Busy threads folded: %zu. See --all.\n", rows - most);
 }
 
 static bool was_asked_for(const struct report *report, const char *name)
@@ -73,12 +73,12 @@ void table_of_events(const struct report *report, const struct render_options *o
         if (!was_asked_for(report, *name))
             continue;
         if (count == EVENTS_ACROSS || (count && width + strlen(*name) > NAME_ROOM)) {
-            print_events(report, names, count, options->everything, out);
+            print_events(report, names, count, options, out);
             count = width = 0;
         }
         names[count++] = *name;
         width += strlen(*name);
     }
     if (count)
-        print_events(report, names, count, options->everything, out);
+        print_events(report, names, count, options, out);
 }

@@ -9,12 +9,14 @@
 struct render_options {
     bool colour;
     bool everything; /* It is set by --all: nothing is folded away. */
+    size_t top;      /* The rows in each table, or 0 to let each choose. */
 };
 
 /* How many of `count` rows are shown where there is room for `most`. */
 static inline size_t rows_shown(const struct render_options *options, size_t count, size_t most)
 {
-    return options->everything || count < most ? count : most;
+    most = options->top ? options->top : options->everything ? count : most;
+    return count < most ? count : most;
 }
 
 typedef void render_fn(const struct report *report, const struct render_options *options,

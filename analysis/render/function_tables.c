@@ -7,13 +7,7 @@
 
 #include <math.h>
 
-enum {
-    MOST_FUNCTIONS = 5,
-    LEAST_FUNCTIONS = 3,
-    SHOWN_LIBRARIES = 3,
-    MODULE_COLUMNS = 22,
-    UNNAMED_COLUMNS = 28
-};
+enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLUMNS = 28 };
 
 static const double telling_share = 0.02, highest_intensity = 999;
 
@@ -43,8 +37,8 @@ static struct grid *create_grid(const char *heading, struct rate_scale scale)
 static size_t shown_functions(const struct report *report, const struct render_options *options)
 {
     size_t most = report->regions.count ? LEAST_FUNCTIONS : MOST_FUNCTIONS, shown = 0;
-    if (options->everything)
-        return report->functions.count;
+    if (options->everything || options->top)
+        return rows_shown(options, report->functions.count, most);
     while (shown < report->functions.count && shown < most &&
            report->functions.at[shown].share >= telling_share)
         shown++;
@@ -88,8 +82,7 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
     for (const struct hot_function *function = report->functions.at;
          function < report->functions.at + shown; function++) {
         const struct code_row *row = &function->row;
-        char *label =
-            report_function_label(function, function->has_symbol ? SIZE_MAX : UNNAMED_COLUMNS);
+        char *label = report_function_label(function, SIZE_MAX);
         grid_row(grid, "%s", label);
         free(label);
         add_figures(grid, scale, function->share, row);
@@ -133,7 +126,8 @@ mark_set table_of_libraries(const struct report *report, const struct render_opt
     }
     struct rate_scale scale = scale_of(report);
     struct grid *grid = create_grid("LIBRARY", scale);
-    list_each (library, report->libraries) {
+    for (size_t i = 0; i < rows_shown(options, report->libraries.count, SIZE_MAX); i++) {
+        const struct library_report *library = &report->libraries.at[i];
         grid_row(grid, "%s", library->module);
         add_figures(grid, scale, library->share, &library->row);
     }

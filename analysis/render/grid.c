@@ -100,17 +100,22 @@ void grid_rate(struct grid *grid, struct rate_scale scale, double mflops, enum f
     free(text);
 }
 
+void grid_bounded(struct grid *grid, double value, int decimals, enum flops_bound bound)
+{
+    if (!isfinite(value) || bound == BOUND_NONE) {
+        grid_figure(grid, value, decimals);
+        return;
+    }
+    grid_text(grid, "%s%.*f", bound_mark(bound), decimals, value);
+    grid->marks |= 1U << bound;
+}
+
 void grid_rounded(struct grid *grid, double value, enum flops_bound bound)
 {
-    if (!isfinite(value)) {
-        grid_text(grid, "n/a");
-    } else if (value < 0.01 && bound != BOUND_LOWER) {
+    if (value < 0.01 && bound != BOUND_LOWER)
         grid_text(grid, "<0.01");
-    } else {
-        int decimals = value < 0.01 ? 4 : value < 10 ? 2 : value < 100;
-        grid_text(grid, "%s%.*f", bound_mark(bound), decimals, value);
-        grid->marks |= 1U << bound;
-    }
+    else
+        grid_bounded(grid, value, value < 0.01 ? 4 : value < 10 ? 2 : value < 100, bound);
 }
 
 static bool is_unmeasured(const struct grid *grid, size_t column)
@@ -161,9 +166,8 @@ mark_set grid_print(struct grid *grid, FILE *out)
     char *text = NULL;
     for (size_t i = 1; i < grid->widths.count; i++)
         others += grid->widths.at[i] ? GAP + grid->widths.at[i] : 0;
-    size_t room =
-        others + NARROWEST_NAME < SCREEN_COLUMNS ? SCREEN_COLUMNS - others : NARROWEST_NAME;
-    fit_names(grid, room);
+    size_t columns = terminal_columns(out);
+    fit_names(grid, others + NARROWEST_NAME < columns ? columns - others : NARROWEST_NAME);
     scols_print_table_to_string(grid->table, &text);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         int length = (int)strlen(line);

@@ -23,6 +23,7 @@ void grid_text(struct grid *grid, const char *format, ...) __attribute__((format
 void grid_figure(struct grid *grid, double value, int decimals);
 void grid_seconds(struct grid *grid, double seconds);
 void grid_rate(struct grid *grid, struct rate_scale scale, double mflops, enum flops_bound bound);
+void grid_bounded(struct grid *grid, double value, int decimals, enum flops_bound bound);
 
 /* About three digits, and no exponent. */
 void grid_rounded(struct grid *grid, double value, enum flops_bound bound);

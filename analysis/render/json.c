@@ -202,14 +202,14 @@ json_t *json_of_outline(const struct report *report)
                                                            "share", json_figure(library->share)),
                                                  &library->row));
     return json_pack(
-        "{si so so so so so so so so so so so so ss? so so}", "schema", SCHEMA, "start_s",
+        "{si so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA, "start_s",
         json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s), "total",
         json_with_waits(json_with_row_and_code(json_object(), &report->total), &report->total),
         "efficiency", json_of_efficiency(&report->efficiency), "job", json_of_job(report), "groups",
         groups, "processes", processes, "regions", regions, "parallel_regions",
         json_of_parallel_regions(report), "phases", phases, "functions", functions, "libraries",
         libraries, "advice", report->advice, "roofs", json_of_roofline(&report->roofline),
-        "findings", json_of_findings(report->findings));
+        "repeats", json_of_repeats(report), "findings", json_of_findings(report->findings));
 }
 
 static void put_value(const json_t *value, size_t flags, FILE *out)

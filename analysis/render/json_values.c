@@ -1,6 +1,7 @@
 #include "render/json_values.h"
 
 #include "model/figures.h"
+#include "model/measures.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -127,6 +128,20 @@ json_t *json_of_function(const struct hot_function *function)
     json_object_set_new(object, "bound", json_name(code_bound_names[function->bound]));
     json_object_set_new(object, "roof", json_of_ceiling(function));
     return object;
+}
+
+json_t *json_of_repeats(const struct report *report)
+{
+    struct spread wall = measures_spread(report, MEASURE_WALL);
+    if (report->runs.count < 2)
+        return json_null();
+    json_t *runs = json_array();
+    list_each (run, report->runs)
+        json_array_append_new(runs, json_pack("{ss so so}", "run", run->run, "wall_s",
+                                              json_figure(run->amounts[MEASURE_WALL]), "cpu_s",
+                                              json_figure(run->amounts[MEASURE_CPU])));
+    return json_pack("{so so so so}", "median_s", json_figure(wall.median), "min_s",
+                     json_figure(wall.min), "max_s", json_figure(wall.max), "runs", runs);
 }
 
 json_t *json_of_findings(finding_list findings)

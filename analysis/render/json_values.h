@@ -38,6 +38,10 @@ json_t *json_with_code_row(json_t *object, const struct code_row *row);
 json_t *json_with_roofs(json_t *object, const struct roofs *roofs);
 
 json_t *json_of_function(const struct hot_function *function);
+
+/* null unless the report is of a series. */
+json_t *json_of_repeats(const struct report *report);
+
 json_t *json_of_findings(finding_list findings);
 
 /* Jansson's json_dumpf, which also escapes whatever a terminal would act on. */

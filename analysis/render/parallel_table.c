@@ -2,9 +2,8 @@
 #include "model/waits.h"
 #include "render/row_cells.h"
 #include "render/table_sections.h"
-#include "symbols/display_name.h"
 
-enum { MOST_REGIONS = 3, NAME_COLUMNS = 48 };
+enum { MOST_REGIONS = 3 };
 
 static const double telling_share = 0.05; /* of the time of the threads */
 
@@ -24,14 +23,12 @@ static void add_members(struct grid *grid, const struct report *report,
 static void add_region(struct grid *grid, const struct parallel_region *region)
 {
     struct spread work = waits_spread_of_work(region);
-    char *name = display_name_fitted(region->display_name, NAME_COLUMNS);
-    grid_row(grid, "%s", name);
+    grid_row(grid, "%s", region->display_name);
     grid_text(grid, "%zu", region->members.count);
     grid_seconds(grid, region->working_s);
     grid_seconds(grid, region->waiting_s);
     grid_seconds(grid, work.min);
     grid_seconds(grid, work.max);
-    free(name);
 }
 
 /* Without --all, only the regions in which much time is lost take room on the screen. */
@@ -42,8 +39,9 @@ void table_of_parallel_regions(const struct report *report, const struct render_
     struct grid *grid = NULL;
     size_t shown = 0;
     list_each (region, report->parallel_regions) {
-        if (!options->everything &&
-            (region->waiting_s < telling_share * threads_s || shown == MOST_REGIONS))
+        if (shown == rows_shown(options, report->parallel_regions.count, MOST_REGIONS) ||
+            (!options->everything && !options->top &&
+             region->waiting_s < telling_share * threads_s))
             continue;
         if (!shown++)
             grid = grid_create((const char *[]){ "PARALLEL REGION", "THREADS", "WORK s", "WAIT s",

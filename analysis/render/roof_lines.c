@@ -2,15 +2,14 @@
 #include "render/rates.h"
 #include "render/table_sections.h"
 #include "render/terminal.h"
+#include "symbols/display_name.h"
 #include "util/strings.h"
-
-enum { NAME_COLUMNS = 36 };
 
 static void print_share(const struct report *report, const struct hot_function *function, FILE *out)
 {
     const struct ceiling *ceiling = &function->ceiling;
     double rate = report->roofline.roofs.rates[ceiling->roof] * (ceiling->is_single ? 2 : 1);
-    char *name = report_function_label(function, NAME_COLUMNS);
+    char *name = report_function_label(function, NAME_IN_SENTENCE);
 
     terminal_paragraph(out, false, TONE_PLAIN, "%s reaches %s%.0f%% of its roof: %s%s, %.1f %s.",
                        name, bound_words(tally_flops_bound(&function->row.tally)),

@@ -102,12 +102,12 @@ static void add_sum(struct grid *grid, struct columns columns, const char *what,
     grid_figure_cells(grid, columns, sum);
 }
 
-static bool *mark_longest_compute_phases(const struct report *report)
+static bool *mark_longest_compute_phases(const struct report *report, size_t most)
 {
     double *lengths = allocate(report->phases.count, sizeof *lengths), *length = lengths;
     list_each (phase, report->phases)
         *length++ = phase->kind == PHASE_COMPUTE ? phase->row.wall_s : NAN;
-    bool *marks = mark_largest(lengths, report->phases.count, MAX_PHASE_ROWS);
+    bool *marks = mark_largest(lengths, report->phases.count, most);
     free(lengths);
     return marks;
 }
@@ -122,14 +122,15 @@ mark_set table_of_phases(const struct report *report, const struct render_option
         return 0;
     struct columns columns = columns_in(IN_SPAN_TABLES, report);
     struct grid *grid = create_grid("PHASE", "WINDOW s", columns);
-    bool *is_shown = mark_longest_compute_phases(report);
+    bool *is_shown = mark_longest_compute_phases(
+        report, rows_shown(options, report->phases.count, MAX_PHASE_ROWS));
     list_each (phase, report->phases)
         list_each (member, phase->members)
             lines += phase->kind == PHASE_COMPUTE && report->threads.at[member->thread].is_busy;
     list_each (phase, report->phases) {
         bool computes = phase->kind == PHASE_COMPUTE;
         number += computes;
-        if (!options->everything && !is_shown[phase - report->phases.at]) {
+        if ((!options->everything || options->top) && !is_shown[phase - report->phases.at]) {
             counts[computes]++;
             row_append(&folded[computes], &phase->row);
             continue;
@@ -159,7 +160,7 @@ mark_set table_of_regions(const struct report *report, const struct render_optio
                           FILE *out)
 {
     size_t count = report->regions.count, lines = 0;
-    size_t shown = options->everything || count < MAX_REGION_ROWS ? count : MAX_REGION_ROWS;
+    size_t shown = rows_shown(options, count, MAX_REGION_ROWS);
     if (!count)
         return 0;
 

@@ -1,5 +1,6 @@
 #include "render/summary.h"
 
+#include "model/measures.h"
 #include "model/waits.h"
 #include "render/rates.h"
 #include "util/strings.h"
@@ -41,6 +42,18 @@ char *summary_of_run(const struct report *report)
     string_append(&text, ": %s", extent);
     free(extent);
     return text;
+}
+
+char *summary_of_repeats(const struct report *report)
+{
+    struct spread wall = measures_spread(report, MEASURE_WALL);
+    int decimals = wall.median < 0.1 ? 4 : wall.median < 10 ? 3 : 1;
+    return wall.count < 2
+               ? NULL
+               : string_format("%zu runs: median %.*f s, from %.*f to %.*f s, a spread of %.1f%%. "
+                               "This is the middle one.",
+                               wall.count, decimals, wall.median, decimals, wall.min, decimals,
+                               wall.max, 100 * (wall.max - wall.min) / wall.median);
 }
 
 char *summary_of_thread(const struct report *report, size_t thread)

@@ -14,6 +14,9 @@ char *summary_of_extent(const struct report *report, size_t host_columns);
 /* Its command and its extent, cut to fit one line. */
 char *summary_of_run(const struct report *report);
 
+/* The median and the range of its series, or NULL if it is of none. */
+char *summary_of_repeats(const struct report *report);
+
 /* A thread's label and id, without control characters. */
 char *summary_of_thread(const struct report *report, size_t thread);
 

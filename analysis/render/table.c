@@ -14,13 +14,6 @@ enum { SPARK_COLUMNS = 60, MAX_OF_ONE_CODE = 3 };
 
 static const double least_sampled_s = 0.2;
 
-static void print_and_free(char *text, enum tone tone, const struct render_options *options,
-                           FILE *out)
-{
-    terminal_paragraph(out, options->colour, tone, "%s", text);
-    free(text);
-}
-
 /* That a run was too short to judge stands where its verdicts would. */
 static bool opens_report(const struct finding *finding)
 {
@@ -96,13 +89,12 @@ static void print_sparklines(const struct report *report, FILE *out)
 void render_table(const struct report *report, const struct render_options *options, FILE *out)
 {
     print_and_free(summary_of_run(report), TONE_PLAIN, options, out);
+    print_and_free(summary_of_repeats(report), TONE_PLAIN, options, out);
     print_findings(report, options, true, out);
     if (report->advice)
         terminal_paragraph(out, options->colour, TONE_STRONG, "%s", report->advice);
     print_and_free(summary_of_answer(report), TONE_STRONG, options, out);
-    char *mpi = summary_of_mpi(report);
-    if (mpi)
-        print_and_free(mpi, TONE_PLAIN, options, out);
+    print_and_free(summary_of_mpi(report), TONE_PLAIN, options, out);
     mark_set marks = table_of_threads(report, options, out);
     table_of_events(report, options, out);
     marks |= table_of_phases(report, options, out);
@@ -110,7 +102,7 @@ void render_table(const struct report *report, const struct render_options *opti
     table_of_parallel_regions(report, options, out);
     bool is_sampled =
         report->total.tally.cpu_s >= least_sampled_s && report->total.tally.samples > 0;
-    if (is_sampled || options->everything) {
+    if (is_sampled || options->everything || options->top) {
         marks |= table_of_functions(report, options, out);
         marks |= table_of_libraries(report, options, out);
     }

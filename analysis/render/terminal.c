@@ -4,15 +4,26 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { INDENT = 2 };
+enum { INDENT = 2, FEWEST_COLUMNS = 40 };
 
 bool terminal_wants_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     return isatty(fileno(out)) && !(refusal && *refusal) &&
            !(terminal && !strcmp(terminal, "dumb"));
+}
+
+size_t terminal_columns(FILE *out)
+{
+    const char *given = getenv("COLUMNS");
+    struct winsize window = { 0 };
+    ioctl(fileno(out), TIOCGWINSZ, &window);
+    long columns = given ? strtol(given, NULL, 10) : 0;
+    columns = columns > 0 ? columns : window.ws_col ? window.ws_col : SCREEN_COLUMNS;
+    return columns < FEWEST_COLUMNS ? FEWEST_COLUMNS : (size_t)columns;
 }
 
 /* How much of the text goes on a line: up to a space if there is one, else all that fits. */
@@ -46,8 +57,16 @@ void terminal_paragraph(FILE *out, bool colour, enum tone tone, const char *form
     va_start(arguments, format);
     char *words = string_format_list(format, arguments);
     va_end(arguments);
-    terminal_wrap(out, SCREEN_COLUMNS, colour, tone, words);
+    size_t columns = terminal_columns(out);
+    terminal_wrap(out, columns < SCREEN_COLUMNS ? columns : SCREEN_COLUMNS, colour, tone, words);
     free(words);
+}
+
+void print_and_free(char *text, enum tone tone, const struct render_options *options, FILE *out)
+{
+    if (text)
+        terminal_paragraph(out, options->colour, tone, "%s", text);
+    free(text);
 }
 
 void print_finding(const struct finding *finding, const struct render_options *options, FILE *out)

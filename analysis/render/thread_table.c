@@ -76,16 +76,17 @@ static int slowest_first(const void *left, const void *right)
     return x != y ? ORDER(x, y) : ORDER(a->index, b->index);
 }
 
-static void print_folded(const struct report *report, size_t rows, bool is_cut, FILE *out)
+static void print_folded(const struct report *report, size_t rows, size_t named, FILE *out)
 {
     size_t idle = 0;
+    bool is_cut = named < rows;
     double idle_s = 0;
     list_each (thread, report->threads) {
         idle += !thread->is_busy;
         idle_s += thread->is_busy ? 0 : thread->row.tally.cpu_s;
     }
     if (is_cut)
-        fprintf(out, "The %d slowest of %zu %ss are named. ", SLOWEST_SHOWN, rows,
+        fprintf(out, "The %zu slowest of %zu %ss are named. ", named, rows,
                 grouping_names[report->grouping]);
     if (idle)
         fprintf(out, "Idle or wrapper threads folded: %zu (%.2f s CPU). ", idle, idle_s);
@@ -109,10 +110,12 @@ mark_set table_of_threads(const struct report *report, const struct render_optio
             *list_add(&entries) = (struct entry){ i, &report->threads.at[i].row };
     for (size_t i = 0; i < report->groups.count; i++)
         *list_add(&entries) = (struct entry){ i, &report->groups.at[i].row };
-    bool is_cut = entries.count > MAX_ROWS && !options->everything;
+    size_t named =
+        rows_shown(options, entries.count, entries.count > MAX_ROWS ? SLOWEST_SHOWN : MAX_ROWS);
+    bool is_cut = named < entries.count;
     if (is_cut)
         list_sort(&entries, slowest_first);
-    for (size_t i = 0; i < (is_cut ? SLOWEST_SHOWN : entries.count); i++)
+    for (size_t i = 0; i < named; i++)
         add_entry(grid, report, shown, &entries.at[i]);
     if (is_cut || (entries.count > 1 && (report->ranks > 1 || report->hosts > 1)))
         add_spread(grid, report, shown, entries);
@@ -120,7 +123,7 @@ mark_set table_of_threads(const struct report *report, const struct render_optio
     grid_figure_cells(grid, shown, &report->total);
     mark_set marks = print_row_table(grid, options, out);
     if (!options->everything)
-        print_folded(report, entries.count, is_cut, out);
+        print_folded(report, entries.count, named, out);
     free(entries.at);
     free(shown.figures.at);
     return marks;

@@ -9,10 +9,12 @@
 #include "findings/symbol_notes.h"
 #include "findings/verdicts.h"
 #include "model/groups.h"
+#include "model/measures.h"
 #include "report/busy_threads.h"
 #include "report/efficiency.h"
 #include "report/extra_work.h"
 #include "report/hot_functions.h"
+#include "report/kept_names.h"
 #include "report/lineup.h"
 #include "report/main_program.h"
 #include "report/parallel_regions.h"
@@ -57,6 +59,7 @@ struct builder {
     struct caveats caveats;
     struct symbol_notes symbol_notes;
     struct function_finder *finder;
+    char *names_directory; /* where to save names, or NULL */
     struct track_filler *track_filler;
     size_t tracked_processes;
     LIST(const struct surveyed_record *) records_of_processes;
@@ -190,10 +193,12 @@ static struct extra_work compare_threads(void *context, size_t laggard, size_t p
     return extra;
 }
 
+/* One rank records symbols for others, so they are taken here, before any is needed. */
 static void spread_over_time(struct builder *builder, const struct surveyed_record *record,
                              const struct history *history)
 {
     (void)record;
+    saved_names_add_recording(&builder->finder->names, history->recording);
     list_each (thread, history->threads) {
         if (builder->report->is_windowed)
             thread_history_spread(thread, builder->report->window, builder->report->bins,
@@ -361,14 +366,13 @@ static enum build_result build(struct builder *builder)
         find_phases(builder);
         builder->regions = regions_create(report);
         if (!builder->options->is_brief)
-            builder->spots =
-                hot_spots_create(report->window, report->is_windowed,
-                                 fmax(ratio((double)survey->ranks, (double)survey->hosts), 1));
+            builder->spots = hot_spots_create(report, &builder->finder->names);
         visit_records(builder, report->window, fill_rows);
         regions_finish(builder->regions);
         parallel_regions_finish(report);
         if (builder->spots) {
-            hot_functions_list(builder->spots, builder->options->everything, report);
+            hot_functions_list(builder->spots, builder->options->everything,
+                               builder->names_directory, report);
             hot_spots_free(builder->spots);
         }
         symbol_notes_finish(&builder->symbol_notes, report);
@@ -382,6 +386,7 @@ static enum build_result build(struct builder *builder)
         fill_tracks(builder);
     if (findings_have(report->findings, FINDING_MISSING_RANKS))
         mark_totals_partial(report);
+    *list_add(&report->runs) = measures_of(report);
     return BUILT;
 }
 
@@ -403,7 +408,11 @@ enum build_result report_build(struct report *report, const struct inputs *input
     if (options->is_brief && survey->records.count <= MAX_KEPT_RECORDS &&
         survey->threads * survey->most_samples <= MAX_KEPT_SAMPLES)
         builder.kept = allocate(survey->records.count, sizeof *builder.kept);
+    builder.names_directory = kept_names_find(&builder.finder->names, survey, inputs);
     enum build_result result = build(&builder);
+    if (result == BUILT && builder.names_directory && !options->is_brief)
+        kept_names_save(&builder.finder->names, builder.names_directory, survey, &report->findings);
+    free(builder.names_directory);
     for (size_t i = 0; builder.kept && i < survey->records.count; i++)
         unload(&builder.kept[i]);
     free(builder.kept);

@@ -8,6 +8,7 @@
 
 struct listing {
     struct report *report;
+    struct saved_names *names;
     struct tally all;
     bool everything;
 };
@@ -58,39 +59,52 @@ static void add_function(const struct listing *listing, struct function_table *t
                          const struct piece *whole, const char *module)
 {
     const struct function *function = whole->function;
-    struct source_place place = matters(listing, &whole->row)
-                                    ? function_table_locate(table, function)
-                                    : (struct source_place){ NULL, 0 };
+    bool is_located = matters(listing, &whole->row);
+    if (is_located)
+        function_table_locate(table, function);
+    is_located &= function->file != NULL;
     *list_add(&listing->report->functions) = (struct hot_function){
         .name = string_format("%s", function->whole_name),
         .display_name = string_format("%s", function->display_name),
         .module = string_format("%s", module),
-        .file = place.file,
-        .line = place.line,
+        .file = is_located ? string_format("%s", function->file) : NULL,
+        .line = is_located ? function->line : 0,
         .has_symbol = function->has_symbol,
+        .is_lost = function->is_lost,
         .share = share_of_time(listing, &whole->row),
         .row = whole->row,
     };
+}
+
+static void report_lost_names(const struct listing *listing, const struct function_table *table,
+                              const char *path)
+{
+    bool is_outdated = function_table_is_outdated(table);
+    findings_add(&listing->report->findings,
+                 is_outdated ? FINDING_BINARY_CHANGED : FINDING_BINARY_MISSING,
+                 "%s is %s, and its names were not saved, so its code is shown by address. Run "
+                 "'tacho report' once where that build is, or profile again.",
+                 path, is_outdated ? "no longer the file that ran" : "not here");
 }
 
 /* The spots are one module's, in order of address. */
 static void list_functions(const struct listing *listing, const struct code_origin *origin,
                            const char *module, const struct spot *spot, const struct spot *end)
 {
-    struct function_table *table = function_table_open(origin);
+    struct function_table *table = function_table_open(origin, listing->names);
+    struct code_row lost = { 0 };
     piece_list pieces = { 0 };
-    if (function_table_is_outdated(table))
-        findings_add(&listing->report->findings, FINDING_BINARY_CHANGED,
-                     "%s is no longer the file that ran, so its functions have no names. Put that "
-                     "build back, or profile again.",
-                     origin->path);
 
     for (; spot < end; spot++) {
         const struct function *function = function_table_find(table, spot->address);
         if (!pieces.count || pieces.at[pieces.count - 1].function != function)
             list_add(&pieces)->function = function;
         code_row_add(&pieces.at[pieces.count - 1].row, &spot->row);
+        if (function->is_lost)
+            code_row_add(&lost, &spot->row);
     }
+    if (matters(listing, &lost))
+        report_lost_names(listing, table, origin->path);
     list_sort(&pieces, by_whole_then_time);
     for (size_t first = 0, next = 1; first < pieces.count; first = next++) {
         struct piece *whole = &pieces.at[first];
@@ -104,16 +118,21 @@ static void list_functions(const struct listing *listing, const struct code_orig
 }
 
 /* Each process with a map of its generated code is a module of its own, under the same name. */
-static void add_library(const struct listing *listing, const char *module,
-                        const struct code_row *row)
+static void add_library(const struct listing *listing, const struct code_origin *origin,
+                        const char *module, const struct code_row *row)
 {
     struct library_report *found = NULL;
     list_each (library, listing->report->libraries)
         found = strcmp(library->module, module) ? found : library;
+    char *build = code_origin_build(origin);
     if (!found) {
         found = list_add(&listing->report->libraries);
         found->module = string_format("%s", module);
+    } else if (strcmp(found->build, build) != 0) {
+        build[0] = '\0';
     }
+    free(found->build);
+    found->build = build;
     code_row_add(&found->row, row);
     found->share = share_of_time(listing, &found->row);
 }
@@ -142,9 +161,10 @@ static int hottest_library_first(const void *left, const void *right)
     return by_weight(&a->row, &b->row) ? by_weight(&a->row, &b->row) : strcmp(a->module, b->module);
 }
 
-void hot_functions_list(struct hot_spots *spots, bool everything, struct report *report)
+void hot_functions_list(struct hot_spots *spots, bool everything, bool names_all,
+                        struct report *report)
 {
-    struct listing listing = { report, .everything = everything };
+    struct listing listing = { report, spots->names, .everything = everything };
     list_each (spot, spots->all)
         tally_add(&listing.all, &spot->row.tally, 1);
     list_each (module, spots->modules)
@@ -158,8 +178,8 @@ void hot_functions_list(struct hot_spots *spots, bool everything, struct report 
         for (; end < spots->all.count && spots->all.at[end].module == index; end++)
             code_row_add(&sum, &spots->all.at[end].row);
         char *name = string_from_bytes(code_origin_name(&module->origin));
-        add_library(&listing, name, &sum);
-        if (is_listed(&listing, &sum))
+        add_library(&listing, &module->origin, name, &sum);
+        if (names_all || is_listed(&listing, &sum))
             list_functions(&listing, &module->origin, name, &spots->all.at[first],
                            &spots->all.at[end]);
         free(name);

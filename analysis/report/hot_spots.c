@@ -17,13 +17,12 @@ struct gathering {
     size_t *module_indices, generated_index;
 };
 
-struct hot_spots *hot_spots_create(struct window window, bool is_windowed, double processes_on_host)
+struct hot_spots *hot_spots_create(const struct report *report, struct saved_names *names)
 {
     struct hot_spots *spots = allocate(1, sizeof *spots);
     list_add(&spots->modules)->origin.is_generated = true;
-    spots->window = window;
-    spots->is_windowed = is_windowed;
-    spots->processes_on_host = processes_on_host;
+    spots->report = report;
+    spots->names = names;
     return spots;
 }
 
@@ -31,7 +30,7 @@ struct hot_spots *hot_spots_create(struct window window, bool is_windowed, doubl
 static size_t module_index(struct hot_spots *spots, const struct recording *recording,
                            const struct loaded_module *module)
 {
-    struct code_origin origin = code_origin_of(recording, module);
+    struct code_origin origin = saved_names_origin(spots->names, recording, module);
     size_t i = 0;
     while (i < spots->modules.count && !code_origin_is(&spots->modules.at[i].origin, &origin))
         i++;
@@ -120,7 +119,7 @@ static bool is_at_avx(const struct recording *recording, const struct sample *sa
 /* It is known only for a thread's whole life, so a window has none. */
 static double system_share(const struct gathering *gathering, const struct thread_totals *totals)
 {
-    return gathering->spots->is_windowed || !totals->reading.cpu_ns
+    return gathering->spots->report->is_windowed || !totals->reading.cpu_ns
                ? 0
                : fmin((double)totals->system_ns / (double)totals->reading.cpu_ns, 1);
 }
@@ -130,13 +129,14 @@ static double system_share(const struct gathering *gathering, const struct threa
 static void add_stretch(const struct gathering *gathering, const struct thread_history *thread,
                         const struct stretch *stretch, struct blas_rate blas_rate)
 {
-    double share = stretch_share(stretch, gathering->spots->window);
+    double share = stretch_share(stretch, gathering->spots->report->window);
     struct tally time = stretch->tally;
     time.cpu_s = tally_program_s(&time);
     if (time.cpu_s <= 0 || share <= 0)
         return;
     time.copying_s = time.hooks_s = time.code_flops = time.instructions = time.thinly_sampled_s = 0;
-    bool is_counted = !gathering->spots->is_windowed && coverage_missed_s(&time.coverage) <= 0 &&
+    bool is_counted = !gathering->spots->report->is_windowed &&
+                      coverage_missed_s(&time.coverage) <= 0 &&
                       was_being_counted(gathering->recording, stretch->sample);
     double lane_s = is_counted ? 0 : blas_lane_s(stretch);
     time.flops = blas_rate.flops * lane_s;
@@ -146,6 +146,8 @@ static void add_stretch(const struct gathering *gathering, const struct thread_h
 
     struct code_row *row = row_at(gathering, stretch->sample->pc);
     tally_add(&row->tally, &time, share);
+    row->elapsed_s +=
+        time.cpu_s * share * report_elapsed_share(gathering->spots->report, stretch->window);
     row->counted_s += is_counted ? time.cpu_s * share : 0;
     row->avx_samples += is_at_avx(gathering->recording, stretch->sample) ? share : 0;
     row->system_s += time.cpu_s * share * system_share(gathering, &thread->log->totals);
@@ -156,7 +158,9 @@ static void add_stretch(const struct gathering *gathering, const struct thread_h
 static void add_counted_code(const struct gathering *gathering)
 {
     const struct recording *recording = gathering->recording;
-    struct footprint *footprints = footprints_of(recording, gathering->spots->processes_on_host);
+    const struct report *report = gathering->spots->report;
+    struct footprint *footprints =
+        footprints_of(recording, fmax(ratio((double)report->ranks, (double)report->hosts), 1));
     for (size_t i = 0; i < recording->counted_code.count; i++) {
         const struct counted_code *code = &recording->counted_code.at[i];
         struct code_row counted = {
@@ -184,12 +188,13 @@ void hot_spots_add(struct hot_spots *spots, const struct history *history)
     for (size_t i = 0; i < recording->modules.count; i++)
         gathering.module_indices[i] = module_index(spots, recording, &recording->modules.at[i]);
 
-    struct blas_rate blas_rate = blas_flops_per_lane_s(history, spots->window);
+    struct blas_rate blas_rate = blas_flops_per_lane_s(history, spots->report->window);
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
             if (stretch->sample)
                 add_stretch(&gathering, thread, stretch, blas_rate);
-    if (!spots->is_windowed)
+    /* Counted work is not placed in time, so a window has none. */
+    if (!spots->report->is_windowed)
         add_counted_code(&gathering);
     free(gathering.module_indices);
 }

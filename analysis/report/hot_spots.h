@@ -2,8 +2,8 @@
 #ifndef TACHO_REPORT_HOT_SPOTS_H
 #define TACHO_REPORT_HOT_SPOTS_H
 
-#include "model/code_row.h"
-#include "symbols/code_origin.h"
+#include "model/report.h"
+#include "symbols/saved_names.h"
 #include "timeline/history.h"
 
 enum { SPOT_SLOTS = 1 << 17 };
@@ -23,13 +23,11 @@ struct hot_spots {
     LIST(struct spot) all;
     LIST(struct spot_module) modules;
     uint32_t slots[SPOT_SLOTS]; /* a hash table of places in `all`, counted from 1 */
-    struct window window;
-    bool is_windowed; /* counted work is not placed in time, so a window has none */
-    double processes_on_host;
+    struct saved_names *names;
+    const struct report *report; /* its bins say how many CPUs were busy when */
 };
 
-struct hot_spots *hot_spots_create(struct window window, bool is_windowed,
-                                   double processes_on_host);
+struct hot_spots *hot_spots_create(const struct report *report, struct saved_names *names);
 void hot_spots_add(struct hot_spots *spots, const struct history *history);
 void hot_spots_free(struct hot_spots *spots);
 

@@ -1,6 +1,6 @@
 #include "report/survey.h"
 
-#include "abi/launch.h"
+#include "abi/directory.h"
 #include "findings/codes.h"
 #include "report/host_clocks.h"
 #include "report/launches.h"
@@ -19,14 +19,14 @@ static bool starts_ranks(const struct process_facts *facts)
            !memmem(facts->command, sizeof facts->command, "--pty", strlen("--pty"));
 }
 
-static void add_record(struct survey *survey, const struct input *input,
-                       const struct recording *recording)
+static struct surveyed_record *add_header(struct survey *survey, const struct input *input,
+                                          const struct process_facts *facts)
 {
-    const struct process_facts *facts = &recording->process;
     struct surveyed_record *record = list_add(&survey->records);
     *record = (struct surveyed_record){
         .input = input,
         .host = string_format("%s", facts->host),
+        .program = string_format("%s", facts->program),
         .run = string_format("%s", facts->run),
         .launch = string_format("%s", facts->job),
         .job = string_format("%s", facts->batch_job),
@@ -34,14 +34,21 @@ static void add_record(struct survey *survey, const struct input *input,
         .parent_pid = facts->parent_pid,
         .launch_size = facts->launch_size,
         .start_unix_ns = facts->start_unix_ns,
-        .length_ns = recording->end_ns - facts->start_ns,
-        .checksum = recording->checksum,
         .rank = facts->rank,
         .is_wrapper = facts->ending == ENDING_EXEC || ranks_is_wrapper(facts->program),
         .is_launcher = launch_is_launcher(facts->program),
         .starts_ranks = starts_ranks(facts),
-        .has_stuck_flop_counters = readings_show_stuck_flop_counters(recording),
     };
+    return record;
+}
+
+static void add_record(struct survey *survey, const struct input *input,
+                       const struct recording *recording)
+{
+    struct surveyed_record *record = add_header(survey, input, &recording->process);
+    record->length_ns = recording->end_ns - recording->process.start_ns;
+    record->checksum = recording->checksum;
+    record->has_stuck_flop_counters = readings_show_stuck_flop_counters(recording);
     list_each (log, recording->threads) {
         record->cpu_s += reading_cpu_s(&log->totals.reading);
         if (log->samples.count > survey->most_samples)
@@ -53,6 +60,7 @@ static void add_record(struct survey *survey, const struct input *input,
 static void free_record(struct surveyed_record *record)
 {
     free(record->host);
+    free(record->program);
     free(record->run);
     free(record->launch);
     free(record->job);
@@ -160,7 +168,9 @@ static bool names_step(const char *name, const struct process_facts *facts)
 bool survey_wants(const struct process_facts *facts, const char *only_run)
 {
     char job[JOB_NAME_BYTES];
-    if (!only_run || !strcmp(only_run, facts->run))
+    size_t series = run_series_length(facts->run);
+    if (!only_run || !strcmp(only_run, facts->run) ||
+        (series && strlen(only_run) == series && !strncmp(only_run, facts->run, series)))
         return true;
     launch_name_job(only_run, job);
     return facts->batch_job[0] && (names_job(job, facts->shown_job) ||
@@ -194,7 +204,8 @@ static void read_input(void *context, size_t index, void *item)
 static bool may_be_wanted(const struct input *damaged, const char *only_run)
 {
     struct process_facts facts;
-    return !only_run || !input_read_origin(damaged, &facts) || survey_wants(&facts, only_run);
+    return !damaged->is_left_out &&
+           (!only_run || !input_read_origin(damaged, &facts) || survey_wants(&facts, only_run));
 }
 
 static void survey_input(void *context, size_t index, void *item)
@@ -207,7 +218,8 @@ static void survey_input(void *context, size_t index, void *item)
         surveyor->damaged++ < MAX_NAMED_DAMAGE)
         findings_add(surveyor->findings, FINDING_DAMAGED_RECORD, "%s is left out: %s.", input->path,
                      file->problem);
-    bool is_wanted = !file->problem && survey_wants(&file->recording.process, surveyor->only_run);
+    bool is_wanted = !file->problem && !input->is_left_out &&
+                     survey_wants(&file->recording.process, surveyor->only_run);
     if (!file->problem)
         child_ledger_add(&surveyor->ledger, &file->recording, is_wanted);
     if (is_wanted) {
@@ -251,6 +263,16 @@ void survey_take(struct survey *survey, const struct inputs *inputs, const char 
         launches_find_missing_ranks(survey->records.at, survey->records.count, findings);
     host_clocks_align(survey->records.at, survey->records.count, findings);
     place_in_time(survey);
+}
+
+void survey_take_headers(struct survey *survey, const struct inputs *inputs, const char *only_run)
+{
+    *survey = (struct survey){ 0 };
+    list_each (input, inputs->files) {
+        struct process_facts facts;
+        if (input_read_origin(input, &facts) && survey_wants(&facts, only_run))
+            add_header(survey, input, &facts)->cpu_s = (double)facts.cpu_ns / 1e9;
+    }
 }
 
 void survey_free(struct survey *survey)

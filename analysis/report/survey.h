@@ -21,12 +21,15 @@ struct survey {
     bool flop_counters_are_stuck;
 };
 
-/* only_run names a run, or a batch job or an array with all its runs. NULL wants every record. */
+/* only_run names a run, or a series, a batch job or an array with all its runs. NULL wants all. */
 bool survey_wants(const struct process_facts *facts, const char *only_run);
 
 /* Names the damaged files in findings. With only_run set, other runs' records are left out. */
 void survey_take(struct survey *survey, const struct inputs *inputs, const char *only_run,
                  finding_list *findings, void (*progress)(void *), void *context);
+
+/* Only the records, in no order, and with no more than their headers say. */
+void survey_take_headers(struct survey *survey, const struct inputs *inputs, const char *only_run);
 
 /* Adds a finding if there are more damaged files than are named. */
 void survey_count_more_damage(size_t damaged, finding_list *findings);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Only OpenMP regions and imbalance need symbols, and many jobs run the same programs. */
-enum { KEPT_SYMBOL_FILES = 32 };
+enum { KEPT_SYMBOL_FILES = 32, JOBS_A_FINDER = 256 };
 
 static bool is_before_name(const void *host, const void *name)
 {
@@ -119,11 +119,11 @@ void site_build(struct site *site, const struct inputs *inputs, const char *only
 
     *site = (struct site){ 0 };
     job_file_list files = job_files_sort(site, inputs, only_run, progress);
-    for (size_t first = 0, end = 0; first < files.count; first = end) {
+    for (size_t first = 0, end = 0, jobs = 0; first < files.count; first = end) {
         while (end < files.count && !strcmp(files.at[first].key, files.at[end].key))
             end++;
         add_job(site, &files.at[first], &files.at[end], &options);
-        if (finder.files.count > KEPT_SYMBOL_FILES) {
+        if (finder.files.count > KEPT_SYMBOL_FILES || ++jobs % JOBS_A_FINDER == 0) {
             function_finder_free(&finder);
             finder = (struct function_finder){ 0 };
         }

@@ -152,7 +152,7 @@ static void print_damage(const struct site *site, const struct render_options *o
 void render_site_table(const struct site *site, const struct render_options *options, FILE *out)
 {
     size_t shown =
-        options->everything || site->jobs.count <= SHOWN_JOBS + 1 ? site->jobs.count : SHOWN_JOBS;
+        rows_shown(options, site->jobs.count, SHOWN_JOBS + (site->jobs.count == SHOWN_JOBS + 1));
     print_summary(site, options, out);
     job_table_print(site, shown, options, out);
     if (shown < site->jobs.count)

@@ -2,6 +2,7 @@
 
 #include "util/strings.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -34,7 +35,8 @@ struct code_origin code_origin_of(const struct recording *recording,
     if (!module)
         return (struct code_origin){ .path = find_perf_map(recording, run_unix_ns),
                                      .is_generated = true,
-                                     .owner = recording->owner };
+                                     .owner = recording->owner,
+                                     .start_unix_ns = process->start_unix_ns };
     return (struct code_origin){ .path = string_format("%s", module->path),
                                  .identity = module->identity,
                                  .end = module->end - module->load_bias,
@@ -44,6 +46,7 @@ struct code_origin code_origin_of(const struct recording *recording,
 bool code_origin_is(const struct code_origin *a, const struct code_origin *b)
 {
     return a->is_generated == b->is_generated && a->end == b->end &&
+           a->start_unix_ns == b->start_unix_ns &&
            a->identity.modified_ns == b->identity.modified_ns &&
            build_id_is(&a->identity.build_id, &b->identity.build_id) &&
            (a->path && b->path ? !strcmp(a->path, b->path) : a->path == b->path);
@@ -52,6 +55,29 @@ bool code_origin_is(const struct code_origin *a, const struct code_origin *b)
 const char *code_origin_name(const struct code_origin *origin)
 {
     return origin->is_generated ? "generated code" : basename(origin->path);
+}
+
+char *code_origin_path(const struct code_origin *origin)
+{
+    return string_from_bytes(origin->is_generated ? code_origin_name(origin) : origin->path);
+}
+
+char *code_origin_build(const struct code_origin *origin)
+{
+    const struct file_identity *identity = &origin->identity;
+    char *text = NULL;
+    if (origin->is_generated)
+        return string_format("started %" PRIu64, origin->start_unix_ns);
+    for (size_t i = 0; i < identity->build_id.length && i < MAX_BUILD_ID_BYTES; i++)
+        string_append(&text, "%02x", identity->build_id.bytes[i]);
+    return text ? text
+                : string_format("size %" PRIu64 ", modified %" PRIu64 ", end %" PRIu64,
+                                identity->size, identity->modified_ns, origin->end);
+}
+
+bool code_origin_has_file(const struct code_origin *origin)
+{
+    return !origin->is_generated && strncmp(origin->path, "linux-vdso", strlen("linux-vdso")) != 0;
 }
 
 void code_origin_free(struct code_origin *origin)

@@ -8,7 +8,8 @@
 struct code_origin {
     char *path; /* NULL for generated code that has no map */
     bool is_generated;
-    uid_t owner; /* of the map */
+    uid_t owner;            /* of the map */
+    uint64_t start_unix_ns; /* of the process that generated it */
     /* These tell the file that ran from another at its path. See object_file.c. */
     struct file_identity identity;
     uint64_t end;         /* of its last segment, as an address in the file */
@@ -24,6 +25,13 @@ bool code_origin_is(const struct code_origin *a, const struct code_origin *b);
 
 /* The file's name without its directory, or "generated code". It may not be valid UTF-8. */
 const char *code_origin_name(const struct code_origin *origin);
+
+/* As text, these two tell it from every other origin. The caller frees them. */
+char *code_origin_path(const struct code_origin *origin);
+char *code_origin_build(const struct code_origin *origin);
+
+/* False for generated code and for the kernel's vDSO. */
+bool code_origin_has_file(const struct code_origin *origin);
 
 void code_origin_free(struct code_origin *origin);
 

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { OWN_STACK_BYTES = 2 << 20 };
+enum { OWN_STACK_BYTES = 2 << 20, LEAST_PART_COLUMNS = 6 };
 
 /* Static, because makecontext passes no pointers. */
 static struct {
@@ -79,6 +79,33 @@ static bool can_stand_alone(const char *name)
     return name[0] != '{' && source_name_skip_operator(name, name) == name;
 }
 
+/* The name without its outermost scope, or NULL if that is the last: a method keeps its class. */
+static const char *without_outer_scope(const char *name)
+{
+    const char *inner = written_name_inner_scope(name);
+    const char *next = inner ? written_name_inner_scope(inner) : NULL;
+    return next && can_stand_alone(inner) ? inner : NULL;
+}
+
+/* A method and its class share the room, as do an offset and its module. */
+static char *cut_to_fit(const char *name, size_t columns)
+{
+    const char *offset = strstr(name, "+0x"), *inner = written_name_inner_scope(name);
+    const char *tail = offset ? offset : inner ? inner - strlen("::") : NULL;
+    if (!tail || !is_wider(name, columns) || columns < 2 * LEAST_PART_COLUMNS)
+        return string_fitted(name, columns);
+    size_t tail_columns = string_columns(tail, strlen(tail));
+    size_t room = tail_columns < columns ? columns - tail_columns : 0;
+    size_t least = offset ? LEAST_PART_COLUMNS - 1 : columns / 2 - 1;
+    char *head = must_exist(strndup(name, (size_t)(tail - name)));
+    char *fitted = string_fitted(head, room > least ? room : least);
+    char *end = string_fitted(tail, columns - string_columns(fitted, strlen(fitted)));
+    string_append(&fitted, "%s", end);
+    free(end);
+    free(head);
+    return fitted;
+}
+
 char *display_name_fitted(const char *display_name, size_t columns)
 {
     char *name = string_printable(display_name, "");
@@ -87,23 +114,20 @@ char *display_name_fitted(const char *display_name, size_t columns)
         source_name_drop_brackets(name, name, '(');
     if (is_wider(name, columns))
         source_name_drop_brackets(name, name, '<');
-    for (const char *scope;
-         is_wider(kept, columns) && (scope = strstr(kept, "::")) && can_stand_alone(scope + 2);)
-        kept = scope + 2;
-    char *fitted = string_fitted(*kept ? kept : display_name, columns);
+    for (const char *inner; is_wider(kept, columns) && (inner = without_outer_scope(kept));)
+        kept = inner;
+    char *fitted = *kept ? cut_to_fit(kept, columns) : string_fitted(display_name, columns);
     free(name);
     return fitted;
 }
 
-/* Its own name alone, with as much of its template arguments and parameters as fits. */
+/* Its class and its own name, with as much of its template arguments and parameters as fits. */
 static char *fitted_by_brackets(const char *name, size_t columns)
 {
     const char *kept = name;
-    for (const char *inner; is_wider(kept, columns) && (inner = written_name_inner_scope(kept));) {
-        if (memchr(kept, '<', (size_t)(inner - kept)) || !can_stand_alone(inner))
-            break;
+    for (const char *inner; is_wider(kept, columns) && (inner = without_outer_scope(kept)) &&
+                            !memchr(kept, '<', (size_t)(inner - kept));)
         kept = inner;
-    }
     return string_fitted(kept, columns);
 }
 

@@ -4,6 +4,9 @@
 
 #include "abi/source_name.h"
 
+/* The room for a name in a sentence. */
+enum { NAME_IN_SENTENCE = 56 };
+
 /* As in the source, and the same for a function and all the pieces that a compiler made of it. */
 char *display_name_of(const char *symbol);
 
@@ -12,7 +15,8 @@ char *display_name_of(const char *symbol);
 char *display_name_of_hook(const char *symbol, bool is_blas);
 
 /* Printable, in at most this many columns. As far as it must, it gives up the parameters, the
- * template arguments, the outer scopes, and the end. */
+ * template arguments, the scopes around the innermost, and the ends of that scope and of the name.
+ */
 char *display_name_fitted(const char *display_name, size_t columns);
 
 /* The same for a column of names. Overloads and instances of a template that would look alike keep

@@ -15,7 +15,7 @@ static const struct known_file *file_of(struct function_finder *finder, struct c
         return found;
     }
     struct known_file *added = list_add(&finder->files);
-    *added = (struct known_file){ origin, function_table_open(&origin),
+    *added = (struct known_file){ origin, function_table_open(&origin, &finder->names),
                                   string_from_bytes(code_origin_name(&origin)) };
     return added;
 }
@@ -24,7 +24,8 @@ struct found_function function_finder_at(struct function_finder *finder,
                                          const struct recording *recording, uint64_t pc)
 {
     const struct loaded_module *module = recording_module_at(recording, pc);
-    const struct known_file *file = file_of(finder, code_origin_of(recording, module));
+    const struct known_file *file =
+        file_of(finder, saved_names_origin(&finder->names, recording, module));
     if (!file)
         return (struct found_function){ 0 };
     return (struct found_function){
@@ -48,4 +49,5 @@ void function_finder_free(struct function_finder *finder)
         free(file->name);
     }
     free(finder->files.at);
+    saved_names_free(&finder->names);
 }

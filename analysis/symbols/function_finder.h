@@ -13,6 +13,7 @@ struct known_file {
 /* A zeroed one is ready. */
 struct function_finder {
     LIST(struct known_file) files;
+    struct saved_names names;
 };
 
 /* Both belong to the finder. The function is the same pointer in every process that has it. */

@@ -9,17 +9,16 @@
 #include "util/strings.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <string.h>
 
 enum { UNNAMED_BYTES = 0x400, MAX_OPENMP_NESTING = 8 };
 
 struct function_table {
-    bool is_generated, is_outdated;
+    bool is_generated, is_outdated, lacks_file;
     struct object_file file; /* zeroed unless it is usable */
     char *perf_map;
     code_symbols symbols; /* in order of address, and one for each */
-    void *functions;      /* a search tree of those that were asked for */
+    struct known_functions *known;
 };
 
 static size_t unversioned_length(const char *name)
@@ -42,44 +41,41 @@ static bool is_better(const struct function_table *table, const char *name, cons
     return length != other_length ? length < other_length : strcmp(name, other) > 0;
 }
 
-static void sort_symbols(struct function_table *table)
+static void sort_symbols(const struct function_table *table, code_symbols *symbols)
 {
     struct code_symbol *kept = NULL;
-    list_sort(&table->symbols, by_start);
-    list_each (symbol, table->symbols)
+    list_sort(symbols, by_start);
+    list_each (symbol, *symbols)
         if (!kept || kept->start != symbol->start)
             *(kept = kept ? kept + 1 : symbol) = *symbol;
         else if (is_better(table, symbol->name, kept->name))
             *kept = *symbol;
-    table->symbols.count = kept ? (size_t)(kept - table->symbols.at) + 1 : 0;
+    symbols->count = kept ? (size_t)(kept - symbols->at) + 1 : 0;
 }
 
-struct function_table *function_table_open(const struct code_origin *origin)
+struct function_table *function_table_open(const struct code_origin *origin,
+                                           struct saved_names *names)
 {
     struct function_table *table = allocate(1, sizeof *table);
     table->is_generated = origin->is_generated;
+    table->known = saved_names_of(names, origin);
     if (origin->path && origin->is_generated)
         table->perf_map = perf_map_read(origin, &table->symbols);
     else if (origin->path)
         table->is_outdated = object_file_open(&table->file, origin) == FILE_CHANGED;
+    table->lacks_file = code_origin_has_file(origin) && !table->file.elf;
     if (table->file.elf)
         object_file_add_symbols(&table->file, &table->symbols);
-    sort_symbols(table);
+    else
+        list_each (symbol, table->known->recorded)
+            *list_add(&table->symbols) = *symbol;
+    sort_symbols(table, &table->symbols);
+    sort_symbols(table, &table->known->counted);
     return table;
-}
-
-static void free_function(void *node)
-{
-    struct function *function = node;
-    free(function->name);
-    free(function->whole_name);
-    free(function->display_name);
-    free(function);
 }
 
 void function_table_close(struct function_table *table)
 {
-    tdestroy(table->functions, free_function);
     object_file_close(&table->file);
     free(table->perf_map);
     free(table->symbols.at);
@@ -96,10 +92,10 @@ static bool starts_by(const void *symbol, const void *address)
     return ((const struct code_symbol *)symbol)->start <= *(const uint64_t *)address;
 }
 
-static const struct code_symbol *symbol_at(const struct function_table *table, uint64_t address)
+static const struct code_symbol *symbol_at(code_symbols symbols, uint64_t address)
 {
-    size_t started = list_count_before(&table->symbols, &address, starts_by);
-    const struct code_symbol *symbol = started ? &table->symbols.at[started - 1] : NULL;
+    size_t started = list_count_before(&symbols, &address, starts_by);
+    const struct code_symbol *symbol = started ? &symbols.at[started - 1] : NULL;
     return symbol && address - symbol->start < symbol->size ? symbol : NULL;
 }
 
@@ -114,7 +110,7 @@ static struct symbol_stem stem_of(const struct function_table *table,
         if (stem.length)
             return stem;
         uint64_t reference = machine_code_reference_to(table->file.elf, parent->start);
-        parent = reference ? symbol_at(table, reference) : NULL;
+        parent = reference ? symbol_at(table->symbols, reference) : NULL;
     }
     return (struct symbol_stem){ symbol->name, unversioned_length(symbol->name), PIECE_WHOLE };
 }
@@ -179,47 +175,58 @@ static void name_function(struct function_table *table, const struct code_symbol
                                  : string_format("%s", function->name);
 }
 
-static struct code_symbol unnamed_range(const struct function_table *table, uint64_t address)
+static struct function range_of(struct code_symbol code)
 {
-    if (table->is_generated)
-        return (struct code_symbol){ 0, UINT64_MAX, NULL };
-    struct code_symbol range = table->file.elf ? machine_code_function_at(table->file.elf, address)
-                                               : (struct code_symbol){ 0 };
-    return range.size
-               ? range
-               : (struct code_symbol){ address - address % UNNAMED_BYTES, UNNAMED_BYTES, NULL };
+    return (struct function){ code.start, code.start + code.size,
+                              .has_symbol = code.name && code.name[0] };
 }
 
-static int by_range(const void *left, const void *right)
+/* Without its file, nothing says that two addresses are of one function, unless it was counted. */
+static struct function lost_range(const struct function_table *table, uint64_t address)
 {
-    const struct function *a = left, *b = right;
-    return a->start != b->start ? ORDER(a->start, b->start)
-           : a->end != b->end   ? ORDER(a->end, b->end)
-                                : ORDER(a->has_symbol, b->has_symbol);
+    const struct code_symbol *counted = symbol_at(table->known->counted, address);
+    struct function range = range_of(counted ? *counted : (struct code_symbol){ address, 1, NULL });
+    range.is_lost = true;
+    return range;
+}
+
+static struct function unnamed_range(const struct function_table *table, uint64_t address)
+{
+    if (table->is_generated)
+        return (struct function){ .end = UINT64_MAX };
+    if (table->lacks_file)
+        return lost_range(table, address);
+    struct code_symbol code = table->file.elf ? machine_code_function_at(table->file.elf, address)
+                                              : (struct code_symbol){ 0 };
+    return range_of(
+        code.size ? code
+                  : (struct code_symbol){ address - address % UNNAMED_BYTES, UNNAMED_BYTES, NULL });
 }
 
 const struct function *function_table_find(struct function_table *table, uint64_t address)
 {
-    const struct code_symbol *symbol = symbol_at(table, address);
-    struct code_symbol range = symbol ? *symbol : unnamed_range(table, address);
-    struct function key = { range.start, range.start + range.size, .has_symbol = symbol };
-    struct function **known = tfind(&key, &table->functions, by_range);
+    const struct code_symbol *symbol = symbol_at(table->symbols, address);
+    struct function range = symbol ? range_of(*symbol) : unnamed_range(table, address);
+    const struct function *known =
+        range.has_symbol ? NULL : known_functions_at(table->known, address);
+    if (!known || (!known->has_symbol && !range.is_lost))
+        known = known_functions_like(table->known, &range);
     if (known)
-        return *known;
-    struct function *function = allocate(1, sizeof *function);
-    *function = key;
-    name_function(table, symbol, function);
-    must_exist(tsearch(function, &table->functions, by_range));
-    return function;
+        return known;
+    name_function(table, range.has_symbol ? symbol : NULL, &range);
+    table->known->has_news |= symbol || table->file.elf;
+    return known_functions_add(table->known, range);
 }
 
-struct source_place function_table_locate(struct function_table *table,
-                                          const struct function *function)
+void function_table_locate(struct function_table *table, const struct function *function)
 {
-    const struct code_symbol *symbol = symbol_at(table, function->start);
-    if (!table->file.elf || !function->has_symbol || !symbol)
-        return (struct source_place){ 0 };
+    const struct code_symbol *symbol = symbol_at(table->symbols, function->start);
+    if (!table->file.elf || !function->has_symbol || !symbol || function->file)
+        return;
+    struct function *known = known_functions_like(table->known, function);
     struct source_line source =
         source_line_of(object_file_dwarf(&table->file), whole_of(table, symbol)->start);
-    return (struct source_place){ source.file, source.line };
+    known->file = source.file;
+    known->line = source.line;
+    table->known->has_news |= source.file != NULL;
 }

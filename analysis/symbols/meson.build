@@ -4,9 +4,11 @@ analysis_sources += files(
   'display_name.c',
   'function_finder.c',
   'function_table.c',
+  'known_functions.c',
   'machine_code.c',
   'name_search.c',
   'object_file.c',
   'perf_map.c',
+  'saved_names.c',
   'source_line.c',
 )

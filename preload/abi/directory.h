@@ -6,11 +6,22 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <string.h>
 
 enum { RUN_NAME_BYTES = 64, DIRECTORY_BYTES = PATH_MAX - 256 };
 
 /* Names a run: alike for the ranks of one launch, otherwise unique. */
 void run_name(const struct launch *launch, char name[RUN_NAME_BYTES]);
+
+/* A run of a series is named SERIES.repeatN. */
+#define RUN_REPEAT_MARK ".repeat"
+
+/* The length of the series' name, or 0 for a run of none. */
+static inline size_t run_series_length(const char *run)
+{
+    const char *mark = strstr(run, RUN_REPEAT_MARK);
+    return mark ? (size_t)(mark - run) : 0;
+}
 
 /* Takes over a name from the environment, made safe for use in a path. */
 void run_name_adopt(const char *given, char name[RUN_NAME_BYTES]);

@@ -124,6 +124,7 @@ enum block_type {
     BLOCK_MODULE,
     BLOCK_FUNCTION,
     BLOCK_LATEST_SAMPLES,
+    BLOCK_SYMBOL,
     BLOCK_TYPES,
 };
 
@@ -259,7 +260,7 @@ struct record_credit {
     uint64_t reading[];
 };
 
-/* The top 16 bits of its addresses, here and in samples and functions, hold its number. */
+/* The top 16 bits of its addresses, here and in every other block, hold its number. */
 struct record_module {
     struct record_block block;
     uint64_t start, end, load_bias;
@@ -273,6 +274,13 @@ struct record_function {
     uint64_t start, end;
     uint64_t since_ns;           /* when a reading first showed it at work */
     int64_t work[WORK_MEASURES]; /* by enum work_measure */
+};
+
+/* A function that samples fell in. Its name is empty if only the unwind table knows of it. */
+struct record_symbol {
+    struct record_block block;
+    uint64_t start, end;
+    char name[];
 };
 
 static inline size_t record_reading_bytes(uint32_t event_count)
@@ -294,6 +302,7 @@ static inline struct record_block record_block_start(enum block_type type, uint3
         [BLOCK_MODULE] = { .fields_size = offsetof(struct record_module, path) },
         [BLOCK_FUNCTION] = { .fields_size = sizeof(struct record_function) },
         [BLOCK_LATEST_SAMPLES] = { .fields_size = offsetof(struct record_series, items) },
+        [BLOCK_SYMBOL] = { .fields_size = offsetof(struct record_symbol, name) },
     };
     return (struct record_block){ (uint8_t)type, starts[type].flags, starts[type].fields_size,
                                   size };

@@ -143,6 +143,19 @@ const ElfW(Shdr) * elf_file_sections(const struct elf_file *file, unsigned *coun
     return sections;
 }
 
+struct build_id elf_file_build_id(const struct elf_file *file)
+{
+    struct build_id id = { 0 };
+    unsigned count;
+    const ElfW(Shdr) *section = elf_file_sections(file, &count);
+    for (; count-- && !id.length; section++) {
+        const uint8_t *notes = table_at(file, section->sh_offset, section->sh_size, 1);
+        if (notes && section->sh_type == SHT_NOTE)
+            id = build_id_in_notes(notes, section->sh_size, section->sh_addralign);
+    }
+    return id;
+}
+
 void elf_file_each_function(const struct elf_file *file, symbol_visitor *visit, void *context)
 {
     unsigned count;

@@ -5,6 +5,7 @@
 #ifndef TACHO_BASE_ELF_FILE_H
 #define TACHO_BASE_ELF_FILE_H
 
+#include "abi/build_id.h"
 #include "base/module.h"
 
 struct elf_file {
@@ -30,6 +31,8 @@ void elf_image_unmap(const struct module *image);
 
 /* A file can be replaced on disk while its old contents stay loaded. */
 bool elf_file_matches(const struct elf_file *file, const struct module *module);
+
+struct build_id elf_file_build_id(const struct elf_file *file);
 
 /* NULL, and a count of 0, unless the table of sections lies in the file. */
 const ElfW(Shdr) * elf_file_sections(const struct elf_file *file, unsigned *count);

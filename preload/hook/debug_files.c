@@ -68,22 +68,17 @@ static struct wanted describe(const struct elf_file *file)
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file->bytes;
     unsigned count;
     const ElfW(Shdr) *sections = elf_file_sections(file, &count);
-    struct wanted wanted = { 0 };
+    struct wanted wanted = { .id = elf_file_build_id(file) };
     if (header->e_shstrndx >= count)
         return wanted;
 
     const ElfW(Shdr) *names = &sections[header->e_shstrndx];
-    for (const ElfW(Shdr) *section = sections; section < sections + count; section++) {
-        if (!lies_in(file, section))
-            continue;
-        if (section->sh_type == SHT_NOTE && !wanted.id.length)
-            wanted.id = build_id_in_notes(file->bytes + section->sh_offset, section->sh_size,
-                                          section->sh_addralign);
-        else if (lies_in(file, names) && section->sh_name + sizeof link_name <= names->sh_size &&
-                 memory_is_equal(file->bytes + names->sh_offset + section->sh_name, link_name,
-                                 sizeof link_name))
+    for (const ElfW(Shdr) *section = sections; section < sections + count; section++)
+        if (lies_in(file, section) && lies_in(file, names) &&
+            section->sh_name + sizeof link_name <= names->sh_size &&
+            memory_is_equal(file->bytes + names->sh_offset + section->sh_name, link_name,
+                            sizeof link_name))
             read_link(file, section, &wanted);
-    }
     return wanted;
 }
 

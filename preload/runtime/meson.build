@@ -16,6 +16,7 @@ library_sources += files(
   'restrictions.c',
   'sample_signal.c',
   'sample_stack.c',
+  'sampled_symbols.c',
   'sampler.c',
   'scheduling.c',
   'seccomp_program.c',

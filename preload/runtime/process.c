@@ -18,6 +18,7 @@
 #include "runtime/modules_seen.h"
 #include "runtime/quota.h"
 #include "runtime/restrictions.h"
+#include "runtime/sampled_symbols.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/thread.h"
@@ -241,6 +242,8 @@ static void finish(void *argument)
     header->has_exit_status = ending->status != NO_EXIT_STATUS;
     header->exit_status = header->has_exit_status ? (uint16_t)ending->status : 0;
     header->state = ending->state;
+    if (ending->state == RECORD_EXITED)
+        sampled_symbols_record();
     if (store_close(is_still))
         destination_deliver();
     if (ending->state == RECORD_SANDBOXED)

@@ -4,7 +4,7 @@ fuzz_target = static_library('report_fuzzer', 'report_fuzzer.c', dependencies: a
 if cc.get_id() == 'clang'
   executable('report-fuzzer',
     link_whole: fuzz_target,
-    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=function_table_open,--wrap=query_symbols'],
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=object_file_open,--wrap=query_symbols'],
     dependencies: analysis,
     build_by_default: false)
 endif

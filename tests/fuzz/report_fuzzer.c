@@ -5,7 +5,7 @@
 #include "read/parser.h"
 #include "render/formats.h"
 #include "report/build.h"
-#include "symbols/function_table.h"
+#include "symbols/object_file.h"
 #include "util/strings.h"
 
 #include <err.h>
@@ -17,15 +17,14 @@
 enum { MAX_FILES = 3 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-struct function_table *__real_function_table_open(const struct code_origin *origin);
-struct function_table *__wrap_function_table_open(const struct code_origin *origin);
+enum file_state __wrap_object_file_open(struct object_file *file, const struct code_origin *origin);
 const char *__wrap_query_symbols(const char *path, struct symbol_query *query);
 
 /* A mutated module path must not make the fuzzer open this machine's files. */
-struct function_table *__wrap_function_table_open(const struct code_origin *origin)
+enum file_state __wrap_object_file_open(struct object_file *file, const struct code_origin *origin)
 {
-    return __real_function_table_open(
-        &(struct code_origin){ .is_generated = origin->is_generated });
+    (void)file, (void)origin;
+    return FILE_MISSING;
 }
 
 const char *__wrap_query_symbols(const char *path, struct symbol_query *query)

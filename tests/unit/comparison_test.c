@@ -1,5 +1,5 @@
 /* Each test changes one thing between two runs, and the comparison must blame just that. */
-#include "compare/comparison.h"
+#include "compare/causes.h"
 #include "unit.h"
 
 static const struct synthetic_work usual = {
@@ -20,7 +20,7 @@ static void finish(struct synthetic *record, enum side side)
 {
     runs[side] = save_and_report(record);
     if (side == SIDE_B)
-        comparison_make(&comparison, &runs[SIDE_A], &runs[SIDE_B]);
+        comparison_make(&comparison, &runs[SIDE_A], &runs[SIDE_B], MEASURE_WALL);
 }
 
 static void run(enum side side, unsigned threads, struct synthetic_work work)
@@ -43,8 +43,8 @@ static int leave(void **state)
 
 static void expect_change(enum factor cause, double wanted)
 {
-    struct change change = pair_change(&comparison.headline);
-    assert_int_equal(change.main_cause, cause);
+    struct ratios change = pair_ratios(&comparison.total);
+    assert_int_equal(cause_in_rate(&comparison, &comparison.total), cause);
     assert_near(change.mflops, wanted, 0.01);
     for (enum factor factor = 0; factor < FACTORS; factor++)
         assert_near(change.factors[factor], factor == cause ? wanted : 1, 0.01);
@@ -101,9 +101,9 @@ static void extra_threads_stand_alone(void **state)
     run(SIDE_B, 3, usual);
     expect_change(FACTOR_ON_CPU, 1.5);
     assert_int_equal(comparison.threads.count, 3);
-    assert_near(pair_change(&comparison.threads.at[1]).mflops, 1, 0.01);
+    assert_near(pair_ratios(&comparison.threads.at[1]).mflops, 1, 0.01);
     assert_true(isnan(pair_mflops(&comparison.threads.at[2], SIDE_A)));
-    assert_true(isnan(pair_change(&comparison.threads.at[2]).mflops));
+    assert_true(isnan(pair_ratios(&comparison.threads.at[2]).mflops));
 }
 
 static void solve_from(enum side side, int first_length_s)
@@ -126,8 +126,8 @@ static void unlike_numbers_of_solves_are_paired_by_their_flops(void **state)
     solve_from(SIDE_B, 2);
     assert_false(comparison.phases.at[0].is_in[SIDE_B]);
     assert_near(pair_wall_s(&comparison.phases.at[1], SIDE_B), 2, 0.05);
-    assert_near(pair_change(&comparison.phases.at[2]).wall, 1, 0.05);
-    assert_int_equal(pair_change(&comparison.headline).main_cause, FACTORS);
+    assert_near(pair_ratios(&comparison.phases.at[2]).wall, 1, 0.05);
+    assert_int_equal(cause_in_rate(&comparison, &comparison.compute), CAUSE_NONE);
     assert_non_null(finding_of(comparison.findings, "different-work"));
 }
 

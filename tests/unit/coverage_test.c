@@ -1,5 +1,5 @@
 /* A count is whole, a bound or n/a, by the share of sampled arithmetic that it covers. */
-#include "compare/comparison.h"
+#include "compare/causes.h"
 #include "report/hot_functions.h"
 #include "unit.h"
 
@@ -464,15 +464,17 @@ static void stray_flops_make_no_thread_busy(void **state)
 static size_t functions_listed_with(double flops)
 {
     const struct tally tallies[] = { { .cpu_s = 1, .samples = 60 }, { .flops = flops } };
-    struct hot_spots *spots = hot_spots_create((struct window){ 0, 1 }, false, 1);
     struct report report = { 0 };
+    struct saved_names names = { 0 };
+    struct hot_spots *spots = hot_spots_create(&report, &names);
     for (size_t i = 0; i < COUNT_OF(tallies); i++) {
         list_add(&spots->modules)->origin.path = string_format("/%zu.so", i);
         *list_add(&spots->all) = (struct spot){ .module = i, .row.tally = tallies[i] };
     }
-    hot_functions_list(spots, false, &report);
+    hot_functions_list(spots, false, false, &report);
     size_t listed = report.functions.count;
     hot_spots_free(spots);
+    saved_names_free(&names);
     report_free(&report);
     return listed;
 }
@@ -489,13 +491,13 @@ static void no_comparison_rests_on_stray_flops(void **state)
     struct report few = idlers_with(2), more = idlers_with(40), work = idlers_with(1e7);
     struct comparison comparison;
     (void)state;
-    comparison_make(&comparison, &few, &more);
-    struct change change = pair_change(&comparison.total);
+    comparison_make(&comparison, &few, &more, MEASURE_WALL);
+    struct ratios change = pair_ratios(&comparison.total);
     assert_true(isnan(change.mflops) && isnan(change.factors[FACTOR_PER_CYCLE]));
     assert_null(finding_of(comparison.findings, "different-work"));
     comparison_free(&comparison);
-    comparison_make(&comparison, &few, &work);
-    assert_true(isnan(pair_change(&comparison.total).mflops));
+    comparison_make(&comparison, &few, &work, MEASURE_WALL);
+    assert_true(isnan(pair_ratios(&comparison.total).mflops));
     assert_non_null(finding_of(comparison.findings, "different-work"));
     comparison_free(&comparison);
     report_free(&few);
@@ -509,10 +511,10 @@ static void no_comparison_rests_on_a_partial_count(void **state)
     struct report partial = small_dgemm_beside(automatic, loop(1, SAMPLE_WITHDRAWN));
     struct comparison comparison;
     (void)state;
-    comparison_make(&comparison, &whole, &partial);
-    struct change change = pair_change(&comparison.total);
+    comparison_make(&comparison, &whole, &partial, MEASURE_WALL);
+    struct ratios change = pair_ratios(&comparison.total);
     assert_true(isnan(change.mflops) && isnan(change.factors[FACTOR_PER_CYCLE]));
-    assert_int_equal(change.main_cause, FACTORS);
+    assert_int_equal(cause_in_rate(&comparison, &comparison.total), CAUSE_NONE);
     assert_near(change.factors[FACTOR_CLOCK], 1, rounding);
     assert_null(finding_of(comparison.findings, "different-work"));
     assert_null(finding_of(comparison.findings, "different-sources"));

@@ -6,24 +6,38 @@
 #include "render/formats.h"
 #include "render/terminal.h"
 #include "report/roofline.h"
+#include "report/runs.h"
 #include "site/renderers.h"
+#include "util/strings.h"
 
 #include <math.h>
 #include <stdio_ext.h>
 #include <string.h>
 
-enum { KEY_FORMAT = 256, KEY_FROM, KEY_TO, KEY_TOTAL_FLOPS, KEY_BY, KEY_RUN, KEY_ROOFS, KEY_ALL };
+enum {
+    KEY_FORMAT = 256,
+    KEY_FROM,
+    KEY_TO,
+    KEY_TOTAL_FLOPS,
+    KEY_BY,
+    KEY_RUN,
+    KEY_ROOFS,
+    KEY_TOP,
+    KEY_ALL
+};
 
 static const struct usage usage = {
-    "Usage: tacho report [OPTIONS] PATH...\n"
-    "Merge directories or record files into one report, on stdout.\n"
+    "Usage: tacho report [OPTIONS] [PATH...]\n"
+    "Merge directories or record files into one report, on stdout. Of a directory, it takes the\n"
+    "latest run. With no PATH, it takes the latest run in or just below this directory.\n"
     "\n"
     "      --format FORMAT   table (default), json, csv, html, trace or prometheus\n"
     "      --from S --to S   only this window, in seconds from the start\n"
     "      --total-flops N   the operation count of the window, where you know it\n"
     "      --by GROUP        a row per thread, rank, host, core, socket or job\n"
-    "      --run NAME        only this run or job, where a directory holds several\n"
+    "      --run NAME        this run or whole job, where a directory holds several\n"
     "      --roofs FILE      a saved 'tacho check --format json', for the roofline\n"
+    "      --top N           rows in each table\n"
     "      --all             fold nothing away\n"
     "\n"
     "Examples:\n"
@@ -39,6 +53,7 @@ static const struct usage usage = {
                              { "by", required_argument, NULL, KEY_BY },
                              { "run", required_argument, NULL, KEY_RUN },
                              { "roofs", required_argument, NULL, KEY_ROOFS },
+                             { "top", required_argument, NULL, KEY_TOP },
                              { "all", no_argument, NULL, KEY_ALL },
                              { "help", no_argument, NULL, 'h' },
                              { NULL, 0, NULL, 0 } },
@@ -107,11 +122,12 @@ static struct request read_request(int argc, char **argv)
             build->only_run = optarg;
         else if (key == KEY_ROOFS)
             request.roofs_path = optarg;
+        else if (key == KEY_TOP)
+            request.render.top = usage_top(optarg);
         else
             request.render.everything = build->everything = true;
     }
-    if (optind == argc)
-        refuse("report needs a directory or a record file; see 'tacho report --help'");
+    build->everything |= request.render.top > 0;
     if (build->window.end_s <= build->window.start_s)
         refuse("--to must be later than --from");
     request.paths = argv + optind;
@@ -165,16 +181,37 @@ static int report_merged(struct request *request)
         roofline_add(&report, roofline);
     else
         roofline_free(&roofline);
+    if (request->render.top)
+        report_keep_functions(&report, request->render.top);
     if (!status)
         request->format->render(&report, &request->render, stdout);
     report_free(&report);
     return finish_output(status);
 }
 
+/* A job's row, or a run's name, may need any directory that is here. The caller frees it. */
+static char *default_path(bool takes_latest)
+{
+    char *latest = takes_latest ? runs_find_latest_here() : string_format(".");
+    if (!latest)
+        refuse("there is no run here; give a directory or a record file, or make one with 'tacho "
+               "run'");
+    if (takes_latest)
+        complain("the latest run is in %s", latest);
+    return latest;
+}
+
 int command_report(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
+    bool is_merged = request.format && request.build.grouping != GROUPINGS;
+    char *path = request.path_count ? NULL : default_path(is_merged && !request.build.only_run);
+    if (path) {
+        request.paths = &path;
+        request.path_count = 1;
+    }
     __fsetlocking(stdout, FSETLOCKING_BYCALLER); /* Jansson writes a token at a time */
-    return request.format && request.build.grouping != GROUPINGS ? report_merged(&request)
-                                                                 : report_site(&request);
+    int status = is_merged ? report_merged(&request) : report_site(&request);
+    free(path);
+    return status;
 }

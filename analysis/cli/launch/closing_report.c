@@ -2,6 +2,7 @@
 
 #include "cli/merge.h"
 #include "cli/messages.h"
+#include "findings/codes.h"
 #include "render/formats.h"
 #include "render/terminal.h"
 #include "util/strings.h"
@@ -32,7 +33,7 @@ static bool has_process(const struct report *report, pid_t pid)
     return false;
 }
 
-static void report_on(struct destination *destination, pid_t expected)
+static void report_on(struct destination *destination, pid_t expected, bool is_quiet)
 {
     struct build_options options = build_defaults();
     struct render_options render = { .colour = terminal_wants_colour(stderr) };
@@ -45,7 +46,7 @@ static void report_on(struct destination *destination, pid_t expected)
     int error = destination_test(destination->directory);
     size_t first = error == ENOENT, count = (is_staged ? 2 : 1) - first;
     options.only_run = destination->run;
-    if (count && !merge_records(&report, paths + first, count, options)) {
+    if (count && !merge_records(&report, paths + first, count, options) && !is_quiet) {
         fputc('\n', stderr);
         render_table(&report, &render, stderr);
         print_paths(paths + first, count);
@@ -55,7 +56,9 @@ static void report_on(struct destination *destination, pid_t expected)
                  strerror(error));
     else if (error)
         complain("records are missing: %s was removed during the run", paths[0]);
-    else if (expected && !has_process(&report, expected))
+    else if (expected && report.runs.count < 2 &&
+             !findings_have(report.findings, FINDING_FAILED_REPEAT) &&
+             !has_process(&report, expected))
         complain("records are missing: the command's own was removed from %s, or it ended before "
                  "one could be made",
                  paths[0]);
@@ -63,13 +66,13 @@ static void report_on(struct destination *destination, pid_t expected)
 }
 
 /* The report is made in a child, so that running out of memory cannot change our exit status. */
-void closing_report(struct destination *destination, pid_t expected)
+void closing_report(struct destination *destination, pid_t expected, bool is_quiet)
 {
     pid_t reporter = fork();
     if (reporter > 0)
         waitpid(reporter, NULL, 0);
     else
-        report_on(destination, expected);
+        report_on(destination, expected, is_quiet);
     if (!reporter)
         exit(EXIT_SUCCESS);
 }

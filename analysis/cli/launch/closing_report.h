@@ -6,7 +6,8 @@
 
 #include <sys/types.h>
 
-/* `expected` is a process that must have left a record, or 0. */
-void closing_report(struct destination *destination, pid_t expected);
+/* `expected` is a process that must have left a record, or 0. A quiet report only saves the names.
+ */
+void closing_report(struct destination *destination, pid_t expected, bool is_quiet);
 
 #endif

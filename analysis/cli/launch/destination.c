@@ -1,6 +1,5 @@
 #include "cli/launch/destination.h"
 
-#include "abi/choices.h"
 #include "abi/environment.h"
 #include "cli/messages.h"
 #include "util/strings.h"
@@ -58,13 +57,20 @@ void destination_forget_other_job(const struct launch *launch)
         unsetenv(ENV_CHOSEN);
 }
 
-static void export(const struct destination *destination, const struct choices *choices)
+static void export(const struct destination *destination, const char *run)
 {
     char chosen[CHOSEN_BYTES];
-    choices_describe(choices, destination->directory, destination->run, chosen);
+    choices_describe(&destination->choices, destination->directory, run, chosen);
     setenv(ENV_CHOSEN, chosen, 1);
     setenv(ENV_OUTPUT, destination->directory, 1);
-    setenv(ENV_RUN, destination->run, 1);
+    setenv(ENV_RUN, run, 1);
+}
+
+void destination_export_repeat(const struct destination *destination, unsigned number)
+{
+    char *run = string_format("%s" RUN_REPEAT_MARK "%u", destination->run, number);
+    export(destination, run);
+    free(run);
 }
 
 bool destination_choose(const struct launch *launch, struct destination *destination)
@@ -96,6 +102,7 @@ bool destination_choose(const struct launch *launch, struct destination *destina
         complain("cannot use node-local storage (see " ENV_SCRATCH "): %s; records are written "
                  "straight to %s",
                  strerror(error), destination->directory);
-    export(destination, &choices);
+    destination->choices = choices;
+    export(destination, destination->run);
     return true;
 }

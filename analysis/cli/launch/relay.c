@@ -73,6 +73,7 @@ static bool take_signals(struct relay *relay)
     for (siginfo_t info; sigtimedwait(&all, &info, &(struct timespec){ 0 }) > 0;) {
         if (is_ours(relay, &info))
             continue;
+        relay->was_told_to_end |= info.si_signo == SIGINT || info.si_signo == SIGTERM;
         drop_cancelled_by(&relay->held, info.si_signo);
         *list_add(&relay->held) = (struct noted_signal){ .info = info, .time_s = INFINITY };
         took = true;

@@ -21,6 +21,7 @@ struct relay {
     struct signal_helper helpers[HELPER_COUNT];
     noted_signals held;                 /* ours */
     noted_signals copies[HELPER_COUNT]; /* the helpers', which match none of ours yet */
+    bool was_told_to_end;
 };
 
 /* The caller starts the helpers. Every signal must be blocked, until relay_end. */

@@ -70,21 +70,23 @@ static void close_all_but_stderr(void)
     close_from(STDERR_FILENO + 1);
 }
 
-pid_t supervisor_run(char **command, int *wait_status)
+struct supervised supervisor_run(char **command, bool another_follows)
 {
+    int wait_status = 0;
     sigset_t all, original;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &original);
     pid_t child = start_paused(command, &original);
     bool may_lend_terminal = job_group_may_lend_terminal();
-    close_all_but_stderr();
+    if (!another_follows)
+        close_all_but_stderr();
 
     struct stops *stops = stops_create(child);
     struct relay relay = relay_begin(child);
     relay.helpers[INSIDE] = signal_helper_start_in_group(child, command);
     relay.helpers[OUTSIDE] = signal_helper_start_outside(stops_watch, stops);
     kill(child, GO_SIGNAL);
-    while (!waitpid(child, wait_status, WNOHANG)) {
+    while (!waitpid(child, &wait_status, WNOHANG)) {
         if (may_lend_terminal)
             job_group_lend_terminal(child);
         if (!relay_may_continue_command(&relay))
@@ -97,13 +99,15 @@ pid_t supervisor_run(char **command, int *wait_status)
     /* The signal that ended the command may still be on its way here, and must not cost the report.
      * Ctrl-C has come already, and a second one is meant for us. */
     relay_end(&relay, &original);
-    if (WIFSIGNALED(*wait_status) && WTERMSIG(*wait_status) != SIGINT)
-        sigaddset(&original, WTERMSIG(*wait_status));
+    if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGINT)
+        sigaddset(&original, WTERMSIG(wait_status));
     stops_free(stops);
-    sigaddset(&original, SIGPIPE);
-    sigaddset(&original, SIGXFSZ);
+    if (!another_follows || wait_status) {
+        sigaddset(&original, SIGPIPE);
+        sigaddset(&original, SIGXFSZ);
+    }
     sigprocmask(SIG_SETMASK, &original, NULL);
-    return child;
+    return (struct supervised){ child, wait_status, relay.was_told_to_end };
 }
 
 void supervisor_exit_as(int wait_status)

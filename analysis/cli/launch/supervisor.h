@@ -48,14 +48,22 @@
 #ifndef TACHO_CLI_LAUNCH_SUPERVISOR_H
 #define TACHO_CLI_LAUNCH_SUPERVISOR_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Replaces this process with the command. If that fails, it exits as a shell would. */
 void supervisor_exec(char **command) __attribute__((noreturn));
 
+struct supervised {
+    pid_t pid;
+    int wait_status;
+    bool was_told_to_end; /* by a signal, whatever the command made of it */
+};
+
 /* Runs the command to its end, passing on the signals that are sent to us and stopping when it
- * stops. Returns its pid, or exits if it could not be started. */
-pid_t supervisor_run(char **command, int *wait_status);
+ * stops. It exits if the command could not be started. Unless another run follows, it closes every
+ * descriptor but stderr. */
+struct supervised supervisor_run(char **command, bool another_follows);
 
 /* Ends this process as the command ended: with its exit status, or by its signal. */
 void supervisor_exit_as(int wait_status) __attribute__((noreturn));

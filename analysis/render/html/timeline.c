@@ -10,7 +10,7 @@
  * page/series.js reads them. */
 enum { FIRST_DIGIT = '?', BASE = 64, TOP_LEVEL = BASE * BASE - 1 };
 
-static const struct measure {
+static const struct plotted {
     const char *key, *top_key;
     track_figure_fn *figure;
 } measures[] = {
@@ -81,7 +81,7 @@ json_t *page_timeline(const struct report *report)
 }
 
 static void add_levels(json_t *row, const struct tracks *tracks, const struct track *track,
-                       const struct measure *measure)
+                       const struct plotted *measure)
 {
     char *digits = allocate(2 * track->bin_count + 1, 1);
     double top = 0;

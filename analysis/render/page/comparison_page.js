@@ -1,4 +1,4 @@
-// The page of two runs: what changed from A to B, as a product of three factors.
+// The page of two runs: what changed the time from A to B, and the factors of each rate.
 
 const SIDES = ["A", "B"];
 
@@ -6,34 +6,40 @@ const SIDES = ["A", "B"];
 const asFactor = (value) =>
     (value === null ? "n/a" : `\u00d7${(value < 100 ? asThousandths : asCount)(value)}`);
 
+/** @type {Format} */
+const asChange = (value) =>
+    (value ? `${value > 0 ? "+" : "\u2212"}${asSeconds(Math.abs(value))}` : asSeconds(value));
+
 /** @param {ComparisonPage} page @returns {Table} */
-function factorTable({ headline, loses_cycles: losesCycles }) {
-    const rate = rateHeading([headline], "a_mflops", "b_mflops");
-    /** @type {[string, string, Format][]} */
-    const figures = [
-        ["Time, s", "wall_s", asSeconds],
-        [rate.heading, "mflops", rate.format],
-        [losesCycles ? "= effective clock, GHz" : "= clock, GHz", "ghz", asThousandths],
-        ["\u00d7 FLOPs a cycle", "per_cycle", asThousandths],
-        ["\u00d7 CPUs busy", "on_cpu", asThousandths],
-    ];
-    const rows = figures.map(([name, key, format]) => {
-        const [a, b] = ["a", "b"].map((side) => {
-            const value = /** @type {Figure} */ (headline[`${side}_${key}`]);
-            const isCount = value !== null && (key === "mflops" || key === "per_cycle");
-            return marked(isCount ? boundWords(headline[`${side}_bound`]) : "", format(value));
-        });
-        return { name, a, b, change: headline[key] };
-    });
+function rankingTable({ ranking }) {
     return {
         title: "What changed",
         columns: [
-            { heading: "Figure", key: "name" },
-            { heading: "A", key: "a", format: asId },
-            { heading: "B", key: "b", format: asId },
-            { heading: "B over A", key: "change", format: asFactor },
+            { heading: "Elapsed time in", key: "name", beneath: "lack" },
+            { heading: "Kind", key: "kind", isWord: true },
+            { heading: "B less A, s", key: "change_s", format: asChange },
+            { heading: "A s", key: "a_wall_s", format: asSeconds },
+            { heading: "B s", key: "b_wall_s", format: asSeconds },
+            { heading: "Time, B over A", key: "wall_s", format: asFactor },
+            { heading: "FLOPs, B over A", key: "flops", format: asFactor },
         ],
-        rows,
+        rows: unpacked(ranking),
+        note: "The largest changes come first. A region holds the functions that ran in it.",
+    };
+}
+
+/** @param {ComparisonPage} page @returns {Table} */
+function figureTable({ figures }) {
+    /** @type {Column[]} */
+    const sides = SIDES.map((side) => ({
+        heading: side, key: side.toLowerCase(), format: asSeconds,
+        mark: (cells) => boundWords(cells[`${side.toLowerCase()}_bound`]),
+    }));
+    return {
+        title: "The whole run",
+        columns: [{ heading: "Figure", key: "name" }, ...sides,
+                  { heading: "B over A", key: "ratio", format: asFactor }],
+        rows: figures,
     };
 }
 
@@ -51,8 +57,7 @@ function factTable({ runs: [a, b] }) {
 
 /** @param {string} heading @param {PackedRows} packed @returns {Table} */
 function pairTable(heading, packed) {
-    const rows = unpacked(packed).map((cells) =>
-        ({ ...cells, remark: cells.only_in ? `only in ${cells.only_in}` : cells.b_host }));
+    const rows = unpacked(packed).map((cells) => ({ ...cells, remark: cells.lack ?? cells.b_host }));
     const rate = rateHeading(rows, "a_mflops", "b_mflops");
     /** @param {string} key @param {string} unit @param {Format} format @returns {Column[]} */
     const sides = (key, unit, format) => SIDES.map((side) => {
@@ -81,11 +86,12 @@ function pairTable(heading, packed) {
 function drawComparisonPage(page) {
     const { runs } = page;
     drawTitle(`${runs[1].path} compared with ${runs[0].path}`);
-    drawParagraphs("extent", runs.map(({ path, extent }, i) => `${SIDES[i]}: ${path} (${extent})`));
+    drawParagraphs("extent", [
+        ...runs.map(({ path, extent }, i) => `${SIDES[i]}: ${path} (${extent})`), page.noise]);
     drawFindings(page, page.findings);
     drawFacts(page, {});
     drawParagraphs("sources", runs.map(({ sources }, i) => `${SIDES[i]}: ${sources}`));
-    drawTables("opening-tables", page, [factorTable(page), factTable(page)]);
+    drawTables("opening-tables", page, [rankingTable(page), figureTable(page), factTable(page)]);
     drawTables("tables", page, [
         pairTable("Phase", page.phases),
         pairTable("Region", page.regions),

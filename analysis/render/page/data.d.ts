@@ -158,6 +158,7 @@ interface RunPage extends Page {
     command: string;
     scope: Scope;
     extent: string;
+    repeats: string | null;
     mpi: string | null;
     sources: string;
     /** The headline's effective clock is well below its unhalted one. */
@@ -195,8 +196,9 @@ interface ComparisonPage
     extends Page, Record<"phases" | "regions" | "functions" | "threads", PackedRows> {
     kind: "comparison";
     runs: [ComparedRun, ComparedRun];
-    headline: Cells;
-    loses_cycles: boolean;
+    noise: string;
+    ranking: PackedRows;
+    figures: Cells[];
     findings: Finding[];
 }
 

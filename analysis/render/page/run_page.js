@@ -59,7 +59,7 @@ function extentOf({ scope, extent }) {
 function drawRunPage(page) {
     const { report, timeline, facts } = page, phases = phasesOf(page);
     drawTitle(facts.Command ?? page.command);
-    drawParagraphs("extent", [extentOf(page)]);
+    drawParagraphs("extent", [extentOf(page), ...(page.repeats ? [page.repeats] : [])]);
     drawFindings(page, report.findings, afterVerdicts(page));
     drawTerms("headline", headlineFigures(page));
     drawFacts(page, { ...facts, Command: null });

@@ -1,0 +1,91 @@
+#include "compare/causes.h"
+
+#include <math.h>
+
+static const double leading_share = 0.25; /* of the whole change */
+
+enum cause cause_in_size(const struct comparison *comparison)
+{
+    if (comparison->runs[SIDE_A]->hosts != comparison->runs[SIDE_B]->hosts)
+        return CAUSE_HOSTS;
+    return comparison->threads_at_once[SIDE_A] != comparison->threads_at_once[SIDE_B]
+               ? CAUSE_THREADS
+               : CAUSE_NONE;
+}
+
+enum factor cause_in_time(const struct comparison *comparison)
+{
+    struct ratios ratios = pair_ratios(&comparison->total);
+    double whole = log(comparison->change.ratio);
+    double clock = fmax(-log(ratios.factors[FACTOR_CLOCK]) / whole, 0);
+    double on_cpu = comparison->measure == MEASURE_WALL
+                        ? fmax(-log(ratios.factors[FACTOR_ON_CPU]) / whole, 0)
+                        : 0;
+    if (comparison->measure == MEASURE_INSTRUCTIONS || 1 - clock - on_cpu > fmax(clock, on_cpu))
+        return FACTOR_PER_CYCLE;
+    return clock > on_cpu ? FACTOR_CLOCK : FACTOR_ON_CPU;
+}
+
+static double change_in(const struct pair *pair, enum measure measure)
+{
+    if (measure == MEASURE_WALL || isnan(pair_change_s(pair)))
+        return pair_change_s(pair);
+    return measure == MEASURE_CPU ? pair->rows[SIDE_B].tally.cpu_s - pair->rows[SIDE_A].tally.cpu_s
+                                  : pair->instructions[SIDE_B] - pair->instructions[SIDE_A];
+}
+
+const struct pair *cause_in_code(const struct comparison *comparison)
+{
+    const struct spread *sides = comparison->change.sides;
+    double whole = sides[SIDE_B].median - sides[SIDE_A].median, most = leading_share;
+    const struct pair *leader = NULL;
+    list_each (pair, comparison->ranking) {
+        double share = change_in(*pair, comparison->measure) / whole;
+        if ((*pair)->kind != PART_REGION && share >= most) {
+            most = share;
+            leader = *pair;
+        }
+    }
+    return leader;
+}
+
+bool cause_lies_outside_arithmetic(const struct comparison *comparison)
+{
+    const struct pair *leader =
+        comparison->change.verdict == VERDICT_SAME ? NULL : cause_in_code(comparison);
+    if (!leader)
+        return false;
+    struct tally both = leader->rows[SIDE_A].tally;
+    tally_add(&both, &leader->rows[SIDE_B].tally, 1);
+    return leader->kind == PART_WAIT ||
+           (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2);
+}
+
+enum cause cause_in_rate(const struct comparison *comparison, const struct pair *pair)
+{
+    struct ratios ratios = pair_ratios(pair);
+    const struct difference *known =
+        comparison->change.verdict != VERDICT_SAME ? &comparison->change : &comparison->pace;
+    enum cause cause = CAUSE_NONE;
+    double strongest = 0;
+
+    if (known->verdict == VERDICT_SAME || !pair_is_alike(pair) ||
+        (known == &comparison->pace && ratio_is_even(pair_ratios(&comparison->total).flops)) ||
+        !difference_tells(known, ratios.mflops) || isnan(ratios.factors[FACTOR_PER_CYCLE]))
+        return CAUSE_NONE;
+    for (enum factor factor = 0; factor < FACTORS; factor++) {
+        double contribution = log(ratios.factors[factor]) / log(ratios.mflops);
+        if (contribution > strongest) {
+            strongest = contribution;
+            cause = (enum cause)factor;
+        }
+    }
+    if (cause == CAUSE_ON_CPU && pair->kind != PART_THREAD &&
+        cause_in_size(comparison) != CAUSE_NONE)
+        return cause_in_size(comparison);
+    /* More time outside the arithmetic also lowers the whole run's FLOPs per cycle. */
+    return cause == CAUSE_PER_CYCLE && pair == &comparison->total &&
+                   cause_lies_outside_arithmetic(comparison)
+               ? CAUSE_NONE
+               : cause;
+}

@@ -1,0 +1,226 @@
+#include "report/runs.h"
+
+#include "abi/directory.h"
+#include "findings/codes.h"
+#include "report/launches.h"
+#include "report/survey.h"
+#include "util/strings.h"
+
+#include <glob.h>
+#include <string.h>
+
+struct run {
+    const struct surveyed_record *first, *end; /* its records, the earliest first */
+    const struct surveyed_record *busiest;
+    double cpu_s;
+    bool is_chosen;
+};
+
+typedef LIST(struct run) run_list;
+
+static int by_run(const struct surveyed_record *a, const struct surveyed_record *b)
+{
+    int order = ORDER(a->input->directory, b->input->directory);
+    return order ? order : strcmp(a->run, b->run);
+}
+
+static int by_run_then_start(const void *left, const void *right)
+{
+    const struct surveyed_record *a = left, *b = right;
+    return by_run(a, b) ? by_run(a, b) : ORDER(a->start_unix_ns, b->start_unix_ns);
+}
+
+static int by_directory_then_start(const void *left, const void *right)
+{
+    const struct surveyed_record *a = ((const struct run *)left)->first,
+                                 *b = ((const struct run *)right)->first;
+    int order = ORDER(a->input->directory, b->input->directory);
+    return order ? order : ORDER(a->start_unix_ns, b->start_unix_ns);
+}
+
+static run_list list_runs(struct survey *survey)
+{
+    run_list runs = { 0 };
+    struct run *run = NULL;
+    launches_reunite(survey->records.at, survey->records.count);
+    list_sort(&survey->records, by_run_then_start);
+    list_each (record, survey->records) {
+        if (!run || by_run(run->first, record))
+            *(run = list_add(&runs)) = (struct run){ record, .busiest = record };
+        run->end = record + 1;
+        run->cpu_s += record->cpu_s;
+        run->busiest = record->cpu_s > run->busiest->cpu_s ? record : run->busiest;
+    }
+    list_sort(&runs, by_directory_then_start);
+    return runs;
+}
+
+static bool share_job(const struct run *a, const struct run *b)
+{
+    return a->first->job[0] && !strcmp(a->first->job, b->first->job);
+}
+
+/* The runs are those of one directory. */
+static void choose_latest(struct run *first, struct run *latest)
+{
+    struct run *main = latest;
+    size_t times = 0;
+    for (struct run *run = first; run < latest; run++)
+        main = share_job(run, latest) && run->cpu_s > main->cpu_s ? run : main;
+    const char *program = main->busiest->program;
+    for (struct run *run = first; run <= latest; run++)
+        if (share_job(run, latest) && !strcmp(run->busiest->program, program)) {
+            main = run;
+            times++;
+        }
+    for (struct run *run = first; run <= latest; run++)
+        run->is_chosen = times == 1 ? share_job(run, latest) : run == main;
+}
+
+static void choose(run_list runs, bool takes_all)
+{
+    for (size_t first = 0, end = 0; first < runs.count; first = end) {
+        size_t directory = runs.at[first].first->input->directory;
+        while (end < runs.count && runs.at[end].first->input->directory == directory)
+            runs.at[end++].is_chosen = true;
+        if (directory && !takes_all)
+            choose_latest(&runs.at[first], &runs.at[end - 1]);
+    }
+}
+
+/* The length of the name of the one series that all chosen runs are of, or 0. */
+static size_t find_series(run_list runs, const char **name)
+{
+    size_t length = 0;
+    list_each (run, runs) {
+        const char *own = run->first->run;
+        if (!run->is_chosen)
+            continue;
+        if (!run_series_length(own) || (length && strncmp(own, *name, length + 1) != 0))
+            return 0;
+        length = run_series_length(own);
+        *name = own;
+    }
+    return length;
+}
+
+static void leave_out_others(struct inputs *inputs, run_list runs, const char *only_name)
+{
+    list_each (run, runs)
+        for (const struct surveyed_record *record = run->first; record < run->end; record++)
+            inputs->files.at[record->input - inputs->files.at].is_left_out =
+                only_name ? strcmp(record->run, only_name) != 0 : !run->is_chosen;
+}
+
+static int by_wall(const void *left, const void *right)
+{
+    const struct run_measures *a = left, *b = right;
+    return ORDER(a->amounts[MEASURE_WALL], b->amounts[MEASURE_WALL]);
+}
+
+static bool has_run(run_measures_list measured, const char *name)
+{
+    list_each (measures, measured)
+        if (!strcmp(measures->run, name))
+            return true;
+    return false;
+}
+
+/* One report is held at a time. A series ends with a run that fails, which is no sample. */
+static enum build_result build_series(struct report *report, struct inputs *inputs, run_list runs,
+                                      const struct build_options *options)
+{
+    run_measures_list measured = { 0 };
+    struct run_measures failed = { 0 };
+    list_each (run, runs) {
+        if (!run->is_chosen || has_run(measured, run->first->run))
+            continue;
+        leave_out_others(inputs, runs, run->first->run);
+        if (report_build(report, inputs, options) == BUILT) {
+            if (measured.count && report->runs.at->status != measured.at->status)
+                failed = *report->runs.at;
+            else
+                *list_add(&measured) = *report->runs.at;
+        }
+        report_free(report);
+    }
+    list_sort(&measured, by_wall);
+    if (measured.count)
+        leave_out_others(inputs, runs, measured.at[(measured.count - 1) / 2].run);
+    enum build_result result = report_build(report, inputs, options);
+    free(report->runs.at);
+    report->runs = measured;
+    if (failed.run[0])
+        findings_add(
+            &report->findings, FINDING_FAILED_REPEAT,
+            "A repeat did not end as the first did, and is left out. See it with --run %s.",
+            failed.run);
+    return result;
+}
+
+static void note_other_runs(struct report *report, run_list runs)
+{
+    const struct run *chosen = NULL, *other = NULL;
+    size_t others = 0;
+    list_each (run, runs) {
+        *(run->is_chosen ? &chosen : &other) = run;
+        others += !run->is_chosen;
+    }
+    if (!other || !chosen)
+        return;
+    const char *name = other->first->run;
+    size_t length = run_series_length(name);
+    char *job = share_job(chosen, other)
+                    ? string_format(", or the whole job with --run %s", chosen->first->job)
+                    : string_format("%s", "");
+    findings_add(&report->findings, FINDING_MIXED_RUNS,
+                 "This is run %s. The directory holds %zu more, left out: choose one with --run "
+                 "NAME, such as %.*s%s.",
+                 chosen->first->run, others, (int)(length ? length : strlen(name)), name, job);
+    free(job);
+}
+
+enum build_result runs_build_report(struct report *report, struct inputs *inputs,
+                                    const struct build_options *options)
+{
+    struct survey survey;
+    const char *series = NULL;
+    survey_take_headers(&survey, inputs, options->only_run);
+    run_list runs = list_runs(&survey);
+    choose(runs, options->only_run);
+
+    size_t length = find_series(runs, &series);
+    list_each (run, runs)
+        run->is_chosen |= length && run_series_length(run->first->run) == length &&
+                          !strncmp(run->first->run, series, length);
+    leave_out_others(inputs, runs, NULL);
+    enum build_result result = length && runs.count > 1
+                                   ? build_series(report, inputs, runs, options)
+                                   : report_build(report, inputs, options);
+    if (result == BUILT)
+        note_other_runs(report, runs);
+    free(runs.at);
+    survey_free(&survey);
+    return result;
+}
+
+char *runs_find_latest_here(void)
+{
+    glob_t found;
+    uint64_t latest_ns = 0;
+    char *latest = NULL;
+    glob("*.tacho", 0, NULL, &found);
+    glob("*/*.tacho", GLOB_APPEND, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct process_facts facts;
+        char *path = found.gl_pathv[i], *slash = strchr(path, '/');
+        if (!input_read_origin(&(struct input){ .path = path }, &facts) ||
+            facts.start_unix_ns < latest_ns)
+            continue;
+        latest_ns = facts.start_unix_ns;
+        free(latest);
+        latest = slash ? string_format("%.*s", (int)(slash - path), path) : string_format(".");
+    }
+    globfree(&found);
+    return latest;
+}

@@ -1,0 +1,44 @@
+/* The functions of one build of a program or library that have been named so far: from its file,
+ * from a record, or from the names that were saved with the records. */
+#ifndef TACHO_SYMBOLS_KNOWN_FUNCTIONS_H
+#define TACHO_SYMBOLS_KNOWN_FUNCTIONS_H
+
+#include "symbols/code_symbol.h"
+
+/* One unbroken range of code. A compiler can make several of one function in the source: a .part,
+ * a .cold, clones and OpenMP bodies. Those share whole_name and display_name. All text is valid
+ * UTF-8. */
+struct function {
+    uint64_t start, end;
+    char *name;         /* the symbol; without one, "+0x" and the start, or "?" if generated */
+    char *whole_name;   /* the symbol of the function that it is a piece of, or else the same */
+    char *display_name; /* as in the source; display_name_fitted shortens it */
+    char *file;         /* NULL unless function_table_locate has found it */
+    int line;
+    bool has_symbol;
+    bool is_lost; /* its file is gone and nothing was saved, so it may be a part of a function */
+};
+
+/* It owns all that it points to. A function never moves. */
+struct known_functions {
+    char *path, *build;          /* as code_origin_path and code_origin_build give them */
+    LIST(struct function *) all; /* in order of their start */
+    uint64_t longest;            /* of their sizes */
+    code_symbols recorded;       /* by the library; the name is empty where there is no symbol */
+    code_symbols counted;        /* the extents of counted code, which have empty names too */
+    bool has_news;               /* something was found that is not saved yet */
+};
+
+/* The narrowest that holds the address, by choice one with a symbol; or NULL. */
+struct function *known_functions_at(const struct known_functions *known, uint64_t address);
+
+/* The one with the start, the end and has_symbol of the key, or NULL. */
+struct function *known_functions_like(const struct known_functions *known,
+                                      const struct function *key);
+
+/* It takes over the text. */
+struct function *known_functions_add(struct known_functions *known, struct function function);
+
+void known_functions_free(struct known_functions *known);
+
+#endif
