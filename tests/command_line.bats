@@ -68,7 +68,9 @@ run_refused() {
     run_refused "cannot be 0" --flops code -i 0
     refused "needs a value" run -o
     refused "needs a command" run -q --
-    refused "needs a directory" report
+    refused "there is no run here" report
+    refused "--top takes a whole number" report --top 0 .
+    run_refused "--repeat takes a whole number" --repeat 2.5
     refused "takes a binary" symbols
     refused "one glob" events a b
     refused "--from takes a number" report --from soon .
@@ -187,7 +189,7 @@ run_refused() {
     for name in '=1+1' '+1+1' '-1+1' '@SUM(1)' ' =1+1' $'\t=1+1' $'\r=1+1' 'a,=1+1'; do
         "$TACHO" run -q -o records -- bash -c 'exec -a "$0" team 0 0.01 "$0"' "$name"
     done
-    "$TACHO" report --format csv records >report.csv
+    "$TACHO" report --format csv records/*.tacho >report.csv
     grep -F ",'=1+1," report.csv
     grep -F ",'@SUM(1)," report.csv
     sed -E 's/"([^",]*)[^"]*"/\1/g' report.csv >starts
@@ -214,4 +216,17 @@ run_refused() {
     (($(wc -L <out) <= 100))
     profile -e "$(cut -d' ' -f1 out | head -n 4)" -- team 0 0.05
     holds '(found("event-missing") | not), (threads[0].events | length > 0)'
+}
+
+@test "a spelling is suggested only when it is near" {
+    local word
+    for word in reprot rnu comp; do
+        refused "did you mean" "$word"
+    done
+    for word in diff profile x; do
+        refused "The choices are: run, report" "$word"
+        run ! grep "did you mean" err
+    done
+    refused "see 'tacho report --help'" report --verbose .
+    run ! grep "did you mean" err
 }

@@ -27,6 +27,11 @@ report() {
     "$TACHO" report --format json "$@" records >report.json
 }
 
+# report_every_run: the same, with all the runs in ./records merged.
+report_every_run() {
+    "$TACHO" report --format json records/*.tacho >report.json
+}
+
 # profile [RUN_OPTION...] -- COMMAND...: leaves ./records, ./report.json and its stdout in ./out.
 profile() {
     rm -rf records

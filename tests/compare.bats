@@ -1,7 +1,12 @@
 #!/usr/bin/env bats
-# The pairing of phases and threads is in unit/comparison_test.c.
+# Noise, causes and pairing are in unit/noise_test.c and unit/comparison_test.c.
 
 load common
+
+setup_file() {
+    fixture stages -g -o "$BATS_FILE_TMPDIR/stages"
+    export PATH=$BATS_FILE_TMPDIR:$PATH
+}
 
 # record DIRECTORY KERNEL [RUN_OPTION...]
 record() {
@@ -10,7 +15,7 @@ record() {
 
 compare() {
     "$TACHO" compare --format json "$@" >report.json
-    jq -c '.headline, .findings' report.json
+    jq -c '.change, .findings' report.json
 }
 
 # simulate DIRECTORY GHZ MFLOPS
@@ -32,7 +37,7 @@ simulate() {
 
     run -0 "$TACHO" compare good slow
     grep -E '^  = clock \(GHz\) +4\.000 +0\.400 +x0\.100$' <<<"$output"
-    [[ $output == *PHASE*REGION*THREAD* && $(wc -L <<<"$output") -le 100 ]]
+    [[ $output == *"The main cause is a lower clock"*REGION* && $(wc -L <<<"$output") -le 100 ]]
 }
 
 @test "a run does not differ from itself" {
@@ -50,7 +55,7 @@ simulate() {
     holds '.total.ratio | .mflops == null, .flops_per_cycle == null, .ghz > 0, .cpus_busy > 0'
     holds 'found("no-flops"), found("different-commands")'
     run -0 "$TACHO" compare a b
-    [[ $output == *"the change in FLOP rate is n/a"* ]]
+    [[ $output == *"clock (GHz)"* && $output != *"FLOPs per cycle"* ]]
 }
 
 # bats test_tags=slow
@@ -69,7 +74,7 @@ simulate() {
     directory=$'two\e[31m"runs\xff'
     record "$directory" triad
     record "$directory" spmv
-    mapfile -t runs < <("$TACHO" report --format json "$directory" | jq -r '.processes[].run')
+    mapfile -t runs < <("$TACHO" report --format json "$directory"/*.tacho | jq -r '.processes[].run')
     compare --run-a "${runs[0]}" --run-b "${runs[1]}" "$directory" "$directory"
     holds '(.a.command | contains("triad")), (.b.command | contains("spmv")), (found("mixed-runs") | not)'
     run -0 "$TACHO" compare "$directory" "$directory"
@@ -85,4 +90,81 @@ simulate() {
     [[ $output == *"cannot read missing"* ]]
     run -1 "$TACHO" compare empty empty
     [[ $output == *"no usable records"* ]]
+}
+
+@test "a regression outside the arithmetic leads the comparison, and fails the gate" {
+    "$TACHO" run -q -o a -- stages 10 100
+    "$TACHO" run -q -o b -- stages 400 100
+    compare a b
+    holds '.change | .verdict == "slower", .ratio > 2, .noise == null, .measure == "wall"'
+    holds '.headline | .name == "whole run", .main_cause == null'
+    holds '.headline.ratio.wall_s == .change.ratio, .functions[0].name == "prepare"'
+    holds '.headline.change_s as $all | .functions[0].change_s > $all / 2'
+    ends_with 1 "$TACHO" compare --fail-over 10% a b
+    says out "B is slower"
+    says out "The largest change is in prepare"
+    says out "The noise of a single run cannot be known"
+    says err "the gate fails"
+    ends_with 0 "$TACHO" compare --fail-over ' 10 % ' --measure CPU b a
+    says out "B takes less CPU time"
+    ends_with 0 "$TACHO" compare --fail-over 100000 a b
+    ends_with 2 "$TACHO" compare --fail-over 0.1 a b
+    says err "write 10% or 0.1%"
+}
+
+@test "a run that stops short does not pass the gate for being quick" {
+    "$TACHO" run -q -o a -- sh -c 'sleep 0.2'
+    run -3 "$TACHO" run -q -o b -- sh -c 'exit 3'
+    ends_with 1 "$TACHO" compare --fail-over 10% a b
+    says out "'status 0' in A and 'status 3' in B"
+    ends_with 0 "$TACHO" compare --fail-over 10% b b
+}
+
+@test "instructions are refused where much of the run is not counted" {
+    "$TACHO" run -q --flops off -o a -- stages 50 0
+    compare a a
+    if jq -e '.total.a.ipc' report.json; then
+        skip "the counters cover every run here"
+    fi
+    ends_with 2 "$TACHO" compare --measure instructions --fail-over 1% a a
+    says err "counted in only 0% of A's CPU time"
+    [[ ! -s out ]]
+}
+
+# bats test_tags=slow
+@test "counted instructions are steady, and show a tenth more work" {
+    [[ $HOSTTYPE == x86_64 ]] || skip "counted code is for x86-64"
+    "$TACHO" run -q --flops code -o a -- stages 0 6000
+    "$TACHO" run -q --flops code -o again -- stages 0 6000
+    "$TACHO" run -q --flops code -o b -- stages 0 6600
+    compare --measure instructions --fail-over 1% a again
+    holds '.change | .verdict == "same", (.ratio | near(1; 0.02))'
+    ends_with 1 "$TACHO" compare --measure instructions --fail-over 5% --format json a b
+    mv out report.json
+    holds '.change | .verdict == "slower", (.ratio | near(1.1; 0.02))'
+}
+
+@test "instructions come from the counters where there are some" {
+    need_simpmu
+    "$SIMPMU" --cpu icx -- "$TACHO" run -q -o a -- stages 30 0
+    "$SIMPMU" --cpu icx -- "$TACHO" run -q -o b -- stages 150 0
+    ends_with 1 "$TACHO" compare --measure instructions --fail-over 10% a b
+    says out "B runs more instructions"
+    says out "Instructions are from counters"
+    ends_with 0 "$TACHO" compare a b
+    says out "B does more work"
+}
+
+@test "three runs, or JSON beside a run, get one message that says what to do" {
+    "$TACHO" run -q -o a -- true
+    "$TACHO" report --format json a >saved.json
+    ends_with 2 "$TACHO" compare a a a
+    [[ $(<err) == "tacho: compare takes two runs"*--repeat* && $(wc -l <err) == 1 ]]
+    for other in a saved.json; do
+        ends_with 2 "$TACHO" compare saved.json "$other"
+        [[ $(<err) == *"saved.json is a JSON report"*"keep the directory"* && $(wc -l <err) == 1 ]]
+    done
+    echo '{ "host": "n", "measures": {} }' >check.json
+    ends_with 2 "$TACHO" compare a check.json
+    [[ $(<err) == *"check.json is JSON"* && $(wc -l <err) == 1 ]]
 }

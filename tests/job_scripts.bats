@@ -84,6 +84,6 @@ PATH=$(dirname "$TACHO"):$PATH
 
 @test "the modulefile loads, and profiles nothing by itself" {
     need modulecmd
-    run -0 modulecmd sh load "$(grep -l '^#%Module' "$CONFIGURED"/*)"
+    run -0 modulecmd sh load "$CONFIGURED/$("$TACHO" --version | awk 'NR == 1 { print $2 }')"
     [[ $output == *TACHO_LIBRARY=*/libtacho.so* && $output != *LD_PRELOAD* ]]
 }

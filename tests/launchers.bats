@@ -12,7 +12,7 @@ is_seen_as() {
     env "$@" "$TACHO" run -q -- true
     env "$@" LD_PRELOAD="$LIBTACHO" true
     mv "$directory" records
-    report
+    report_every_run
     holds '(.processes | length) == 2, (.processes[].run | $name == "any" or . == $name),
         ([.processes[].rank] | max) == $rank' --argjson rank "$rank" --arg name "$name"
     rm -r records
@@ -89,7 +89,7 @@ chooses() {
         SLURM_JOB_ID=$id SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=3 SLURM_STEP_ID=0 SLURM_PROCID=0 \
             "$TACHO" run -o records -- true
     done
-    report
+    report_every_run
     holds 'found("mixed-runs"), ([.processes[].run] == ["99.0", "100.0"])'
     report --by job
     holds '([.jobs[].job] | sort) == ["100", "42_3"]'

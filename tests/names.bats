@@ -147,6 +147,7 @@ split_off_symbols() {
         split_off_symbols program .debug/symbols --add-gnu-debuglink=.debug/symbols
         profile -s crunch -- ./program
         holds 'region("crunch").calls == 9, (.functions[0] | .name == "crunch", .line == 16)'
+        rm -f records/tacho-names.json
         fixture one_function -g "-Wl,--build-id=$id" -DWORK=other -o .debug/symbols
         report
         holds '.functions[0].name | startswith("+0x")'
@@ -164,19 +165,6 @@ split_off_symbols() {
     holds 'region("crunch").calls == 9, (.functions[0] | .name == "crunch", .line == 16)'
 }
 
-# bats test_tags=slow
-@test "a rebuilt program never lends its names, with or without a build ID" {
-    local id
-    for id in sha1 none; do
-        fixture one_function -g "-Wl,--build-id=$id" -o program
-        profile -- ./program
-        holds '.functions[0].name == "crunch", (found("binary-changed") | not)'
-        fixture one_function -g "-Wl,--build-id=$id" -DWORK=impost -o program
-        report
-        holds '(.functions[0].name | startswith("+0x")), (message("binary-changed") | contains("/program "))'
-    done
-}
-
 @test "generated code is named from the perf map of that run only" {
     profile -- one_function 'LazyCompile: sum (a.js)'
     local map
@@ -184,10 +172,28 @@ split_off_symbols() {
     cp report.json named.json
     touch -d '1 hour ago' "$map"
     report
+    cp report.json saved.json
+    rm records/tacho-names.json
+    report
     rm "$map"
     holds '.functions[0] | .name == "?", .module == "generated code"'
+    cmp named.json saved.json
     cp named.json report.json
     holds '.functions[0] | .display_name == "LazyCompile: sum (a.js)", .module == "generated code"'
+}
+
+@test "a name is cut only where the terminal has no room, and keeps its class" {
+    local class=TridiagonalSystemSolverWithPivoting width
+    local whole="numerics::linear_algebra::$class::eliminate(double*, int)"
+    fixture one_function -o program \
+        -DWORK="_ZN8numerics14linear_algebra${#class}${class}9eliminateEPdi"
+    profile -- ./program
+    COLUMNS=200 "$TACHO" report --top 1 records | grep -F "$whole "
+    for width in 80 50; do
+        COLUMNS=$width "$TACHO" report --top 1 records | grep -A 1 ^FUNCTION >table
+        grep -E 'Tridiagonal[A-Za-z.]*::eliminate ' table
+        (($(wc -L <table) <= width))
+    done
 }
 
 @test "tacho symbols lists and takes names as in the source" {

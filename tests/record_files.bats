@@ -94,14 +94,14 @@ setup_file() {
 
 @test "earlier records are neither overwritten nor silently mixed in" {
     profile -- team 0 0.05 earlier
-    cksum records/* >before
+    cksum records/*.tacho >before
     ends_with 0 "$TACHO" run -o records -- team 0 0.05 later
     says err later
     run ! grep earlier err
     cut -d' ' -f3 before | xargs cksum | diff before -
     report
-    holds '(.processes | length == 2), found("mixed-runs")'
-    report --run "$(jq -r '.processes[0].run' report.json)"
+    holds '[threads[].name] == ["later"], found("mixed-runs")'
+    report --run "$(jq -r '.findings[].message | capture("such as (?<run>.*)[.]$").run' report.json)"
     holds '[threads[].name] == ["earlier"], (found("mixed-runs") | not)'
 }
 
@@ -116,7 +116,7 @@ setup_file() {
 @test "truncated, corrupt, foreign, newer and empty files are named, and the rest is reported" {
     profile -- team 1 0.1
     local good name
-    good=$(echo records/*)
+    good=$(echo records/*.tacho)
     head -c 2000 "$good" >records/truncated.tacho
     cp "$good" records/corrupt.tacho
     printf 'garbage!' | dd of=records/corrupt.tacho bs=1 seek=2000 conv=notrunc status=none

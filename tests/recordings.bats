@@ -10,6 +10,7 @@
 # Those are of version 1. regions-v2 and simpmu-v2 are the same commands in version 2, and:
 #
 #   code-v2  tacho run --flops code -- ./kernels nbody 0.3
+#   names-v2 tacho run -- ./stages 100 600, built with -O1 -g; it has symbols, and saved names
 
 load common
 
@@ -85,10 +86,24 @@ recording() {
     holds '.total.flops_coverage | near(0.9838; 0.001)'
 }
 
+@test "a recording has its names, from the saved ones or else from its own symbols" {
+    recording names-v2
+    holds '[.functions[:2][] | .name, .line] == ["solve", 18, "prepare", 10]'
+    rm records/tacho-names.json
+    report
+    holds '[.functions[:2][] | .name, .line] == ["solve", null, "prepare", null]'
+}
+
+@test "a recording whose program is gone says so, and joins no addresses" {
+    recording code-v2
+    holds 'message("binary-missing") | contains("kernels")'
+    holds '[.functions[:2][].name] == ["+0x1c98", "+0x1c9c"]'
+}
+
 @test "recordings of both versions merge" {
     mkdir records
     cp "$BATS_TEST_DIRNAME"/recordings/regions{,-v2}/*.tacho records
-    report
+    report_every_run
     holds 'region("dgesv_") | .calls == 4 and (.flops | near(7595833333 + 7662833333; 1e-6))'
 }
 

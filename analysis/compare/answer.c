@@ -47,12 +47,14 @@ static char *verdict_in_words(const struct comparison *comparison)
 
 static void append_resizing(char **text, const struct comparison *comparison)
 {
+    const struct report *first = comparison->runs[SIDE_A], *second = comparison->runs[SIDE_B];
     bool by_hosts = cause_in_size(comparison) == CAUSE_HOSTS;
-    size_t a = by_hosts ? comparison->runs[SIDE_A]->hosts : comparison->threads_at_once[SIDE_A];
-    size_t b = by_hosts ? comparison->runs[SIDE_B]->hosts : comparison->threads_at_once[SIDE_B];
+    size_t a = by_hosts ? first->hosts : comparison->threads_at_once[SIDE_A];
+    size_t b = by_hosts ? second->hosts : comparison->threads_at_once[SIDE_B];
+    bool are_ranks = b == second->ranks && (a == first->ranks || a == 1);
     if (a != b)
-        string_append(text, " B runs on %zu %s%s, and A on %zu.", b, by_hosts ? "host" : "thread",
-                      string_plural(b), a);
+        string_append(text, " B runs on %zu %s%s, and A on %zu.", b,
+                      by_hosts ? "host" : are_ranks ? "rank" : "thread", string_plural(b), a);
 }
 
 static void append_factor(char **text, const struct pair *total, enum factor factor)
@@ -134,13 +136,12 @@ static void append_work(char **text, const struct comparison *comparison, const 
     if (leader && pair_only_in(leader))
         string_append(text, " Only %s runs it.", pair_only_in(leader));
     bool is_in_both = leader && leader->is_in[SIDE_A] && leader->is_in[SIDE_B];
-    bool is_said = is_in_both
-                       ? append_flops(text, "It", leader) || append_calls(text, comparison, leader)
-                       : !cause_lies_outside_arithmetic(comparison) &&
-                             append_flops(text, "B", &comparison->total);
+    bool is_said =
+        (is_in_both && (append_flops(text, "It", leader) || append_calls(text, comparison, leader))) ||
+        (!cause_lies_outside_arithmetic(comparison) && append_flops(text, "B", &comparison->total));
     if (!is_said && !append_instructions(text, comparison) && is_in_both)
         string_append(text, " Nothing counted its work, so whether that or its speed changed is "
-                            "n/a; -s would count its calls.");
+                            "n/a%s.", leader->display_name ? "; -s would count its calls" : "");
 }
 
 static void append_leader(char **text, const struct comparison *comparison,
@@ -170,6 +171,8 @@ static void append_causes(char **text, const struct comparison *comparison)
         append_factor(text, &comparison->total, factor);
     if (leader)
         append_leader(text, comparison, leader);
+    else if (cause_lies_outside_arithmetic(comparison))
+        string_append(text, " The change is spread over functions that do no arithmetic.");
     if (comparison->measure != MEASURE_INSTRUCTIONS && !waits)
         append_work(text, comparison, leader);
     if (leader && !waits && runs_are_twins(comparison->runs))
@@ -271,7 +274,7 @@ compared_figures answer_figures(const struct comparison *comparison)
     };
     const struct pair *total = &comparison->total;
     const struct row *a = &total->rows[SIDE_A], *b = &total->rows[SIDE_B];
-    bool is_split = pair_is_alike(total) && !isnan(pair_ratios(total).mflops);
+    bool is_split = pair_is_alike(total) && !isnan(pair_ratios(total).mflops) && !cause_lies_outside_arithmetic(comparison);
     compared_figures figures = { 0 };
 
     add_figure(&figures, plain_figure("time (s)", a->wall_s, b->wall_s));

@@ -51,14 +51,16 @@ const struct pair *cause_in_code(const struct comparison *comparison)
 
 bool cause_lies_outside_arithmetic(const struct comparison *comparison)
 {
-    const struct pair *leader =
-        comparison->change.verdict == VERDICT_SAME ? NULL : cause_in_code(comparison);
-    if (!leader)
-        return false;
-    struct tally both = leader->rows[SIDE_A].tally;
-    tally_add(&both, &leader->rows[SIDE_B].tally, 1);
-    return leader->kind == PART_WAIT ||
-           (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2);
+    double outside_s = 0;
+    list_each (function, comparison->functions) {
+        struct tally both = function->rows[SIDE_A].tally;
+        tally_add(&both, &function->rows[SIDE_B].tally, 1);
+        if (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2 && !function->only_waits)
+            outside_s += function->rows[SIDE_B].wall_s - function->rows[SIDE_A].wall_s;
+    }
+    return comparison->change.verdict != VERDICT_SAME &&
+           cause_in_time(comparison) == FACTOR_PER_CYCLE &&
+           outside_s / pair_change_s(&comparison->total) > 0.5;
 }
 
 enum cause cause_in_rate(const struct comparison *comparison, const struct pair *pair)

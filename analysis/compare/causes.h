@@ -17,7 +17,8 @@ enum factor cause_in_time(const struct comparison *comparison);
 /* Of the functions and waits, the one with most of the change, if it has a good part; or NULL. */
 const struct pair *cause_in_code(const struct comparison *comparison);
 
-/* Whether that one is a wait, or a function with little arithmetic. */
+/* Whether most of the change is more or fewer cycles in functions with no arithmetic. Equal FLOPs
+ * then do not show that the runs did the same work. */
 bool cause_lies_outside_arithmetic(const struct comparison *comparison);
 
 /* Of a change in the pair's rate. CAUSE_NONE within the noise, and unless it is alike in both runs.

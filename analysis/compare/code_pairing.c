@@ -13,7 +13,6 @@ static const double telling_samples = 5;
 struct half {
     struct pair pair;
     enum side side;
-    const char *module;
     bool is_taken;
 };
 
@@ -44,7 +43,7 @@ static int by_label(const struct half *a, const struct half *b)
 static int by_label_and_module(const void *left, const void *right)
 {
     const struct half *a = left, *b = right;
-    int order = by_label(a, b) ? by_label(a, b) : strcmp(a->module, b->module);
+    int order = by_label(a, b) ? by_label(a, b) : strcmp(a->pair.module, b->pair.module);
     return order ? order : ORDER(a->side, b->side);
 }
 
@@ -65,7 +64,7 @@ static void join(pair_list *pairs, struct half *first, const struct half *end)
 {
     struct half *single = NULL;
     for (struct half *half = first, *into = first; ++half < end;)
-        if (strcmp(half->module, into->module) != 0)
+        if (strcmp(half->pair.module, into->pair.module) != 0)
             into = half;
         else
             take(into, half);
@@ -94,19 +93,18 @@ static pair_list joined(half_list halves)
     return pairs;
 }
 
-static struct half *add_half(half_list *halves, enum part_kind kind, enum side side,
+static struct pair *add_half(half_list *halves, enum part_kind kind, enum side side,
                              const struct row *row)
 {
     struct half *half = list_add(halves);
-    *half = (struct half){ .pair.kind = kind, .side = side, .module = "" };
+    *half = (struct half){ .pair.kind = kind, .pair.module = "", .side = side };
     half->pair.is_in[side] = true;
     half->pair.rows[side] = *row;
-    return half;
+    return &half->pair;
 }
 
 enum pairing { BY_NAME_OR_ADDRESS, BY_NAME, AS_A_WHOLE };
 
-/* A module that only one run has may be the other's program under another name. */
 static enum pairing pairing_of(const struct report *const runs[SIDES], const char *module)
 {
     const char *a = report_build_of(runs[SIDE_A], module),
@@ -129,9 +127,8 @@ static void add_function(half_list *halves, enum side side, const struct hot_fun
                          enum pairing pairing)
 {
     struct row row = { .wall_s = function->row.elapsed_s, .tally = function->row.tally };
-    struct half *half = add_half(halves, PART_FUNCTION, side, &row);
-    struct pair *pair = &half->pair;
-    half->module = function->module;
+    struct pair *pair = add_half(halves, PART_FUNCTION, side, &row);
+    pair->module = function->module;
     pair->instructions[side] = function->row.work[WORK_INSTRUCTIONS];
     if (pairing == AS_A_WHOLE) {
         pair->name = string_format("%s (all)", function->module);
@@ -145,28 +142,37 @@ static void add_function(half_list *halves, enum side side, const struct hot_fun
     }
 }
 
-/* Returns the CPU time of the modules that are not paired function by function. */
-static double add_functions(half_list *halves, const struct report *const runs[SIDES],
-                            enum side side)
+static void add_functions(half_list *halves, const struct report *const runs[SIDES], enum side side)
 {
-    double nameless_s = 0;
     list_each (library, runs[side]->libraries) {
         enum pairing pairing = pairing_of(runs, library->module);
         list_each (function, runs[side]->functions)
             if (!strcmp(function->module, library->module))
                 add_function(halves, side, function, pairing);
-        if (pairing == AS_A_WHOLE && !report_build_of(runs[!side], library->module))
-            nameless_s += library->row.tally.cpu_s;
     }
-    return nameless_s;
 }
 
-/* For a function that the other run has no sample in. */
-static void judge_lack(struct pair *pair, const struct tally *own, const struct report *other,
-                       double nameless_s)
+/* Whether the other run's time could hold this side's function under another name: its module is
+ * not in that run, but one that this run lacks is, and either has no names. */
+static bool may_be_renamed(const struct pair *pair, enum side side,
+                           const struct report *const runs[SIDES])
 {
-    double sample_s = ratio(other->total.tally.cpu_s, other->total.tally.samples);
-    pair->lack_is_zero = sample_s > 0 && nameless_s <= own->cpu_s / telling_samples;
+    if (report_build_of(runs[!side], pair->module))
+        return false;
+    list_each (library, runs[!side]->libraries)
+        if (library->row.tally.cpu_s > pair->rows[side].tally.cpu_s / telling_samples &&
+            !report_build_of(runs[side], library->module) &&
+            (!pair->display_name || pairing_of(runs, library->module) == AS_A_WHOLE))
+            return true;
+    return false;
+}
+
+/* For a function that only this side has samples in. */
+static void judge_lack(struct pair *pair, enum side side, const struct report *const runs[SIDES])
+{
+    const struct tally *own = &pair->rows[side].tally, *other = &runs[!side]->total.tally;
+    double sample_s = ratio(other->cpu_s, other->samples);
+    pair->lack_is_zero = sample_s > 0 && !may_be_renamed(pair, side, runs);
     pair->is_exclusive = pair->lack_is_zero && own->samples >= telling_samples &&
                          own->cpu_s >= telling_samples * sample_s;
 }
@@ -174,15 +180,14 @@ static void judge_lack(struct pair *pair, const struct tally *own, const struct 
 pair_list pair_functions(const struct report *const runs[SIDES])
 {
     half_list halves = { 0 };
-    double nameless_s[SIDES];
     for (enum side side = 0; side < SIDES; side++)
-        nameless_s[side] = add_functions(&halves, runs, side);
+        add_functions(&halves, runs, side);
     pair_list pairs = joined(halves);
     list_each (pair, pairs)
         for (enum side side = 0; side < SIDES; side++) {
             struct tally *own = &pair->rows[side].tally;
             if (!pair->is_in[!side])
-                judge_lack(pair, own, runs[!side], nameless_s[!side]);
+                judge_lack(pair, side, runs);
             if (own->flops <= 0 || own->samples < telling_samples)
                 own->flops_source = FLOPS_BY_NOTHING;
             pair->only_waits |= tally_working_s(own) < own->cpu_s / 2;
@@ -223,7 +228,7 @@ pair_list pair_regions(const struct report *const runs[SIDES])
     half_list halves = { 0 };
     for (enum side side = 0; side < SIDES; side++)
         list_each (region, runs[side]->regions) {
-            struct pair *pair = &add_half(&halves, PART_REGION, side, &region->row)->pair;
+            struct pair *pair = add_half(&halves, PART_REGION, side, &region->row);
             pair->name = string_format("%s", region->name);
             pair->display_name = region->display_name;
             pair->calls[side] = region->calls;

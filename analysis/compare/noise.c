@@ -5,7 +5,7 @@
 
 static const double usual_runs = 5, least_noise = 0.05, least_count_noise = 0.005;
 static const double start_up_noise_s = 0.002;
-static const double telling_share = 0.05; /* of the time, in a module that one run lacks */
+static const double telling_share = 0.05; /* of the time, for a module's build to matter */
 
 typedef double amount_fn(const struct run_measures *run, enum measure measure);
 
@@ -13,15 +13,18 @@ bool runs_are_twins(const struct report *const runs[SIDES])
 {
     const struct process_report *a = report_busiest_process(runs[SIDE_A]),
                                 *b = report_busiest_process(runs[SIDE_B]);
+    double flops = ratio(runs[SIDE_B]->runs.at->flops, runs[SIDE_A]->runs.at->flops);
+    bool has_script = strchr(a->code, ' ');
     for (enum side side = 0; side < SIDES; side++)
         list_each (library, runs[side]->libraries) {
             const char *other = report_build_of(runs[!side], library->module);
-            if (other ? !other[0] || strcmp(other, library->build) != 0
-                      : library->share > telling_share)
+            if (library->share > telling_share &&
+                !(other && other[0] && !strcmp(other, library->build)))
                 return false;
         }
-    return runs[SIDE_A]->libraries.count && !strcmp(a->command, b->command) &&
-           !strcmp(a->host, b->host);
+    return runs[SIDE_A]->libraries.count && !has_script && (isnan(flops) || ratio_is_even(flops)) &&
+           runs[SIDE_A]->threads.count == runs[SIDE_B]->threads.count &&
+           !strcmp(a->command, b->command) && !strcmp(a->host, b->host);
 }
 
 static double plain(const struct run_measures *run, enum measure measure)

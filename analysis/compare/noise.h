@@ -22,7 +22,8 @@ struct difference {
     enum verdict verdict;
 };
 
-/* Whether both ran the same builds, with the same command, on the same host. */
+/* Whether both ran the same builds, with the same command and threads, on the same host, and no FLOP
+ * count tells them apart. Not for a script, which may have been edited. */
 bool runs_are_twins(const struct report *const runs[SIDES]);
 
 struct difference difference_in(const struct report *const runs[SIDES], enum measure measure);

@@ -1,4 +1,5 @@
 #include "compare/answer.h"
+#include "compare/causes.h"
 #include "compare/renderers.h"
 #include "render/grid.h"
 #include "render/row_cells.h"
@@ -71,11 +72,10 @@ static void add_ranked(struct grid *grid, const struct pair *pair)
         grid_text(grid, "n/a");
     else
         grid_text(grid, "%+.*f", fabs(change_s) < 100 ? 3 : 1, change_s);
-    if (!has_ratios(grid, pair))
+    if (pair->kind == PART_WAIT || !has_ratios(grid, pair))
         return;
     add_ratio(grid, pair_ratios(pair).wall);
-    if (pair->kind != PART_WAIT)
-        add_ratio(grid, pair_ratios(pair).flops);
+    add_ratio(grid, pair_ratios(pair).flops);
 }
 
 static double length_of(const struct pair *pair)
@@ -206,10 +206,12 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
     print_findings_of_level(comparison->findings, LEVEL_VERDICT, options, out);
     print_ranking(comparison, options, out);
     mark_set marks = print_figures(comparison, out);
+    if (options->everything || !cause_lies_outside_arithmetic(comparison)) {
     marks |= print_splits(comparison->phases, &phases, options, out);
     marks |= print_splits(comparison->regions, &regions, options, out);
     marks |= print_splits(comparison->functions, &functions, options, out);
     marks |= print_splits(comparison->threads, &threads, options, out);
+    }
     print_mark_legend(marks, out);
     fputc('\n', out);
     print_sources(comparison, out);

@@ -135,7 +135,7 @@ struct hot_function {
 
 struct library_report {
     char *module;
-    char *build; /* see code_origin_build; empty if several builds have this name */
+    char *build; /* see code_origin_build; empty for generated code, and for several */
     double share;
     struct code_row row;
 };

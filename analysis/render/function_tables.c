@@ -75,9 +75,9 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
         return 0;
     struct rate_scale scale = scale_of(report);
     struct grid *grid = create_grid("FUNCTION", scale);
-    grid_column(grid, "GB");
-    grid_column(grid, "FLOP/B");
-    grid_column(grid, "IPC");
+    grid_spare_column(grid, "GB");
+    grid_spare_column(grid, "FLOP/B");
+    grid_spare_column(grid, "IPC");
     grid_column(grid, "BOUND");
     for (const struct hot_function *function = report->functions.at;
          function < report->functions.at + shown; function++) {

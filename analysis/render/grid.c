@@ -9,13 +9,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { GAP = 2, NARROWEST_NAME = 12 };
+enum { GAP = 2, NARROWEST_NAME = 12, USEFUL_NAME = 26 };
 
 struct grid {
     struct libscols_table *table;
     struct libscols_line *line;
     size_t column; /* The next cell goes here. */
-    LIST(size_t) widths;
+    LIST(size_t) widths; /* 0 for a hidden column */
+    LIST(size_t) spare;  /* the columns that a narrow terminal does without */
     mark_set marks;
 };
 
@@ -30,6 +31,12 @@ static void add_column(struct grid *grid, const char *heading, int flags)
 void grid_column(struct grid *grid, const char *heading)
 {
     add_column(grid, heading, SCOLS_FL_RIGHT);
+}
+
+void grid_spare_column(struct grid *grid, const char *heading)
+{
+    *list_add(&grid->spare) = grid->widths.count;
+    grid_column(grid, heading);
 }
 
 struct grid *grid_create(const char *const *headings, int text_columns)
@@ -129,13 +136,17 @@ static bool is_unmeasured(const struct grid *grid, size_t column)
     return true;
 }
 
+static void hide(struct grid *grid, size_t column)
+{
+    scols_column_set_flags(scols_table_get_column(grid->table, column), SCOLS_FL_HIDDEN);
+    grid->widths.at[column] = 0;
+}
+
 void grid_drop_unmeasured(struct grid *grid)
 {
     for (size_t i = 1; i < grid->widths.count; i++)
-        if (is_unmeasured(grid, i)) {
-            scols_column_set_flags(scols_table_get_column(grid->table, i), SCOLS_FL_HIDDEN);
-            grid->widths.at[i] = 0;
-        }
+        if (is_unmeasured(grid, i))
+            hide(grid, i);
 }
 
 static struct libscols_cell *name_cell(const struct grid *grid, size_t row)
@@ -159,15 +170,33 @@ static void fit_names(struct grid *grid, size_t columns)
     free(names);
 }
 
+static size_t room_left(const struct grid *grid, size_t columns)
+{
+    for (size_t i = 1; i < grid->widths.count; i++) {
+        size_t taken = grid->widths.at[i] ? GAP + grid->widths.at[i] : 0;
+        columns -= taken < columns ? taken : columns;
+    }
+    return columns;
+}
+
+/* Where even the spare columns do not make room, lines that wrap are better than useless names. */
+static size_t make_room_for_names(struct grid *grid, size_t columns)
+{
+    size_t wanted = grid->widths.at[0] < USEFUL_NAME ? grid->widths.at[0] : USEFUL_NAME;
+    list_each (column, grid->spare)
+        if (columns < SCREEN_COLUMNS && room_left(grid, columns) < wanted)
+            hide(grid, *column);
+    size_t room = room_left(grid, columns);
+    if (room < wanted && columns < SCREEN_COLUMNS)
+        room = room_left(grid, SCREEN_COLUMNS);
+    return room > NARROWEST_NAME ? room : NARROWEST_NAME;
+}
+
 mark_set grid_print(struct grid *grid, FILE *out)
 {
     mark_set marks = grid->marks;
-    size_t others = 0;
     char *text = NULL;
-    for (size_t i = 1; i < grid->widths.count; i++)
-        others += grid->widths.at[i] ? GAP + grid->widths.at[i] : 0;
-    size_t columns = terminal_columns(out);
-    fit_names(grid, others + NARROWEST_NAME < columns ? columns - others : NARROWEST_NAME);
+    fit_names(grid, make_room_for_names(grid, terminal_columns(out)));
     scols_print_table_to_string(grid->table, &text);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         int length = (int)strlen(line);
@@ -179,6 +208,7 @@ mark_set grid_print(struct grid *grid, FILE *out)
     free(text);
     scols_unref_table(grid->table);
     free(grid->widths.at);
+    free(grid->spare.at);
     free(grid);
     return marks;
 }

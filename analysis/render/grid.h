@@ -9,11 +9,14 @@
 struct grid;
 
 /* Headings end with NULL. The first `text_columns` hold text and the rest figures. The first
- * column is cut to what the others leave of the screen. */
+ * column is cut to what the others leave of the terminal. */
 struct grid *grid_create(const char *const *headings, int text_columns);
 
 /* Adds a column of figures on the right. Call it before the first row. */
 void grid_column(struct grid *grid, const char *heading);
+
+/* The same for one that a narrow terminal gives up to keep the names whole. */
+void grid_spare_column(struct grid *grid, const char *heading);
 
 /* Cells are filled from the left; a new row leaves the rest of the last one empty. */
 void grid_row(struct grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -125,11 +125,11 @@ static void add_library(const struct listing *listing, const struct code_origin 
     list_each (library, listing->report->libraries)
         found = strcmp(library->module, module) ? found : library;
     char *build = code_origin_build(origin);
+    if (origin->is_generated || (found && strcmp(found->build, build) != 0))
+        build[0] = '\0';
     if (!found) {
         found = list_add(&listing->report->libraries);
         found->module = string_format("%s", module);
-    } else if (strcmp(found->build, build) != 0) {
-        build[0] = '\0';
     }
     free(found->build);
     found->build = build;

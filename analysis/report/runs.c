@@ -180,23 +180,43 @@ static void note_other_runs(struct report *report, run_list runs)
     free(job);
 }
 
-enum build_result runs_build_report(struct report *report, struct inputs *inputs,
-                                    const struct build_options *options)
+static enum build_result build_chosen(struct report *report, struct inputs *inputs, run_list runs,
+                                      const struct build_options *options)
 {
-    struct survey survey;
     const char *series = NULL;
-    survey_take_headers(&survey, inputs, options->only_run);
-    run_list runs = list_runs(&survey);
     choose(runs, options->only_run);
-
     size_t length = find_series(runs, &series);
     list_each (run, runs)
         run->is_chosen |= length && run_series_length(run->first->run) == length &&
                           !strncmp(run->first->run, series, length);
     leave_out_others(inputs, runs, NULL);
-    enum build_result result = length && runs.count > 1
-                                   ? build_series(report, inputs, runs, options)
-                                   : report_build(report, inputs, options);
+    return length && runs.count > 1 ? build_series(report, inputs, runs, options)
+                                    : report_build(report, inputs, options);
+}
+
+/* False if none is left. */
+static bool drop_chosen(run_list *runs)
+{
+    size_t kept = 0;
+    list_each (run, *runs)
+        if (!run->is_chosen)
+            runs->at[kept++] = *run;
+    runs->count = kept;
+    return kept;
+}
+
+enum build_result runs_build_report(struct report *report, struct inputs *inputs,
+                                    const struct build_options *options)
+{
+    struct survey survey;
+    enum build_result result;
+    survey_take_headers(&survey, inputs, options->only_run);
+    run_list runs = list_runs(&survey);
+
+    /* A run whose records are all damaged gives way to the one before it. */
+    while ((result = build_chosen(report, inputs, runs, options)) == BUILD_NO_RECORDS &&
+           drop_chosen(&runs))
+        report_free(report);
     if (result == BUILT)
         note_other_runs(report, runs);
     free(runs.at);

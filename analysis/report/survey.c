@@ -204,8 +204,7 @@ static void read_input(void *context, size_t index, void *item)
 static bool may_be_wanted(const struct input *damaged, const char *only_run)
 {
     struct process_facts facts;
-    return !damaged->is_left_out &&
-           (!only_run || !input_read_origin(damaged, &facts) || survey_wants(&facts, only_run));
+    return !only_run || !input_read_origin(damaged, &facts) || survey_wants(&facts, only_run);
 }
 
 static void survey_input(void *context, size_t index, void *item)

@@ -128,7 +128,7 @@ static char *fitted_by_brackets(const char *name, size_t columns)
     for (const char *inner; is_wider(kept, columns) && (inner = without_outer_scope(kept)) &&
                             !memchr(kept, '<', (size_t)(inner - kept));)
         kept = inner;
-    return string_fitted(kept, columns);
+    return cut_to_fit(kept, columns);
 }
 
 char **display_names_fitted(const char *const *names, size_t count, size_t columns)

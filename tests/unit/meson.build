@@ -31,6 +31,7 @@ unit_tests = {
   'launches': {},
   'mappings': {},
   'names': {},
+  'noise': {},
   'phases': {},
   'quota': {'sources': files('../../preload/runtime/quota.c')},
   'recent': {},

@@ -172,8 +172,8 @@ static void a_narrow_column_keeps_what_tells_functions_apart(void **state)
     static const char *const names[] = { "physics::grid::Mesh<double, 3>::relax(int, double) const",
                                          "physics::kernels::axpy<float>(float*, int)",
                                          "physics::kernels::axpy<double>(double*, int)" };
-    static const char *const expected[] = { "grid::Mesh::relax", "axpy<float>(float...",
-                                            "axpy<double>(doub..." };
+    static const char *const expected[] = { "grid::Mesh::relax", "kernels::axpy<flo...",
+                                            "kernels::axpy<dou..." };
     char **fitted = display_names_fitted(names, COUNT_OF(names), 20);
     (void)state;
     for (size_t i = 0; i < COUNT_OF(names); i++) {

@@ -273,6 +273,9 @@ void synthetic_library(struct synthetic *record, const char *path, enum code_kin
     module->start = module->load_bias = start_of_code(code);
     module->end = start_of_code(code + 1);
     stpcpy(module->path, path);
+    struct record_symbol *function = claim(record, BLOCK_SYMBOL, sizeof *function + 1);
+    function->start = start_of_code(code);
+    function->end = start_of_code(code + 1);
 }
 
 void synthetic_note(struct synthetic *record, enum note_code code, int number, const char *subject,

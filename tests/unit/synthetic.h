@@ -70,7 +70,7 @@ void synthetic_call(struct synthetic *record, const char *name, double blas_flop
 void synthetic_unfinished_call(struct synthetic *record, double blas_flops,
                                struct synthetic_work work);
 
-/* Says that the code of this kind was in a library. */
+/* Says that the code of this kind was one unnamed function of a library. */
 void synthetic_library(struct synthetic *record, const char *path, enum code_kind code);
 
 void synthetic_note(struct synthetic *record, enum note_code code, int number, const char *subject,
