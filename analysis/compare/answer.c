@@ -54,7 +54,10 @@ static void append_resizing(char **text, const struct comparison *comparison)
     bool are_ranks = b == second->ranks && (a == first->ranks || a == 1);
     if (a != b)
         string_append(text, " B runs on %zu %s%s, and A on %zu.", b,
-                      by_hosts ? "host" : are_ranks ? "rank" : "thread", string_plural(b), a);
+                      by_hosts    ? "host"
+                      : are_ranks ? "rank"
+                                  : "thread",
+                      string_plural(b), a);
 }
 
 static void append_factor(char **text, const struct pair *total, enum factor factor)
@@ -137,11 +140,14 @@ static void append_work(char **text, const struct comparison *comparison, const 
         string_append(text, " Only %s runs it.", pair_only_in(leader));
     bool is_in_both = leader && leader->is_in[SIDE_A] && leader->is_in[SIDE_B];
     bool is_said =
-        (is_in_both && (append_flops(text, "It", leader) || append_calls(text, comparison, leader))) ||
+        (is_in_both &&
+         (append_flops(text, "It", leader) || append_calls(text, comparison, leader))) ||
         (!cause_lies_outside_arithmetic(comparison) && append_flops(text, "B", &comparison->total));
     if (!is_said && !append_instructions(text, comparison) && is_in_both)
-        string_append(text, " Nothing counted its work, so whether that or its speed changed is "
-                            "n/a%s.", leader->display_name ? "; -s would count its calls" : "");
+        string_append(text,
+                      " Nothing counted its work, so whether that or its speed changed is "
+                      "n/a%s.",
+                      leader->display_name ? "; -s would count its calls" : "");
 }
 
 static void append_leader(char **text, const struct comparison *comparison,
@@ -274,7 +280,8 @@ compared_figures answer_figures(const struct comparison *comparison)
     };
     const struct pair *total = &comparison->total;
     const struct row *a = &total->rows[SIDE_A], *b = &total->rows[SIDE_B];
-    bool is_split = pair_is_alike(total) && !isnan(pair_ratios(total).mflops) && !cause_lies_outside_arithmetic(comparison);
+    bool is_split = pair_is_alike(total) && !isnan(pair_ratios(total).mflops) &&
+                    !cause_lies_outside_arithmetic(comparison);
     compared_figures figures = { 0 };
 
     add_figure(&figures, plain_figure("time (s)", a->wall_s, b->wall_s));

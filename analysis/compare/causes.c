@@ -55,7 +55,8 @@ bool cause_lies_outside_arithmetic(const struct comparison *comparison)
     list_each (function, comparison->functions) {
         struct tally both = function->rows[SIDE_A].tally;
         tally_add(&both, &function->rows[SIDE_B].tally, 1);
-        if (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2 && !function->only_waits)
+        if (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2 &&
+            !function->only_waits)
             outside_s += function->rows[SIDE_B].wall_s - function->rows[SIDE_A].wall_s;
     }
     return comparison->change.verdict != VERDICT_SAME &&

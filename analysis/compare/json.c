@@ -42,11 +42,12 @@ static json_t *json_of_pair(const struct comparison *comparison, const struct pa
                                 json_figure(ratios.flops), "mflops", json_figure(ratios.mflops));
     for (enum factor factor = 0; factor < FACTORS; factor++)
         json_object_set_new(figures, cause_keys[factor], json_figure(ratios.factors[factor]));
-    return json_pack("{ss ss* ss* so so so ss? so ss?}", "name", pair->name, "display_name",
-                     pair->display_name, "module", pair->kind == PART_FUNCTION ? pair->module : NULL, "a", json_of_side(comparison, pair, SIDE_A), "b",
-                     json_of_side(comparison, pair, SIDE_B), "change_s",
-                     json_figure(pair_change_s(pair)), "only_in", pair_only_in(pair), "ratio",
-                     figures, "main_cause", cause_keys[cause_in_rate(comparison, pair)]);
+    return json_pack(
+        "{ss ss* ss* so so so ss? so ss?}", "name", pair->name, "display_name", pair->display_name,
+        "module", pair->kind == PART_FUNCTION ? pair->module : NULL, "a",
+        json_of_side(comparison, pair, SIDE_A), "b", json_of_side(comparison, pair, SIDE_B),
+        "change_s", json_figure(pair_change_s(pair)), "only_in", pair_only_in(pair), "ratio",
+        figures, "main_cause", cause_keys[cause_in_rate(comparison, pair)]);
 }
 
 static json_t *json_of_headline(const struct comparison *comparison)

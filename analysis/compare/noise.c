@@ -87,15 +87,22 @@ static struct difference difference_of(const struct report *const runs[SIDES], e
     return difference;
 }
 
+static void bear_out(struct difference *time, struct difference witness)
+{
+    if (difference_has_measured_noise(time) && witness.verdict != VERDICT_SAME &&
+        log(witness.ratio) / log(time->ratio) > 0.5)
+        time->noise = fmin(time->noise, fmax(witness.noise, least_noise));
+    judge(time);
+}
+
 struct difference difference_in(const struct report *const runs[SIDES], enum measure measure)
 {
     struct difference difference = difference_of(runs, measure, plain);
-    struct difference cycles = difference_of(runs, measure, in_cycles);
-    if (measure != MEASURE_INSTRUCTIONS &&
-        cycles.verdict == (difference.ratio > 1 ? VERDICT_MORE : VERDICT_LESS)) {
-        difference.noise = fmin(difference.noise, cycles.noise);
-        judge(&difference);
-    }
+    if (measure == MEASURE_INSTRUCTIONS)
+        return difference;
+    bear_out(&difference, difference_of(runs, measure, in_cycles));
+    if (runs[SIDE_A]->runs.at->counts_by_code == runs[SIDE_B]->runs.at->counts_by_code)
+        bear_out(&difference, difference_of(runs, MEASURE_INSTRUCTIONS, plain));
     return difference;
 }
 

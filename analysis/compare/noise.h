@@ -6,8 +6,8 @@
  * for five runs a side, and is scaled by the root of their number. For times it is doubled where
  * both sides ran one build with one command on one host, as then chance is the likeliest cause.
  *
- * Much of the noise in a time is the clock's. So where the times, each multiplied by its run's
- * clock, differ in the same direction with less noise, that noise holds. */
+ * Much of the noise in a time is the clock's, or a neighbour's. So where the cycles or the
+ * instructions show at least half of the same change, with less noise, that noise holds. */
 #ifndef TACHO_COMPARE_NOISE_H
 #define TACHO_COMPARE_NOISE_H
 
@@ -22,8 +22,8 @@ struct difference {
     enum verdict verdict;
 };
 
-/* Whether both ran the same builds, with the same command and threads, on the same host, and no FLOP
- * count tells them apart. Not for a script, which may have been edited. */
+/* Whether both ran the same builds, with the same command and threads, on the same host, and no
+ * FLOP count tells them apart. Not for a script, which may have been edited. */
 bool runs_are_twins(const struct report *const runs[SIDES]);
 
 struct difference difference_in(const struct report *const runs[SIDES], enum measure measure);

@@ -19,7 +19,7 @@ struct pair {
     enum part_kind kind;
     char *name;
     const char *display_name; /* NULL unless it is a function with a symbol, or a region */
-    const char *module; /* of a function */
+    const char *module;       /* of a function */
     bool is_in[SIDES];
     bool lack_is_zero; /* the run that lacks it would have had samples in it, if it took time */
     bool is_exclusive; /* there is evidence that only one run has it */

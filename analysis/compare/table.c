@@ -207,10 +207,10 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
     print_ranking(comparison, options, out);
     mark_set marks = print_figures(comparison, out);
     if (options->everything || !cause_lies_outside_arithmetic(comparison)) {
-    marks |= print_splits(comparison->phases, &phases, options, out);
-    marks |= print_splits(comparison->regions, &regions, options, out);
-    marks |= print_splits(comparison->functions, &functions, options, out);
-    marks |= print_splits(comparison->threads, &threads, options, out);
+        marks |= print_splits(comparison->phases, &phases, options, out);
+        marks |= print_splits(comparison->regions, &regions, options, out);
+        marks |= print_splits(comparison->functions, &functions, options, out);
+        marks |= print_splits(comparison->threads, &threads, options, out);
     }
     print_mark_legend(marks, out);
     fputc('\n', out);

@@ -14,7 +14,7 @@ enum { GAP = 2, NARROWEST_NAME = 12, USEFUL_NAME = 26 };
 struct grid {
     struct libscols_table *table;
     struct libscols_line *line;
-    size_t column; /* The next cell goes here. */
+    size_t column;       /* The next cell goes here. */
     LIST(size_t) widths; /* 0 for a hidden column */
     LIST(size_t) spare;  /* the columns that a narrow terminal does without */
     mark_set marks;

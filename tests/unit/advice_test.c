@@ -24,7 +24,8 @@ static struct hot_function function_of(struct program program)
     row.tally.clock[CLOCK_BY_PROBE] = (struct clock_sum){ 1e9, 1, 1 };
     row.tally.kind_s[CODE_VECTOR] = 1;
     row.tally.flops = row.tally.code_flops = row.work[program.width] = 1e10;
-    return (struct hot_function){ .name = name, .display_name = name,
+    return (struct hot_function){ .name = name,
+                                  .display_name = name,
                                   .module = name,
                                   .has_symbol = true,
                                   .share = program.share,

@@ -146,8 +146,8 @@ static void extra_hosts_are_named(void **state)
     (void)state;
     half.seconds /= 2;
     run(SIDE_A, 1, usual);
-    struct synthetic other =
-        synthetic_begin((struct synthetic_process){ "other", .pmu = "bdw_ep", .flops = FLOPS_COUNTERS });
+    struct synthetic other = synthetic_begin(
+        (struct synthetic_process){ "other", .pmu = "bdw_ep", .flops = FLOPS_COUNTERS });
     synthetic_thread(&other, "solver", 0, 0);
     synthetic_work(&other, half);
     synthetic_save(&other, ".");

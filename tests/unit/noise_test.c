@@ -4,12 +4,14 @@
 
 enum { RUNS = 5, PAIRS = 2000 };
 
-static struct process_report process = { .host = (char[]){ "node" }, .command = (char[]){ "a" }, .code = (char[]){ "a" } };
+static struct process_report process = { .host = (char[]){ "node" },
+                                         .command = (char[]){ "a" },
+                                         .code = (char[]){ "a" } };
 
 struct machine {
-    double jitter;        /* either way, as a share */
-    double disturbed;     /* the chance that one of the runs takes up to twice as long */
-    double clock_swing;   /* either way, as a share */
+    double jitter;      /* either way, as a share */
+    double disturbed;   /* the chance that one of the runs takes up to twice as long */
+    double clock_swing; /* either way, as a share */
 };
 
 static struct report series(struct machine machine, size_t count, double seconds)
@@ -19,9 +21,9 @@ static struct report series(struct machine machine, size_t count, double seconds
     for (size_t i = 0; i < count; i++) {
         double clock = 1 + random_between(-machine.clock_swing, machine.clock_swing);
         double time_s = seconds / clock * (1 + random_between(-machine.jitter, machine.jitter));
-        *list_add(&report.runs) = (struct run_measures){
-            .amounts = { time_s * (i == slow ? random_between(1, 2) : 1) }, .ghz = 3 * clock
-        };
+        *list_add(&report.runs) =
+            (struct run_measures){ .amounts = { time_s * (i == slow ? random_between(1, 2) : 1) },
+                                   .ghz = 3 * clock };
     }
     return report;
 }
@@ -40,8 +42,8 @@ static int failures_at_ten_percent(struct machine machine, double slowdown)
     int failures = 0;
     for (int pair = 0; pair < PAIRS; pair++) {
         bool fails;
-        free(answer_at_gate(&(struct comparison){ .change = difference_on(machine, RUNS, slowdown) },
-                            0.1, &fails));
+        free(answer_at_gate(
+            &(struct comparison){ .change = difference_on(machine, RUNS, slowdown) }, 0.1, &fails));
         failures += fails;
     }
     return failures;
@@ -60,6 +62,26 @@ static void a_swinging_clock_does_not_hide_a_regression(void **state)
 {
     (void)state;
     assert_int_equal(failures_at_ten_percent((struct machine){ .clock_swing = 0.06 }, 1.25), PAIRS);
+}
+
+static void counted_work_bears_out_a_change_that_wide_noise_would_hide(void **state)
+{
+    static const double times_s[RUNS] = { 0.7, 0.8, 1, 1.3, 1.4 };
+    struct run_measures measures[SIDES][RUNS];
+    struct report a = { .processes = { &process, 1 }, .runs = { measures[SIDE_A], RUNS } }, b = a;
+    (void)state;
+    b.runs.at = measures[SIDE_B];
+    for (int percent = 2; percent <= 25; percent += 23) {
+        for (int i = 0; i < RUNS; i++) {
+            a.runs.at[i] =
+                (struct run_measures){ .amounts = { times_s[i], 0, 100 }, .counted_share = 1 };
+            b.runs.at[i] =
+                (struct run_measures){ .amounts = { 1.25 * times_s[i], 0, 100 + percent },
+                                       .counted_share = 1 };
+        }
+        assert_int_equal(difference_in((const struct report *[]){ &a, &b }, MEASURE_WALL).verdict,
+                         percent == 25 ? VERDICT_MORE : VERDICT_SAME);
+    }
 }
 
 static void wide_noise_is_seldom_taken_for_a_change(void **state)
@@ -83,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(the_gate_tells_a_regression_from_jitter_and_a_disturbed_run),
         UNIT_TEST(a_swinging_clock_does_not_hide_a_regression),
+        UNIT_TEST(counted_work_bears_out_a_change_that_wide_noise_would_hide),
         UNIT_TEST(wide_noise_is_seldom_taken_for_a_change),
         UNIT_TEST(more_runs_tell_less_apart),
     };
