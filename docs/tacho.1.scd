@@ -7,7 +7,7 @@ tacho - each thread's real clock and FLOP rate, for unmodified programs
 # SYNOPSIS
 
 *tacho run* [_OPTIONS_] [*--*] _COMMAND_...++
-*tacho report* [_OPTIONS_] _PATH_...++
+*tacho report* [_OPTIONS_] [_PATH_...]++
 *tacho top* [_OPTIONS_] [_PATH_...]++
 *tacho check* [_OPTIONS_]++
 *tacho compare* [_OPTIONS_] _A_ _B_++
@@ -67,15 +67,21 @@ parent nor helper.
 *--mode* _MODE_
 	Octal permissions of the records. The default is 600.
 
+*--repeat* _N_
+	Run _COMMAND_ _N_ times, up to 1000, for a median and a spread. A file on
+	stdin is rewound each time. It stops at a run that fails or that reads a
+	pipe, and at SIGINT or SIGTERM. Put it before a launcher, not after.
+
 *-q*, *--quiet*
-	Print no report, and exec _COMMAND_. Implied for a rank of an MPI or Slurm
+	Print no report, and exec _COMMAND_ unless it is repeated. Implied for a rank of an MPI or Slurm
 	launch.
 
 ## tacho report
 
-Merges directories or record files into one report, on stdout. A directory
-includes the records that this user's running processes on the node have staged
-for it.
+Merges directories or record files into one report, on stdout. Of a directory it
+takes the latest run, with the records that this user's running processes on the
+node have staged for it. With no _PATH_, it takes the latest run in or just below
+the current directory.
 
 *--format* _FORMAT_
 	*table* (the default), *json*, *csv*, *html*, *trace* or *prometheus*. The
@@ -94,11 +100,14 @@ for it.
 	first; its formats are table, json, csv and prometheus.
 
 *--run* _NAME_
-	Only this run, batch job or job array, where a directory holds several.
+	This run or series, or a whole batch job or array, where a directory holds several.
 
 *--roofs* _FILE_
 	A saved *tacho check --format json*. The page draws the functions under its
 	roofs, and the table and JSON say how near to its roof a function is.
+
+*--top* _N_
+	The rows in each table, and the functions in any format.
 
 *--all*
 	Fold nothing away.
@@ -145,9 +154,9 @@ privileges.
 
 ## tacho compare
 
-Shows two runs side by side, by phase, region and thread. Each change in MFLOPS is
-split into clock, FLOPs per cycle and time on CPU. _A_ and _B_ are directories or
-record files.
+Says whether _B_ is slower than _A_, beyond their noise, and ranks the functions,
+waits and regions that changed. For the same work, a change in MFLOPS is split into
+clock, FLOPs per cycle and time on CPU. _A_ and _B_ are directories or record files.
 
 Given two or more files saved from *tacho check --format json*, or directories of
 them, it groups like nodes and names those that are behind in clock, GFLOPS or
@@ -156,11 +165,22 @@ memory bandwidth, or that failed their own check.
 *--format* _FORMAT_
 	*table* (the default), *json* or *html*.
 
+*--fail-over* _PERCENT_
+	Exit with 1 if _B_ takes that much longer than _A_, beyond their noise, or
+	if a run was cut short or ended unlike the others.
+
+*--measure* _WHAT_
+	*wall* (the default), *cpu* or *instructions*. The last is refused unless the
+	counts cover 95% of the CPU time.
+
 *--total-flops* _N_
 	The operation count of each run, where you know it.
 
 *--run-a* _NAME_, *--run-b* _NAME_
 	Only this run of _A_ or _B_, where its directory holds several.
+
+*--top* _N_
+	The rows in each table.
 
 *--all*
 	Fold nothing away.
@@ -262,12 +282,15 @@ These steer *libtacho.so*, with or without *tacho run*, whose options override t
 *TACHO_RUN*
 	The name that groups processes into one run. *tacho run* sets it.
 
-*NO_COLOR* turns off colour in tables.
+*NO_COLOR* turns off colour in tables, and *COLUMNS* sets their width.
 
 # FILES
 
 _HOST_._PID_._TIME_.tacho
 	The record of one process, at most 64 MB.
+
+tacho-names.json
+	The names of the sampled functions, which a report saves beside the records.
 
 /proc/sys/kernel/perf_event_paranoid
 	Counters need 2 or lower.
@@ -278,11 +301,11 @@ _HOST_._PID_._TIME_.tacho
 	Success.
 
 *1*
-	Unreadable input. For *check*: throttling, a sag or a slow core. For *compare*
-	of checks: a slow node.
+	Unreadable input. For *check*: throttling, a sag or a slow core. For *compare*:
+	a failed gate or a slow node.
 
 *2*
-	Wrong usage.
+	Wrong usage, or a measure that the runs do not have.
 
 *125*
 	*run* or *check* itself failed.

@@ -102,7 +102,7 @@ simulate() {
     holds '.headline.change_s as $all | .functions[0].change_s > $all / 2'
     ends_with 1 "$TACHO" compare --fail-over 10% a b
     says out "B is slower"
-    says out "The largest change is in prepare"
+    says out "The largest loss is in prepare"
     says out "The noise of a single run cannot be known"
     says err "the gate fails"
     ends_with 0 "$TACHO" compare --fail-over ' 10 % ' --measure CPU b a
@@ -118,6 +118,8 @@ simulate() {
     ends_with 1 "$TACHO" compare --fail-over 10% a b
     says out "'status 0' in A and 'status 3' in B"
     ends_with 0 "$TACHO" compare --fail-over 10% b b
+    run -137 "$TACHO" run -q -o killed -- sh -c 'kill -9 $$'
+    ends_with 1 "$TACHO" compare --fail-over 10% killed killed
 }
 
 @test "instructions are refused where much of the run is not counted" {

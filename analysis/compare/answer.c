@@ -154,12 +154,11 @@ static void append_leader(char **text, const struct comparison *comparison,
                           const struct pair *leader)
 {
     char *name = display_name_fitted(pair_label(leader), NAME_IN_SENTENCE);
-    double change_s = pair_change_s(leader);
-    string_append(text, " The largest change is in %s", name);
+    string_append(text, " The largest %s is in %s", comparison->change.ratio > 1 ? "loss" : "gain",
+                  name);
     if (comparison->measure == MEASURE_WALL) {
         string_append(text, ": ");
-        append_amount(text, MEASURE_WALL, fabs(change_s));
-        string_append(text, change_s > 0 ? " more" : " less");
+        append_amount(text, MEASURE_WALL, fabs(pair_change_s(leader)));
     }
     string_append(text, ".");
     free(name);
@@ -301,12 +300,13 @@ char *answer_at_gate(const struct comparison *comparison, double limit, bool *fa
     const struct difference *change = &comparison->change;
     const char *what = comparison->measure == MEASURE_INSTRUCTIONS ? "instructions" : "time";
     bool ends_badly = findings_have(comparison->findings, FINDING_DIFFERENT_ENDINGS) ||
-                      findings_have(comparison->findings, FINDING_FAILED_REPEAT);
+                      findings_have(comparison->findings, FINDING_FAILED_REPEAT) ||
+                      comparison->runs[SIDE_B]->runs.at->status == STATUS_KILLED;
     bool is_over = change->ratio > 1 + limit;
 
     *fails = ends_badly || (is_over && change->verdict == VERDICT_MORE);
     if (ends_badly)
-        return string_format("the gate fails: the runs did not all end in the same way");
+        return string_format("the gate fails: a run was cut short, or ended unlike the others");
     if (*fails)
         return string_format("the gate fails: B takes %.1f%% more %s than A, and the limit is %g%%",
                              100 * (change->ratio - 1), what, 100 * limit);

@@ -8,6 +8,7 @@
 
 /* With this many samples in one run, chance hardly explains that the other has none. */
 static const double telling_samples = 5;
+static const double shortest_wait_s = 0.001;
 
 /* One run's side of a pair. */
 struct half {
@@ -203,7 +204,7 @@ pair_list pair_waits(const struct report *const runs[SIDES])
                                           waits_in_elapsed_time(runs[SIDE_B]) };
     for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
         double a = waits[SIDE_A].seconds[kind], b = waits[SIDE_B].seconds[kind];
-        if (a + b > 0)
+        if (fmax(a, b) >= shortest_wait_s)
             *list_add(&pairs) =
                 (struct pair){ PART_WAIT, string_format("%s", wait_names[kind]),
                                .is_in = { true, true },

@@ -54,7 +54,10 @@ static void gather_places(const struct record_block *block, struct search *searc
     const struct record_series *series = (const void *)block;
     if (block->type == BLOCK_FUNCTION)
         add_place(search, ((const struct record_function *)block)->start);
-    for (size_t i = 0; block->type == BLOCK_SAMPLES && i < series->count; i++) {
+    if (block->type != BLOCK_SAMPLES ||
+        (uint64_t)series->count * series->item_size > block->size - sizeof *series)
+        return;
+    for (size_t i = 0; i < series->count; i++) {
         const struct record_sample *sample =
             (const void *)((const char *)series->items + i * series->item_size);
         add_place(search, sample->pc);

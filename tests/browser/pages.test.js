@@ -402,9 +402,13 @@ function rooflineTests() {
 
 function comparisonTests() {
     onPage("comparison", "two runs: the change's factors, and a line for each", async (tab) => {
-        const factors = await tab.read('records("#what-changed")');
-        assert.deepEqual(factors.slice(1).map((row) => row["B over A"]),
-                         ["×0.800", "×0.800", "×1.000", "×1.000"]);
+        const factors = await tab.read('records("#the-whole-run")');
+        assert.deepEqual(factors.map((row) => row["B over A"]),
+                         ["×1.000", "×1.000", "×0.800", "×0.800", "×0.800", "×1.000", "×1.000"]);
+        const [answer] = await tab.read('text("#answer")');
+        assert.match(answer, /^B takes the same time .* 0\.80 times the FLOPs\. .* a lower clock/);
+        const [changed] = await tab.read('records("#what-changed")');
+        assert.deepEqual([changed.Kind, changed["B less A, s"]], ["function", "0.000"]);
         assert.equal((await tab.read('records("#phases")'))[9]["B GFLOPS"], "80.00");
         await tab.drag("#mflops-chart .area", 0.9, 0.98);
         const [a, b] = await tab.read('text("#stretch .figures")');

@@ -232,7 +232,7 @@ static void sleep_is_ranked_with_the_functions(void **state)
     set_up_then_solve(SIDE_B, 1.5, 2, 1);
     assert_int_equal(comparison.ranking.at[0]->kind, PART_WAIT);
     assert_near(pair_change_s(comparison.ranking.at[0]), 2, 0.02);
-    expect_answer("The largest change is in sleep or I/O");
+    expect_answer("The largest loss is in sleep or I/O");
 }
 
 #define COMPARISON_TEST(function) cmocka_unit_test_setup_teardown(function, unit_enter, leave)

@@ -41,9 +41,12 @@ static int failures_at_ten_percent(struct machine machine, double slowdown)
 {
     int failures = 0;
     for (int pair = 0; pair < PAIRS; pair++) {
+        struct report finished = { .runs = { &(struct run_measures){ .status = 0 }, 1 } };
         bool fails;
-        free(answer_at_gate(
-            &(struct comparison){ .change = difference_on(machine, RUNS, slowdown) }, 0.1, &fails));
+        free(
+            answer_at_gate(&(struct comparison){ { &finished, &finished },
+                                                 .change = difference_on(machine, RUNS, slowdown) },
+                           0.1, &fails));
         failures += fails;
     }
     return failures;

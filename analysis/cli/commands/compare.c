@@ -234,16 +234,16 @@ int command_compare(int argc, char **argv)
 
     for (int i = 0; i < request.path_count; i++)
         runs += is_run(request.paths[i]);
-    if (runs && runs == request.path_count && !is_pair)
-        refuse("compare takes two runs, A and B, and was given %d; %s", runs,
-               runs == 1 ? "give the baseline first"
-                         : "compare two at a time, or put repeats into one directory with 'tacho "
-                           "run --repeat N'");
     if (!is_pair || !runs)
         for (int i = 0; i < request.path_count; i++)
             rack_add_path(&rack, request.paths[i]);
     for (int i = 0; i < request.path_count && rack.nodes.count < 2; i++)
         refuse_json(request.paths[i], runs);
+    if (runs && !is_pair && rack.nodes.count < 2)
+        refuse("compare takes two runs, A and B, and was given %d; %s", request.path_count,
+               request.path_count == 1 ? "give the baseline first"
+                                       : "compare two at a time, or put repeats into one directory "
+                                         "with 'tacho run --repeat N'");
     int status =
         is_pair && !rack.nodes.count ? compare_runs(&request) : compare_checks(&request, &rack);
     rack_free(&rack);

@@ -7,8 +7,7 @@ const asFactor = (value) =>
     (value === null ? "n/a" : `\u00d7${(value < 100 ? asThousandths : asCount)(value)}`);
 
 /** @type {Format} */
-const asChange = (value) =>
-    (value ? `${value > 0 ? "+" : "\u2212"}${asSeconds(Math.abs(value))}` : asSeconds(value));
+const asChange = (value) => `${value && value > 0 ? "+" : ""}${asThousandths(value)}`;
 
 /** @param {ComparisonPage} page @returns {Table} */
 function rankingTable({ ranking }) {
