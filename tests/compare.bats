@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Noise, causes and pairing are in unit/noise_test.c and unit/comparison_test.c.
+# shellcheck disable=SC2016 # jq and the inner shells have their own $names
 
 load common
 

@@ -91,7 +91,9 @@ shows() {
     local work='for ((i = 0; i < 4000; i++)); do :; done'
     cp "$BASH" worker # a shell by its own name would be folded away as a mere launcher
     "$TACHO" run -q -i 1 -o records -- ./worker -c "for _ in {1..255}; do { $work; } & done; wait"
-    "$SIMPMU" --cpu hsw_ep --ghz 0.363 -- "$TACHO" run -q -o records -- ./worker -c "$work"
+    report
+    TACHO_RUN=$(jq -r '.processes[0].run' report.json) TACHO_OUTPUT=records \
+        "$SIMPMU" --cpu hsw_ep --ghz 0.363 -- env LD_PRELOAD="$LIBTACHO" ./worker -c "$work"
     browse -- \
         read labels 'boxes(".row-name")' read map 'boxes("canvas")[0]' \
         read listed 'records("#by-thread")' read top 'text(".row-name")[0]' \

@@ -42,7 +42,7 @@ size_t usage_choose(const char *what, const char *word, const char *const *names
     const char *meant = nearest(trimmed, names, stride, count);
     bool is_exact = meant && !strcasecmp(trimmed, meant);
     free(trimmed);
-    for (size_t i = 0; is_exact; i++)
+    for (size_t i = 0; is_exact && i < count; i++)
         if (name_at(names, stride, i) == meant)
             return i;
     for (size_t i = 0; i < count && name_at(names, stride, i); i++)

@@ -92,8 +92,10 @@ bool ratio_is_even(double b_over_a)
 bool pair_is_alike(const struct pair *pair)
 {
     struct ratios ratios = pair_ratios(pair);
+    double cpu = ratio(pair->rows[SIDE_B].tally.cpu_s, pair->rows[SIDE_A].tally.cpu_s);
     return pair->is_in[SIDE_A] && pair->is_in[SIDE_B] &&
-           (isnan(ratios.flops) || ratio_is_even(ratios.flops) || ratio_is_even(ratios.wall));
+           (isnan(ratios.flops) || ratio_is_even(cpu) || ratio_is_even(ratios.flops) ||
+            ratio_is_even(ratios.wall));
 }
 
 double pair_size_of_change(const struct pair *pair)

@@ -67,7 +67,7 @@ struct ratios pair_ratios(const struct pair *pair);
 bool ratio_is_even(double b_over_a);
 
 /* Whether its rates can be held against each other: both runs have it, and it is not known to do
- * other work, unless in the same time, as a benchmark does that runs by the clock. */
+ * other work, unless in the same time or CPU time, as a benchmark does that runs by the clock. */
 bool pair_is_alike(const struct pair *pair);
 
 /* How much its rate changed in either direction, or its clock if it has no rate. */
