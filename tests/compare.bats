@@ -38,7 +38,7 @@ simulate() {
 
     run -0 "$TACHO" compare good slow
     grep -E '^  = clock \(GHz\) +4\.000 +0\.400 +x0\.100$' <<<"$output"
-    [[ $output == *"The main cause is a lower clock"*REGION* && $(wc -L <<<"$output") -le 100 ]]
+    [[ $(tr -s ' \n' ' ' <<<"$output") == *"The main cause is a lower clock"*REGION* && $(wc -L <<<"$output") -le 100 ]]
 }
 
 @test "a run does not differ from itself" {

@@ -185,21 +185,36 @@ static void append_causes(char **text, const struct comparison *comparison)
                             "or the environment.");
 }
 
+/* For a benchmark that runs by the clock, and so gets more or less work done. */
+static void append_work_done(char **text, const struct comparison *comparison)
+{
+    const struct pair *total = &comparison->total;
+    bool is_same = comparison->change.verdict == VERDICT_SAME;
+    const struct pair *leader = is_same ? NULL : cause_in_code(comparison);
+    enum cause cause = cause_in_rate(comparison, total);
+    double flops = pair_ratios(total).flops;
+
+    if (leader && leader->kind == PART_WAIT)
+        append_leader(text, comparison, leader);
+    string_append(text, " In the same %stime it does %.*f times the FLOPs.", is_same ? "" : "CPU ",
+                  ratio_decimals(flops), flops);
+    if (cause <= CAUSE_ON_CPU)
+        append_factor(text, total, (enum factor)cause);
+}
+
 char *answer_of(const struct comparison *comparison)
 {
     const struct pair *total = &comparison->total;
     char *text = verdict_in_words(comparison);
-    enum cause cause = cause_in_rate(comparison, total);
     double flops = pair_ratios(total).flops;
 
     append_resizing(&text, comparison);
-    if (comparison->change.verdict != VERDICT_SAME) {
+    if (comparison->measure == MEASURE_WALL && comparison->pace.verdict != VERDICT_SAME &&
+        flops > 0 && !ratio_is_even(flops) &&
+        (comparison->change.verdict == VERDICT_SAME || ratio_is_even(pair_ratios(total).cpu)))
+        append_work_done(&text, comparison);
+    else if (comparison->change.verdict != VERDICT_SAME)
         append_causes(&text, comparison);
-    } else if (comparison->pace.verdict != VERDICT_SAME && flops > 0 && !ratio_is_even(flops)) {
-        string_append(&text, " But it does %.*f times the FLOPs.", ratio_decimals(flops), flops);
-        if (cause <= CAUSE_ON_CPU)
-            append_factor(&text, total, (enum factor)cause);
-    }
     return text;
 }
 

@@ -16,8 +16,7 @@ char *answer_on_lack(const struct pair *pair);
 /* Holds B against a limit on its increase, which is a share of A. NULL for a clear pass. */
 char *answer_at_gate(const struct comparison *comparison, double limit, bool *fails);
 
-/* A figure of the whole run. Its ratio is NAN where the values cannot be held against each other.
- */
+/* A figure of the whole run. Its ratio is NAN where the values are not comparable. */
 struct compared_figure {
     const char *label;
     double values[SIDES], ratio;

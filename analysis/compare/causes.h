@@ -21,8 +21,7 @@ const struct pair *cause_in_code(const struct comparison *comparison);
  * then do not show that the runs did the same work. */
 bool cause_lies_outside_arithmetic(const struct comparison *comparison);
 
-/* Of a change in the pair's rate. CAUSE_NONE within the noise, and unless it is alike in both runs.
- */
+/* Of a change in the pair's rate. CAUSE_NONE within the noise, and for other work. */
 enum cause cause_in_rate(const struct comparison *comparison, const struct pair *pair);
 
 #endif

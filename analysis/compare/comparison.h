@@ -19,8 +19,7 @@ struct comparison {
     finding_list findings;
 };
 
-/* NULL, or why the run has no whole amount of this measure, with the remedy. The caller frees it.
- */
+/* NULL, or why the runs cannot be compared by this measure, and the remedy. Allocated. */
 char *comparison_obstacle(const struct report *const runs[SIDES], enum measure measure);
 
 void comparison_make(struct comparison *comparison, const struct report *a, const struct report *b,

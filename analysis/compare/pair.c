@@ -73,6 +73,7 @@ struct ratios pair_ratios(const struct pair *pair)
 {
     const struct tally *a = &pair->rows[SIDE_A].tally, *b = &pair->rows[SIDE_B].tally;
     struct ratios ratios = { .wall = ratio(pair_wall_s(pair, SIDE_B), pair_wall_s(pair, SIDE_A)),
+                             .cpu = ratio(b->cpu_s, a->cpu_s),
                              .flops = ratio(tally_flops(b), tally_flops(a)),
                              .mflops =
                                  ratio(pair_mflops(pair, SIDE_B), pair_mflops(pair, SIDE_A)) };
@@ -92,9 +93,8 @@ bool ratio_is_even(double b_over_a)
 bool pair_is_alike(const struct pair *pair)
 {
     struct ratios ratios = pair_ratios(pair);
-    double cpu = ratio(pair->rows[SIDE_B].tally.cpu_s, pair->rows[SIDE_A].tally.cpu_s);
     return pair->is_in[SIDE_A] && pair->is_in[SIDE_B] &&
-           (isnan(ratios.flops) || ratio_is_even(cpu) || ratio_is_even(ratios.flops) ||
+           (isnan(ratios.flops) || ratio_is_even(ratios.cpu) || ratio_is_even(ratios.flops) ||
             ratio_is_even(ratios.wall));
 }
 

@@ -34,7 +34,7 @@ typedef LIST(struct pair) pair_list;
 
 /* B over A; NAN where either lacks the figure, or has only a part of it. */
 struct ratios {
-    double wall, flops, mflops, factors[FACTORS];
+    double wall, cpu, flops, mflops, factors[FACTORS];
 };
 
 extern const char *const side_names[SIDES];

@@ -7,8 +7,8 @@
 #include "symbols/saved_names.h"
 
 /* Adds the directories of the records to `names`. Returns the one to save names in, which the
- * caller frees. That is NULL unless it holds all the records, was named by the user, and is theirs.
- */
+ * caller frees. That is NULL unless one directory has all the records, lies in the first that the
+ * user named, and is theirs. */
 char *kept_names_find(struct saved_names *names, const struct survey *survey,
                       const struct inputs *inputs);
 

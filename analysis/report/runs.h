@@ -8,8 +8,7 @@
 
 #include "report/build.h"
 
-/* report_build for that choice, or for what only_run names. It marks the inputs that it leaves out.
- */
+/* report_build for that choice, or for what only_run names. It marks the other inputs. */
 enum build_result runs_build_report(struct report *report, struct inputs *inputs,
                                     const struct build_options *options);
 

@@ -15,8 +15,7 @@ char *display_name_of(const char *symbol);
 char *display_name_of_hook(const char *symbol, bool is_blas);
 
 /* Printable, in at most this many columns. As far as it must, it gives up the parameters, the
- * template arguments, the scopes around the innermost, and the ends of that scope and of the name.
- */
+ * template arguments, the scopes around the class, and the ends of the class and of the name. */
 char *display_name_fitted(const char *display_name, size_t columns);
 
 /* The same for a column of names. Overloads and instances of a template that would look alike keep

@@ -22,8 +22,7 @@ bool function_table_is_outdated(const struct function_table *table);
 const struct function *function_table_find(struct function_table *table, uint64_t address);
 
 /* Fills in where the function is defined; for a piece, where the whole is, if that has code of its
- * own. It reads debug information, which is slow, so ask only about the functions that are shown.
- */
+ * own. It reads debug information, which is slow, so ask only about those that are shown. */
 void function_table_locate(struct function_table *table, const struct function *function);
 
 #endif

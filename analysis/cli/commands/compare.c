@@ -28,9 +28,8 @@ enum { EXIT_SLOW = 1 };
 static const struct usage usage = {
     "Usage: tacho compare [OPTIONS] A B\n"
     "       tacho compare [OPTIONS] CHECK...\n"
-    "Say whether run B is slower than run A, beyond their noise, and rank the functions, waits "
-    "and\n"
-    "regions that changed. A and B are directories or record files.\n"
+    "Say whether run B is slower than run A, beyond their noise, and rank the functions, waits\n"
+    "and regions that changed. A and B are directories or record files.\n"
     "Given two or more saved checks, or a directory of them, name the nodes that are behind like\n"
     "ones in clock, GFLOPS or memory bandwidth. The exit status is then 1 if a node is slow.\n"
     "\n"
@@ -204,9 +203,7 @@ static bool is_run(const char *path)
     return has_records;
 }
 
-/* Refuses a file that tacho wrote as JSON, unless it is a check among checks. A pipe is left
- * unread.
- */
+/* JSON is of use only as a check among checks. A pipe is left unread. */
 static void refuse_json(const char *path, bool is_beside_run)
 {
     struct stat status;

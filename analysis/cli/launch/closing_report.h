@@ -6,8 +6,7 @@
 
 #include <sys/types.h>
 
-/* `expected` is a process that must have left a record, or 0. A quiet report only saves the names.
- */
+/* `expected` is a process that must have left a record, or 0. A quiet one only saves names. */
 void closing_report(struct destination *destination, pid_t expected, bool is_quiet);
 
 #endif
