@@ -109,6 +109,10 @@ simulate() {
     ends_with 0 "$TACHO" compare --fail-over ' 10 % ' --measure CPU b a
     says out "B takes less CPU time"
     ends_with 0 "$TACHO" compare --fail-over 100000 a b
+    "$TACHO" run -q -i 0 -o unsampled -- stages 10 100
+    compare unsampled b
+    holds '.functions[] | .only_in == null, .change_s == null'
+    holds '.change.message | test("spread over|largest") | not'
     ends_with 2 "$TACHO" compare --fail-over 0.1 a b
     says err "write 10% or 0.1%"
 }

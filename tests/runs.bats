@@ -19,6 +19,8 @@ setup_file() {
     holds '.repeats | [.runs[].wall_s] == [.min_s, .median_s, .max_s]'
     holds '.total.wall_s == .repeats.median_s, ([.processes[].run] | unique) == [.repeats.runs[1].run]'
     holds 'found("mixed-runs") | not'
+    report --to 0.05
+    holds '.total.wall_s == 0.05, .repeats.median_s >= 0.3'
     "$TACHO" compare --format json records records >report.json
     holds '.change | .verdict == "same", .ratio == 1, .noise > 0'
 }

@@ -49,6 +49,15 @@ has_both_functions() {
     holds 'found("binary-missing") | not'
 }
 
+@test "a library that is deleted while it runs has its names" {
+    fixture stages -shared -fPIC -Dmain=run_stages -o libstages.so
+    cat >caller.c <<<'int unlink(const char *), run_stages(int, char **);
+        int main(int count, char **words) { return unlink("libstages.so") || run_stages(count, words); }'
+    cc caller.c "$PWD/libstages.so" -o caller
+    profile -- ./caller 100 300
+    has_both_functions
+}
+
 @test "a program in a container has its names" {
     unshare -rm true || skip "there are no user namespaces"
     mkdir image opt

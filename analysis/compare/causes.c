@@ -56,8 +56,8 @@ bool cause_lies_outside_arithmetic(const struct comparison *comparison)
         struct tally both = function->rows[SIDE_A].tally;
         tally_add(&both, &function->rows[SIDE_B].tally, 1);
         if (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2 &&
-            !function->only_waits)
-            outside_s += function->rows[SIDE_B].wall_s - function->rows[SIDE_A].wall_s;
+            !function->only_waits && !isnan(pair_change_s(function)))
+            outside_s += pair_change_s(function);
     }
     return comparison->change.verdict != VERDICT_SAME &&
            cause_in_time(comparison) == FACTOR_PER_CYCLE &&

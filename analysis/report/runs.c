@@ -132,11 +132,14 @@ static enum build_result build_series(struct report *report, struct inputs *inpu
 {
     run_measures_list measured = { 0 };
     struct run_measures failed = { 0 };
+    struct build_options whole = build_defaults();
+    whole.only_run = options->only_run;
+    whole.total_flops = options->total_flops;
     list_each (run, runs) {
         if (!run->is_chosen || has_run(measured, run->first->run))
             continue;
         leave_out_others(inputs, runs, run->first->run);
-        if (report_build(report, inputs, options) == BUILT) {
+        if (report_build(report, inputs, &whole) == BUILT) {
             if (measured.count && report->runs.at->status != measured.at->status)
                 failed = *report->runs.at;
             else

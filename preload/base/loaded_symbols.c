@@ -173,6 +173,19 @@ bool loaded_module_calls(const struct link_map *map, const struct link_map *othe
     return false;
 }
 
+void loaded_module_each_export(const struct link_map *map, symbol_visitor *visit, void *context)
+{
+    struct tables tables = tables_of(map);
+    for (uint32_t i = 0, count = symbol_count(&tables, UINT32_MAX); i < count; i++) {
+        const ElfW(Sym) *symbol = &tables.symbols[i];
+        if (is_exported_function(symbol))
+            visit(&(struct symbol){ tables.names + symbol->st_name, symbol->st_value,
+                                    symbol->st_size, true,
+                                    ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC },
+                  context);
+    }
+}
+
 bool loaded_module_needs(const struct link_map *map, const struct link_map *other)
 {
     struct tables own = tables_of(map), others = tables_of(other);

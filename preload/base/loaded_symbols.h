@@ -5,7 +5,7 @@
 #ifndef TACHO_BASE_LOADED_SYMBOLS_H
 #define TACHO_BASE_LOADED_SYMBOLS_H
 
-#include "base/span.h"
+#include "base/elf_file.h"
 
 #include <link.h>
 
@@ -18,6 +18,9 @@ bool loaded_module_exports(const struct link_map *map, const char *const *names)
 /* Whether it has few exports, and half of its functions or more begin with one of the prefixes. */
 enum { FEW_EXPORTS = 32 };
 bool loaded_module_mostly_exports(const struct link_map *map, const char *const *prefixes);
+
+/* Visits the functions that it exports. */
+void loaded_module_each_export(const struct link_map *map, symbol_visitor *visit, void *context);
 
 /* Whether it was linked against the other; whether it imports a function that the other exports. */
 bool loaded_module_needs(const struct link_map *map, const struct link_map *other);

@@ -146,6 +146,11 @@ uint64_t modules_seen_add(uintptr_t pc)
     return pc;
 }
 
+uintptr_t modules_seen_address(uint64_t recorded)
+{
+    return recorded & ((UINT64_C(1) << NUMBER_SHIFT) - 1);
+}
+
 /* The child inherits the blocks, but not the threads that were still writing one. */
 void modules_seen_after_fork(void)
 {

@@ -12,6 +12,9 @@
  * Safe in a signal handler, for an address that the calling thread is running at. */
 uint64_t modules_seen_add(uintptr_t pc);
 
+/* The address in the process, for one that the record holds. */
+uintptr_t modules_seen_address(uint64_t recorded);
+
 /* A path that opens the program. */
 const char *modules_program_file(void);
 

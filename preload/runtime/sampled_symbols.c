@@ -1,7 +1,9 @@
 #include "runtime/sampled_symbols.h"
 
 #include "base/elf_file.h"
+#include "base/loaded_symbols.h"
 #include "base/memory.h"
+#include "base/object_table.h"
 #include "base/search.h"
 #include "base/syscall.h"
 #include "base/text.h"
@@ -24,7 +26,9 @@ struct search {
     unsigned count, capacity;
     uint64_t entry_point; /* of the program */
     const struct record_module *module;
+    uint32_t own_tid;
     bool takes_all;
+    bool has_company; /* another thread lives that is of no pool, and might unload a library */
 };
 
 typedef void block_fn(const struct record_block *block, struct search *search);
@@ -49,9 +53,13 @@ static void add_place(struct search *search, uint64_t address)
         search->places[search->count++].address = address;
 }
 
-static void gather_places(const struct record_block *block, struct search *search)
+static void gather(const struct record_block *block, struct search *search)
 {
     const struct record_series *series = (const void *)block;
+    const struct record_thread *thread = (const void *)block;
+    search->has_company |= block->type == BLOCK_THREAD &&
+                           !(thread->flags & (THREAD_ENDED | THREAD_IN_POOL)) &&
+                           thread->tid != search->own_tid;
     if (block->type == BLOCK_FUNCTION)
         add_place(search, ((const struct record_function *)block)->start);
     if (block->type != BLOCK_SAMPLES ||
@@ -113,24 +121,47 @@ static void take_symbol(const struct symbol *symbol, void *search)
         take_function(search, symbol->address, symbol->size, symbol->name);
 }
 
-/* The module may have been unloaded, so the table is read in the file. Its parts lie in one
- * segment, and so are as far apart there as in memory. */
-static void take_unnamed(struct search *search, const struct elf_file *file)
+/* Takes the functions with no symbol from an image's unwind table. */
+static void take_unnamed(struct search *search, const struct module *image)
 {
-    struct module mapped = { .segments = file->segments, .segment_count = file->segment_count };
-    for (const ElfW(Phdr) *index = file->segments; index < file->segments + file->segment_count;
-         index++)
-        if (index->p_type == PT_GNU_EH_FRAME && index->p_offset + index->p_memsz <= file->size)
-            mapped.bias = (uintptr_t)file->bytes + index->p_offset - index->p_vaddr;
     for (unsigned i = first_from(search, search->module->start);
-         mapped.bias && i < first_from(search, search->module->end); i++) {
+         i < first_from(search, search->module->end); i++) {
         uint64_t address = search->places[i].address;
         if (search->places[i].is_named || (i && address == search->places[i - 1].address))
             continue;
         struct span code =
-            unwind_table_function_at(&mapped, address - search->module->load_bias + mapped.bias);
-        take_function(search, code.start - mapped.bias, code.end - code.start, "");
+            unwind_table_function_at(image, address - search->module->load_bias + image->bias);
+        take_function(search, code.start - image->bias, code.end - code.start, "");
     }
+}
+
+/* The parts of an unwind table lie in one segment, and so are as far apart in the file as in
+ * memory. */
+static void search_file(struct search *search, const struct elf_file *file)
+{
+    struct module image = { .segments = file->segments, .segment_count = file->segment_count };
+    elf_file_each_function(file, take_symbol, search);
+    search->takes_all = false;
+    for (const ElfW(Phdr) *index = file->segments; index < file->segments + file->segment_count;
+         index++)
+        if (index->p_type == PT_GNU_EH_FRAME && index->p_offset + index->p_memsz <= file->size)
+            image.bias = (uintptr_t)file->bytes + index->p_offset - index->p_vaddr;
+    if (image.bias)
+        take_unnamed(search, &image);
+}
+
+/* A library whose file was deleted or replaced may still be loaded, with its exports. */
+static void search_memory(struct search *search)
+{
+    uintptr_t start = modules_seen_address(search->module->start);
+    struct dl_find_object found;
+    struct module loaded;
+    if (search->has_company || module_find_object((const void *)start, &found) ||
+        modules_seen_add(start) != search->module->start || !module_containing(start, &loaded) ||
+        !memory_is_readable((uintptr_t)found.dlfo_link_map->l_ld))
+        return;
+    loaded_module_each_export(found.dlfo_link_map, take_symbol, search);
+    take_unnamed(search, &loaded);
 }
 
 static uint64_t symbol_count(const struct elf_file *file)
@@ -169,16 +200,16 @@ static void search_module(const struct record_block *block, struct search *searc
     bool is_program = span_has((struct span){ module->start, module->end }, search->entry_point);
     if (!is_program && first_from(search, module->start) == first_from(search, module->end))
         return;
-    if (!open_if_it_ran(is_program ? modules_program_file() : module->path, &module->identity,
-                        &file))
-        return;
     search->module = module;
-    search->takes_all = is_program && header->rank == 0 && symbol_count(&file) <= FEW_SYMBOLS;
-    if (symbol_count(&file) <= header->cpu_ns / CPU_NS_A_SYMBOL) {
-        elf_file_each_function(&file, take_symbol, search);
-        search->takes_all = false;
-        take_unnamed(search, &file);
+    search->takes_all = false;
+    if (!open_if_it_ran(is_program ? modules_program_file() : module->path, &module->identity,
+                        &file)) {
+        search_memory(search);
+        return;
     }
+    search->takes_all = is_program && header->rank == 0 && symbol_count(&file) <= FEW_SYMBOLS;
+    if (symbol_count(&file) <= header->cpu_ns / CPU_NS_A_SYMBOL)
+        search_file(search, &file);
     elf_file_close(&file);
 }
 
@@ -189,11 +220,12 @@ void sampled_symbols_record(void)
         return;
     /* No block has more than one place for each 64 bytes. */
     struct search search = { .capacity = (header->used & ~RECORD_CLOSED) / RECORD_ALIGNMENT,
+                             .own_tid = (uint32_t)sys_call(SYS_gettid),
                              .entry_point = modules_seen_add(getauxval(AT_ENTRY)) };
     search.places = memory_map(search.capacity * sizeof *search.places);
     if (!search.places)
         return;
-    each_block(gather_places, &search);
+    each_block(gather, &search);
     sort_places(search.places, search.count);
     each_block(search_module, &search);
     memory_unmap(search.places, search.capacity * sizeof *search.places);
