@@ -7,19 +7,13 @@
 
 #include "abi/build_id.h"
 #include "base/module.h"
+#include "base/symbol.h"
 
 struct elf_file {
     const uint8_t *bytes;
     size_t size;
     const ElfW(Phdr) * segments;
     unsigned segment_count;
-};
-
-struct symbol {
-    const char *name;  /* valid until the file is closed; may end in "@VERSION" */
-    uintptr_t address; /* before relocation */
-    size_t size;
-    bool is_defined, is_ifunc;
 };
 
 /* Returns 0, ENOEXEC for another kind of file, or another errno. No descriptor stays open.
@@ -36,8 +30,6 @@ struct build_id elf_file_build_id(const struct elf_file *file);
 
 /* NULL, and a count of 0, unless the table of sections lies in the file. */
 const ElfW(Shdr) * elf_file_sections(const struct elf_file *file, unsigned *count);
-
-typedef void symbol_visitor(const struct symbol *symbol, void *context);
 
 /* Visits each function, defined or imported, once for each of .symtab and .dynsym that has it. */
 void elf_file_each_function(const struct elf_file *file, symbol_visitor *visit, void *context);

@@ -5,7 +5,7 @@
 #ifndef TACHO_BASE_LOADED_SYMBOLS_H
 #define TACHO_BASE_LOADED_SYMBOLS_H
 
-#include "base/elf_file.h"
+#include "base/symbol.h"
 
 #include <link.h>
 

@@ -41,7 +41,7 @@ static void each_block(block_fn *visit, struct search *search)
     for (uint64_t at = header->header_size; at < used;) {
         const struct record_block *block = store_at((uint32_t)at);
         uint32_t size = block->size;
-        if (size && size <= used - at)
+        if (size && size % RECORD_ALIGNMENT == 0 && size <= used - at)
             visit(block, search);
         at += size ? size : RECORD_ALIGNMENT;
     }
