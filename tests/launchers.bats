@@ -89,7 +89,7 @@ chooses() {
         SLURM_JOB_ID=$id SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=3 SLURM_STEP_ID=0 SLURM_PROCID=0 \
             "$TACHO" run -o records -- true
     done
-    report_every_run
+    report
     holds 'found("mixed-runs"), ([.processes[].run] == ["99.0", "100.0"])'
     report --by job
     holds '([.jobs[].job] | sort) == ["100", "42_3"]'

@@ -76,18 +76,29 @@ setup_file() {
     holds '(.processes | length) == 1, .repeats == null'
 }
 
-@test "a batch job's steps stay together, unless its busiest program ran again" {
+@test "a batch job's launches are reported together, but two of one program are not compared as one" {
     export SLURM_JOB_ID=42 SLURM_PROCID=0
     SLURM_STEP_ID=0 "$TACHO" run -o records -- stages 60 0
-    SLURM_STEP_ID=1 "$TACHO" run -o records -- true
+    SLURM_STEP_ID=1 "$TACHO" run -o records -- stages 20 0
+    SLURM_STEP_ID=2 "$TACHO" run -o records -- true
     report
-    holds '(.processes | length) == 2'
-    SLURM_STEP_ID=2 "$TACHO" run -o records -- stages 20 0
-    SLURM_STEP_ID=3 "$TACHO" run -o records -- true
+    holds '[.processes[].run] == ["42.0", "42.1", "42.2"], found("mixed-runs")'
+    "$TACHO" compare --format json records records >report.json
+    holds '.a.command == "stages 20 0", (message("mixed-runs") | contains("This is run 42.1."))'
+}
+
+@test "an array's elements are reported together, and a job's rerun is not" {
+    PBS_JOBID='7[1].head' "$TACHO" run -q -o records -- stages 10 0
+    export PBS_JOBID='7[2].head'
+    "$TACHO" run -q -o records -- stages 20 0
     report
-    holds '[.processes[].run] == ["42.2"], (message("mixed-runs") | contains("whole job with --run 42"))'
-    report --run 42
-    holds '(.processes | length) == 4'
+    holds '[.processes[].job] == ["7[1].head", "7[2].head"]'
+    "$TACHO" run -q -o records -- stages 30 0
+    report
+    holds '[.processes[].command] == ["stages 30 0"]'
+    holds 'message("mixed-runs") | contains("whole job with --run 7[2].head")'
+    report --run 7
+    holds '(.processes | length) == 3'
 }
 
 @test "with no path, a report is of the latest run here" {
@@ -107,7 +118,7 @@ setup_file() {
     ends_with 0 "$TACHO" report --top 1 records
     [[ $(grep -cE '^(prepare|solve) ' out) == 1 ]]
     ends_with 0 "$TACHO" compare --top 1 records records
-    [[ $(grep -c ' function ' out) == 1 ]]
+    [[ $(grep -cE '  (function|wait)  ' out) == 1 ]]
     report --top 2
     holds '([.functions[].name] | sort) == ["prepare", "solve"]'
 }

@@ -14,6 +14,7 @@ struct build_options {
     enum grouping grouping;
     const char *only_run;                        /* NULL for all */
     bool with_timeline;                          /* fill in the lineup, tracks and calls */
+    bool is_compared;                            /* see runs.h */
     bool everything;                             /* list even the least function */
     void (*progress)(size_t done, size_t total); /* may be NULL */
 

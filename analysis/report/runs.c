@@ -60,8 +60,13 @@ static bool share_job(const struct run *a, const struct run *b)
     return a->first->job[0] && !strcmp(a->first->job, b->first->job);
 }
 
+static bool share_array(const struct run *a, const struct run *b)
+{
+    return share_job(a, b) || (a->first->array[0] && !strcmp(a->first->array, b->first->array));
+}
+
 /* The runs are those of one directory. */
-static void choose_latest(struct run *first, struct run *latest)
+static void choose_latest(struct run *first, struct run *latest, bool is_strict)
 {
     struct run *main = latest;
     size_t times = 0;
@@ -71,20 +76,22 @@ static void choose_latest(struct run *first, struct run *latest)
     for (struct run *run = first; run <= latest; run++)
         if (share_job(run, latest) && !strcmp(run->busiest->program, program)) {
             main = run;
-            times++;
+            times += is_strict || run->first->rank < 0;
         }
     for (struct run *run = first; run <= latest; run++)
-        run->is_chosen = times == 1 ? share_job(run, latest) : run == main;
+        run->is_chosen =
+            run == main ||
+            (times < 2 && (is_strict ? share_job(run, latest) : share_array(run, latest)));
 }
 
-static void choose(run_list runs, bool takes_all)
+static void choose(run_list runs, const struct build_options *options)
 {
     for (size_t first = 0, end = 0; first < runs.count; first = end) {
         size_t directory = runs.at[first].first->input->directory;
         while (end < runs.count && runs.at[end].first->input->directory == directory)
             runs.at[end++].is_chosen = true;
-        if (directory && !takes_all)
-            choose_latest(&runs.at[first], &runs.at[end - 1]);
+        if (directory && !options->only_run)
+            choose_latest(&runs.at[first], &runs.at[end - 1], options->is_compared);
     }
 }
 
@@ -187,7 +194,7 @@ static enum build_result build_chosen(struct report *report, struct inputs *inpu
                                       const struct build_options *options)
 {
     const char *series = NULL;
-    choose(runs, options->only_run);
+    choose(runs, options);
     size_t length = find_series(runs, &series);
     list_each (run, runs)
         run->is_chosen |= length && run_series_length(run->first->run) == length &&

@@ -1,8 +1,9 @@
 /* Chooses among the runs that a directory holds, so that no two are summed as one.
  *
- * A report is of each directory's latest run. The steps of a batch job stay together, unless its
- * busiest program ran more than once. The runs of --repeat form a series, whose report is that of
- * the run with the median time, with the measures of all. */
+ * A report is of each directory's latest run. A batch job's steps and an array's elements stay
+ * together, unless the job's busiest program ran more than once outside a launch. For a comparison,
+ * a second launch of it and another element are other runs too. The runs of --repeat form a series,
+ * whose report is that of the run with the median time, with the measures of all. */
 #ifndef TACHO_REPORT_RUNS_H
 #define TACHO_REPORT_RUNS_H
 

@@ -30,6 +30,7 @@ static struct surveyed_record *add_header(struct survey *survey, const struct in
         .run = string_format("%s", facts->run),
         .launch = string_format("%s", facts->job),
         .job = string_format("%s", facts->batch_job),
+        .array = string_format("%.*s", (int)strcspn(facts->shown_job, ".[_"), facts->shown_job),
         .pid = facts->pid,
         .parent_pid = facts->parent_pid,
         .launch_size = facts->launch_size,
@@ -64,6 +65,7 @@ static void free_record(struct surveyed_record *record)
     free(record->run);
     free(record->launch);
     free(record->job);
+    free(record->array);
 }
 
 static int by_start(const void *left, const void *right)

@@ -7,6 +7,7 @@
 struct surveyed_record {
     const struct input *input;
     char *host, *program, *run, *launch, *job; /* the last is empty outside a batch job */
+    char *array; /* the job as the scheduler shows it, without an index or a server */
     uint32_t pid, parent_pid, launch_size;
     uint64_t start_unix_ns, length_ns, checksum;
     int64_t clock_lead_ns; /* of its host over the report's clock; taken off start_unix_ns */

@@ -154,7 +154,7 @@ static int compare_runs(const struct request *request)
     struct report runs[SIDES] = { 0 };
     int status = 0;
 
-    build.everything = true;
+    build.everything = build.is_compared = true;
     build.with_timeline = request->output == AS_HTML;
     for (enum side side = 0; side < SIDES && !status; side++) {
         build.only_run = request->only_runs[side];
