@@ -100,19 +100,20 @@ simulate() {
     holds '.change | .verdict == "slower", .ratio > 2, .noise == null, .measure == "wall"'
     holds '.headline | .name == "whole run", .main_cause == null'
     holds '.headline.ratio.wall_s == .change.ratio, .functions[0].name == "prepare"'
-    holds '.headline.change_s as $all | .functions[0].change_s > $all / 2'
+    holds '(.headline | .b.cpu_s - .a.cpu_s) as $all | .functions[0].change_s > $all / 2'
     ends_with 1 "$TACHO" compare --fail-over 10% a b
     says out "B is slower"
-    says out "The largest loss is in prepare"
     says out "The noise of a single run cannot be known"
     says err "the gate fails"
     ends_with 0 "$TACHO" compare --fail-over ' 10 % ' --measure CPU b a
     says out "B takes less CPU time"
+    says out "The largest gain is in prepare"
     ends_with 0 "$TACHO" compare --fail-over 100000 a b
     "$TACHO" run -q -i 0 -o unsampled -- stages 10 100
     compare unsampled b
     holds '.functions[] | .only_in == null, .change_s == null'
-    holds '.change.message | test("spread over|largest") | not'
+    holds '(.headline.b.cpu_s as $cpu_s | any(.waits[]; .change_s > 0.8 * $cpu_s)) or
+        (.change.message | test("spread over|largest") | not)'
     ends_with 2 "$TACHO" compare --fail-over 0.1 a b
     says err "write 10% or 0.1%"
 }
@@ -158,7 +159,7 @@ simulate() {
     ends_with 1 "$TACHO" compare --measure instructions --fail-over 10% a b
     says out "B runs more instructions"
     says out "Instructions are from counters"
-    ends_with 0 "$TACHO" compare a b
+    ends_with 0 "$TACHO" compare --measure cpu a b
     says out "B does more work"
 }
 

@@ -39,6 +39,12 @@ const struct pair *cause_in_code(const struct comparison *comparison)
     const struct spread *sides = comparison->change.sides;
     double whole = sides[SIDE_B].median - sides[SIDE_A].median, most = leading_share;
     const struct pair *leader = NULL;
+    double unpaired_s = 0;
+    list_each (function, comparison->functions)
+        if (isnan(pair_change_s(function)))
+            unpaired_s += function->rows[SIDE_B].wall_s - function->rows[SIDE_A].wall_s;
+    /* Functions that cannot be paired may hold a larger change. */
+    most = fmax(most, unpaired_s / pair_change_s(&comparison->total));
     list_each (pair, comparison->ranking) {
         double share = change_in(*pair, comparison->measure) / whole;
         if ((*pair)->kind != PART_REGION && share >= most) {
@@ -51,17 +57,19 @@ const struct pair *cause_in_code(const struct comparison *comparison)
 
 bool cause_lies_outside_arithmetic(const struct comparison *comparison)
 {
-    double outside_s = 0;
+    double outside_s = 0, inside_s = 0;
+    double direction = comparison->change.verdict == VERDICT_MORE ? 1 : -1;
     list_each (function, comparison->functions) {
         struct tally both = function->rows[SIDE_A].tally;
         tally_add(&both, &function->rows[SIDE_B].tally, 1);
-        if (!both.flops_source && tally_arithmetic_s(&both) < both.cpu_s / 2 &&
-            !function->only_waits && !isnan(pair_change_s(function)))
-            outside_s += pair_change_s(function);
+        bool computes = both.flops_source || tally_arithmetic_s(&both) >= both.cpu_s / 2;
+        if (!isnan(pair_change_s(function)))
+            *(computes || function->only_waits ? &inside_s : &outside_s) +=
+                direction * pair_change_s(function);
     }
     return comparison->change.verdict != VERDICT_SAME &&
            cause_in_time(comparison) == FACTOR_PER_CYCLE &&
-           outside_s / pair_change_s(&comparison->total) > 0.5;
+           outside_s > fmax(inside_s, leading_share * fabs(pair_change_s(&comparison->total)));
 }
 
 enum cause cause_in_rate(const struct comparison *comparison, const struct pair *pair)

@@ -126,9 +126,14 @@ static void add_split(struct grid *grid, struct rate_scale scale, const struct p
         add_ratio(grid, ratios.factors[factor]);
 }
 
-static bool is_worth_splitting(const struct pair *pair)
+/* In a benchmark that runs by the clock, every part does other work, and its rate is the result. */
+static bool is_worth_splitting(const struct pair *pair, const struct pair *total)
 {
-    return pair_is_alike(pair) && (pair->kind == PART_THREAD || pair_ratios(pair).mflops > 0);
+    double flops = pair_ratios(total).flops;
+    bool runs_by_clock = flops > 0 && !ratio_is_even(flops) && pair_is_alike(total);
+    bool has_rates = pair_ratios(pair).mflops > 0;
+    return pair_is_alike(pair) ? has_rates || pair->kind == PART_THREAD
+                               : has_rates && runs_by_clock;
 }
 
 static struct grid *create_pair_grid(const char *heading, struct rate_scale scale)
@@ -146,14 +151,15 @@ static struct grid *create_pair_grid(const char *heading, struct rate_scale scal
     return grid;
 }
 
-static mark_set print_splits(pair_list pairs, const struct section *section,
-                             const struct render_options *options, FILE *out)
+static mark_set print_splits(const struct pair *total, pair_list pairs,
+                             const struct section *section, const struct render_options *options,
+                             FILE *out)
 {
     double *weights = allocate(pairs.count, sizeof *weights), highest = NAN;
     size_t count = 0;
     for (size_t i = 0; i < pairs.count; i++) {
-        bool is_wanted = options->everything ||
-                         (pairs.count >= section->fewest && is_worth_splitting(&pairs.at[i]));
+        bool is_wanted = options->everything || (pairs.count >= section->fewest &&
+                                                 is_worth_splitting(&pairs.at[i], total));
         weights[i] = is_wanted ? section->weight(&pairs.at[i]) : NAN;
         highest = is_wanted ? fmax(highest, higher_rate(&pairs.at[i])) : highest;
         count += is_wanted;
@@ -207,10 +213,10 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
     print_ranking(comparison, options, out);
     mark_set marks = print_figures(comparison, out);
     if (options->everything || !cause_lies_outside_arithmetic(comparison)) {
-        marks |= print_splits(comparison->phases, &phases, options, out);
-        marks |= print_splits(comparison->regions, &regions, options, out);
-        marks |= print_splits(comparison->functions, &functions, options, out);
-        marks |= print_splits(comparison->threads, &threads, options, out);
+        marks |= print_splits(&comparison->total, comparison->phases, &phases, options, out);
+        marks |= print_splits(&comparison->total, comparison->regions, &regions, options, out);
+        marks |= print_splits(&comparison->total, comparison->functions, &functions, options, out);
+        marks |= print_splits(&comparison->total, comparison->threads, &threads, options, out);
     }
     print_mark_legend(marks, out);
     fputc('\n', out);
