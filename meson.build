@@ -49,4 +49,5 @@ if get_option('tests')
   add_languages('cpp', native: false)
   subdir('tests')
   subdir('tests/install')
+  subdir('bench')
 endif

@@ -85,10 +85,10 @@ else
   decoder_sources = no_decoder_sources
 endif
 
-# Each folder adds its sources. The command uses the shared ones too, through the headers in abi/.
+# Each folder adds its sources. The command uses the shared ones too, through the headers in shared/.
 shared_sources = []
 library_sources = cpu_sources + files('arch/signal_relay.c', 'arch/unwind_entry.c')
-foreach folder : ['abi', 'base', 'store', 'counters', 'runtime', 'hook', 'entry']
+foreach folder : ['shared', 'base', 'store', 'counters', 'runtime', 'hook', 'entry']
   subdir(folder)
 endforeach
 

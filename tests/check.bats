@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Slow cores and large nodes are in unit/checkup_test.c, and stopping ones in throttling.bats.
+# Slow cores and large nodes are in unit/command/checkup_test.c, and stopping ones in throttling.bats.
 # shellcheck disable=SC2016 # $names in single quotes are jq's
 
 # bats file_tags=alone

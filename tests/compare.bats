@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Noise, causes and pairing are in unit/noise_test.c and unit/comparison_test.c.
+# Noise, causes and pairing are in unit/command/noise_test.c and unit/command/comparison_test.c.
 # shellcheck disable=SC2016 # jq and the inner shells have their own $names
 
 load common

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load common
-load hpcc
+load lib/hpcc
 
 export OPENBLAS_NUM_THREADS=2
 

@@ -62,7 +62,7 @@ need_bash_completion() {
             grep -qw -- "$option" section || { echo "missing: $command $option" && false; }
         done
     done
-    grep -oE 'TACHO_[A-Z_]+"' "$BATS_TEST_DIRNAME/../preload/abi/environment.h" | tr -d '"' >variables
+    grep -oE 'TACHO_[A-Z_]+"' "$BATS_TEST_DIRNAME/../preload/shared/environment.h" | tr -d '"' >variables
     [ -s variables ]
     while read -r variable; do
         grep -qw "$variable" page || { echo "missing: $variable" && false; }

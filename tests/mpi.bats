@@ -5,7 +5,7 @@
 # bats file_tags=alone
 
 load common
-load hpcc
+load lib/hpcc
 
 setup_file() {
     need mpirun hpcc

@@ -42,7 +42,7 @@ setup_file() {
     for name in solves slower-solves killed ranks slow-hosts waits arabic; do
         page_of "$name" "$BUILD/tests/browser/write-run" "$name" "$name"
     done
-    page_of job "$BUILD/tests/benchmarks/write-job" job 100 >slow-host
+    page_of job "$BUILD/tests/tools/write-job" job 100 >slow-host
     page_of sleep "$TACHO" run -q -o sleep -- sleep 1
     printf '計算流体力学の乱流モデルを実行する。%.0s' 1 2 3 4 >argument
     page_of japanese "$TACHO" run -q -o japanese -- true "$(<argument)"

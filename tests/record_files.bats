@@ -139,7 +139,7 @@ setup_file() {
     local format
     need_two_cpus
     mkdir records
-    "$BUILD/tests/benchmarks/write-job" records 40 >slow-host
+    "$BUILD/tests/tools/write-job" records 40 >slow-host
     truncate -s 2000 records/node0007.*
     for format in table json html; do
         "$TACHO" report --format $format records >several

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016 # jq and the ranks' shells have their own $names
 
 load common
-load hpcc
+load lib/hpcc
 
 setup_file() {
     need mpirun

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# tacho report --by job, on real runs. tests/unit/site_test.c has the exact figures.
+# tacho report --by job, on real runs. tests/unit/command/site_test.c has the exact figures.
 
 load common
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Nodes that stop their cores, and healthy ones that must not be taken for them. The counters, the
-# stops and the hybrid CPU are all simulated. The thresholds are in unit/verdicts_test.c.
+# stops and the hybrid CPU are all simulated. The thresholds are in unit/command/verdicts_test.c.
 # shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load common

@@ -4,7 +4,7 @@
 
 load common
 
-OLD_JOB=$BUILD/tests/benchmarks/old-job
+OLD_JOB=$BUILD/tests/tools/old-job
 
 setup_file() {
     fixtures_on_path watched

@@ -6,7 +6,7 @@
 # bats file_tags=alone,slow
 
 load common
-load hpcc
+load lib/hpcc
 
 # On a busy machine, a thread that yields waits in the run queue, and slips between samples.
 export OMPI_MCA_mpi_yield_when_idle=0 KMP_USE_YIELD=0

@@ -3,7 +3,7 @@
 #ifndef TACHO_CHECK_WORKLOAD_LOG_H
 #define TACHO_CHECK_WORKLOAD_LOG_H
 
-#include "abi/vocabulary.h"
+#include "shared/vocabulary.h"
 
 #include "check/sensors.h"
 #include "util/list.h"

@@ -1,7 +1,7 @@
 #include "findings/flops_caveats.h"
 
-#include "abi/query.h"
 #include "findings/codes.h"
+#include "shared/query.h"
 #include "util/strings.h"
 
 #include <math.h>

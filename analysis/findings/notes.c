@@ -1,7 +1,7 @@
 #include "findings/notes.h"
 
-#include "abi/environment.h"
 #include "findings/codes.h"
+#include "shared/environment.h"
 #include "timeline/readings.h"
 #include "util/strings.h"
 

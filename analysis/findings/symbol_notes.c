@@ -1,7 +1,7 @@
 #include "findings/symbol_notes.h"
 
-#include "abi/environment.h"
 #include "findings/codes.h"
+#include "shared/environment.h"
 #include "symbols/display_name.h"
 #include "symbols/name_search.h"
 #include "util/strings.h"

@@ -3,13 +3,13 @@
 #ifndef TACHO_MODEL_REPORT_H
 #define TACHO_MODEL_REPORT_H
 
-#include "abi/cpu_allowance.h"
-#include "abi/directory.h"
 #include "model/code_row.h"
 #include "model/finding.h"
 #include "model/roofs.h"
 #include "model/tracks.h"
 #include "read/cpu_identity.h"
+#include "shared/cpu_allowance.h"
+#include "shared/directory.h"
 #include "timeline/tally.h"
 #include "timeline/window.h"
 #include "util/list.h"

@@ -2,8 +2,8 @@
 #ifndef TACHO_READ_CONSISTENCY_H
 #define TACHO_READ_CONSISTENCY_H
 
-#include "abi/record.h"
 #include "read/recording.h"
+#include "shared/record.h"
 
 /* Sets end_ns. exit_ns is 0 if the process did not end. Returns NULL or what is wrong. */
 const char *consistency_check(struct recording *recording, uint64_t exit_ns);

@@ -3,8 +3,8 @@
 #ifndef TACHO_READ_DECODE_H
 #define TACHO_READ_DECODE_H
 
-#include "abi/record.h"
 #include "read/recording.h"
+#include "shared/record.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "read/fallbacks.h"
 
-#include "abi/directory.h"
+#include "shared/directory.h"
 #include "util/strings.h"
 
 #include <dirent.h>

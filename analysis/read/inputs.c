@@ -1,9 +1,9 @@
 #include "read/inputs.h"
 
-#include "abi/launch.h"
 #include "read/decode.h"
 #include "read/parser.h"
 #include "read/running.h"
+#include "shared/launch.h"
 #include "util/cpus.h"
 #include "util/strings.h"
 

@@ -3,10 +3,10 @@
  * second walk takes them. */
 #include "read/parser.h"
 
-#include "abi/checksum.h"
 #include "read/consistency.h"
 #include "read/decode.h"
 #include "read/version_1.h"
+#include "shared/checksum.h"
 
 #define CORRUPT "its contents are corrupt"
 #define CORRUPT_HEADER "its header is corrupt"

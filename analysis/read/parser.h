@@ -2,8 +2,8 @@
 #ifndef TACHO_READ_PARSER_H
 #define TACHO_READ_PARSER_H
 
-#include "abi/record.h"
 #include "read/recording.h"
+#include "shared/record.h"
 
 /* The part of the header that every version has. */
 enum { SHORTEST_HEADER_BYTES = offsetof(struct record_header, word_count) };

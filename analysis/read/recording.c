@@ -1,6 +1,6 @@
 #include "read/recording.h"
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 const struct loaded_module *recording_module_at(const struct recording *recording, uint64_t pc)
 {

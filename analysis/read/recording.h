@@ -5,10 +5,10 @@
 #ifndef TACHO_READ_RECORDING_H
 #define TACHO_READ_RECORDING_H
 
-#include "abi/cpu_allowance.h"
-#include "abi/file_identity.h"
-#include "abi/vocabulary.h"
 #include "read/cpu_identity.h"
+#include "shared/cpu_allowance.h"
+#include "shared/file_identity.h"
+#include "shared/vocabulary.h"
 #include "util/list.h"
 
 enum process_ending {
@@ -46,7 +46,7 @@ struct process_facts {
     uint32_t last_cache_kb,
         last_cache_cpus; /* the largest cache, and the most CPUs that share one */
     char batch_job[48];  /* empty outside one */
-    char shown_job[48];  /* the same as the scheduler shows it: see abi/launch.h */
+    char shown_job[48];  /* the same as the scheduler shows it: see shared/launch.h */
     uint32_t user, exit_status;
     bool has_user, has_exit_status;
     struct cpu_allowance cpus;

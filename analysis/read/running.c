@@ -1,6 +1,6 @@
 #include "read/running.h"
 
-#include "abi/record.h"
+#include "shared/record.h"
 #include "util/strings.h"
 
 #include <dirent.h>

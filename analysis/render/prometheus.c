@@ -1,6 +1,6 @@
 #include "render/prometheus.h"
 
-#include "abi/ascii.h"
+#include "shared/ascii.h"
 #include "util/list.h"
 #include "util/strings.h"
 

@@ -1,7 +1,7 @@
 #include "report/launches.h"
 
-#include "abi/launch.h"
 #include "findings/codes.h"
+#include "shared/launch.h"
 #include "util/strings.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "report/peaks.h"
 
-#include "abi/vocabulary.h"
+#include "shared/vocabulary.h"
 #include "util/list.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "report/ranks.h"
 
-#include "abi/launch.h"
+#include "shared/launch.h"
 
 #include <string.h>
 

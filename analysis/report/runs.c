@@ -1,9 +1,9 @@
 #include "report/runs.h"
 
-#include "abi/directory.h"
 #include "findings/codes.h"
 #include "report/launches.h"
 #include "report/survey.h"
+#include "shared/directory.h"
 #include "util/strings.h"
 
 #include <glob.h>

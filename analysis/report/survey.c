@@ -1,10 +1,10 @@
 #include "report/survey.h"
 
-#include "abi/directory.h"
 #include "findings/codes.h"
 #include "report/host_clocks.h"
 #include "report/launches.h"
 #include "report/ranks.h"
+#include "shared/directory.h"
 #include "timeline/readings.h"
 #include "util/relay.h"
 #include "util/strings.h"

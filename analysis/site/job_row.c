@@ -1,8 +1,8 @@
 #include "site/job_row.h"
 
-#include "abi/launch.h"
 #include "findings/codes.h"
 #include "model/waits.h"
+#include "shared/launch.h"
 #include "util/strings.h"
 
 #include <math.h>

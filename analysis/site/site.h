@@ -9,7 +9,7 @@
 /* A batch job, or a run outside one. */
 struct job {
     char *id, *program, *command;
-    char *own_id;    /* differs from id in a Slurm array: see abi/launch.h */
+    char *own_id;    /* differs from id in a Slurm array: see shared/launch.h */
     char *user;      /* NULL if unknown */
     char *directory; /* of its first record */
     bool is_batch_job;

@@ -1,6 +1,6 @@
 #include "symbols/display_name.h"
 
-#include "abi/written_name.h"
+#include "shared/written_name.h"
 #include "util/list.h"
 #include "util/strings.h"
 

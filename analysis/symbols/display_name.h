@@ -2,7 +2,7 @@
 #ifndef TACHO_SYMBOLS_DISPLAY_NAME_H
 #define TACHO_SYMBOLS_DISPLAY_NAME_H
 
-#include "abi/source_name.h"
+#include "shared/source_name.h"
 
 /* The room for a name in a sentence. */
 enum { NAME_IN_SENTENCE = 56 };

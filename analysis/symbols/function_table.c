@@ -1,6 +1,6 @@
 #include "symbols/function_table.h"
 
-#include "abi/source_name.h"
+#include "shared/source_name.h"
 #include "symbols/display_name.h"
 #include "symbols/machine_code.h"
 #include "symbols/object_file.h"

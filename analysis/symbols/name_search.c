@@ -1,7 +1,7 @@
 #include "symbols/name_search.h"
 
-#include "abi/symbol_query.h"
-#include "abi/written_name.h"
+#include "shared/symbol_query.h"
+#include "shared/written_name.h"
 #include "symbols/display_name.h"
 #include "util/list.h"
 #include "util/strings.h"

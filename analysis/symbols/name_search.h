@@ -2,7 +2,7 @@
 #ifndef TACHO_SYMBOLS_NAME_SEARCH_H
 #define TACHO_SYMBOLS_NAME_SEARCH_H
 
-#include "abi/name_pattern.h"
+#include "shared/name_pattern.h"
 
 struct name_search {
     struct name_pattern pattern;

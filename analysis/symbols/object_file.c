@@ -1,7 +1,7 @@
 #include "symbols/object_file.h"
 
-#include "abi/debug_files.h"
-#include "abi/environment.h"
+#include "shared/debug_files.h"
+#include "shared/environment.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #ifndef TACHO_TIMELINE_TALLY_H
 #define TACHO_TIMELINE_TALLY_H
 
-#include "abi/query.h"
+#include "shared/query.h"
 #include "util/numbers.h"
 
 /* The share of the arithmetic that a whole count may lack. */

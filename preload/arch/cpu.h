@@ -2,7 +2,7 @@
 #ifndef TACHO_ARCH_CPU_H
 #define TACHO_ARCH_CPU_H
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 #include <signal.h>
 #include <stdbool.h>

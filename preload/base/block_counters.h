@@ -9,8 +9,8 @@
 #ifndef TACHO_BASE_BLOCK_COUNTERS_H
 #define TACHO_BASE_BLOCK_COUNTERS_H
 
-#include "abi/vocabulary.h"
 #include "base/span.h"
+#include "shared/vocabulary.h"
 
 enum {
     MAX_BLOCK_COUNTERS = 32768,

@@ -5,9 +5,9 @@
 #ifndef TACHO_BASE_ELF_FILE_H
 #define TACHO_BASE_ELF_FILE_H
 
-#include "abi/build_id.h"
 #include "base/module.h"
 #include "base/symbol.h"
+#include "shared/build_id.h"
 
 struct elf_file {
     const uint8_t *bytes;

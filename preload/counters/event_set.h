@@ -2,10 +2,10 @@
 #ifndef TACHO_COUNTERS_EVENT_SET_H
 #define TACHO_COUNTERS_EVENT_SET_H
 
-#include "abi/record.h"
 #include "counters/group.h"
 #include "counters/set_pool.h"
 #include "counters/trading.h"
+#include "shared/record.h"
 
 /* The selected events' counts and the group's times, since the group was opened. */
 struct snapshot {

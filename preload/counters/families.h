@@ -3,7 +3,7 @@
 #ifndef TACHO_COUNTERS_FAMILIES_H
 #define TACHO_COUNTERS_FAMILIES_H
 
-#include "abi/vocabulary.h"
+#include "shared/vocabulary.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,8 +2,8 @@
 #ifndef TACHO_COUNTERS_GENERIC_EVENTS_H
 #define TACHO_COUNTERS_GENERIC_EVENTS_H
 
-#include "abi/vocabulary.h"
 #include "counters/group.h"
+#include "shared/vocabulary.h"
 
 enum { MAX_GENERIC_EVENTS = 3 };
 

@@ -1,12 +1,12 @@
 #include "counters/papi_library.h"
 
-#include "abi/ascii.h"
-#include "abi/record.h"
 #include "base/text.h"
 #include "counters/descriptors.h"
 #include "counters/papi_calls.h"
 #include "counters/papi_guard.h"
 #include "counters/papi_storage.h"
+#include "shared/ascii.h"
+#include "shared/record.h"
 
 #include <perfmon/pfmlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef TACHO_COUNTERS_PAPI_LIBRARY_H
 #define TACHO_COUNTERS_PAPI_LIBRARY_H
 
-#include "abi/vocabulary.h"
 #include "base/toolbox.h"
+#include "shared/vocabulary.h"
 
 #include <papi.h>
 

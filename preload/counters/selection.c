@@ -1,7 +1,5 @@
 #include "counters/selection.h"
 
-#include "abi/environment.h"
-#include "abi/query.h"
 #include "base/debug.h"
 #include "base/libc.h"
 #include "base/text.h"
@@ -9,6 +7,8 @@
 #include "counters/generic_events.h"
 #include "counters/papi_library.h"
 #include "counters/pmu.h"
+#include "shared/environment.h"
+#include "shared/query.h"
 #include "store/store.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef TACHO_COUNTERS_SELECTION_H
 #define TACHO_COUNTERS_SELECTION_H
 
-#include "abi/record.h"
 #include "counters/group.h"
+#include "shared/record.h"
 
 #include <stdbool.h>
 

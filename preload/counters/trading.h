@@ -6,7 +6,7 @@
 #ifndef TACHO_COUNTERS_TRADING_H
 #define TACHO_COUNTERS_TRADING_H
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 struct trading_votes {
     uint16_t of[RECORD_MAX_EVENTS];

@@ -1,9 +1,9 @@
 #include "entry/closes.h"
 
-#include "abi/closing.h"
 #include "counters/descriptors.h"
 #include "entry/next.h"
 #include "runtime/activity.h"
+#include "shared/closing.h"
 
 #include <errno.h>
 

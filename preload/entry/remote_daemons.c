@@ -1,11 +1,11 @@
 #include "entry/remote_daemons.h"
 
-#include "abi/environment.h"
-#include "abi/launch.h"
 #include "base/libc_kind.h"
 #include "base/memory.h"
 #include "base/module.h"
 #include "base/text.h"
+#include "shared/environment.h"
+#include "shared/launch.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "entry/sandboxes.h"
 
-#include "abi/environment.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "runtime/seccomp.h"
 #include "runtime/seccomp_program.h"
+#include "shared/environment.h"
 
 #include <unistd.h>
 

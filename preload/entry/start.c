@@ -1,7 +1,6 @@
 /* The start and the ordinary end of a process, and the loading of libraries. */
 #include "entry/start.h"
 
-#include "abi/environment.h"
 #include "base/debug.h"
 #include "base/libc.h"
 #include "base/libc_kind.h"
@@ -16,6 +15,7 @@
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/thread_state.h"
+#include "shared/environment.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,5 +1,4 @@
 /* syscall() and prctl(), by which a program can do most of what the other wrappers watch. */
-#include "abi/closing.h"
 #include "base/memory.h"
 #include "base/signals.h"
 #include "entry/closes.h"
@@ -15,6 +14,7 @@
 #include "runtime/process.h"
 #include "runtime/sample_signal.h"
 #include "runtime/thread_name.h"
+#include "shared/closing.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>

@@ -1,7 +1,7 @@
 #include "hook/blas_call.h"
 
-#include "abi/ascii.h"
 #include "hook/calls.h"
+#include "shared/ascii.h"
 
 enum { CBLAS_NOT_TRANSPOSED = 111, CBLAS_LEFT = 141 };
 

@@ -2,7 +2,7 @@
  * that LINPACK reports. A complex operation counts as four real ones. */
 #include "hook/blas_routines.h"
 
-#include "abi/ascii.h"
+#include "shared/ascii.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "hook/candidates.h"
 
-#include "abi/ascii.h"
-#include "abi/record.h"
 #include "base/text.h"
 #include "hook/refusals.h"
+#include "shared/ascii.h"
+#include "shared/record.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The places are those that gdb searches: by build ID, and then by the .gnu_debuglink section. */
-#include "abi/debug_files.h"
+#include "shared/debug_files.h"
 
-#include "abi/environment.h"
 #include "base/elf_file.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "shared/environment.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "hook/mpi_names.h"
 
-#include "abi/ascii.h"
 #include "base/text.h"
+#include "shared/ascii.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef TACHO_HOOK_MPI_NAMES_H
 #define TACHO_HOOK_MPI_NAMES_H
 
-#include "abi/source_name.h"
+#include "shared/source_name.h"
 
 enum { MPI_NAME_BYTES = 80 };
 

@@ -1,10 +1,10 @@
 #include "hook/patterns.h"
 
-#include "abi/ascii.h"
-#include "abi/name_pattern.h"
 #include "arch/cpu.h"
 #include "base/memory.h"
 #include "base/toolbox.h"
+#include "shared/ascii.h"
+#include "shared/name_pattern.h"
 #include "store/store.h"
 
 #include <string.h>

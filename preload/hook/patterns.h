@@ -2,8 +2,8 @@
 #ifndef TACHO_HOOK_PATTERNS_H
 #define TACHO_HOOK_PATTERNS_H
 
-#include "abi/environment.h"
-#include "abi/source_name.h"
+#include "shared/environment.h"
+#include "shared/source_name.h"
 
 enum { NO_PATTERN = -1 };
 

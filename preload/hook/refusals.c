@@ -1,7 +1,7 @@
 #include "hook/refusals.h"
 
-#include "abi/source_name.h"
 #include "base/go_runtime.h"
+#include "shared/source_name.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TACHO_HOOK_REGION_NAMES_H
 #define TACHO_HOOK_REGION_NAMES_H
 
-#include "abi/source_name.h"
+#include "shared/source_name.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,5 @@
 #include "hook/registry.h"
 
-#include "abi/ascii.h"
-#include "abi/debug_files.h"
 #include "base/text.h"
 #include "base/toolbox.h"
 #include "hook/installer.h"
@@ -10,6 +8,8 @@
 #include "runtime/modules_seen.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
+#include "shared/ascii.h"
+#include "shared/debug_files.h"
 #include "store/store.h"
 
 #include <sys/auxv.h>

@@ -1,11 +1,11 @@
-#include "abi/debug_files.h"
-#include "abi/query.h"
-#include "abi/source_name.h"
-#include "abi/symbol_query.h"
 #include "arch/detour.h"
 #include "hook/blas_routines.h"
 #include "hook/refusals.h"
 #include "hook/symbol_source.h"
+#include "shared/debug_files.h"
+#include "shared/query.h"
+#include "shared/source_name.h"
+#include "shared/symbol_query.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "hook/symbol_source.h"
 
-#include "abi/debug_files.h"
 #include "base/text.h"
+#include "shared/debug_files.h"
 
 static bool has_full_symbols(const struct elf_file *file)
 {

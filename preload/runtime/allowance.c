@@ -1,8 +1,8 @@
 #include "runtime/allowance.h"
 
-#include "abi/environment.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "shared/environment.h"
 
 #include <string.h>
 

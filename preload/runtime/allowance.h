@@ -2,7 +2,7 @@
 #ifndef TACHO_RUNTIME_ALLOWANCE_H
 #define TACHO_RUNTIME_ALLOWANCE_H
 
-#include "abi/cpu_allowance.h"
+#include "shared/cpu_allowance.h"
 
 /* Before any library has pinned the calling thread. */
 void allowance_read_affinity(struct cpu_allowance *cpus);

@@ -1,7 +1,5 @@
 #include "runtime/destination.h"
 
-#include "abi/choices.h"
-#include "abi/environment.h"
 #include "base/debug.h"
 #include "base/libc.h"
 #include "base/memory.h"
@@ -9,6 +7,8 @@
 #include "base/text.h"
 #include "runtime/seccomp.h"
 #include "runtime/settings.h"
+#include "shared/choices.h"
+#include "shared/environment.h"
 #include "store/delivery.h"
 #include "store/store.h"
 

@@ -1,9 +1,10 @@
-/* The events and filters of abi/query.h. The command is single-threaded, so nothing here locks. */
-#include "abi/environment.h"
-#include "abi/query.h"
+/* The events and filters of shared/query.h. The command is single-threaded, so nothing here locks.
+ */
 #include "counters/papi_library.h"
 #include "counters/pmu.h"
 #include "runtime/seccomp.h"
+#include "shared/environment.h"
+#include "shared/query.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 #include "runtime/eviction.h"
 
-#include "abi/environment.h"
 #include "base/syscall.h"
 #include "base/text.h"
 #include "runtime/meter.h"
 #include "runtime/settings.h"
 #include "runtime/timer.h"
+#include "shared/environment.h"
 
 enum { POLL_NS = 1000000, MOST_POLLS = 1000, ENOUGH_SAMPLES = 2 };
 

@@ -1,11 +1,11 @@
 #include "runtime/meter.h"
 
-#include "abi/query.h"
 #include "arch/cpu.h"
 #include "base/syscall.h"
 #include "base/vdso.h"
 #include "counters/selection.h"
 #include "runtime/function_counts.h"
+#include "shared/query.h"
 #include "store/store.h"
 
 enum {

@@ -1,11 +1,11 @@
 #include "runtime/modules_seen.h"
 
-#include "abi/ascii.h"
 #include "base/module.h"
 #include "base/object_table.h"
 #include "base/startup.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "shared/ascii.h"
 #include "store/store.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "runtime/own_calls.h"
 
-#include "abi/closing.h"
 #include "base/mappings.h"
 #include "base/syscall.h"
+#include "shared/closing.h"
 
 #include <errno.h>
 #include <fcntl.h>

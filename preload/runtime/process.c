@@ -1,6 +1,5 @@
 #include "runtime/process.h"
 
-#include "abi/environment.h"
 #include "arch/cpu.h"
 #include "arch/patch.h"
 #include "base/debug.h"
@@ -22,6 +21,7 @@
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/thread.h"
+#include "shared/environment.h"
 #include "store/store.h"
 
 #include <errno.h>

@@ -28,7 +28,7 @@
 #ifndef TACHO_RUNTIME_PROCESS_H
 #define TACHO_RUNTIME_PROCESS_H
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 #include <stdbool.h>
 

@@ -1,11 +1,11 @@
 #include "runtime/seccomp.h"
 
-#include "abi/environment.h"
 #include "base/debug.h"
 #include "base/loaded_symbols.h"
 #include "base/syscall.h"
 #include "base/text.h"
 #include "runtime/seccomp_trial.h"
+#include "shared/environment.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

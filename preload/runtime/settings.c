@@ -1,10 +1,10 @@
 #include "runtime/settings.h"
 
-#include "abi/environment.h"
 #include "base/debug.h"
 #include "base/startup.h"
 #include "base/text.h"
 #include "runtime/seccomp.h"
+#include "shared/environment.h"
 #include "store/store.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef TACHO_RUNTIME_SETTINGS_H
 #define TACHO_RUNTIME_SETTINGS_H
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 #include <stdbool.h>
 

@@ -2,13 +2,13 @@
 #ifndef TACHO_RUNTIME_THREAD_STATE_H
 #define TACHO_RUNTIME_THREAD_STATE_H
 
-#include "abi/record.h"
 #include "arch/code_counter.h"
 #include "base/block_counters.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "counters/event_set.h"
 #include "runtime/thread_observer.h"
+#include "shared/record.h"
 #include "store/series.h"
 
 enum { MAX_LIVE_THREADS = 8192 };

@@ -2,7 +2,7 @@
 #ifndef TACHO_STORE_SERIES_H
 #define TACHO_STORE_SERIES_H
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 /* Zero bytes are an empty series. */
 struct series {

@@ -1,10 +1,10 @@
 #include "store/store.h"
 
-#include "abi/checksum.h"
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/vdso.h"
+#include "shared/checksum.h"
 #include "store/views.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef TACHO_STORE_STORE_H
 #define TACHO_STORE_STORE_H
 
-#include "abi/record.h"
+#include "shared/record.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 #include "store/views.h"
 
-#include "abi/record.h"
 #include "base/own_memory.h"
 #include "base/syscall.h"
+#include "shared/record.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>

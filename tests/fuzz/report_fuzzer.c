@@ -1,10 +1,10 @@
 /* libFuzzer target. The input is one record file, or several end to end; they go through the
  * reader, the report and every renderer. */
-#include "abi/checksum.h"
-#include "abi/symbol_query.h"
 #include "read/parser.h"
 #include "render/formats.h"
 #include "report/build.h"
+#include "shared/checksum.h"
+#include "shared/symbol_query.h"
 #include "symbols/object_file.h"
 #include "util/strings.h"
 

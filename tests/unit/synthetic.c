@@ -1,6 +1,6 @@
 #include "synthetic.h"
 
-#include "abi/checksum.h"
+#include "shared/checksum.h"
 #include "util/list.h"
 #include "util/strings.h"
 

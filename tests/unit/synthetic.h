@@ -2,8 +2,8 @@
 #ifndef TACHO_TESTS_SYNTHETIC_H
 #define TACHO_TESTS_SYNTHETIC_H
 
-#include "abi/query.h"
-#include "abi/record.h"
+#include "shared/query.h"
+#include "shared/record.h"
 
 /* A field that is left out takes the value in its comment, or else 0. */
 struct synthetic_process {

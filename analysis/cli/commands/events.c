@@ -1,9 +1,9 @@
-#include "abi/query.h"
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "findings/notes.h"
 #include "render/terminal.h"
+#include "shared/query.h"
 #include "util/strings.h"
 
 #include <fnmatch.h>

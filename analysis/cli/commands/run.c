@@ -1,5 +1,3 @@
-#include "abi/environment.h"
-#include "abi/query.h"
 #include "cli/commands/commands.h"
 #include "cli/launch/closing_report.h"
 #include "cli/launch/destination.h"
@@ -11,6 +9,8 @@
 #include "cli/launch/target.h"
 #include "cli/messages.h"
 #include "cli/usage.h"
+#include "shared/environment.h"
+#include "shared/query.h"
 #include "util/strings.h"
 
 #include <stdlib.h>

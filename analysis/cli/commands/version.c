@@ -1,7 +1,7 @@
-#include "abi/query.h"
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
 #include "read/recording.h"
+#include "shared/query.h"
 
 #include <gnu/libc-version.h>
 #include <jansson.h>

@@ -1,7 +1,7 @@
 #include "cli/launch/destination.h"
 
-#include "abi/environment.h"
 #include "cli/messages.h"
+#include "shared/environment.h"
 #include "util/strings.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef TACHO_CLI_LAUNCH_DESTINATION_H
 #define TACHO_CLI_LAUNCH_DESTINATION_H
 
-#include "abi/choices.h"
+#include "shared/choices.h"
 
 struct destination {
     char directory[DIRECTORY_BYTES], run[RUN_NAME_BYTES];

@@ -1,6 +1,6 @@
 #include "cli/launch/look_alike.h"
 
-#include "abi/environment.h"
+#include "shared/environment.h"
 #include "util/strings.h"
 
 #include <fcntl.h>

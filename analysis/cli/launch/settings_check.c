@@ -1,10 +1,10 @@
 #include "cli/launch/settings_check.h"
 
-#include "abi/environment.h"
-#include "abi/name_pattern.h"
-#include "abi/query.h"
 #include "cli/messages.h"
 #include "cli/usage.h"
+#include "shared/environment.h"
+#include "shared/name_pattern.h"
+#include "shared/query.h"
 #include "util/strings.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "cli/launch/signal_helper.h"
 
-#include "abi/closing.h"
 #include "cli/launch/look_alike.h"
 #include "cli/messages.h"
+#include "shared/closing.h"
 
 #include <fcntl.h>
 #include <poll.h>

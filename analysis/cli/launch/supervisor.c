@@ -1,11 +1,11 @@
 #include "cli/launch/supervisor.h"
 
-#include "abi/closing.h"
 #include "cli/launch/job_group.h"
 #include "cli/launch/relay.h"
 #include "cli/launch/stops.h"
 #include "cli/launch/target.h"
 #include "cli/messages.h"
+#include "shared/closing.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,11 +1,11 @@
 #include "cli/workload/profile.h"
 
-#include "abi/environment.h"
 #include "cli/launch/destination.h"
 #include "cli/launch/injection.h"
 #include "cli/merge.h"
 #include "cli/messages.h"
 #include "cli/workload/program.h"
+#include "shared/environment.h"
 #include "util/clock.h"
 #include "util/files.h"
 #include "util/strings.h"

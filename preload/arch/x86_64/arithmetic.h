@@ -4,8 +4,8 @@
 #ifndef TACHO_ARCH_X86_64_ARITHMETIC_H
 #define TACHO_ARCH_X86_64_ARITHMETIC_H
 
-#include "abi/vocabulary.h"
 #include "arch/x86_64/instruction.h"
+#include "shared/vocabulary.h"
 
 struct arithmetic {
     unsigned flops;       /* with every lane active, and with the largest tiles */

@@ -2,8 +2,8 @@
 #ifndef TACHO_ARCH_X86_64_BLOCKS_H
 #define TACHO_ARCH_X86_64_BLOCKS_H
 
-#include "abi/vocabulary.h"
 #include "arch/x86_64/live_patch.h"
+#include "shared/vocabulary.h"
 
 enum { NO_OFFSET = UINT16_MAX, NO_COUNTER = -1, SHORT_LOOP_BYTES = 160 };
 

@@ -1,12 +1,12 @@
 #include "arch/x86_64/code_copy.h"
 
-#include "abi/ascii.h"
 #include "arch/code_counter.h"
 #include "arch/near_memory.h"
 #include "arch/x86_64/counted_copy.h"
 #include "arch/x86_64/counter_plan.h"
 #include "arch/x86_64/landing.h"
 #include "arch/x86_64/springboard.h"
+#include "shared/ascii.h"
 
 #include <sys/mman.h>
 

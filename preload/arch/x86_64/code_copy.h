@@ -19,8 +19,8 @@
 #ifndef TACHO_ARCH_X86_64_CODE_COPY_H
 #define TACHO_ARCH_X86_64_CODE_COPY_H
 
-#include "abi/vocabulary.h"
 #include "arch/x86_64/flow_graph.h"
+#include "shared/vocabulary.h"
 
 #include <sys/mman.h>
 

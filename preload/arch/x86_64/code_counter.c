@@ -2,7 +2,6 @@
  * and clearance.h which code may be touched. */
 #include "arch/code_counter.h"
 
-#include "abi/query.h"
 #include "arch/cpu.h"
 #include "arch/signal_relay.h"
 #include "arch/x86_64/active_lanes.h"
@@ -16,6 +15,7 @@
 #include "base/managed_runtime.h"
 #include "base/toolbox.h"
 #include "base/unwind_table.h"
+#include "shared/query.h"
 #include "store/store.h"
 
 #include <elf.h>

@@ -1,6 +1,6 @@
-/* The code half of abi/query.h: what a thread was doing, from the bytes around its address. */
-#include "abi/query.h"
+/* The code half of shared/query.h: what a thread was doing, from the bytes around its address. */
 #include "arch/x86_64/arithmetic.h"
+#include "shared/query.h"
 
 #include <elf.h>
 

@@ -1,10 +1,10 @@
 #include "arch/x86_64/private_library.h"
 
-#include "abi/environment.h"
 #include "base/elf_file.h"
 #include "base/startup.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "shared/environment.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,0 +1,59 @@
+/* Questions that the command puts to the library's own code, so that the answers are the ones
+ * a profiled run would get. */
+#ifndef TACHO_SHARED_QUERY_H
+#define TACHO_SHARED_QUERY_H
+
+#include "shared/vocabulary.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum code_kind { CODE_OTHER, CODE_VECTOR, CODE_SCALAR, CODE_SPIN, CODE_KINDS, CODE_UNKNOWN };
+
+struct code_facts {
+    uint8_t kind;
+    uint8_t precision; /* enum precision */
+    bool is_masked;
+    bool is_certain; /* arithmetic was about to run, with no branch in between */
+    uint16_t vector_bits;
+    uint16_t arithmetic_kinds; /* of enum arithmetic_kind */
+    uint8_t loop_bytes_before; /* from the head of a short loop that ends just after the PC, or 0 */
+};
+
+/* NULL, or why no instruction can be decoded. Hooks, counted code and query_code need that. */
+const char *query_decoder_failure(void);
+
+/* Classifies the bytes that a sample holds. */
+struct code_facts query_code(uint32_t machine, const uint8_t code[SAMPLE_CODE_BYTES]);
+
+/* System calls that an inherited seccomp filter is known to forbid, or NULL. */
+struct filter_facts {
+    const char *against_recording, *against_supervising;
+};
+
+/* Before any question about counters. With will_supervise, it assumes that fork is allowed. */
+struct filter_facts query_filter(bool will_supervise);
+
+/* 0 if the kernel grants a hardware counter, else its errno. */
+int query_pmu_error(void);
+
+struct papi_facts {
+    int major, minor, revision, libpfm_major, libpfm_minor; /* 0 if unknown */
+    const char *pmu;                                        /* libpfm's name for the core, or "" */
+    enum note_cause failure_cause;
+};
+
+/* Starts PAPI, as the calls below need. Returns NULL or why it cannot be used. */
+const char *query_papi(struct papi_facts *facts);
+
+typedef void query_event_fn(const char *name, const char *description, void *context);
+
+/* Visits every event name that PAPI knows on this machine; not all of them count. */
+void query_event_names(query_event_fn *visit, void *context);
+
+bool query_event_is_known(const char *name);
+
+/* Adds, starts and reads the event. Returns NULL or why it does not count. */
+const char *query_event_failure(const char *name);
+
+#endif
