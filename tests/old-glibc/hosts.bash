@@ -1,8 +1,8 @@
 # Builds the hosts for an older glibc and checks them there, under a tacho built for this system.
 
 old_glibc=$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")
-# shellcheck source=tests/jobs.bash
-source "$old_glibc/../jobs.bash"
+# shellcheck source=tests/lib/jobs.bash
+source "$old_glibc/../lib/jobs.bash"
 
 # old_host_sources VERSION REGEX: the hosts that suit that glibc, and whose names match.
 old_host_sources() {
@@ -68,5 +68,5 @@ check_old_hosts() {
     extras=$("$old_glibc/with" "$1" extras) || return
     mkdir -p "$2/runs"
     HOST_PROGRAMS=$2 TACHO_PAPI_LIBRARY=$extras/libpapi.so \
-        "$old_glibc/../check-hosts" "$3" "$2/runs" "${@:4}"
+        "$old_glibc/../lib/check-hosts" "$3" "$2/runs" "${@:4}"
 }

@@ -1,4 +1,4 @@
-/* Helpers for the host programs. tests/hosts.bats describes what a host must do. */
+/* Helpers for the host programs. tests/e2e/safety/hosts.bats describes what a host must do. */
 #ifndef TESTS_HOST_H
 #define TESTS_HOST_H
 

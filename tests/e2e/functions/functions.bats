@@ -1,0 +1,115 @@
+#!/usr/bin/env bats
+# The function table: each function's work, what bounds it, and the advice that follows.
+# shellcheck disable=SC2016 # $names in single quotes are jq's
+
+load ../../lib/common
+load ../../bounds/bounds
+
+export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1
+
+# On a busy machine a function may be found late, so its counts get more room below than above.
+matches_the_truth() {
+    need_avx2
+    build_bounds "$1" ./bounds
+    profile --flops "$(mode_that_counts_code)" -- ./bounds 400
+    holds '$pairs[] | .truth as $truth | .seen |
+        (.flops / $truth.flops | . > 0.85 and . < 1.001), .bound == $truth.bound,
+        .flops_by_width[$truth.width] > 0.99 * .flops, .flops_source == "code",
+        (.bytes / .flops - $truth.bytes / $truth.flops | fabs) < 0.01 + 0.01 * $truth.bytes / $truth.flops,
+        .ipc > 0 and .ipc < 16, (.file | test("bounds"))' \
+        --argjson pairs "$(pair_with_truth out <report.json)"
+    holds '.total.flops as $all | .libraries[] | select(.module == "bounds").flops | near($all; 0.001)'
+}
+
+mode_that_counts_code() {
+    if "$TACHO" events PAPI_TOT_CYC >/dev/null 2>&1; then echo code; else echo auto; fi
+}
+
+# bats test_tags=slow
+@test "C functions that take turns each get their own FLOPs, bytes and bound" {
+    matches_the_truth c
+    # main fills the arrays, and a virtual machine can take seconds to find their pages.
+    holds '.functions[0].name as $hottest | .advice | ($hottest == "main" and test("time is in main\\.|page faults.* main,")) or
+        test("[0-9]% of the time is in (stream, bound by main memory|cached, bound by loads|" +
+            "registers, bound by the vector units|chain, which is not vectorised)")'
+    "$TACHO" report records >table
+    grep -E '^FUNCTION +% +CPU s +GFLOP +GFLOPS +WIDTH +GB +FLOP/B +IPC +BOUND$' table
+    grep -E '^stream .* 100% 256 .* 0\.08 .* memory$' table
+    "$TACHO" report --format csv records | grep -E '^function,stream,.*,bounds,memory,'
+    "$TACHO" report --all records >table
+    says table "stream in bounds, at $BOUNDS_SOURCES/bounds.c:"
+}
+
+# bats test_tags=slow
+@test "so do C++ templates in two threads" {
+    matches_the_truth cpp
+}
+
+# bats test_tags=slow
+@test "so do Fortran module procedures with OpenMP" {
+    need gfortran
+    matches_the_truth f90
+}
+
+# bats test_tags=slow
+@test "code with 128-bit vectors on a wider CPU is called SSE, with a count or without" {
+    need_avx2
+    local mode
+    # Unrolled, so that a sample after a store still has arithmetic in view.
+    fixture in_turn -O3 -funroll-loops
+    for mode in code light; do
+        profile --flops $mode -- ./in_turn 3000 0
+        holds '.advice | test("^The program runs SSE code on an AVX(2|-512) CPU: .* dense")'
+    done
+    holds '.functions[0] | .name == "dense" and .cpu_s > 0 and .vector_share > 0.5 and
+        [.flops, .bytes, .ipc, .bound, .flops_by_width] == [null, null, null, null, null]'
+}
+
+# bats test_tags=slow
+@test "a build for AVX is not called SSE, though its vectors have 128 bits" {
+    need_avx2
+    fixture in_turn -O3 -mavx2 -mprefer-vector-width=128
+    profile --flops code -- ./in_turn 2000 0
+    holds '(.functions[0] | .flops_by_width["128"] > 0.99 * .flops),
+        (.advice | test("time is in dense") and (test("SSE|native") | not))'
+}
+
+@test "a hooked function has exactly the FLOPs of its own short calls" {
+    fixture in_turn -O3
+    profile --flops code -s dense,shuffle,once -- ./in_turn 1000 100000
+    holds '(.functions[] | select(.name == "dense").flops) as $counted | $counted > 1e9 and
+        (region("dense").flops | near($counted; 1e-6)) and region("shuffle").flops == 0 and
+        region("once").flops == 2048000'
+}
+
+@test "a window has the time of its functions, and says why it has not their work" {
+    fixture in_turn -O3
+    profile --flops code -- ./in_turn 3000 0
+    report --from "$(jq '.end_s / 2' report.json)"
+    holds '(.functions[0] | .name == "dense" and .share > 0.8 and .flops == null) and
+        (message("no-function-counts") | test("whole run"))'
+}
+
+@test "a forked child reports its own work, and not its parent's too" {
+    fixture in_turn -O3
+    profile --flops code -- ./in_turn 1500 0 fork
+    holds '(.processes | length) == 2 and .total.flops > 4e9 and .total.flops <= 2 * 1501 * 2048000 and
+        (.total.flops as $all | .functions[0].flops | near($all; 1e-6))'
+}
+
+# bats test_tags=slow
+@test "the FLOPs of BLAS calls go to the kernels that did them" {
+    profile --flops blas -- "$WORKLOADS/linpack" 3000
+    holds '.total.flops as $all | .libraries[] | select(.module | test("blas")) |
+        (.flops | near($all; 0.05)) and .flops_source == "blas" and .bytes == null'
+}
+
+@test "compare pairs functions by name" {
+    fixture in_turn -O3
+    "$TACHO" run -q --flops code -o a -- ./in_turn 1500 0
+    "$TACHO" run -q --flops code -o b -- ./in_turn 1500 400000
+    "$TACHO" compare --format json a b >report.json
+    holds '(.functions[] | select(.name == "dense") | .a.flops > 2e9 and .b.flops > 2e9) and
+        (.functions[] | select(.name == "shuffle") | .a == null and .b.cpu_s > 0)'
+    "$TACHO" compare a b | grep -E '^shuffle .* only B$'
+}
