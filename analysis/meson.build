@@ -13,7 +13,7 @@ version_argument = '-DTACHO_VERSION="@0@"'.format(meson.project_version())
 
 analysis_sources = []
 foreach folder : ['util', 'read', 'symbols', 'timeline', 'model', 'findings', 'report', 'render',
-                  'check', 'compare', 'site']
+                  'check', 'compare', 'rack', 'site', 'top']
   subdir(folder)
 endforeach
 

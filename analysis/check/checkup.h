@@ -2,9 +2,9 @@
 #ifndef TACHO_CHECK_CHECKUP_H
 #define TACHO_CHECK_CHECKUP_H
 
-#include "check/capacity.h"
-#include "check/node.h"
-#include "check/workload_log.h"
+#include "check/load/capacity.h"
+#include "check/load/workload_log.h"
+#include "check/node/node.h"
 #include "model/report.h"
 
 /* One trial. Rates are per second of CPU time, so other work on the node does not lower them. */

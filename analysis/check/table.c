@@ -2,8 +2,8 @@
 #include "check/proof.h"
 #include "check/renderers.h"
 #include "check/sag.h"
-#include "render/grid.h"
-#include "render/terminal.h"
+#include "render/terminal/grid.h"
+#include "render/terminal/text.h"
 #include "util/strings.h"
 
 #include <math.h>

@@ -24,7 +24,6 @@ cli_sources = files(
   'main.c',
   'merge.c',
   'messages.c',
-  'screen.c',
   'usage.c',
   'workload/profile.c',
   'workload/program.c',

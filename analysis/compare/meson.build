@@ -8,11 +8,5 @@ analysis_sources += files(
   'noise.c',
   'pair.c',
   'pairing.c',
-  'rack.c',
-  'rack_files.c',
-  'rack_html.c',
-  'rack_json.c',
-  'rack_table.c',
-  'rack_verdicts.c',
   'table.c',
 )

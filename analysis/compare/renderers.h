@@ -3,7 +3,7 @@
 #define TACHO_COMPARE_RENDERERS_H
 
 #include "compare/comparison.h"
-#include "compare/rack.h"
+#include "rack/rack.h"
 #include "render/formats.h"
 #include "render/json_values.h"
 

@@ -1,10 +1,10 @@
 #include "compare/answer.h"
 #include "compare/causes.h"
 #include "compare/renderers.h"
-#include "render/grid.h"
-#include "render/row_cells.h"
 #include "render/summary.h"
-#include "render/terminal.h"
+#include "render/terminal/grid.h"
+#include "render/terminal/row_cells.h"
+#include "render/terminal/text.h"
 #include "util/strings.h"
 
 #include <math.h>

@@ -206,7 +206,8 @@ struct report {
     struct tally bins[REPORT_BINS]; /* all threads, in equal parts of the window */
 
     /* These three are made only if a timeline is asked for. */
-    LIST(size_t) lineup; /* every thread's index, the slow ones first: see report/lineup.h */
+    LIST(size_t)
+    lineup; /* every thread's index, the slow ones first: see report/tracks/thread_order.h */
     struct tracks tracks;
     LIST(struct listed_call) calls;
 

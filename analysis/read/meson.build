@@ -5,7 +5,6 @@ analysis_sources += files(
   'follower.c',
   'inputs.c',
   'parser.c',
-  'recent.c',
   'recording.c',
   'running.c',
   'version_1.c',

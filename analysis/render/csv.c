@@ -1,8 +1,8 @@
 /* One flat table, whose first column says what each line is. A figure that was not measured is an
  * empty cell, and a finding's line says why. */
-#include "model/figures.h"
 #include "model/waits.h"
 #include "render/csv_cells.h"
+#include "render/figures.h"
 #include "render/formats.h"
 
 #include <math.h>

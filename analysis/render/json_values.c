@@ -1,7 +1,7 @@
 #include "render/json_values.h"
 
-#include "model/figures.h"
 #include "model/measures.h"
+#include "render/figures.h"
 #include "util/strings.h"
 
 #include <math.h>

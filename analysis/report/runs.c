@@ -1,8 +1,8 @@
 #include "report/runs.h"
 
 #include "findings/codes.h"
-#include "report/launches.h"
-#include "report/survey.h"
+#include "report/survey/launches.h"
+#include "report/survey/survey.h"
 #include "shared/directory.h"
 #include "util/strings.h"
 

@@ -1,7 +1,7 @@
 #include "site/job_files.h"
 
 #include "findings/codes.h"
-#include "report/survey.h"
+#include "report/survey/survey.h"
 #include "util/strings.h"
 
 #include <string.h>

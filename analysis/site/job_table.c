@@ -1,7 +1,7 @@
 #include "site/job_table.h"
 
 #include "render/rates.h"
-#include "render/terminal.h"
+#include "render/terminal/text.h"
 #include "util/strings.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The rows of the worst jobs, and around them what a reader needs to know of all of them. */
-#include "render/grid.h"
-#include "render/terminal.h"
+#include "render/terminal/grid.h"
+#include "render/terminal/text.h"
 #include "site/gaps.h"
 #include "site/job_table.h"
 #include "site/renderers.h"

@@ -1,9 +1,9 @@
 #include "timeline/accounts.h"
 
 #include "timeline/blas_sharing.h"
-#include "timeline/brief_threads.h"
 #include "timeline/coverage.h"
 #include "timeline/duty.h"
+#include "timeline/short_threads.h"
 
 void history_settle_accounts(struct history *history)
 {

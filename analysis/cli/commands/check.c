@@ -4,7 +4,7 @@
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "cli/workload/profile.h"
-#include "render/terminal.h"
+#include "render/terminal/text.h"
 
 enum { KEY_FORMAT = 256, KEY_DURATION, EXIT_SLOW_NODE = 1, LONGEST_HOLD_S = 86400 };
 

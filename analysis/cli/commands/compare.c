@@ -7,7 +7,7 @@
 #include "compare/renderers.h"
 #include "model/measures.h"
 #include "read/inputs.h"
-#include "render/terminal.h"
+#include "render/terminal/text.h"
 
 #include <math.h>
 #include <string.h>

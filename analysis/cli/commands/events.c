@@ -2,7 +2,7 @@
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "findings/notes.h"
-#include "render/terminal.h"
+#include "render/terminal/text.h"
 #include "shared/query.h"
 #include "util/strings.h"
 

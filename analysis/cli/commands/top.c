@@ -1,10 +1,10 @@
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
-#include "cli/screen.h"
 #include "cli/usage.h"
-#include "render/live.h"
-#include "render/terminal.h"
-#include "report/watch.h"
+#include "render/terminal/text.h"
+#include "top/live.h"
+#include "top/screen.h"
+#include "top/watch.h"
 #include "util/clock.h"
 
 #include <errno.h>

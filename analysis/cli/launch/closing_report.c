@@ -4,7 +4,7 @@
 #include "cli/messages.h"
 #include "findings/codes.h"
 #include "render/formats.h"
-#include "render/terminal.h"
+#include "render/terminal/text.h"
 #include "util/strings.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef TACHO_CLI_WORKLOAD_PROFILE_H
 #define TACHO_CLI_WORKLOAD_PROFILE_H
 
-#include "check/workload_log.h"
+#include "check/load/workload_log.h"
 #include "model/report.h"
 
 /* The load is also held for `held_s`, which may be 0. False after saying what went wrong. The

@@ -1,10 +1,10 @@
 /* Each trial is a thread of its own, so its row in the profile needs no symbol and no phase. */
 #include "cli/workload/program.h"
 
-#include "check/chain.h"
-#include "check/kernels.h"
+#include "check/load/chain.h"
+#include "check/load/kernels.h"
+#include "check/load/proof_kernels.h"
 #include "check/pinning.h"
-#include "check/proof_kernels.h"
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "util/clock.h"

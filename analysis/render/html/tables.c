@@ -1,7 +1,7 @@
 #include "render/html/tables.h"
 
-#include "model/figures.h"
 #include "model/groups.h"
+#include "render/figures.h"
 #include "render/html/page.h"
 
 #include <math.h>

@@ -7,7 +7,7 @@
 
 /* The tracks make up most of a large page, so each value takes only two characters. They are its
  * level in base 64, from FIRST_DIGIT on. Level 0 is n/a, 1 is zero, and TOP_LEVEL the track's top.
- * page/series.js reads them. */
+ * page/charts/series.js reads them. */
 enum { FIRST_DIGIT = '?', BASE = 64, TOP_LEVEL = BASE * BASE - 1 };
 
 static const struct plotted {

@@ -1,9 +1,9 @@
 /* What the roofs are measured with, on imitated trees of /proc and /sys. */
-#include "check/capacity.h"
-#include "check/kernels.h"
-#include "check/memory_room.h"
-#include "check/stream_kernels.h"
-#include "check/topology.h"
+#include "check/load/capacity.h"
+#include "check/load/kernels.h"
+#include "check/load/stream_kernels.h"
+#include "check/node/memory_room.h"
+#include "check/node/topology.h"
 #include "imitated_files.h"
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 /* The size of a function's data from a few addresses, and the bound that its figures then give. */
 #include "findings/code_bounds.h"
-#include "report/footprints.h"
+#include "report/functions/footprints.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A count is whole, a bound or n/a, by the share of sampled arithmetic that it covers. */
 #include "compare/causes.h"
-#include "report/hot_functions.h"
+#include "report/functions/functions.h"
 #include "unit.h"
 
 static const double rounding = 1e-6;

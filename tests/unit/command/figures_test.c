@@ -1,5 +1,5 @@
 /* Every figure in the table must reach each place that it names, with its value. */
-#include "model/figures.h"
+#include "render/figures.h"
 #include "render/summary.h"
 #include "unit.h"
 

@@ -1,5 +1,5 @@
 /* A table that has no room for all of its rows keeps those that matter most. */
-#include "render/table_sections.h"
+#include "render/terminal/sections.h"
 #include "unit.h"
 
 static void the_longest_phase_is_shown_after_many_equal_ones(void **state)

@@ -1,5 +1,5 @@
 /* What two looks at a running process say of the time between them. */
-#include "read/recent.h"
+#include "top/recent.h"
 #include "unit.h"
 
 static const uint64_t second_ns = 1000000000;

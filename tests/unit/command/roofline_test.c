@@ -1,5 +1,5 @@
 /* Which roof a function is held against. */
-#include "report/roofline.h"
+#include "report/functions/roofline.h"
 #include "unit.h"
 
 static const struct roofs roofs = { { 10, 20, 40, NAN, 200, 80, 30, 12, 4 } };

@@ -1,6 +1,6 @@
 /* Heat and power, on imitated trees of /sys. Names and units follow the kernel's documentation of
  * thermal_throttle, coretemp, k10temp and powercap. */
-#include "check/sensors.h"
+#include "check/node/sensors.h"
 #include "imitated_files.h"
 #include "unit.h"
 

@@ -1,0 +1,160 @@
+#include "rack/rack.h"
+
+#include "util/numbers.h"
+#include "util/strings.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LEAST_TO_AGREE = 5 };
+
+/* Other guests move a VM's figures, so it gets the lower limit unless its group's nodes agree. */
+static const double lowest_share = 0.85, lowest_noisy_share = 0.75, agreeing_share = 0.95;
+
+static int by_host(const void *left, const void *right)
+{
+    const struct rack_node *a = left, *b = right;
+    int order = strverscmp(a->host, b->host);
+    return order ? order : strverscmp(a->path, b->path);
+}
+
+static void name_nodes(struct rack *rack)
+{
+    const struct rack_node *end = rack->nodes.at + rack->nodes.count;
+    list_sort(&rack->nodes, by_host);
+    list_each (node, rack->nodes) {
+        bool is_repeated = (node > rack->nodes.at && !strcmp(node->host, node[-1].host)) ||
+                           (node + 1 < end && !strcmp(node->host, node[1].host));
+        node->name = is_repeated ? string_format("%s (%s)", node->host, node->path)
+                                 : string_format("%s", node->host);
+    }
+}
+
+static bool are_alike(const struct rack_node *a, const struct rack_node *b)
+{
+    return a->cpus == b->cpus && a->kernel == b->kernel && !strcmp(a->cpu_model, b->cpu_model);
+}
+
+/* The number of groups if it has none yet. */
+static size_t group_of(const struct rack *rack, const struct rack_node *node)
+{
+    size_t group = 0;
+    while (group < rack->groups.count && !are_alike(rack->groups.at[group].example, node))
+        group++;
+    return group;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct rack_group *a = left, *b = right;
+    return a->nodes != b->nodes ? ORDER(b->nodes, a->nodes) : by_host(a->example, b->example);
+}
+
+static void group_nodes(struct rack *rack)
+{
+    list_each (node, rack->nodes) {
+        size_t group = group_of(rack, node);
+        if (group == rack->groups.count)
+            list_add(&rack->groups)->example = node;
+        rack->groups.at[group].nodes++;
+    }
+    list_sort(&rack->groups, largest_first);
+    list_each (node, rack->nodes)
+        node->group = group_of(rack, node);
+}
+
+/* The reference is the upper quartile, which stays a healthy node's when most nodes are slow. */
+static void judge_figure(struct rack *rack, size_t group, enum node_figure figure)
+{
+    double *values = allocate(rack->groups.at[group].nodes, sizeof *values);
+    size_t count = 0;
+    list_each (node, rack->nodes)
+        if (node->group == group && !isnan(node->figures[figure]))
+            values[count++] = node->figures[figure];
+    sort_numbers(values, count);
+    double reference = count ? values[(3 * count - 1) / 4] : NAN;
+    bool agree = count >= LEAST_TO_AGREE && values[count / 2] >= agreeing_share * reference;
+    free(values);
+
+    rack->groups.at[group].references[figure] = reference;
+    list_each (node, rack->nodes)
+        if (node->group == group) {
+            node->shares[figure] = count > 1 ? node->figures[figure] / reference : NAN;
+            node->is_behind[figure] =
+                node->shares[figure] <
+                (node->is_virtual && !agree ? lowest_noisy_share : lowest_share);
+        }
+}
+
+static double worst_share(const struct rack_node *node)
+{
+    double worst = 1;
+    for (enum node_figure figure = 0; figure < NODE_FIGURES; figure++)
+        worst = fmin(worst, node->shares[figure]);
+    return worst;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const struct rack_node *a = left, *b = right;
+    if (rack_node_is_slow(a) != rack_node_is_slow(b))
+        return rack_node_is_slow(a) ? -1 : 1;
+    int order = ORDER(worst_share(a), worst_share(b));
+    return order ? order : by_host(a, b);
+}
+
+void rack_judge(struct rack *rack)
+{
+    name_nodes(rack);
+    group_nodes(rack);
+    for (size_t group = 0; group < rack->groups.count; group++)
+        for (enum node_figure figure = 0; figure < NODE_FIGURES; figure++)
+            judge_figure(rack, group, figure);
+    list_sort(&rack->nodes, worst_first);
+    /* Sorting has moved the examples. */
+    list_each (node, rack->nodes)
+        rack->groups.at[node->group].example = node;
+}
+
+bool rack_node_is_slow(const struct rack_node *node)
+{
+    return node->own_verdicts || node->is_behind[NODE_GHZ] || node->is_behind[NODE_GFLOPS] ||
+           node->is_behind[NODE_GB_PER_S];
+}
+
+size_t rack_slow_nodes(const struct rack *rack)
+{
+    size_t count = 0;
+    list_each (node, rack->nodes)
+        count += rack_node_is_slow(node);
+    return count;
+}
+
+size_t rack_compared_nodes(const struct rack *rack)
+{
+    size_t count = 0;
+    list_each (node, rack->nodes)
+        count += !isnan(node->shares[NODE_GFLOPS]);
+    return count;
+}
+
+void rack_free(struct rack *rack)
+{
+    list_each (node, rack->nodes) {
+        free(node->path);
+        free(node->host);
+        free(node->name);
+        free(node->cpu_model);
+        free(node->kernel_release);
+        free(node->ghz_source);
+        free(node->own_verdicts);
+    }
+    list_each (file, rack->left_out) {
+        free(file->path);
+        free(file->reason);
+    }
+    free(rack->nodes.at);
+    free(rack->groups.at);
+    free(rack->left_out.at);
+    findings_free(&rack->findings);
+}

@@ -1,0 +1,135 @@
+/* Where the time went: by function, and by library. */
+#include "render/code_cells.h"
+#include "render/terminal/row_cells.h"
+#include "render/terminal/sections.h"
+#include "render/terminal/text.h"
+#include "util/strings.h"
+
+#include <math.h>
+
+enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLUMNS = 28 };
+
+static const double telling_share = 0.02, highest_intensity = 999;
+
+static void add_width(struct grid *grid, const struct code_row *row)
+{
+    char *width = width_cell(row);
+    grid_text(grid, "%s", width);
+    free(width);
+}
+
+static void add_figures(struct grid *grid, struct rate_scale scale, double share,
+                        const struct code_row *row)
+{
+    grid_figure(grid, isnan(code_cpu_s(row)) ? NAN : round(100 * share), 0);
+    grid_seconds(grid, code_cpu_s(row));
+    grid_rounded(grid, code_flops(row) / 1e9, tally_flops_bound(&row->tally));
+    grid_rounded(grid, code_mflops(row) / scale.mflops, tally_flops_bound(&row->tally));
+    add_width(grid, row);
+}
+
+static struct grid *create_grid(const char *heading, struct rate_scale scale)
+{
+    return grid_create(
+        (const char *[]){ heading, "%", "CPU s", "GFLOP", scale.unit, "WIDTH", NULL }, 1);
+}
+
+static size_t shown_functions(const struct report *report, const struct render_options *options)
+{
+    size_t most = report->regions.count ? LEAST_FUNCTIONS : MOST_FUNCTIONS, shown = 0;
+    if (options->everything || options->top)
+        return rows_shown(options, report->functions.count, most);
+    while (shown < report->functions.count && shown < most &&
+           report->functions.at[shown].share >= telling_share)
+        shown++;
+    return shown;
+}
+
+static struct rate_scale scale_of(const struct report *report)
+{
+    double highest = NAN;
+    list_each (function, report->functions)
+        highest = fmax(highest, code_mflops(&function->row));
+    return rate_scale_for(highest);
+}
+
+static void print_places(const struct report *report, FILE *out)
+{
+    fputc('\n', out);
+    list_each (function, report->functions) {
+        if (!function->has_symbol)
+            continue;
+        char *line = string_format("%s in %s", function->display_name, function->module);
+        if (function->file)
+            string_append(&line, ", at %s:%d", function->file, function->line);
+        terminal_paragraph(out, false, TONE_PLAIN, "%s", line);
+        free(line);
+    }
+}
+
+mark_set table_of_functions(const struct report *report, const struct render_options *options,
+                            FILE *out)
+{
+    size_t shown = shown_functions(report, options);
+    if (!shown)
+        return 0;
+    struct rate_scale scale = scale_of(report);
+    struct grid *grid = create_grid("FUNCTION", scale);
+    grid_spare_column(grid, "GB");
+    grid_spare_column(grid, "FLOP/B");
+    grid_spare_column(grid, "IPC");
+    grid_column(grid, "BOUND");
+    for (const struct hot_function *function = report->functions.at;
+         function < report->functions.at + shown; function++) {
+        const struct code_row *row = &function->row;
+        char *label = report_function_label(function, SIZE_MAX);
+        grid_row(grid, "%s", label);
+        free(label);
+        add_figures(grid, scale, function->share, row);
+        grid_rounded(grid, code_bytes(row) / 1e9, code_bytes_bound(row));
+        if (code_intensity(row) > highest_intensity)
+            grid_text(grid, ">%.0f", highest_intensity);
+        else
+            grid_rounded(grid, code_intensity(row), BOUND_NONE);
+        grid_rounded(grid, code_ipc(row), BOUND_NONE);
+        const char *bound = bound_cell(function);
+        grid_text(grid, "%s", bound ? bound : "n/a");
+    }
+    mark_set marks = print_row_table(grid, options, out);
+    if (options->everything)
+        print_places(report, out);
+    return marks;
+}
+
+static void print_library_line(const struct report *report, FILE *out)
+{
+    char *text = string_format("By library:");
+    for (size_t i = 0; i < report->libraries.count && i < SHOWN_LIBRARIES; i++) {
+        const struct library_report *library = &report->libraries.at[i];
+        char *module = string_fitted(library->module, MODULE_COLUMNS);
+        if (library->share >= telling_share)
+            string_append(&text, "%s %.0f%% %s", i ? "," : "", 100 * library->share, module);
+        free(module);
+    }
+    fprintf(out, "%s. See --all.\n", text);
+    free(text);
+}
+
+mark_set table_of_libraries(const struct report *report, const struct render_options *options,
+                            FILE *out)
+{
+    if (!report->libraries.count || report->libraries.at->share < telling_share)
+        return 0;
+    if (!options->everything) {
+        print_library_line(report, out);
+        return 0;
+    }
+    struct rate_scale scale = scale_of(report);
+    struct grid *grid = create_grid("LIBRARY", scale);
+    for (size_t i = 0; i < rows_shown(options, report->libraries.count, SIZE_MAX); i++) {
+        const struct library_report *library = &report->libraries.at[i];
+        grid_row(grid, "%s", library->module);
+        add_figures(grid, scale, library->share, &library->row);
+    }
+    return print_row_table(grid, options, out);
+}

@@ -1,0 +1,18 @@
+/* The tables of the terminal report. Each prints nothing if it has no rows. */
+#ifndef TACHO_RENDER_TERMINAL_SECTIONS_H
+#define TACHO_RENDER_TERMINAL_SECTIONS_H
+
+#include "render/formats.h"
+#include "render/terminal/grid.h"
+
+typedef mark_set rate_table_fn(const struct report *report, const struct render_options *options,
+                               FILE *out);
+
+rate_table_fn table_of_threads, table_of_phases, table_of_regions, table_of_functions,
+    table_of_libraries;
+render_fn table_of_events, table_of_parallel_regions;
+
+/* The hottest function's share of its roof, or with --all each one's. Nothing without --roofs. */
+void lines_of_roofs(const struct report *report, const struct render_options *options, FILE *out);
+
+#endif

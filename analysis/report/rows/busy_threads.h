@@ -1,0 +1,10 @@
+/* Which threads did the work. Tables fold the others away, and verdicts pass over them. */
+#ifndef TACHO_REPORT_ROWS_BUSY_THREADS_H
+#define TACHO_REPORT_ROWS_BUSY_THREADS_H
+
+#include "model/report.h"
+
+/* Sets is_busy in every thread. */
+void busy_threads_mark(struct report *report);
+
+#endif
