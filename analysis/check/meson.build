@@ -14,11 +14,9 @@ analysis_sources += files(
   'node/node.c',
   'node/sensors.c',
   'node/topology.c',
-  'pinning.c',
   'prometheus.c',
   'proof.c',
   'sag.c',
   'saved.c',
-  'saved_roofs.c',
   'table.c',
 )

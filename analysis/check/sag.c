@@ -74,9 +74,9 @@ static bool judge_socket(struct checkup *checkup, const struct checked_cpu *like
     struct held_step first = quarter_from(checkup, like, 0);
     struct held_step later = lowest_later_quarter(checkup, like);
     /* In a long hold, the clock may have fallen before the first quarter was under way. */
-    double brief_ghz = like->results[STAGE_TOGETHER][checkup->held_kernel].ghz;
+    double trial_ghz = like->results[STAGE_TOGETHER][checkup->held_kernel].ghz;
     bool fell_early = clock_is_low(later.ghz, checkup->nominal_ghz, held_load(checkup)) &&
-                      !clock_is_low(brief_ghz, checkup->nominal_ghz, held_load(checkup));
+                      !clock_is_low(trial_ghz, checkup->nominal_ghz, held_load(checkup));
     double lowest_rate =
         checkup->identity.features & CPU_VIRTUAL ? lowest_later_rate_in_vm : lowest_later_rate;
     bool has_clock_sag = fell_early || clock_has_sagged(later.ghz, first.ghz, &checkup->identity);
@@ -88,7 +88,7 @@ static bool judge_socket(struct checkup *checkup, const struct checked_cpu *like
         findings_add(&checkup->profile->findings, FINDING_CLOCK_SAG,
                      "In %g s of load, the clock of %s fell from %.3f to %.3f GHz. Check fans, "
                      "airflow and the power limit.",
-                     checkup->held_s, place, fell_early ? fmax(brief_ghz, first.ghz) : first.ghz,
+                     checkup->held_s, place, fell_early ? fmax(trial_ghz, first.ghz) : first.ghz,
                      later.ghz);
     else if (has_rate_sag)
         findings_add(&checkup->profile->findings, FINDING_RATE_SAG,

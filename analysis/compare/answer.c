@@ -209,7 +209,7 @@ char *answer_of(const struct comparison *comparison)
     double flops = pair_ratios(total).flops;
 
     append_resizing(&text, comparison);
-    if (comparison->measure == MEASURE_WALL && comparison->pace.verdict != VERDICT_SAME &&
+    if (comparison->measure == MEASURE_WALL && comparison->time_per_flop.verdict != VERDICT_SAME &&
         flops > 0 && !ratio_is_even(flops) &&
         (comparison->change.verdict == VERDICT_SAME || ratio_is_even(pair_ratios(total).cpu)))
         append_work_done(&text, comparison);

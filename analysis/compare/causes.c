@@ -75,14 +75,16 @@ bool cause_lies_outside_arithmetic(const struct comparison *comparison)
 enum cause cause_in_rate(const struct comparison *comparison, const struct pair *pair)
 {
     struct ratios ratios = pair_ratios(pair);
-    const struct difference *known =
-        comparison->change.verdict != VERDICT_SAME ? &comparison->change : &comparison->pace;
+    const struct difference *known = comparison->change.verdict != VERDICT_SAME
+                                         ? &comparison->change
+                                         : &comparison->time_per_flop;
     enum cause cause = CAUSE_NONE;
     double strongest = 0;
 
     if (known->verdict == VERDICT_SAME || !pair_is_alike(pair) ||
-        (known == &comparison->pace && ratio_is_even(pair_ratios(&comparison->total).flops)) ||
-        !difference_tells(known, ratios.mflops) || isnan(ratios.factors[FACTOR_PER_CYCLE]))
+        (known == &comparison->time_per_flop &&
+         ratio_is_even(pair_ratios(&comparison->total).flops)) ||
+        !difference_exceeds_noise(known, ratios.mflops) || isnan(ratios.factors[FACTOR_PER_CYCLE]))
         return CAUSE_NONE;
     for (enum factor factor = 0; factor < FACTORS; factor++) {
         double contribution = log(ratios.factors[factor]) / log(ratios.mflops);

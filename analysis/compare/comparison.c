@@ -1,6 +1,5 @@
 #include "compare/comparison.h"
 
-#include "compare/code_pairing.h"
 #include "compare/pairing.h"
 #include "findings/codes.h"
 #include "util/strings.h"
@@ -163,7 +162,7 @@ void comparison_make(struct comparison *comparison, const struct report *a, cons
         .runs = { a, b },
         .measure = measure,
         .change = difference_in(runs, measure),
-        .pace = difference_in_pace(runs),
+        .time_per_flop = difference_in_time_per_flop(runs),
         .threads_at_once = { threads_at_once(a), threads_at_once(b) },
         .total = pair_of("whole run", &a->total, &b->total),
         .compute = pair_of("compute phases", compute_row(a), compute_row(b)),

@@ -9,7 +9,7 @@
 struct comparison {
     const struct report *runs[SIDES];
     enum measure measure;
-    struct difference change, pace;
+    struct difference change, time_per_flop;
     size_t threads_at_once[SIDES]; /* that work */
     struct pair total;
     struct pair compute; /* all compute phases; it is in no run that has none */

@@ -1,7 +1,6 @@
 analysis_sources += files(
   'answer.c',
   'causes.c',
-  'code_pairing.c',
   'comparison.c',
   'html.c',
   'json.c',

@@ -5,7 +5,7 @@
 
 static const double usual_runs = 5, least_noise = 0.05, least_count_noise = 0.005;
 static const double start_up_noise_s = 0.002;
-static const double telling_share = 0.05; /* of the time, for a module's build to matter */
+static const double least_module_share = 0.05; /* of the time, for a module's build to matter */
 
 typedef double amount_fn(const struct run_measures *run, enum measure measure);
 
@@ -18,7 +18,7 @@ bool runs_are_twins(const struct report *const runs[SIDES])
     for (enum side side = 0; side < SIDES; side++)
         list_each (library, runs[side]->libraries) {
             const char *other = report_build_of(runs[!side], library->module);
-            if (library->share > telling_share &&
+            if (library->share > least_module_share &&
                 !(other && other[0] && !strcmp(other, library->build)))
                 return false;
         }
@@ -57,9 +57,9 @@ static double least_noise_of(const struct report *const runs[SIDES], enum measur
 
 static void judge(struct difference *difference)
 {
-    difference->verdict = !difference_tells(difference, difference->ratio) ? VERDICT_SAME
-                          : difference->ratio > 1                          ? VERDICT_MORE
-                                                                           : VERDICT_LESS;
+    difference->verdict = !difference_exceeds_noise(difference, difference->ratio) ? VERDICT_SAME
+                          : difference->ratio > 1                                  ? VERDICT_MORE
+                                                                                   : VERDICT_LESS;
 }
 
 static struct difference difference_of(const struct report *const runs[SIDES], enum measure measure,
@@ -87,7 +87,7 @@ static struct difference difference_of(const struct report *const runs[SIDES], e
     return difference;
 }
 
-static void bear_out(struct difference *time, struct difference witness)
+static void corroborate(struct difference *time, struct difference witness)
 {
     if (difference_has_measured_noise(time) && witness.verdict != VERDICT_SAME &&
         log(witness.ratio) / log(time->ratio) > 0.5)
@@ -100,13 +100,13 @@ struct difference difference_in(const struct report *const runs[SIDES], enum mea
     struct difference difference = difference_of(runs, measure, plain);
     if (measure == MEASURE_INSTRUCTIONS)
         return difference;
-    bear_out(&difference, difference_of(runs, measure, in_cycles));
+    corroborate(&difference, difference_of(runs, measure, in_cycles));
     if (runs[SIDE_A]->runs.at->counts_by_code == runs[SIDE_B]->runs.at->counts_by_code)
-        bear_out(&difference, difference_of(runs, MEASURE_INSTRUCTIONS, plain));
+        corroborate(&difference, difference_of(runs, MEASURE_INSTRUCTIONS, plain));
     return difference;
 }
 
-struct difference difference_in_pace(const struct report *const runs[SIDES])
+struct difference difference_in_time_per_flop(const struct report *const runs[SIDES])
 {
     return difference_of(runs, MEASURE_WALL, seconds_a_flop);
 }
@@ -116,7 +116,7 @@ bool difference_has_measured_noise(const struct difference *difference)
     return difference->sides[SIDE_A].count > 1 && difference->sides[SIDE_B].count > 1;
 }
 
-bool difference_tells(const struct difference *difference, double b_over_a)
+bool difference_exceeds_noise(const struct difference *difference, double b_over_a)
 {
     return fmax(b_over_a, 1 / b_over_a) > 1 + difference->noise;
 }

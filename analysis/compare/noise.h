@@ -29,12 +29,12 @@ bool runs_are_twins(const struct report *const runs[SIDES]);
 struct difference difference_in(const struct report *const runs[SIDES], enum measure measure);
 
 /* In the time that a FLOP took, over the whole run. It is VERDICT_SAME where that is not known. */
-struct difference difference_in_pace(const struct report *const runs[SIDES]);
+struct difference difference_in_time_per_flop(const struct report *const runs[SIDES]);
 
 /* With one run on a side, the noise is only assumed. */
 bool difference_has_measured_noise(const struct difference *difference);
 
 /* Whether a ratio is beyond the noise, in either direction. */
-bool difference_tells(const struct difference *difference, double b_over_a);
+bool difference_exceeds_noise(const struct difference *difference, double b_over_a);
 
 #endif

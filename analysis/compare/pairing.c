@@ -1,6 +1,10 @@
 #include "compare/pairing.h"
 
+#include "model/waits.h"
 #include "util/strings.h"
+
+#include <math.h>
+#include <string.h>
 
 bool same_flop_count(const struct row *a, const struct row *b)
 {
@@ -123,5 +127,243 @@ pair_list pair_threads(const struct report *const runs[SIDES])
         pair->is_exclusive = pair->is_in[SIDE_A] != pair->is_in[SIDE_B];
     }
     free(workers.at);
+    return pairs;
+}
+
+/* With this many samples in one run, chance hardly explains that the other has none. */
+static const double significant_samples = 5;
+static const double shortest_wait_s = 0.001;
+
+/* One run's side of a pair. */
+struct half {
+    struct pair pair;
+    enum side side;
+    bool is_taken;
+};
+
+typedef LIST(struct half) half_list;
+
+static double longer_s(const struct pair *pair)
+{
+    return fmax(pair->rows[SIDE_A].wall_s, pair->rows[SIDE_B].wall_s);
+}
+
+int largest_change_first(const struct pair *a, const struct pair *b)
+{
+    int order = ORDER(fmax(fabs(pair_change_s(b)), 0), fmax(fabs(pair_change_s(a)), 0));
+    order = order ? order : ORDER(longer_s(b), longer_s(a));
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static int by_change(const void *a, const void *b)
+{
+    return largest_change_first(a, b);
+}
+
+static int by_label(const struct half *a, const struct half *b)
+{
+    return strcmp(pair_label(&a->pair), pair_label(&b->pair));
+}
+
+static int by_label_and_module(const void *left, const void *right)
+{
+    const struct half *a = left, *b = right;
+    int order = by_label(a, b) ? by_label(a, b) : strcmp(a->pair.module, b->pair.module);
+    return order ? order : ORDER(a->side, b->side);
+}
+
+static void take(struct half *into, struct half *part)
+{
+    enum side side = part->side;
+    into->pair.is_in[side] = part->is_taken = true;
+    row_append(&into->pair.rows[side], &part->pair.rows[side]);
+    into->pair.instructions[side] += part->pair.instructions[side];
+    into->pair.calls[side] += part->pair.calls[side];
+    into->pair.only_waits |= part->pair.only_waits;
+    free(part->pair.name);
+    part->pair.name = NULL;
+}
+
+/* The halves have one label. Those of one module are joined, and then those that are left. */
+static void join(pair_list *pairs, struct half *first, const struct half *end)
+{
+    struct half *single = NULL;
+    for (struct half *half = first, *into = first; ++half < end;)
+        if (strcmp(half->pair.module, into->pair.module) != 0)
+            into = half;
+        else
+            take(into, half);
+    for (struct half *half = first; half < end; half++) {
+        if (half->is_taken || half->pair.is_in[!half->side])
+            continue;
+        if (single && single->side != half->side)
+            take(single, half);
+        single = half->is_taken ? NULL : half;
+    }
+    for (struct half *half = first; half < end; half++)
+        if (!half->is_taken)
+            *list_add(pairs) = half->pair;
+}
+
+static pair_list joined(half_list halves)
+{
+    pair_list pairs = { 0 };
+    list_sort(&halves, by_label_and_module);
+    for (size_t first = 0, end = 0; first < halves.count; first = end) {
+        while (end < halves.count && !by_label(&halves.at[first], &halves.at[end]))
+            end++;
+        join(&pairs, &halves.at[first], &halves.at[end]);
+    }
+    free(halves.at);
+    return pairs;
+}
+
+static struct pair *add_half(half_list *halves, enum part_kind kind, enum side side,
+                             const struct row *row)
+{
+    struct half *half = list_add(halves);
+    *half = (struct half){ .pair.kind = kind, .pair.module = "", .side = side };
+    half->pair.is_in[side] = true;
+    half->pair.rows[side] = *row;
+    return &half->pair;
+}
+
+enum pairing { BY_NAME_OR_ADDRESS, BY_NAME, AS_A_WHOLE };
+
+static enum pairing pairing_of(const struct report *const runs[SIDES], const char *module)
+{
+    const char *a = report_build_of(runs[SIDE_A], module),
+               *b = report_build_of(runs[SIDE_B], module);
+    bool is_same_build = a && b && a[0] && !strcmp(a, b);
+    for (enum side side = 0; side < SIDES; side++) {
+        double all_s = 0, unusable_s = 0;
+        list_each (function, runs[side]->functions) {
+            double cpu_s = strcmp(function->module, module) ? 0 : function->row.tally.cpu_s;
+            all_s += cpu_s;
+            unusable_s += function->is_lost || !(function->has_symbol || is_same_build) ? cpu_s : 0;
+        }
+        if (unusable_s > all_s / 2)
+            return AS_A_WHOLE;
+    }
+    return is_same_build ? BY_NAME_OR_ADDRESS : BY_NAME;
+}
+
+static void add_function(half_list *halves, enum side side, const struct hot_function *function,
+                         enum pairing pairing)
+{
+    struct row row = { .wall_s = function->row.elapsed_s, .tally = function->row.tally };
+    struct pair *pair = add_half(halves, PART_FUNCTION, side, &row);
+    pair->module = function->module;
+    pair->instructions[side] = function->row.work[WORK_INSTRUCTIONS];
+    if (pairing == AS_A_WHOLE) {
+        pair->name = string_format("%s (all)", function->module);
+    } else if (function->has_symbol) {
+        pair->name = string_format("%s", function->name);
+        pair->display_name = function->display_name;
+    } else if (pairing == BY_NAME_OR_ADDRESS && !function->is_lost) {
+        pair->name = report_function_label(function, SIZE_MAX);
+    } else {
+        pair->name = string_format("%s (unnamed)", function->module);
+    }
+}
+
+static void add_functions(half_list *halves, const struct report *const runs[SIDES], enum side side)
+{
+    list_each (library, runs[side]->libraries) {
+        enum pairing pairing = pairing_of(runs, library->module);
+        list_each (function, runs[side]->functions)
+            if (!strcmp(function->module, library->module))
+                add_function(halves, side, function, pairing);
+    }
+}
+
+/* Whether the other run's time could hold this side's function under another name: its module is
+ * not in that run, but one that this run lacks is, and either has no names. */
+static bool may_be_renamed(const struct pair *pair, enum side side,
+                           const struct report *const runs[SIDES])
+{
+    if (report_build_of(runs[!side], pair->module))
+        return false;
+    list_each (library, runs[!side]->libraries)
+        if (library->row.tally.cpu_s > pair->rows[side].tally.cpu_s / significant_samples &&
+            !report_build_of(runs[side], library->module) &&
+            (!pair->display_name || pairing_of(runs, library->module) == AS_A_WHOLE))
+            return true;
+    return false;
+}
+
+/* For a function that only this side has samples in. */
+static void judge_lack(struct pair *pair, enum side side, const struct report *const runs[SIDES])
+{
+    const struct tally *own = &pair->rows[side].tally, *other = &runs[!side]->total.tally;
+    double sample_s = ratio(other->cpu_s, other->samples);
+    pair->lack_is_zero = sample_s > 0 && !may_be_renamed(pair, side, runs);
+    pair->is_exclusive = pair->lack_is_zero && own->samples >= significant_samples &&
+                         own->cpu_s >= significant_samples * sample_s;
+}
+
+pair_list pair_functions(const struct report *const runs[SIDES])
+{
+    half_list halves = { 0 };
+    for (enum side side = 0; side < SIDES; side++)
+        add_functions(&halves, runs, side);
+    pair_list pairs = joined(halves);
+    list_each (pair, pairs)
+        for (enum side side = 0; side < SIDES; side++) {
+            struct tally *own = &pair->rows[side].tally;
+            if (!pair->is_in[!side])
+                judge_lack(pair, side, runs);
+            if (own->flops <= 0 || own->samples < significant_samples)
+                own->flops_source = FLOPS_BY_NOTHING;
+            pair->only_waits |= tally_working_s(own) < own->cpu_s / 2;
+        }
+    list_sort(&pairs, by_change);
+    return pairs;
+}
+
+pair_list pair_waits(const struct report *const runs[SIDES])
+{
+    pair_list pairs = { 0 };
+    struct elapsed_waits waits[SIDES] = { waits_in_elapsed_time(runs[SIDE_A]),
+                                          waits_in_elapsed_time(runs[SIDE_B]) };
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
+        double a = waits[SIDE_A].seconds[kind], b = waits[SIDE_B].seconds[kind];
+        if (fmax(a, b) >= shortest_wait_s)
+            *list_add(&pairs) =
+                (struct pair){ PART_WAIT, string_format("%s", wait_names[kind]),
+                               .is_in = { true, true },
+                               .rows = { { a, .is_sampled = true }, { b, .is_sampled = true } } };
+    }
+    list_sort(&pairs, by_change);
+    return pairs;
+}
+
+static bool has_function(const struct report *run, const struct pair *region)
+{
+    list_each (function, run->functions)
+        if (!strcmp(function->name, region->name) ||
+            !strcmp(function->display_name, region->display_name))
+            return true;
+    return false;
+}
+
+/* A run may lack a region only because it was not asked to hook it. */
+pair_list pair_regions(const struct report *const runs[SIDES])
+{
+    half_list halves = { 0 };
+    for (enum side side = 0; side < SIDES; side++)
+        list_each (region, runs[side]->regions) {
+            struct pair *pair = add_half(&halves, PART_REGION, side, &region->row);
+            pair->name = string_format("%s", region->name);
+            pair->display_name = region->display_name;
+            pair->calls[side] = region->calls;
+        }
+    pair_list pairs = joined(halves);
+    list_each (pair, pairs) {
+        const struct report *other = runs[pair->is_in[SIDE_A] ? SIDE_B : SIDE_A];
+        pair->is_exclusive =
+            pair->is_in[SIDE_A] != pair->is_in[SIDE_B] && !has_function(other, pair);
+    }
+    list_sort(&pairs, by_change);
     return pairs;
 }

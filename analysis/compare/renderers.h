@@ -3,7 +3,6 @@
 #define TACHO_COMPARE_RENDERERS_H
 
 #include "compare/comparison.h"
-#include "rack/rack.h"
 #include "render/formats.h"
 #include "render/json_values.h"
 
@@ -13,9 +12,5 @@ void render_comparison_html(const struct comparison *comparison, char *const pat
                             const struct render_options *options, FILE *out);
 void render_comparison_json(const struct comparison *comparison, char *const paths[SIDES],
                             FILE *out);
-
-void render_rack_table(const struct rack *rack, const struct render_options *options, FILE *out);
-void render_rack_html(const struct rack *rack, const struct render_options *options, FILE *out);
-json_t *json_of_rack(const struct rack *rack);
 
 #endif

@@ -12,7 +12,7 @@
 
 enum { MOST_RANKED = 6, LEAST_RANKED = 3, MOST_SPLIT = 3 };
 
-static const double telling_share = 0.01; /* of the longer run */
+static const double least_ranked_share = 0.01; /* of the longer run */
 
 static double higher_rate(const struct pair *pair)
 {
@@ -87,8 +87,9 @@ static void print_ranking(const struct comparison *comparison, const struct rend
                           FILE *out)
 {
     size_t most = rows_shown(options, comparison->ranking.count, MOST_RANKED), shown = 0;
-    double least_s =
-        options->everything || options->top ? 0 : telling_share * length_of(&comparison->total);
+    double least_s = options->everything || options->top
+                         ? 0
+                         : least_ranked_share * length_of(&comparison->total);
     struct grid *grid = NULL;
     list_each (each, comparison->ranking) {
         const struct pair *pair = *each;

@@ -11,7 +11,7 @@
 static const double least_samples = 20;
 
 /* Of the time: enough to open the advice, and enough to follow its opening. */
-static const double telling_share = 0.3, mentioned_share = 0.1;
+static const double leading_share = 0.3, mentioned_share = 0.1;
 
 /* With this share of the time asleep or in the kernel, the arithmetic is not the place to start. */
 static const double mostly = 0.5;
@@ -150,7 +150,7 @@ static char *advise_on_function(const struct hot_function *function, const struc
 /* NULL for a group that has too little of the time. */
 static char *advise_on_group(struct group group, const struct report *report)
 {
-    if (!group.hottest || group.share < telling_share)
+    if (!group.hottest || group.share < leading_share)
         return NULL;
     if (percent(group.share) == percent(group.hottest->share))
         return advise_on_function(group.hottest, report);
@@ -184,7 +184,7 @@ static struct survey survey_functions(const struct report *report, uint32_t feat
 
 static bool stands_out(double share, double rival_share)
 {
-    return share >= telling_share && share >= rival_share;
+    return share >= leading_share && share >= rival_share;
 }
 
 /* For a hottest function with no bound: what is known about the rest follows it. */
@@ -220,7 +220,7 @@ static char *advise_on_other_time(const struct survey *survey, const struct repo
                              percent(kernel));
     else
         return NULL;
-    if (hottest && hottest->share >= telling_share) {
+    if (hottest && hottest->share >= leading_share) {
         char *name = report_function_label(hottest, NAME_IN_SENTENCE);
         string_append(&text, " The hottest function is %s, with %.0f%% of the CPU time.", name,
                       percent(hottest->share));
@@ -261,7 +261,7 @@ static bool has_verdict_on_waiting(const struct report *report)
 static bool is_bound_by_mpi(const struct report *report)
 {
     struct mpi_summary mpi = waits_in_mpi(report);
-    return mpi.mpi_s.count > 1 && mpi.share >= telling_share &&
+    return mpi.mpi_s.count > 1 && mpi.share >= leading_share &&
            mpi.mpi_s.min >= mpi.mpi_s.max / 2 && !has_verdict_on_waiting(report);
 }
 

@@ -8,8 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double uneven = 1.2;        /* the most work over the mean */
-static const double telling_share = 0.1; /* of the run */
+static const double uneven = 1.2;             /* the most work over the mean */
+static const double least_saving_share = 0.1; /* of the run */
 static const double least_saving_s = 0.1;
 static const double deviations = 2; /* of the sampling error */
 static const double nearly_all = 0.8;
@@ -100,9 +100,9 @@ static struct imbalance weigh(const struct report *report, load_list loads)
     return found;
 }
 
-static bool is_telling(double saving_s, const struct row *run)
+static bool is_significant(double saving_s, const struct row *run)
 {
-    return saving_s >= fmax(least_saving_s, telling_share * run->wall_s);
+    return saving_s >= fmax(least_saving_s, least_saving_share * run->wall_s);
 }
 
 static void append_work(char **text, struct imbalance found, const char *function)
@@ -161,7 +161,7 @@ static struct imbalance weigh_ranks(const struct report *report, load_list loads
 static bool holds_ranks_up(const struct report *report, load_list loads, struct imbalance found)
 {
     const struct thread_report *laggard = &report->threads.at[found.laggard];
-    return is_telling(found.saving_s, &laggard->row) &&
+    return is_significant(found.saving_s, &laggard->row) &&
            report->job.wall_s > laggard->row.wall_s / 2 &&
            mpi_of(laggard) < mean_of(report, loads, mpi_of, false) + found.saving_s / 4;
 }
@@ -278,7 +278,7 @@ static void judge_threads(struct report *report, extra_work_fn *compare, void *c
         weigh_region(report, region, by_process);
     for (size_t i = 0; i < report->processes.count; i++)
         worst = by_process[i].saving_s > worst->saving_s ? &by_process[i] : worst;
-    if (is_telling(worst->saving_s, &report->total)) {
+    if (is_significant(worst->saving_s, &report->total)) {
         struct extra_work extra =
             compare(context, worst->in_worst.laggard, worst->in_worst.peer, worst->worst);
         add_thread_verdict(report, worst, extra.function);

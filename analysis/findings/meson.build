@@ -8,7 +8,6 @@ analysis_sources += files(
   'flops_caveats.c',
   'imbalance.c',
   'notes.c',
-  'peer_verdicts.c',
   'symbol_notes.c',
   'thresholds.c',
   'time_verdicts.c',

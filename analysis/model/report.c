@@ -171,7 +171,7 @@ void report_free(struct report *report)
     roofline_free(&report->roofline);
     findings_free(&report->findings);
     free(report->groups.at);
-    free(report->lineup.at);
+    free(report->thread_order.at);
     tracks_free(&report->tracks);
     free(report->calls.at);
     *report = (struct report){ 0 };

@@ -33,7 +33,7 @@ struct thread_report {
     float sample_s;  /* the CPU time that one kept sample stands for; 0 unless it has peers */
     bool exact_wait; /* else wait_s is a lower bound from samples */
     bool is_busy;    /* else tables fold it away */
-    bool is_behind;  /* this and the next come with the report's lineup */
+    bool is_behind;  /* this and the next come with the report's thread order */
     uint32_t place;
     LIST(struct event_count) events;
 };
@@ -96,7 +96,7 @@ struct parallel_region {
 
 enum phase_kind { PHASE_COMPUTE, PHASE_SERIAL, PHASE_PARALLEL, PHASE_IDLE };
 
-/* A thread that ran in a phase. One that lived only there, as each of a crowd of brief ones does,
+/* A thread that ran in a phase. One that lived only there, as each of many short-lived ones does,
  * needs no tally besides its own. */
 struct phase_member {
     size_t thread;             /* index in the report */
@@ -116,7 +116,7 @@ enum grouping { BY_THREAD, BY_RANK, BY_HOST, BY_CORE, BY_SOCKET, GROUPINGS, BY_D
 struct group_report {
     char *name;
     size_t threads;
-    size_t place; /* of the first of them in the report's lineup */
+    size_t place; /* of the first of them in the report's thread order */
     struct row row;
 };
 
@@ -206,8 +206,7 @@ struct report {
     struct tally bins[REPORT_BINS]; /* all threads, in equal parts of the window */
 
     /* These three are made only if a timeline is asked for. */
-    LIST(size_t)
-    lineup; /* every thread's index, the slow ones first: see report/tracks/thread_order.h */
+    LIST(size_t) thread_order; /* every thread's index, the slow ones first */
     struct tracks tracks;
     LIST(struct listed_call) calls;
 

@@ -1,4 +1,7 @@
-#include "compare/renderers.h"
+/* A rack as JSON, by itself or as the data of a page. */
+#include "rack/rack.h"
+#include "render/html/facts.h"
+#include "render/html/page.h"
 
 enum { SCHEMA = 1 };
 
@@ -34,7 +37,7 @@ static json_t *json_of_group(const struct rack_group *group)
                         group->references);
 }
 
-json_t *json_of_rack(const struct rack *rack)
+static json_t *json_of_rack(const struct rack *rack)
 {
     json_t *nodes = json_array(), *groups = json_array();
     list_each (node, rack->nodes)
@@ -43,4 +46,25 @@ json_t *json_of_rack(const struct rack *rack)
         json_array_append_new(groups, json_of_group(group));
     return json_pack("{si so so so}", "schema", SCHEMA, "groups", groups, "nodes", nodes,
                      "findings", json_of_findings(rack->findings));
+}
+
+void render_rack_json(const struct rack *rack, const struct render_options *options, FILE *out)
+{
+    (void)options;
+    json_print(json_of_rack(rack), out);
+}
+
+void render_rack_html(const struct rack *rack, const struct render_options *options, FILE *out)
+{
+    json_t *data = json_of_rack(rack);
+    for (size_t i = 0; i < rack->nodes.count; i++) {
+        const struct rack_node *node = &rack->nodes.at[i];
+        json_object_update_new(json_array_get(json_object_get(data, "nodes"), i),
+                               json_pack("{ss ss? so so so}", "name", node->name, "own_verdicts",
+                                         node->own_verdicts, "date", page_date(node->unix_s),
+                                         "kernel_release", json_name(node->kernel_release),
+                                         "ghz_source", json_name(node->ghz_source)));
+    }
+    json_object_set_new(data, "answer", page_text(rack_in_words(rack)));
+    page_write("rack", data, options, out);
 }

@@ -3,6 +3,7 @@
 #define TACHO_RACK_RACK_H
 
 #include "model/finding.h"
+#include "render/formats.h"
 
 enum node_figure { NODE_GHZ, NODE_GFLOPS, NODE_GB_PER_S, NODE_FIGURES };
 
@@ -55,6 +56,10 @@ char *rack_in_words(const struct rack *rack);
 bool rack_node_is_slow(const struct rack_node *node);
 size_t rack_slow_nodes(const struct rack *rack);
 size_t rack_compared_nodes(const struct rack *rack);
+typedef void render_rack_fn(const struct rack *rack, const struct render_options *options,
+                            FILE *out);
+render_rack_fn render_rack_table, render_rack_json, render_rack_html;
+
 void rack_free(struct rack *rack);
 
 #endif

@@ -1,4 +1,4 @@
-#include "compare/renderers.h"
+#include "rack/rack.h"
 #include "render/terminal/grid.h"
 #include "render/terminal/text.h"
 #include "util/strings.h"

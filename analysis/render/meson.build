@@ -20,7 +20,6 @@ analysis_sources += files(
   'terminal/grid.c',
   'terminal/parallel_table.c',
   'terminal/report.c',
-  'terminal/roof_lines.c',
   'terminal/row_cells.c',
   'terminal/span_tables.c',
   'terminal/text.c',

@@ -9,7 +9,7 @@
 
 enum { COMMAND_COLUMNS = 48, HOST_COLUMNS = 20 };
 
-static const double telling_sleep = 0.2; /* of the ranks' time */
+static const double least_mentioned_sleep = 0.2; /* of the ranks' time */
 
 const struct process_report *summary_main_process(const struct report *report)
 {
@@ -134,7 +134,7 @@ char *summary_of_mpi(const struct report *report)
     char *text = string_format(
         "MPI: %.0f%% of the ranks' CPU time; by rank, min %.2f s, median %.2f s, max %.2f s.",
         100 * mpi.share, mpi.mpi_s.min, mpi.mpi_s.median, mpi.mpi_s.max);
-    if (mpi.asleep_share > telling_sleep)
+    if (mpi.asleep_share > least_mentioned_sleep)
         string_append(&text, " That leaves out sleep, in MPI or elsewhere: %.0f%% of their time.",
                       100 * mpi.asleep_share);
     return text;

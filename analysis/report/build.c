@@ -16,15 +16,12 @@
 #include "report/parallel/main_program.h"
 #include "report/parallel/parallel_regions.h"
 #include "report/phases/efficiency.h"
-#include "report/phases/phase_edges.h"
 #include "report/phases/phases.h"
 #include "report/regions/regions.h"
 #include "report/rows/busy_threads.h"
 #include "report/rows/process_rows.h"
-#include "report/rows/sleep.h"
 #include "report/survey/ranks.h"
 #include "report/survey/survey.h"
-#include "report/survey/unrecorded_processes.h"
 #include "report/tracks/thread_order.h"
 #include "report/tracks/tracks.h"
 #include "timeline/accounts.h"
@@ -34,8 +31,7 @@
 #include <malloc.h>
 #include <math.h>
 
-enum { PASSES = 3, MAX_PHASES = 1001, MIN_PHASES = 7, MAX_PHASE_ROWS = 500000 };
-enum { REUSED_BYTES = 32 << 20, MAX_KEPT_RECORDS = 16, MAX_KEPT_SAMPLES = 20000 };
+enum { PASSES = 3, REUSED_BYTES = 32 << 20, MAX_KEPT_RECORDS = 16, MAX_KEPT_SAMPLES = 20000 };
 
 struct loaded_record {
     struct recording recording;
@@ -49,11 +45,7 @@ struct builder {
     const struct inputs *inputs;
     struct survey survey;
     size_t steps_done, steps;
-    struct window context; /* that the fine bins cover */
-    struct tally *fine_bins;
-    uint64_t *code_pages;
-    size_t fine_count;
-    double ran_ns, queued_ns;
+    struct phase_finder phases;
     struct regions *regions;
     struct hot_spots *spots;
     struct caveats caveats;
@@ -199,38 +191,7 @@ static void spread_over_time(struct builder *builder, const struct surveyed_reco
 {
     (void)record;
     saved_names_add_recording(&builder->finder->names, history->recording);
-    list_each (thread, history->threads) {
-        if (builder->report->is_windowed)
-            thread_history_spread(thread, builder->report->window, builder->report->bins,
-                                  REPORT_BINS);
-        thread_history_spread(thread, builder->context, builder->fine_bins, builder->fine_count);
-        phase_edges_note_code(thread, builder->context, builder->code_pages, builder->fine_count);
-        builder->ran_ns += (double)thread->log->totals.reading.cpu_ns;
-        builder->queued_ns += (double)thread->log->totals.wait_ns;
-    }
-}
-
-static void find_phases(struct builder *builder)
-{
-    struct report *report = builder->report;
-    size_t threads = builder->survey.threads ? builder->survey.threads : 1;
-    size_t limit =
-        (size_t)fmin(fmax((double)MAX_PHASE_ROWS / (double)threads, MIN_PHASES), MAX_PHASES);
-
-    builder->context = phases_context(report->window, builder->survey.length_s);
-    builder->fine_count = phases_bin_count(builder->context, threads);
-    size_t bins_for_samples = (2 * builder->survey.most_samples / REPORT_BINS + 1) * REPORT_BINS;
-    if (builder->options->is_brief && builder->fine_count > bins_for_samples)
-        builder->fine_count = bins_for_samples;
-    builder->fine_bins = allocate(builder->fine_count, sizeof *builder->fine_bins);
-    builder->code_pages = allocate(builder->fine_count, sizeof *builder->code_pages);
-    visit_records(builder, builder->context, spread_over_time);
-    phases_find(report, builder->context, builder->fine_bins, builder->code_pages,
-                builder->fine_count, limit, queueing_factor(builder->queued_ns, builder->ran_ns));
-    for (size_t i = 0; !report->is_windowed && i < builder->fine_count; i++)
-        tally_add(&report->bins[i * REPORT_BINS / builder->fine_count], &builder->fine_bins[i], 1);
-    free(builder->fine_bins);
-    free(builder->code_pages);
+    phase_finder_add(&builder->phases, history);
 }
 
 static void add_thread_to_windows(struct builder *builder, const struct thread_history *thread,
@@ -264,7 +225,6 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
     process_rows_add(report, history, indices);
     report->processes.at[report->processes.count - 1].rank = record->is_rank ? record->rank : -1;
     *list_add(&builder->records_of_processes) = record;
-    sleep_account(report, history, indices);
     parallel_regions_add(report, builder->finder, history, indices);
     for (size_t i = 0; i < history->threads.count; i++)
         if (indices[i] != SIZE_MAX)
@@ -301,9 +261,9 @@ static void conclude(struct builder *builder)
     caveats_report(&builder->caveats, report);
     code_bounds_judge(report);
     report->advice = advice_for(report);
-    unrecorded_processes_report(&builder->survey, &report->findings);
-    if (!builder->options->is_brief)
-        unrecorded_processes_seek(&builder->survey, builder->inputs, &report->findings);
+    survey_report_unrecorded(&builder->survey, &report->findings);
+    if (!builder->options->is_summary)
+        survey_seek_fallbacks(&builder->survey, builder->inputs, &report->findings);
     if (builder->survey.runs > 1)
         findings_add(&report->findings, FINDING_MIXED_RUNS,
                      "These records come from %zu separate runs or job steps, and are merged. "
@@ -330,7 +290,7 @@ static void add_to_tracks(struct builder *builder, const struct surveyed_record 
 /* Which threads get a track depends on how they compare, so this needs a pass of its own. */
 static void fill_tracks(struct builder *builder)
 {
-    lineup_make(builder->report);
+    order_threads(builder->report);
     builder->track_filler = track_filler_create(builder->report);
     visit_records(builder, builder->report->window, add_to_tracks);
     track_filler_free(builder->track_filler);
@@ -363,18 +323,18 @@ static enum build_result build(struct builder *builder)
     report->common = window_overlap(survey->common, report->window);
     report->job.wall_s = window_length(report->common);
     if (!report->is_windowed || report->total.wall_s > 0) {
-        find_phases(builder);
+        builder->phases = phase_finder_begin(report, survey, builder->options->is_summary);
+        visit_records(builder, builder->phases.context, spread_over_time);
+        phase_finder_end(&builder->phases);
         builder->regions = regions_create(report);
-        if (!builder->options->is_brief)
+        if (!builder->options->is_summary)
             builder->spots = hot_spots_create(report, &builder->finder->names);
         visit_records(builder, report->window, fill_rows);
         regions_finish(builder->regions);
         parallel_regions_finish(report);
-        if (builder->spots) {
-            hot_functions_list(builder->spots, builder->options->everything,
-                               builder->names_directory, report);
-            hot_spots_free(builder->spots);
-        }
+        if (builder->spots)
+            hot_spots_finish(builder->spots, builder->options->everything,
+                             builder->names_directory);
         symbol_notes_finish(&builder->symbol_notes, report);
     }
     if (!report->processes.count) {
@@ -405,12 +365,12 @@ enum build_result report_build(struct report *report, const struct inputs *input
     mallopt(M_TRIM_THRESHOLD, REUSED_BYTES);
     survey_take(&builder.survey, inputs, options->only_run, &report->findings, step, &builder);
     const struct survey *survey = &builder.survey;
-    if (options->is_brief && survey->records.count <= MAX_KEPT_RECORDS &&
+    if (options->is_summary && survey->records.count <= MAX_KEPT_RECORDS &&
         survey->threads * survey->most_samples <= MAX_KEPT_SAMPLES)
         builder.kept = allocate(survey->records.count, sizeof *builder.kept);
     builder.names_directory = kept_names_find(&builder.finder->names, survey, inputs);
     enum build_result result = build(&builder);
-    if (result == BUILT && builder.names_directory && !options->is_brief)
+    if (result == BUILT && builder.names_directory && !options->is_summary)
         kept_names_save(&builder.finder->names, builder.names_directory, survey, &report->findings);
     free(builder.names_directory);
     for (size_t i = 0; builder.kept && i < survey->records.count; i++)

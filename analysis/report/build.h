@@ -13,14 +13,14 @@ struct build_options {
     double total_flops;   /* NAN unless given */
     enum grouping grouping;
     const char *only_run;                        /* NULL for all */
-    bool with_timeline;                          /* fill in the lineup, tracks and calls */
+    bool with_timeline;                          /* fill in thread_order, tracks and calls */
     bool is_compared;                            /* see runs.h */
     bool everything;                             /* list even the least function */
     void (*progress)(size_t done, size_t total); /* may be NULL */
 
     /* For one of many reports, whose cost must follow the size of its records. It lists no
      * functions, places phases only as finely as its samples allow, and seeks no stray records. */
-    bool is_brief;
+    bool is_summary;
     struct function_finder *finder; /* that several reports share, or NULL */
 };
 

@@ -1,7 +1,7 @@
 #include "report/runs.h"
 
 #include "findings/codes.h"
-#include "report/survey/launches.h"
+#include "report/survey/ranks.h"
 #include "report/survey/survey.h"
 #include "shared/directory.h"
 #include "util/strings.h"
@@ -42,7 +42,7 @@ static run_list list_runs(struct survey *survey)
 {
     run_list runs = { 0 };
     struct run *run = NULL;
-    launches_reunite(survey->records.at, survey->records.count);
+    ranks_reunite(survey->records.at, survey->records.count);
     list_sort(&survey->records, by_run_then_start);
     list_each (record, survey->records) {
         if (!run || by_run(run->first, record))
@@ -223,7 +223,7 @@ enum build_result runs_build_report(struct report *report, struct inputs *inputs
     survey_take_headers(&survey, inputs, options->only_run);
     run_list runs = list_runs(&survey);
 
-    /* A run whose records are all damaged gives way to the one before it. */
+    /* A run whose records are all damaged is passed over for the one before it. */
     while ((result = build_chosen(report, inputs, runs, options)) == BUILD_NO_RECORDS &&
            drop_chosen(&runs))
         report_free(report);

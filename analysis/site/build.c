@@ -114,7 +114,7 @@ void site_build(struct site *site, const struct inputs *inputs, const char *only
 {
     struct function_finder finder = { 0 };
     struct build_options options = build_defaults();
-    options.is_brief = true;
+    options.is_summary = true;
     options.finder = &finder;
 
     *site = (struct site){ 0 };

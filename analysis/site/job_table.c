@@ -84,7 +84,7 @@ static char *gflops_cell(const struct job *job)
 static char *peak_cell(const struct job *job)
 {
     char *text = figure_cell(100 * job->share_of_peak, 0, job->share_of_peak_bound);
-    if (job_peak_is_brief(job))
+    if (job_peak_covers_little(job))
         string_append(&text, "*");
     return text;
 }

@@ -62,7 +62,7 @@ double job_used_cpus(const struct job *job);
 double job_unused_cpu_s(const struct job *job);
 
 /* Whether it has a share of peak that speaks for under half of its elapsed time. */
-static inline bool job_peak_is_brief(const struct job *job)
+static inline bool job_peak_covers_little(const struct job *job)
 {
     return job->share_of_peak >= 0 && job->peak_covers < 0.5;
 }

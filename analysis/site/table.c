@@ -112,7 +112,7 @@ static void print_gaps(const struct site *site, size_t shown, FILE *out)
 static void print_sources(const struct site *site, size_t shown, FILE *out)
 {
     word_counts cpus = { 0 }, clocks = { 0 }, flops = { 0 };
-    bool has_lower = false, has_brief_peak = false;
+    bool has_lower = false, has_starred_peak = false;
     mark_set marks = 0;
     char *text = string_format("Sources: CORES ");
     for (const struct job *job = site->jobs.at; job < site->jobs.at + shown; job++) {
@@ -122,9 +122,9 @@ static void print_sources(const struct site *site, size_t shown, FILE *out)
         has_lower |=
             job_flops_bound(job) == BOUND_LOWER || job_memory_bound(job) || job_cpu_bound(job);
         marks |= 1U << job_flops_bound(job) | 1U << job->share_of_peak_bound;
-        has_brief_peak |= job_peak_is_brief(job);
+        has_starred_peak |= job_peak_covers_little(job);
     }
-    if (has_brief_peak)
+    if (has_starred_peak)
         fputs("* means that the job computed for under half of its time.\n", out);
     if (has_lower)
         fputs(">= means at least: some of the job's arithmetic or processes were not counted.\n",

@@ -9,6 +9,6 @@ void history_settle_accounts(struct history *history)
 {
     duty_account(history);
     coverage_judge(history);
-    brief_threads_account(history);
+    short_threads_account(history);
     blas_share_flops(history);
 }

@@ -37,7 +37,7 @@ struct history {
     LIST(struct thread_history) threads;
 };
 
-/* origin_unix_ns is the report's zero. The passes of duty.h, coverage.h, brief_threads.h and
+/* origin_unix_ns is the report's zero. The passes of duty.h, coverage.h, short_threads.h and
  * blas_sharing.h complete the stretches, in that order. */
 void history_build(struct history *history, const struct recording *recording,
                    uint64_t origin_unix_ns, bool flop_counters_are_stuck);

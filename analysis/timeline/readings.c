@@ -248,7 +248,7 @@ struct interpreter interpreter_for(const struct recording *recording, const stru
         .recording = recording,
         .void_events = is_counting(totals) ? totals->void_events : UINT32_MAX,
         .trades_counters = totals->partial_events,
-        .was_brief = totals->reading.cpu_ns < LEAST_JUDGED_CPU_NS,
+        .ran_under_a_tick = totals->reading.cpu_ns < LEAST_JUDGED_CPU_NS,
         .faults = (totals->bad_readings ? FAULT_BAD_READINGS : 0) |
                   (totals->void_events ? FAULT_VOID : 0),
     };
@@ -288,7 +288,7 @@ static void interpret_counters(const struct interpreter *interpreter, const stru
             tally->uncounted_s > 0 ? wall_s * counted_s / tally->cpu_s : wall_s;
     } else if (!interpreter->user_only_cycles) {
         tally->clock[CLOCK_BY_CYCLES] = (struct clock_sum){ cycles, counted_s, counted_s };
-    } else if (!interpreter->was_brief) {
+    } else if (!interpreter->ran_under_a_tick) {
         tally->clock[CLOCK_BY_CYCLES] =
             (struct clock_sum){ (double)(after->user_cycles - before->user_cycles),
                                 (double)(after->user_ns - before->user_ns) / 1e9, counted_s };

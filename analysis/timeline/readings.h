@@ -17,7 +17,7 @@ struct interpreter {
     int cycles, ref_cycles, instructions; /* indices of events, or -1 */
     bool user_only_cycles;
     bool trades_counters;
-    bool was_brief; /* it ran for less than a kernel tick, so its system time is unknown */
+    bool ran_under_a_tick; /* it ran for less than a kernel tick, so its system time is unknown */
     enum flops_source flops_source; /* FLOPS_BY_NOTHING unless its count, even 0, is evidence */
     bool has_flops_source;          /* something was counting, whatever came of it */
     bool copying_failed;            /* some code that was to be counted could not be */

@@ -9,7 +9,7 @@ static double interval_s(const struct history *history)
     return history->recording->process.interval_us / 1e6;
 }
 
-static bool is_brief(const struct history *history, const struct thread_history *thread)
+static bool is_short_lived(const struct history *history, const struct thread_history *thread)
 {
     return reading_cpu_s(&thread->log->totals.reading) < interval_s(history);
 }
@@ -37,12 +37,12 @@ static void class_unsampled_time(struct thread_history *thread, const struct tal
     }
 }
 
-/* When the first brief thread that ran counted code began, or -INFINITY if none did. */
+/* When the first short-lived thread that ran counted code began, or -INFINITY if none did. */
 static double code_found_s(const struct history *history)
 {
     double found_s = INFINITY;
     list_each (thread, history->threads)
-        if (is_brief(history, thread) && thread->log->totals.reading.code_flops)
+        if (is_short_lived(history, thread) && thread->log->totals.reading.code_flops)
             found_s = fmin(found_s, thread->life.start_s);
     return isfinite(found_s) && history->recording->process.flops_mode != FLOPS_COUNTERS
                ? found_s
@@ -53,7 +53,7 @@ static double code_found_s(const struct history *history)
 static bool is_unseen(const struct history *history, const struct thread_history *thread)
 {
     const struct thread_log *log = thread->log;
-    if (!is_brief(history, thread) || log->totals.samples || log->totals.reading.code_flops ||
+    if (!is_short_lived(history, thread) || log->totals.samples || log->totals.reading.code_flops ||
         history->recording->process.flops_mode == FLOPS_COUNTERS)
         return false;
     list_each (credit, log->credits)
@@ -75,11 +75,11 @@ static void mark_unseen_time(struct history *history)
                 stretch->tally.coverage.gap_s[GAP_UNSAMPLED] = tally_program_s(&stretch->tally);
 }
 
-void brief_threads_account(struct history *history)
+void short_threads_account(struct history *history)
 {
     struct tally pool = { 0 };
     list_each (thread, history->threads)
-        if (is_brief(history, thread))
+        if (is_short_lived(history, thread))
             add_samples(&pool, thread);
     if (tally_classed_s(&pool) < LEAST_POOLED_SAMPLES - 0.5) {
         mark_unseen_time(history);
@@ -91,7 +91,7 @@ void brief_threads_account(struct history *history)
     early.coverage = (struct coverage){ .gap_s[GAP_NOT_YET_FOUND] = tally_arithmetic_s(&pool) };
     list_each (thread, history->threads) {
         struct tally own = { 0 };
-        if (!is_brief(history, thread))
+        if (!is_short_lived(history, thread))
             continue;
         add_samples(&own, thread);
         bool is_early = thread->life.start_s < found_s && !thread->log->credits.count;

@@ -9,6 +9,6 @@
 #include "timeline/history.h"
 
 /* Needs the coverage of the stretches that end in a sample. */
-void brief_threads_account(struct history *history);
+void short_threads_account(struct history *history);
 
 #endif

@@ -19,7 +19,7 @@ struct packed_tally {
 };
 _Static_assert(WORDS <= 64, "a packed tally has too few bits");
 
-static const double telling_share = 0.05;                  /* of the CPU time */
+static const double significant_share = 0.05;              /* of the CPU time */
 static const double three_samples = 2.5, one_sample = 0.5; /* a window may cut through one */
 static const double full_duty = 0.97;
 static const double rounding = 1e-12;
@@ -185,7 +185,8 @@ double tally_classed_s(const struct tally *tally)
     return classed_s;
 }
 
-/* The time of a brief thread with no sample is classed by its peers', which holds only for sums. */
+/* The time of a short-lived thread with no sample is classed by its peers', which holds only for
+ * sums. */
 double tally_kind_share(const struct tally *tally, enum code_kind kind)
 {
     return tally->samples > 0 ? ratio(tally->kind_s[kind], tally_classed_s(tally)) : NAN;
@@ -249,7 +250,7 @@ bool tally_misses_arithmetic(const struct tally *tally)
         tally->code_flops > fmax(tally->flops / 2, STEADY_FLOPS_PER_S * tally->cpu_s);
     if (rests_on_code && coverage->missed_samples > one_sample)
         return true;
-    return missed_s > telling_share * tally->cpu_s &&
+    return missed_s > significant_share * tally->cpu_s &&
            (coverage->missed_samples > one_sample || missed_s > coverage->counted_s ||
             coverage->gap_s[GAP_UNSAMPLED] > 0);
 }

@@ -44,7 +44,7 @@ enum flops_gap {
     GAP_WITHDRAWN,       /* its code cost too much to count */
     GAP_COPYING_FAILED,  /* the system refused, or there was no more room */
     GAP_UNFINISHED_CALL, /* its BLAS call never returned, and has no estimate */
-    GAP_UNSAMPLED,       /* brief threads took the time, and no sample says what they did */
+    GAP_UNSAMPLED,       /* short-lived threads took the time, and have no sample */
     GAP_NO_SOURCE,       /* nothing counted FLOPs in its thread */
     GAP_COUNTERS_OFF,    /* the counters were with another user, or on another kind of core */
     GAP_UNCOUNTABLE,     /* it was 16-bit arithmetic, which an older tacho did not count */

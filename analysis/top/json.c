@@ -1,5 +1,5 @@
 #include "render/json_values.h"
-#include "top/live.h"
+#include "top/view.h"
 
 static json_t *with_state(json_t *object, const struct live_state *state, const struct row *row)
 {

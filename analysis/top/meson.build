@@ -1,6 +1,5 @@
 analysis_sources += files(
   'json.c',
-  'live_run.c',
   'recent.c',
   'screen.c',
   'table.c',

@@ -118,7 +118,7 @@ void screen_draw(const char *text)
 }
 
 /* Lets the signal do what it does by default. */
-static void suffer(int number)
+static void raise_by_default(int number)
 {
     sigset_t only;
     sigemptyset(&only);
@@ -149,7 +149,7 @@ enum screen_event screen_wait(double until_s)
             return SCREEN_QUIT;
         if (must_stop) {
             give_terminal_back();
-            suffer(SIGTSTP);
+            raise_by_default(SIGTSTP);
         }
         /* A shell may bring a running job to the foreground without any signal. */
         if (must_stop || was_continued || was_resized || (!is_taken && !is_in_background())) {
@@ -166,5 +166,5 @@ void screen_close(void)
 {
     give_terminal_back();
     if (fatal_signal)
-        suffer(fatal_signal);
+        raise_by_default(fatal_signal);
 }

@@ -3,7 +3,7 @@
 #include "render/terminal/grid.h"
 #include "render/terminal/text.h"
 #include "symbols/display_name.h"
-#include "top/live.h"
+#include "top/view.h"
 #include "util/strings.h"
 
 #include <math.h>

@@ -3,6 +3,9 @@
 #define TACHO_TOP_VIEW_H
 
 #include "model/report.h"
+#include "symbols/function_finder.h"
+
+#include <stdio.h>
 
 /* In rising order: a process is as active as its most active thread. */
 enum activity {
@@ -40,5 +43,25 @@ struct live_view {
 extern const char *const activity_names[];
 
 void live_view_free(struct live_view *view);
+
+struct recent_process {
+    struct recording recording;
+    char *path;
+    uint64_t start_unix_ns; /* of the process itself */
+};
+
+/* Makes the report of one run, from recordings that top/recent.h has cut. */
+void live_run_build(struct live_run *run, const struct recent_process *processes, size_t count,
+                    struct function_finder *finder);
+
+struct live_layout {
+    size_t lines, columns;  /* that the table may take */
+    enum grouping grouping; /* BY_THREAD, BY_RANK, or BY_DEFAULT for threads if they fit */
+    bool colour, everything;
+    bool has_paths; /* the user named some */
+};
+
+void render_live_table(const struct live_view *view, const struct live_layout *layout, FILE *out);
+void render_live_json(const struct live_view *view, FILE *out);
 
 #endif

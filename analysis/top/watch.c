@@ -3,8 +3,8 @@
 #include "findings/codes.h"
 #include "read/follower.h"
 #include "read/running.h"
-#include "top/live_run.h"
 #include "top/recent.h"
+#include "top/view.h"
 #include "util/clock.h"
 #include "util/strings.h"
 

@@ -67,18 +67,18 @@ static struct team_loop fastest_of(struct team *team, const struct loops *loops,
 
 static int by_rate(const void *left, const void *right)
 {
-    const struct pace *a = left, *b = right;
+    const struct round_result *a = left, *b = right;
     return ORDER(a->rate, b->rate);
 }
 
-static struct pace run_rounds(struct team *team, struct team_loop loop,
-                              const struct schedule *schedule)
+static struct round_result run_rounds(struct team *team, struct team_loop loop,
+                                      const struct schedule *schedule)
 {
-    struct pace paces[MAX_ROUNDS];
+    struct round_result results[MAX_ROUNDS];
     for (int i = 0; i < schedule->rounds; i++)
-        paces[i] = team_run_round(team, loop, schedule->round_s);
-    sort_items(paces, (size_t)schedule->rounds, sizeof *paces, by_rate);
-    return paces[(int)(schedule->quantile * (schedule->rounds - 1))];
+        results[i] = team_run_round(team, loop, schedule->round_s);
+    sort_items(results, (size_t)schedule->rounds, sizeof *results, by_rate);
+    return results[(int)(schedule->quantile * (schedule->rounds - 1))];
 }
 
 /* `bytes` is the size of all the cores' arrays together. */
@@ -101,13 +101,13 @@ static double measure(const struct survey *survey, const char *what, core_places
                      what, ceil(bytes / 1e6), strerror(errno));
         return NAN;
     }
-    struct pace pace = run_rounds(team, fastest_of(team, loops, schedule), schedule);
+    struct round_result result = run_rounds(team, fastest_of(team, loops, schedule), schedule);
     team_stop(team);
-    if (cores.count > 1 && pace.on_cpu < least_on_cpu)
+    if (cores.count > 1 && result.on_cpu < least_on_cpu)
         findings_add(survey->findings, FINDING_ROUGH_ROOFS,
                      "Other work kept the cores from loading main memory all at once, so its "
                      "bandwidth is rough. Check again when the node is idle.");
-    return pace.rate;
+    return result.rate;
 }
 
 static void raise_roof(struct roofs *roofs, enum roof roof, double rate)

@@ -3,9 +3,9 @@
 #ifndef TACHO_CHECK_LOAD_CAPACITY_H
 #define TACHO_CHECK_LOAD_CAPACITY_H
 
-#include "check/pinning.h"
 #include "model/finding.h"
 #include "model/roofs.h"
+#include "util/cpus.h"
 
 /* Of a triad on each of some cores, with its bytes counted as STREAM does. */
 struct bandwidth {

@@ -117,10 +117,10 @@ struct team *team_start(core_places cores, double array_bytes)
     return NULL;
 }
 
-struct pace team_run_round(struct team *team, struct team_loop loop, double seconds)
+struct round_result team_run_round(struct team *team, struct team_loop loop, double seconds)
 {
     double now_s = clock_seconds(CLOCK_MONOTONIC);
-    struct pace pace = { 0, 0 };
+    struct round_result result = { 0, 0 };
 
     team->loop = loop;
     team->start_s = now_s + warm_up_share * seconds;
@@ -128,11 +128,11 @@ struct pace team_run_round(struct team *team, struct team_loop loop, double seco
     pthread_barrier_wait(&team->fence);
     pthread_barrier_wait(&team->fence);
     list_each (member, team->members) {
-        pace.rate += ratio(member->work, member->cpu_s) / 1e9;
-        pace.on_cpu +=
+        result.rate += ratio(member->work, member->cpu_s) / 1e9;
+        result.on_cpu +=
             fmin(1, member->cpu_s / (team->end_s - team->start_s)) / (double)team->members.count;
     }
-    return pace;
+    return result;
 }
 
 void team_stop(struct team *team)

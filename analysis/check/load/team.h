@@ -12,7 +12,7 @@ struct team_loop {
     stream_fn *stream;
 };
 
-struct pace {
+struct round_result {
     double rate;   /* GFLOPS or GB/s: each thread's over its CPU time, summed */
     double on_cpu; /* the share of the round in which the threads ran */
 };
@@ -24,7 +24,7 @@ struct team;
 struct team *team_start(core_places cores, double array_bytes);
 
 /* The threads warm up for the first fifth of the round, which is not timed. */
-struct pace team_run_round(struct team *team, struct team_loop loop, double seconds);
+struct round_result team_run_round(struct team *team, struct team_loop loop, double seconds);
 
 void team_stop(struct team *team);
 

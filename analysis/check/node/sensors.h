@@ -2,8 +2,8 @@
 #ifndef TACHO_CHECK_NODE_SENSORS_H
 #define TACHO_CHECK_NODE_SENSORS_H
 
-#include "check/pinning.h"
 #include "model/finding.h"
+#include "util/cpus.h"
 
 struct throttle_count {
     char *directory;

@@ -2,7 +2,7 @@
 #ifndef TACHO_CHECK_NODE_TOPOLOGY_H
 #define TACHO_CHECK_NODE_TOPOLOGY_H
 
-#include "check/pinning.h"
+#include "util/cpus.h"
 
 enum { CACHE_LEVELS = 4 };
 

@@ -6,6 +6,7 @@
 #include "compare/answer.h"
 #include "compare/renderers.h"
 #include "model/measures.h"
+#include "rack/rack.h"
 #include "read/inputs.h"
 #include "render/terminal/text.h"
 
@@ -183,7 +184,7 @@ static int compare_checks(const struct request *request, struct rack *rack)
     rack_judge(rack);
     rack_add_findings(rack, request->output == AS_JSON || request->render.everything);
     if (request->output == AS_JSON)
-        json_print(json_of_rack(rack), stdout);
+        render_rack_json(rack, &request->render, stdout);
     else if (request->output == AS_HTML)
         render_rack_html(rack, &request->render, stdout);
     else

@@ -36,9 +36,10 @@ static void list_event(const char *name, const char *description, void *context)
         query_event_failure(name))
         return;
     size_t used = strlen(name) > NAME_COLUMNS ? strlen(name) : NAME_COLUMNS;
-    char *brief = string_fitted(description, used < SCREEN_COLUMNS ? SCREEN_COLUMNS - 1 - used : 0);
-    printf("%-*s %s\n", NAME_COLUMNS, name, brief);
-    free(brief);
+    char *fitted =
+        string_fitted(description, used < SCREEN_COLUMNS ? SCREEN_COLUMNS - 1 - used : 0);
+    printf("%-*s %s\n", NAME_COLUMNS, name, fitted);
+    free(fitted);
     search->found++;
 }
 

@@ -1,4 +1,4 @@
-#include "check/saved_roofs.h"
+#include "check/saved.h"
 #include "cli/commands/commands.h"
 #include "cli/merge.h"
 #include "cli/messages.h"

@@ -2,8 +2,8 @@
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "render/terminal/text.h"
-#include "top/live.h"
 #include "top/screen.h"
+#include "top/view.h"
 #include "top/watch.h"
 #include "util/clock.h"
 

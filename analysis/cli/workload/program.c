@@ -4,10 +4,10 @@
 #include "check/load/chain.h"
 #include "check/load/kernels.h"
 #include "check/load/proof_kernels.h"
-#include "check/pinning.h"
 #include "cli/messages.h"
 #include "cli/usage.h"
 #include "util/clock.h"
+#include "util/cpus.h"
 #include "util/numbers.h"
 
 #include <errno.h>

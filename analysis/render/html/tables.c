@@ -49,14 +49,14 @@ static json_t *with_figures(json_t *object, const struct row *row, unsigned furt
 static json_t *json_of_threads(const struct source *source)
 {
     const struct report *report = source->report;
-    size_t count = report->lineup.count;
+    size_t count = report->thread_order.count;
     json_t *rows = json_array();
     for (size_t i = 0; i < rows_shown(source->options, count, MAX_LISTED_THREADS); i++) {
-        const struct thread_report *thread = &report->threads.at[report->lineup.at[i]];
+        const struct thread_report *thread = &report->threads.at[report->thread_order.at[i]];
         json_t *row = json_pack(
-            "{so sI so so}", "name", labels_index_of(source->labels, report->lineup.at[i]), "cpu",
-            (json_int_t)thread->cpu, "run_queue_wait_s", json_figure(thread->wait_s), "migrations",
-            json_count(thread->migrations));
+            "{so sI so so}", "name", labels_index_of(source->labels, report->thread_order.at[i]),
+            "cpu", (json_int_t)thread->cpu, "run_queue_wait_s", json_figure(thread->wait_s),
+            "migrations", json_count(thread->migrations));
         json_array_append_new(rows, with_figures(row, &thread->row, IN_PAGE_THREADS));
     }
     return page_rows(rows, count);
@@ -85,7 +85,7 @@ static json_t *json_of_events(const struct source *source)
     size_t count = 0;
     list_each (name, report->event_names)
         json_array_append_new(names, json_string(*name));
-    list_each (index, report->lineup)
+    list_each (index, report->thread_order)
         if (report->threads.at[*index].events.count &&
             (count++ < MAX_ROWS || source->options->everything))
             json_array_append_new(rows, json_of_counts(source, *index));
@@ -98,7 +98,7 @@ static json_t *json_of_processes(const struct source *source)
     size_t count = report->processes.count, room = rows_shown(source->options, count, MAX_ROWS);
     bool *is_listed = allocate(count, sizeof *is_listed);
     json_t *rows = json_array();
-    list_each (index, report->lineup) {
+    list_each (index, report->thread_order) {
         const struct process_report *process = report_process_of(report, *index);
         if (is_listed[process - report->processes.at] || json_array_size(rows) == room)
             continue;

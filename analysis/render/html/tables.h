@@ -1,5 +1,5 @@
 /* The rows of a run's tables. Where a job has more than a page can hold, they follow the report's
- * lineup, so that the slow ones are kept. */
+ * thread order, so that the slow ones are kept. */
 #ifndef TACHO_RENDER_HTML_TABLES_H
 #define TACHO_RENDER_HTML_TABLES_H
 

@@ -1,15 +1,18 @@
-/* Where the time went: by function, and by library. */
+/* Where the time went: by function and by library, and how near the functions are to their roofs.
+ */
 #include "render/code_cells.h"
+#include "render/rates.h"
 #include "render/terminal/row_cells.h"
 #include "render/terminal/sections.h"
 #include "render/terminal/text.h"
+#include "symbols/display_name.h"
 #include "util/strings.h"
 
 #include <math.h>
 
 enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLUMNS = 28 };
 
-static const double telling_share = 0.02, highest_intensity = 999;
+static const double least_shown_share = 0.02, highest_intensity = 999;
 
 static void add_width(struct grid *grid, const struct code_row *row)
 {
@@ -40,7 +43,7 @@ static size_t shown_functions(const struct report *report, const struct render_o
     if (options->everything || options->top)
         return rows_shown(options, report->functions.count, most);
     while (shown < report->functions.count && shown < most &&
-           report->functions.at[shown].share >= telling_share)
+           report->functions.at[shown].share >= least_shown_share)
         shown++;
     return shown;
 }
@@ -107,7 +110,7 @@ static void print_library_line(const struct report *report, FILE *out)
     for (size_t i = 0; i < report->libraries.count && i < SHOWN_LIBRARIES; i++) {
         const struct library_report *library = &report->libraries.at[i];
         char *module = string_fitted(library->module, MODULE_COLUMNS);
-        if (library->share >= telling_share)
+        if (library->share >= least_shown_share)
             string_append(&text, "%s %.0f%% %s", i ? "," : "", 100 * library->share, module);
         free(module);
     }
@@ -118,7 +121,7 @@ static void print_library_line(const struct report *report, FILE *out)
 mark_set table_of_libraries(const struct report *report, const struct render_options *options,
                             FILE *out)
 {
-    if (!report->libraries.count || report->libraries.at->share < telling_share)
+    if (!report->libraries.count || report->libraries.at->share < least_shown_share)
         return 0;
     if (!options->everything) {
         print_library_line(report, out);
@@ -132,4 +135,34 @@ mark_set table_of_libraries(const struct report *report, const struct render_opt
         add_figures(grid, scale, library->share, &library->row);
     }
     return print_row_table(grid, options, out);
+}
+
+static void print_share(const struct report *report, const struct hot_function *function, FILE *out)
+{
+    const struct ceiling *ceiling = &function->ceiling;
+    double rate = report->roofline.roofs.rates[ceiling->roof] * (ceiling->is_single ? 2 : 1);
+    char *name = report_function_label(function, NAME_IN_SENTENCE);
+
+    terminal_paragraph(out, false, TONE_PLAIN, "%s reaches %s%.0f%% of its roof: %s%s, %.1f %s.",
+                       name, bound_words(tally_flops_bound(&function->row.tally)),
+                       100 * code_mflops(&function->row) / ceiling->mflops,
+                       roof_titles[ceiling->roof], ceiling->is_single ? " in single precision" : "",
+                       rate, roof_is_peak(ceiling->roof) ? "GFLOPS" : "GB/s");
+    free(name);
+}
+
+void lines_of_roofs(const struct report *report, const struct render_options *options, FILE *out)
+{
+    size_t printed = 0;
+    if (!report->roofline.host)
+        return;
+    list_each (function, report->functions)
+        if (function->ceiling.mflops > 0 && (options->everything || !printed)) {
+            print_share(report, function, out);
+            printed++;
+        }
+    if (!printed)
+        fputs("Shares of the roofs are n/a: they need a function's FLOP rate, and a roof of its "
+              "CPU.\n",
+              out);
 }

@@ -5,7 +5,7 @@
 
 enum { MOST_REGIONS = 3 };
 
-static const double telling_share = 0.05; /* of the time of the threads */
+static const double least_shown_waiting = 0.05; /* of the time of the threads */
 
 static void add_members(struct grid *grid, const struct report *report,
                         const struct parallel_region *region)
@@ -41,7 +41,7 @@ void table_of_parallel_regions(const struct report *report, const struct render_
     list_each (region, report->parallel_regions) {
         if (shown == rows_shown(options, report->parallel_regions.count, MOST_REGIONS) ||
             (!options->everything && !options->top &&
-             region->waiting_s < telling_share * threads_s))
+             region->waiting_s < least_shown_waiting * threads_s))
             continue;
         if (!shown++)
             grid = grid_create((const char *[]){ "PARALLEL REGION", "THREADS", "WORK s", "WAIT s",

@@ -22,44 +22,44 @@ static bool worked(const struct report *report, const struct thread_row *row)
 }
 
 /* The threads that ran in a phase or a region. */
-struct crew {
+struct team {
     size_t threads, workers;
     double slowest_ghz; /* of the workers */
 };
 
-static void crew_add(struct crew *crew, const struct report *report, const struct thread_row *row)
+static void team_add(struct team *team, const struct report *report, const struct thread_row *row)
 {
-    crew->threads++;
+    team->threads++;
     if (!worked(report, row))
         return;
-    crew->workers++;
-    crew->slowest_ghz = fmin(crew->slowest_ghz, tally_delivered_ghz(&row->row.tally));
+    team->workers++;
+    team->slowest_ghz = fmin(team->slowest_ghz, tally_delivered_ghz(&row->row.tally));
 }
 
-static struct crew crew_of_region(const struct report *report, const struct region_report *region)
+static struct team team_of_region(const struct report *report, const struct region_report *region)
 {
-    struct crew crew = { .slowest_ghz = NAN };
+    struct team team = { .slowest_ghz = NAN };
     list_each (row, region->threads)
-        crew_add(&crew, report, row);
-    return crew;
+        team_add(&team, report, row);
+    return team;
 }
 
-static struct crew crew_of_phase(const struct report *report, const struct phase_report *phase)
+static struct team team_of_phase(const struct report *report, const struct phase_report *phase)
 {
-    struct crew crew = { .slowest_ghz = NAN };
+    struct team team = { .slowest_ghz = NAN };
     for (size_t i = 0; i < phase->members.count; i++) {
         struct thread_row row = report_phase_thread(report, phase, i);
-        crew_add(&crew, report, &row);
+        team_add(&team, report, &row);
     }
-    return crew;
+    return team;
 }
 
 static void add_span(struct grid *grid, struct columns columns, const struct row *row,
-                     struct crew crew)
+                     struct team team)
 {
     grid_figure_cells(grid, columns, row);
-    grid_text(grid, "%zu", crew.workers ? crew.workers : crew.threads);
-    grid_figure(grid, crew.slowest_ghz, 3);
+    grid_text(grid, "%zu", team.workers ? team.workers : team.threads);
+    grid_figure(grid, team.slowest_ghz, 3);
 }
 
 /* Under a region, a thread's time is that of its own calls. Its rate stays a part of the region's.
@@ -140,9 +140,9 @@ mark_set table_of_phases(const struct report *report, const struct render_option
         else
             grid_row(grid, "%s", phase_kind_names[phase->kind]);
         grid_text(grid, "%.2f-%.2f", phase->window.start_s, phase->window.end_s);
-        struct crew crew = crew_of_phase(report, phase);
-        add_span(grid, columns, &phase->row, crew);
-        if (crew.workers < 2 || (!options->everything && lines > MAX_THREAD_LINES))
+        struct team team = team_of_phase(report, phase);
+        add_span(grid, columns, &phase->row, team);
+        if (team.workers < 2 || (!options->everything && lines > MAX_THREAD_LINES))
             continue;
         thread_rows threads = report_phase_threads(report, phase);
         add_threads(grid, columns, report, threads, false);
@@ -168,12 +168,12 @@ mark_set table_of_regions(const struct report *report, const struct render_optio
     struct grid *grid = create_grid("REGION", "CALLS", columns);
     for (size_t i = 0; i < shown; i++) {
         const struct region_report *region = &report->regions.at[i];
-        struct crew crew = crew_of_region(report, region);
-        lines += crew.workers;
+        struct team team = team_of_region(report, region);
+        lines += team.workers;
         grid_row(grid, "%s", region->display_name);
         grid_figure(grid, region->calls, 0);
-        add_span(grid, columns, &region->row, crew);
-        if (crew.workers > 1 && (options->everything || lines <= MAX_THREAD_LINES))
+        add_span(grid, columns, &region->row, team);
+        if (team.workers > 1 && (options->everything || lines <= MAX_THREAD_LINES))
             add_threads(grid, columns, report, region->threads, true);
     }
     mark_set marks = print_row_table(grid, options, out);

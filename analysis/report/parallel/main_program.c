@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const double telling_arithmetic = 0.1; /* of the work of the program that has most */
+static const double least_arithmetic = 0.1; /* of the work of the program that has most */
 
 struct rank {
     struct process_report *process;
@@ -45,7 +45,7 @@ void main_program_choose(struct report *report)
     struct program working = program_with_most(ranks, tally_working_s);
     struct program computing = program_with_most(ranks, tally_arithmetic_s);
     const struct rank *chosen =
-        computing.seconds > telling_arithmetic * working.seconds ? computing.rank : working.rank;
+        computing.seconds > least_arithmetic * working.seconds ? computing.rank : working.rank;
     list_each (rank, ranks)
         rank->process->is_side_rank = chosen && by_code(chosen, rank);
     free(ranks.at);

@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const double peak_tolerance = 0.1;
-static const double least_headline_s = 0.03;     /* of arithmetic: less cannot speak for a run */
-static const double telling_16_bit_share = 0.01; /* AMX is 16 times as fast as single precision */
+static const double least_headline_s = 0.03;   /* of arithmetic: less cannot speak for a run */
+static const double least_16_bit_share = 0.01; /* AMX is 16 times as fast as single precision */
 
 struct place {
     int socket, core;
@@ -72,7 +72,7 @@ static void compare_with_peak(struct efficiency *result, struct peak peak)
                                                       : PRECISION_DOUBLE;
     result->has_16_bit_work =
         tally->precision_s[PRECISION_HALF] + tally->precision_s[PRECISION_BF16] >
-        telling_16_bit_share * tally->precision_s[result->precision];
+        least_16_bit_share * tally->precision_s[result->precision];
     double scale = result->has_16_bit_work ? NAN : peak_scale_of(result->precision);
     result->peak_flops_per_cycle = peak.usual * scale;
     result->most_flops_per_cycle = peak.most * scale;

@@ -1,20 +1,31 @@
-/* Splits a run into phases. */
+/* Splits a run into phases. The head of phases.c gives the method. */
 #ifndef TACHO_REPORT_PHASES_PHASES_H
 #define TACHO_REPORT_PHASES_PHASES_H
 
 #include "model/report.h"
+#include "report/survey/survey.h"
+#include "timeline/history.h"
 
-/* The part of the run in which phases are sought: the window and much around it, so that its
- * margins move no edge. All of a long run would make the bins too wide for a short window. */
-struct window phases_context(struct window window, double run_s);
+struct phase_finder {
+    struct report *report;
+    /* Where phases are sought: the window and much around it, so that its margins move no edge. All
+     * of a long run would make the bins too wide for a short window. */
+    struct window context;
+    struct tally *bins;   /* equal parts of that */
+    uint64_t *code_pages; /* for each bin, a page of code that a thread worked in, or 0 */
+    size_t count, most_phases;
+    double ran_ns, queued_ns;
+};
 
-/* How many equal bins phases_find wants for a context: a multiple of REPORT_BINS. */
-size_t phases_bin_count(struct window window, size_t threads);
+/* A coarse finder has no more bins than the samples can fill. */
+struct phase_finder phase_finder_begin(struct report *report, const struct survey *survey,
+                                       bool is_coarse);
 
-/* Gives the report at most `limit` phases that cover its window, with empty rows. The bins cover
- * the context. code_pages comes from phase_edges_note_code, and queueing from queueing_factor. */
-void phases_find(struct report *report, struct window context, const struct tally *bins,
-                 const uint64_t *code_pages, size_t count, size_t limit, double queueing);
+/* For each process that lived in the context. */
+void phase_finder_add(struct phase_finder *finder, const struct history *history);
+
+/* Fills the report's bins, and gives it phases that cover its window, with empty rows. */
+void phase_finder_end(struct phase_finder *finder);
 
 /* Once their rows are filled: says what kind the phases that do not compute are. */
 void phases_name(struct report *report);

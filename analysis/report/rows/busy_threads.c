@@ -23,7 +23,7 @@ static bool is_in_crowd(const struct report *report, const struct thread_report 
     return !thread->is_busy && !only_launches(&report->processes.at[thread->process], busiest_s);
 }
 
-/* Threads that are each too brief to stand out may together have done much of the work. */
+/* Threads that are each too short-lived to stand out may together have done much of the work. */
 static void mark_crowd(struct report *report, double busiest_s)
 {
     const struct tally *all = &report->total.tally;

@@ -1,8 +1,8 @@
 #include "report/survey/survey.h"
 
 #include "findings/codes.h"
+#include "read/fallbacks.h"
 #include "report/survey/host_clocks.h"
-#include "report/survey/launches.h"
 #include "report/survey/ranks.h"
 #include "shared/directory.h"
 #include "timeline/readings.h"
@@ -256,12 +256,11 @@ void survey_take(struct survey *survey, const struct inputs *inputs, const char 
         return;
     survey->flop_counters_are_stuck = surveyor.any_stuck && !surveyor.any_counted;
     drop_copies(survey);
-    launches_reunite(survey->records.at, survey->records.count);
+    ranks_reunite(survey->records.at, survey->records.count);
     survey->hosts = count_distinct(survey, by_host);
     survey->runs = count_distinct(survey, by_run);
     survey->ranks = ranks_identify(survey->records.at, survey->records.count);
-    survey->missing_ranks =
-        launches_find_missing_ranks(survey->records.at, survey->records.count, findings);
+    survey->missing_ranks = ranks_find_missing(survey->records.at, survey->records.count, findings);
     host_clocks_align(survey->records.at, survey->records.count, findings);
     place_in_time(survey);
 }
@@ -281,4 +280,36 @@ void survey_free(struct survey *survey)
     list_each (record, survey->records)
         free_record(record);
     free(survey->records.at);
+}
+
+static const double noticeable_share = 0.05, noticeable_cpu_s = 0.05;
+
+void survey_report_unrecorded(const struct survey *survey, finding_list *findings)
+{
+    const struct unexplained_time *unexplained = &survey->unexplained;
+    double recorded_s = 0;
+    list_each (record, survey->records)
+        recorded_s += record->cpu_s;
+    if (unexplained->cpu_s > fmax(noticeable_cpu_s, noticeable_share * recorded_s))
+        findings_add(findings, FINDING_UNRECORDED_PROCESSES,
+                     "At least %.2f s of the whole run's CPU time is in no row: it went to child "
+                     "processes that have no record here, most of all those of %s (pid %u). Such "
+                     "a child is static or setuid, lost LD_PRELOAD (as by env -i), or could not "
+                     "write its record (another user, no free descriptor, a full disk). Link it "
+                     "dynamically, keep its environment, or choose an --output that it can write "
+                     "to.",
+                     unexplained->cpu_s, unexplained->program, unexplained->pid);
+}
+
+void survey_seek_fallbacks(const struct survey *survey, const struct inputs *inputs,
+                           finding_list *findings)
+{
+    const char *latest_run = survey->records.at[survey->records.count - 1].run;
+    char *directories = fallbacks_find(latest_run, survey->origin_unix_ns, inputs);
+    if (directories)
+        findings_add(findings, FINDING_UNRECORDED_PROCESSES,
+                     "Some processes could not write to the output directory. To include their "
+                     "records, give tacho report these paths too: %s",
+                     directories);
+    free(directories);
 }

@@ -36,4 +36,12 @@ void survey_count_more_damage(size_t damaged, finding_list *findings);
 
 void survey_free(struct survey *survey);
 
+/* Adds the finding on children that left no record. It judges the whole run, whatever the window.
+ */
+void survey_report_unrecorded(const struct survey *survey, finding_list *findings);
+
+/* Looks for records that went to the temporary directory for want of access to the output. */
+void survey_seek_fallbacks(const struct survey *survey, const struct inputs *inputs,
+                           finding_list *findings);
+
 #endif

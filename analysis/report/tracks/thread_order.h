@@ -5,10 +5,10 @@
 
 #include "model/report.h"
 
-/* Fills in the report's lineup, and each thread's place and is_behind. First come the hosts that
- * are behind the others in clock, then those behind in FLOP rate, then single threads behind in
- * clock, each slowest first. The rest follow by host and rank, except that those too brief for
+/* Fills in the report's thread order, and each thread's place and is_behind. First come the hosts
+ * that are behind the others in clock, then those behind in FLOP rate, then single threads behind
+ * in clock, each slowest first. The rest follow by host and rank, except that those too short for
  * a sample come later, and the idle ones last. */
-void lineup_make(struct report *report);
+void order_threads(struct report *report);
 
 #endif

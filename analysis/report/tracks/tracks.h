@@ -1,4 +1,5 @@
-/* Fills a finished report's tracks, from its records one at a time. */
+/* Chooses which hosts, processes and threads get a track and how fine each is, and fills them from
+ * the records one at a time. Whatever the size of the job, they stay small enough for a page. */
 #ifndef TACHO_REPORT_TRACKS_TRACKS_H
 #define TACHO_REPORT_TRACKS_TRACKS_H
 
@@ -7,6 +8,7 @@
 
 struct track_filler;
 
+/* The report must be finished, and have its thread order. */
 struct track_filler *track_filler_create(struct report *report);
 void track_filler_add(struct track_filler *filler, const struct process_report *process,
                       const struct history *history);

@@ -38,10 +38,10 @@ static void the_faulty_host_or_thread_comes_first(void **state)
 
         struct report report = whole_report();
         const struct tracks *tracks = &report.tracks;
-        size_t first = report.lineup.at[0], behind = 0;
+        size_t first = report.thread_order.at[0], behind = 0;
         list_each (thread, report.threads)
             behind += thread->is_behind;
-        assert_int_equal(report.lineup.count, hosts * THREADS);
+        assert_int_equal(report.thread_order.count, hosts * THREADS);
         assert_int_equal(behind, fault == SLOW_THREAD ? 1 : THREADS);
         assert_int_equal(report_process_of(&report, first)->rank, faulty);
         assert_true(fault != SLOW_THREAD || report.threads.at[first].cpu == cpu);
@@ -64,7 +64,7 @@ static void a_brief_thread_is_behind_by_counters_but_not_by_the_probe(void **sta
                                         .seconds = 0.02, .ghz = cpu == 2 ? slow_ghz : usual_ghz });
         }
         struct report report = save_and_report(&record);
-        assert_int_equal(report.lineup.at[0], has_counters ? 2 : 0);
+        assert_int_equal(report.thread_order.at[0], has_counters ? 2 : 0);
         report_free(&report);
     }
 }
