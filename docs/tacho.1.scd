@@ -167,7 +167,8 @@ memory bandwidth, or that failed their own check.
 
 *--fail-over* _PERCENT_
 	Exit with 1 if _B_ takes that much longer than _A_, beyond their noise, or
-	if a run was cut short or ended unlike the others.
+	if a run was cut short or ended unlike the others. Without it, a slower run
+	exits with 0.
 
 *--measure* _WHAT_
 	*wall* (the default), *cpu* or *instructions*. The last is refused unless the
@@ -224,7 +225,7 @@ FLOPs come from one of these.
 
 *code*
 	Counting instructions added to the code that samples land in. It needs neither
-	counters nor symbols, and slows the program a little.
+	counters nor symbols, but slows short loops.
 
 *blas+code*
 	BLAS arguments inside hooked calls, and counted code outside them.
@@ -277,7 +278,8 @@ These steer *libtacho.so*, with or without *tacho run*, whose options override t
 *TACHO_SCRATCH*
 	A node-local directory, by absolute path, that holds records until their process
 	ends. Without it, records are held in *TMPDIR*, /tmp or /dev/shm unless they
-	are bound for ext2, ext3, ext4, XFS, tmpfs, ramfs or an overlay.
+	are bound for ext2, ext3, ext4, XFS, tmpfs, ramfs or an overlay. With *off*,
+	they are always written in place.
 
 *TACHO_RUN*
 	The name that groups processes into one run. *tacho run* sets it.
@@ -359,3 +361,6 @@ Java, node, .NET or Go in it is never counted.
 
 *tacho-job --help* and *tacho-collect --help* for batch jobs; *perf-stat*(1),
 *papi_avail*(1), *ld.so*(8).
+
+The manual, in tacho's docs directory, explains the figures (figures.md), the
+findings (findings.md), the formats (formats.md) and the limits (limits.md).
