@@ -2,8 +2,8 @@
  *
  * We must not read or patch code while another thread protects, replaces or unmaps it. So that
  * thread lists its change here, and then looks whether we have any interest in those pages, in
- * which case it waits for the toolbox. We note our interest first, and then look here. One of the
- * two sees the other. None of this takes a lock, or uses thread-local storage. */
+ * which case it waits for the global lock. We note our interest first, and then look here. One of
+ * the two sees the other. None of this takes a lock, or uses thread-local storage. */
 #ifndef TACHO_BASE_MEMORY_CHANGES_H
 #define TACHO_BASE_MEMORY_CHANGES_H
 

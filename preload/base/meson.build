@@ -1,25 +1,13 @@
-shared_sources += files(
+library_sources += files(
   'debug.c',
   'debugger.c',
-  'elf_file.c',
-  'go_runtime.c',
-  'libc.c',
-  'loaded_symbols.c',
+  'global_lock.c',
   'lock.c',
-  'managed_runtime.c',
   'mappings.c',
   'memory.c',
   'memory_changes.c',
-  'module.c',
-  'moved_code.c',
-  'object_table.c',
   'own_memory.c',
-  'redirect.c',
-  'second_libpthread.c',
+  'scratch.c',
   'startup.c',
   'text.c',
-  'toolbox.c',
-  'unwind_table.c',
-  'vdso.c',
 )
-library_sources += files('block_counters.c', 'scratch.c', 'libc_imports.c')

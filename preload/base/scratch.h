@@ -1,4 +1,4 @@
-/* Zeroed memory for a moment's work, with the toolbox locked. Mapping it afresh each time would
+/* Zeroed memory for a moment's work, with the global lock. Mapping it afresh each time would
  * cost more than most of that work does. */
 #ifndef TACHO_BASE_SCRATCH_H
 #define TACHO_BASE_SCRATCH_H

@@ -1,9 +1,9 @@
 #include "entry/closes.h"
 
-#include "counters/descriptors.h"
 #include "entry/next.h"
-#include "runtime/activity.h"
+#include "pmu/descriptors.h"
 #include "shared/closing.h"
+#include "store/activity.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* Ways of making a child that do not run the handlers that fork does. */
 #include "entry/next.h"
-#include "entry/thread_pointers.h"
+#include "entry/retirement.h"
 #include "runtime/process.h"
 
 #include <stdarg.h>
@@ -40,7 +40,7 @@ int wrap_clone(int (*function)(void *), void *stack, int flags, void *argument, 
     va_end(rest);
 
     if (flags & CLONE_SETTLS)
-        thread_pointer_will_change();
+        retirement_before_new_thread_pointer();
     if (!function || !process_clone_is_fork((unsigned long)flags))
         return NEXT(clone)(function, stack, flags, argument, parent_tid, tls, child_tid);
     struct clone_start start = { function, argument };

@@ -4,8 +4,8 @@
 #include "base/own_memory.h"
 #include "base/syscall.h"
 #include "entry/next.h"
-#include "runtime/activity.h"
-#include "runtime/seccomp.h"
+#include "environment/seccomp.h"
+#include "store/activity.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-library_sources += files(
+interposing_sources += files(
   'closes.c',
   'exits.c',
   'forks.c',
@@ -10,13 +10,10 @@ library_sources += files(
   'retirement.c',
   'sandboxes.c',
   'signal_handlers.c',
-  'signal_stacks.c',
   'start.c',
   'system_calls.c',
-  'thread_pointers.c',
   'threads.c',
   'unwinders.c',
-  'weak_references.c',
 )
 
 exports = files('exports.map')

@@ -1,7 +1,7 @@
 #include "entry/next.h"
 
-#include "base/loaded_symbols.h"
 #include "base/text.h"
+#include "loader/loaded_symbols.h"
 
 #include <errno.h>
 

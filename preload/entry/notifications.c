@@ -4,9 +4,9 @@
  * argument passes untouched and nothing has to be freed when the timer or queue goes. */
 #include "entry/next.h"
 #include "entry/start.h"
-#include "runtime/activity.h"
-#include "runtime/sample_signal.h"
 #include "runtime/thread.h"
+#include "sampling/sample_signal.h"
+#include "store/activity.h"
 
 #include <stdatomic.h>
 

@@ -2,17 +2,17 @@
  * ours. That is done in a child that is not recorded too, since it has inherited them. */
 #include "entry/protections.h"
 
-#include "arch/code_counter.h"
-#include "arch/near_memory.h"
 #include "base/syscall.h"
+#include "counting/counting.h"
 #include "entry/next.h"
 #include "entry/retirement.h"
 #include "hook/registry.h"
-#include "runtime/activity.h"
-#include "runtime/eviction.h"
-#include "runtime/keyed_storage.h"
+#include "isa/near_memory.h"
 #include "runtime/process.h"
-#include "runtime/timer.h"
+#include "sampling/keyed_storage.h"
+#include "sampling/quiescence.h"
+#include "sampling/timer.h"
+#include "store/activity.h"
 
 #include <stdarg.h>
 
@@ -34,12 +34,12 @@ static void withdraw(void *argument)
 {
     struct preparation *preparation = argument;
     struct span borrowed = near_memory_borrowed();
-    preparation->had_copies = code_counter_prepare_for(preparation->change);
+    preparation->had_copies = counting_prepare_for(preparation->change);
     registry_prepare_for(preparation->change);
     preparation->needs_our_pages = spans_overlap(preparation->change->pages, borrowed);
     if (preparation->needs_our_pages) {
         near_memory_stop_borrowing();
-        code_counter_vacate(borrowed);
+        counting_vacate(borrowed);
         registry_vacate(borrowed);
     }
 }
@@ -53,8 +53,9 @@ static void give_back(void *unused)
 static void prepare_for(const struct memory_change *change)
 {
     struct preparation preparation = { .change = change };
-    if (retirement_is_in_sandbox() || (!code_counter_minds(change) && !registry_minds(change) &&
-                                       !spans_overlap(change->pages, near_memory_borrowed())))
+    if (retirement_is_in_sandbox() ||
+        (!counting_is_affected_by(change) && !registry_is_affected_by(change) &&
+         !spans_overlap(change->pages, near_memory_borrowed())))
         return;
     process_run_to_undo(withdraw, &preparation);
 
@@ -63,12 +64,12 @@ static void prepare_for(const struct memory_change *change)
         can_run && (change->protection & PROT_WRITE || change->kind == CHANGE_MAPPING);
     if ((preparation.needs_our_pages || (preparation.had_copies && changes_as_it_runs)) &&
         is_recording())
-        eviction_wait();
+        quiescence_wait();
     if (preparation.needs_our_pages)
         process_run_to_undo(give_back, NULL);
     /* New code is about to run. */
     if (can_run && is_recording() && current_thread) {
-        timer_search_after_find();
+        policy_search_after_find();
         timer_keep_pace(current_thread);
     }
 }

@@ -2,8 +2,8 @@
 
 #include "base/libc_kind.h"
 #include "base/memory.h"
-#include "base/module.h"
 #include "base/text.h"
+#include "loader/module.h"
 #include "shared/environment.h"
 #include "shared/launch.h"
 

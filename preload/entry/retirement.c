@@ -1,17 +1,19 @@
 #include "entry/retirement.h"
 
-#include "arch/code_counter.h"
+#include "counting/counting.h"
 #include "entry/next.h"
-#include "runtime/activity.h"
 #include "runtime/process.h"
-#include "runtime/thread_state.h"
+#include "sampling/thread_state.h"
+#include "store/activity.h"
+
+#include <sys/syscall.h>
 
 static _Atomic unsigned sandboxes;
 
 static void retire_copies(void *unused)
 {
     (void)unused;
-    code_counter_retire_all();
+    counting_retire_all();
 }
 
 static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *unused)
@@ -24,10 +26,10 @@ static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *
 
 /* The loader unmaps no library while it is listing them. A lone thread does without that lock,
  * which in a forked child may have a dead holder. */
-void retirement_retire_copies(void)
+static void retire_all_copies(void)
 {
     unsigned cursor = 0;
-    if (!code_counter_has_copies || sandboxes)
+    if (!counting_has_copies || sandboxes)
         return;
     if (is_recording() && thread_state_next(&cursor) && thread_state_next(&cursor))
         NEXT(dl_iterate_phdr)(retire_while_listing, NULL);
@@ -39,7 +41,7 @@ bool retirement_enter_sandbox(void)
 {
     if (is_recording() && !is_recording_this_process())
         return false;
-    retirement_retire_copies();
+    retire_all_copies();
     sandboxes++;
     return true;
 }
@@ -53,3 +55,34 @@ bool retirement_is_in_sandbox(void)
 {
     return sandboxes;
 }
+
+/* After the first time, the pointer may be the program's, so this must use no thread's storage. */
+void retirement_before_new_thread_pointer(void)
+{
+    if (counting_notice_thread_pointer())
+        retire_all_copies();
+}
+
+#ifdef SYS_arch_prctl
+#include <asm/prctl.h>
+
+void retirement_watch_system_call(long number, long first)
+{
+    if (number == SYS_arch_prctl && (int)first == ARCH_SET_FS)
+        retirement_before_new_thread_pointer();
+}
+
+EXPORT int wrap_arch_prctl(int option, unsigned long address) __asm__("arch_prctl");
+
+int wrap_arch_prctl(int option, unsigned long address)
+{
+    retirement_watch_system_call(SYS_arch_prctl, option);
+    return (int)NEXT(syscall)(SYS_arch_prctl, option, address);
+}
+#else
+void retirement_watch_system_call(long number, long first)
+{
+    (void)number;
+    (void)first;
+}
+#endif

@@ -4,8 +4,10 @@
 
 #include <stdbool.h>
 
-/* Takes our patches out of all counted code. */
-void retirement_retire_copies(void);
+/* Counted code finds its counts through the thread pointer, so it must go before the program gives
+ * a thread its own. The second takes the number and the first argument of any system call. */
+void retirement_before_new_thread_pointer(void);
+void retirement_watch_system_call(long number, long first);
 
 /* In a sandbox any system call of ours might kill, so the copies go first, and later changes to
  * memory are not looked at. False, with nothing done, in a child that shares its parent's memory.

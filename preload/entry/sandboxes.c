@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "runtime/seccomp.h"
-#include "runtime/seccomp_program.h"
+#include "environment/seccomp.h"
+#include "environment/seccomp_program.h"
 #include "shared/environment.h"
 
 #include <unistd.h>

@@ -1,18 +1,21 @@
 #include "entry/signal_handlers.h"
 
-#include "arch/code_counter.h"
-#include "arch/cpu.h"
-#include "arch/signal_relay.h"
+#include "counting/counting.h"
+#include "cpu/cpu.h"
+#include "cpu/signal_relay.h"
 #include "entry/next.h"
 #include "hook/registry.h"
-#include "runtime/activity.h"
+#include "isa/emit.h"
 #include "runtime/process.h"
-#include "runtime/sample_signal.h"
-#include "runtime/sample_stack.h"
+#include "sampling/sample_signal.h"
+#include "sampling/signal_stack.h"
+#include "sampling/timer.h"
+#include "store/activity.h"
 
 #include <stdatomic.h>
 
 WRAPPER(sigaction);
+WRAPPER(sigaltstack);
 
 /* A bit for each signal whose handler we have made block ours. */
 static _Atomic uint64_t shielded;
@@ -25,7 +28,7 @@ struct fault {
 static void restore_instruction(void *argument)
 {
     struct fault *fault = argument;
-    fault->is_original = fault->place->owner ? code_counter_restore(fault->place)
+    fault->is_original = fault->place->owner ? discovery_retire_copy(fault->place)
                                              : registry_restore(fault->place->address);
 }
 
@@ -34,14 +37,14 @@ static void restore_instruction(void *argument)
 static void show_original(int number, siginfo_t *info, ucontext_t *context,
                           const struct code_place *place)
 {
-    struct fault fault = { place, place->owner && !code_counter_has_patched(place) };
+    struct fault fault = { place, place->owner && !counting_has_patched(place) };
     if (signal_is_fault(number) && !fault.is_original && is_recording())
         process_run_to_undo(restore_instruction, &fault);
     if (!fault.is_original && (!place->owner || number == SIGTRAP))
         return;
     if (signal_is_fault(number) && (uintptr_t)info->si_addr == cpu_context_pc(context))
         info->si_addr = (void *)place->address;
-    code_counter_leave(context, place);
+    emitted_code_leave(context, place);
 }
 
 intptr_t signal_relayed(int number, siginfo_t *info, ucontext_t *context)
@@ -49,7 +52,7 @@ intptr_t signal_relayed(int number, siginfo_t *info, ucontext_t *context)
     struct code_place place;
     if (moved_code_find(cpu_context_pc(context), &place))
         show_original(number, info, context, &place);
-    return sample_stack_must_be_left(context) ? signal_relay_move_frame(info, context) : 0;
+    return signal_stack_must_be_left(context) ? signal_relay_move_frame(info, context) : 0;
 }
 
 /* What to install in place of a handler that has these flags. That of a fault may print a
@@ -60,7 +63,7 @@ static uintptr_t handler_to_install(int number, uintptr_t handler, unsigned long
     if (!can_tell || !signal_is_handler(handler) || !activity_has_begun())
         return handler;
     if (flags & SA_ONSTACK && is_recording_this_process())
-        sample_stacks_notice_handler(handler);
+        signal_stacks_notice_handler(handler);
     return signal_relay_for(handler);
 }
 
@@ -137,4 +140,28 @@ long signal_handlers_change(int number, const struct kernel_action *wanted,
     if (!result && previous)
         previous->handler = signal_relay_target(previous->handler);
     return result;
+}
+
+int signal_handlers_change_stack(const stack_t *wanted, stack_t *previous)
+{
+    struct thread *thread = current_thread;
+    if (!thread)
+        return NEXT(sigaltstack)(wanted, previous);
+
+    bool adjust = wanted && is_recording_this_process();
+    if (adjust)
+        timer_run(thread, false);
+    int result = NEXT(sigaltstack)(wanted, previous);
+    if (!result && previous && signal_stack_is(thread, previous))
+        *previous = (stack_t){ .ss_flags = SS_DISABLE };
+    if (adjust) {
+        signal_stack_changed(thread);
+        timer_run(thread, true);
+    }
+    return result;
+}
+
+int wrap_sigaltstack(const stack_t *restrict wanted, stack_t *restrict previous)
+{
+    return signal_handlers_change_stack(wanted, previous);
 }

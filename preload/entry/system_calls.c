@@ -8,13 +8,11 @@
 #include "entry/retirement.h"
 #include "entry/sandboxes.h"
 #include "entry/signal_handlers.h"
-#include "entry/signal_stacks.h"
-#include "entry/thread_pointers.h"
-#include "runtime/activity.h"
 #include "runtime/process.h"
-#include "runtime/sample_signal.h"
-#include "runtime/thread_name.h"
+#include "sampling/sample_signal.h"
+#include "sampling/thread_name.h"
 #include "shared/closing.h"
+#include "store/activity.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -165,7 +163,7 @@ static __attribute__((noinline)) long watched_syscall(long number, long a, long 
     case SYS_mlockall:
         return memory_locks_lock_all((int)x[0]);
     case SYS_sigaltstack:
-        return signal_stacks_change((const stack_t *)x[0], (stack_t *)x[1]);
+        return signal_handlers_change_stack((const stack_t *)x[0], (stack_t *)x[1]);
     case SYS_rt_sigaction:
         if ((int)x[0] != SAMPLE_SIGNAL || !sample_signal_is_installed())
             return signal_handlers_change((int)x[0], (const void *)x[1], (void *)x[2]);
@@ -227,7 +225,7 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_prctl)
         notice_naming(a);
-    thread_pointers_watch(number, a);
+    retirement_watch_system_call(number, a);
     if (is_always_watched(number, a, b, c) || (is_recording() && is_watched(number, a, b, c, d)))
         return watched_syscall(number, a, b, c, d, e, f);
     return NEXT(syscall)(number, a, b, c, d, e, f);

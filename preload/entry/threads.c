@@ -1,9 +1,9 @@
 /* Threads that the program starts and names itself. */
 #include "entry/next.h"
 #include "entry/start.h"
-#include "runtime/activity.h"
 #include "runtime/thread.h"
-#include "runtime/thread_name.h"
+#include "sampling/thread_name.h"
+#include "store/activity.h"
 
 WRAPPER(pthread_create);
 WRAPPER(thrd_create);

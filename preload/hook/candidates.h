@@ -2,10 +2,10 @@
 #ifndef TACHO_HOOK_CANDIDATES_H
 #define TACHO_HOOK_CANDIDATES_H
 
-#include "arch/detour.h"
-#include "hook/blas_routines.h"
-#include "hook/patterns.h"
 #include "hook/symbol_source.h"
+#include "isa/detour.h"
+#include "regions/blas_routines.h"
+#include "regions/patterns.h"
 
 #define TOO_MANY_HOOKS "the limit of 8192 hooked functions is reached"
 

@@ -1,9 +1,9 @@
 /* The places are those that gdb searches: by build ID, and then by the .gnu_debuglink section. */
 #include "shared/debug_files.h"
 
-#include "base/elf_file.h"
 #include "base/syscall.h"
 #include "base/text.h"
+#include "loader/elf_file.h"
 #include "shared/environment.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* Where every hooked call arrives and leaves. */
-#include "arch/detour.h"
-#include "hook/blas_call.h"
-#include "hook/calls.h"
 #include "hook/hook.h"
+#include "isa/detour.h"
+#include "regions/blas_call.h"
+#include "regions/calls.h"
 
 /* A Fortran wrapper calls the C function, and others to convert its arguments. The program made
  * none of those calls. */
@@ -22,7 +22,7 @@ __attribute__((flatten)) void detour_entered(struct diverted_call *call)
 
     bool nested = hook->blas.routine && blas_call_is_nested(thread, call, hook->blas);
     if ((!nested || hook->asked_for) && !is_within_mpi_call(thread, hook)) {
-        struct frame *frame = calls_enter(thread, call, hook, hook->region);
+        struct call_frame *frame = calls_enter(thread, call, hook, hook->region);
         if (frame && hook->is_mpi)
             frame->is_mpi = true;
         if (frame && hook->blas.routine)

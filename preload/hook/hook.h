@@ -3,7 +3,7 @@
 #define TACHO_HOOK_HOOK_H
 
 #include "base/memory.h"
-#include "hook/blas_routines.h"
+#include "regions/blas_routines.h"
 
 struct hook {
     uintptr_t original;

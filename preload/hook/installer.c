@@ -1,16 +1,15 @@
 #include "hook/installer.h"
 
-#include "arch/near_memory.h"
 #include "base/debug.h"
 #include "base/text.h"
-#include "hook/blas_overlap.h"
 #include "hook/candidates.h"
 #include "hook/hook.h"
-#include "hook/mpi_names.h"
-#include "hook/patterns.h"
-#include "hook/region_names.h"
-#include "runtime/activity.h"
-#include "runtime/modules_seen.h"
+#include "isa/near_memory.h"
+#include "regions/blas_overlap.h"
+#include "regions/patterns.h"
+#include "regions/region_names.h"
+#include "store/activity.h"
+#include "store/modules_seen.h"
 #include "store/store.h"
 
 #include <limits.h>
@@ -167,7 +166,8 @@ static bool can_hook(void)
     static bool has_failed;
     if (has_failed)
         return false;
-    const char *denial = memory_execution_denial(), *failure = denial ? denial : detour_prepare();
+    const char *denial = memory_execution_denial(),
+               *failure = denial ? denial : instruction_load_decoder();
     if (failure) {
         debug_log("no hooks: %s", failure);
         store_note(NOTE_NO_HOOKS, 0, NULL, failure);

@@ -2,7 +2,7 @@
 #ifndef TACHO_HOOK_INSTALLER_H
 #define TACHO_HOOK_INSTALLER_H
 
-#include "base/module.h"
+#include "loader/module.h"
 
 /* Zero bytes if nothing was hooked. */
 struct installation {
@@ -19,11 +19,11 @@ static inline struct span installation_pages(const struct installation *installa
     return (struct span){ start, start + installation->bytes };
 }
 
-/* With the toolbox locked. path is the file that the module was loaded from. */
+/* With the global lock. path is the file that the module was loaded from. */
 struct installation installer_hook(const struct module *module, const char *path, bool want_blas,
                                    bool may_be_running);
 
-/* With the toolbox locked: takes out the hooks that have moved any code in the span, and notes why.
+/* With the global lock: takes out the hooks that have moved any code in the span, and notes why.
  * Returns whether all of those are out. */
 bool installation_undo(const struct installation *installation, struct span span,
                        const char *reason);

@@ -1,22 +1,11 @@
-shared_sources += files(
-  'blas_routines.c',
-  'debug_files.c',
-  'refusals.c',
-  'symbol_source.c',
-)
 library_sources += files(
-  'accounting.c',
-  'blas_call.c',
-  'blas_overlap.c',
-  'calls.c',
   'candidates.c',
-  'credit.c',
-  'demangler_imports.c',
+  'debug_files.c',
   'dispatch.c',
   'installer.c',
-  'mpi_names.c',
-  'off_cpu.c',
-  'patterns.c',
-  'region_names.c',
+  'refusals.c',
   'registry.c',
+  'symbol_source.c',
 )
+interposing_sources += files('demangler_imports.c')
+query_sources += files('symbol_queries.c')

@@ -1,6 +1,6 @@
 #include "hook/refusals.h"
 
-#include "base/go_runtime.h"
+#include "loader/managed_runtime.h"
 #include "shared/source_name.h"
 
 #include <string.h>

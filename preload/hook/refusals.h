@@ -2,7 +2,7 @@
 #ifndef TACHO_HOOK_REFUSALS_H
 #define TACHO_HOOK_REFUSALS_H
 
-#include "base/module.h"
+#include "loader/module.h"
 
 /* Each returns NULL or the reason. */
 const char *refusal_for_module(const struct module *module);

@@ -1,15 +1,15 @@
 #include "hook/registry.h"
 
+#include "base/global_lock.h"
 #include "base/text.h"
-#include "base/toolbox.h"
+#include "environment/settings.h"
 #include "hook/installer.h"
-#include "hook/patterns.h"
-#include "runtime/activity.h"
-#include "runtime/modules_seen.h"
+#include "regions/patterns.h"
 #include "runtime/process.h"
-#include "runtime/settings.h"
 #include "shared/ascii.h"
 #include "shared/debug_files.h"
+#include "store/activity.h"
+#include "store/modules_seen.h"
 #include "store/store.h"
 
 #include <sys/auxv.h>
@@ -93,13 +93,13 @@ static void forget_unloaded(void)
 
 static void hook_new_modules(void *is_start)
 {
-    if (!toolbox_lock())
+    if (!global_lock())
         return;
     for (unsigned i = 0; i < known_count; i++)
         known[i].is_present = false;
     module_each(visit_module, is_start);
     forget_unloaded();
-    toolbox_unlock();
+    global_unlock();
 }
 
 void registry_start(const char *symbols, bool want_blas)
@@ -137,7 +137,7 @@ void registry_library_loaded(uintptr_t address)
         entry->has_announced = true;
 }
 
-bool registry_minds(const struct memory_change *change)
+bool registry_is_affected_by(const struct memory_change *change)
 {
     for (unsigned i = 0; change->kind != CHANGE_WISH && i < known_count; i++)
         if (known[i].installation.count && spans_overlap(known[i].installation.code, change->pages))

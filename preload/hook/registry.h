@@ -12,9 +12,9 @@ void registry_start(const char *symbols, bool want_blas);
 void registry_library_loaded(uintptr_t address);
 
 /* A quick test, with no lock, of whether registry_prepare_for needs to be called. */
-bool registry_minds(const struct memory_change *change);
+bool registry_is_affected_by(const struct memory_change *change);
 
-/* The rest take hooks out, and need the toolbox locked, if only to undo. */
+/* The rest take hooks out, and need the global lock, if only to undo. */
 
 void registry_prepare_for(const struct memory_change *change);
 

@@ -1,7 +1,7 @@
-#include "arch/detour.h"
-#include "hook/blas_routines.h"
 #include "hook/refusals.h"
 #include "hook/symbol_source.h"
+#include "isa/detour.h"
+#include "regions/blas_routines.h"
 #include "shared/debug_files.h"
 #include "shared/query.h"
 #include "shared/source_name.h"
@@ -57,7 +57,7 @@ const char *query_symbols(const char *path, struct symbol_query *query)
     struct answering answering = { .query = query };
     struct symbol_source source = { 0 };
     struct stat status;
-    const char *failure = query->visit ? detour_prepare() : NULL;
+    const char *failure = query->visit ? instruction_load_decoder() : NULL;
     if (failure)
         return failure;
     /* The path may come from a record, and merely opening a device can have effects. */
@@ -80,5 +80,5 @@ const char *query_symbols(const char *path, struct symbol_query *query)
 
 const char *query_decoder_failure(void)
 {
-    return detour_prepare();
+    return instruction_load_decoder();
 }

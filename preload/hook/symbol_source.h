@@ -3,7 +3,7 @@
 #ifndef TACHO_HOOK_SYMBOL_SOURCE_H
 #define TACHO_HOOK_SYMBOL_SOURCE_H
 
-#include "base/elf_file.h"
+#include "loader/elf_file.h"
 
 struct symbol_source {
     struct elf_file file;

@@ -1,27 +1,26 @@
 #include "runtime/process.h"
 
-#include "arch/cpu.h"
-#include "arch/patch.h"
 #include "base/debug.h"
+#include "base/global_lock.h"
 #include "base/memory_changes.h"
 #include "base/signals.h"
 #include "base/startup.h"
 #include "base/text.h"
-#include "base/toolbox.h"
-#include "base/vdso.h"
-#include "counters/selection.h"
-#include "runtime/activity.h"
-#include "runtime/allowance.h"
-#include "runtime/destination.h"
-#include "runtime/meter.h"
-#include "runtime/modules_seen.h"
-#include "runtime/quota.h"
+#include "counting/counting.h"
+#include "cpu/cpu.h"
+#include "environment/allowance.h"
+#include "environment/destination.h"
+#include "environment/settings.h"
+#include "isa/patch.h"
+#include "loader/vdso.h"
+#include "pmu/selection.h"
 #include "runtime/restrictions.h"
-#include "runtime/sampled_symbols.h"
-#include "runtime/sampler.h"
-#include "runtime/settings.h"
 #include "runtime/thread.h"
+#include "sampling/meter.h"
 #include "shared/environment.h"
+#include "store/activity.h"
+#include "store/modules_seen.h"
+#include "store/sampled_symbols.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -30,7 +29,7 @@
 
 enum { WORK_STACK_BYTES = 256 * 1024, PATIENCE_MS = 2000 };
 
-/* Describing the machine would be a noticeable part of a process that is briefer than both. */
+/* Describing the machine would be a noticeable part of a process that is shorter than both. */
 enum { WORTH_DESCRIBING_CPU_NS = 5000000, WORTH_DESCRIBING_LIFE_NS = 500000000 };
 enum { NO_EXIT_STATUS = -1 };
 
@@ -44,7 +43,7 @@ static char work_stack[WORK_STACK_BYTES];
 static struct lock work_lock;
 static _Thread_local bool working;
 static _Thread_local struct {
-    bool was_recording, holds_toolbox;
+    bool was_recording, holds_lock;
 } forking;
 
 static struct record_header identity;
@@ -74,18 +73,18 @@ struct undoing {
     void *argument;
 };
 
-static void undo_with_toolbox(void *argument)
+static void undo_with_lock(void *argument)
 {
     const struct undoing *undoing = argument;
-    if (!toolbox_lock_to_undo())
+    if (!global_lock_to_undo())
         return;
     undoing->function(undoing->argument);
-    toolbox_unlock();
+    global_unlock();
 }
 
 void process_run_to_undo(void (*function)(void *), void *argument)
 {
-    process_run(undo_with_toolbox, &(struct undoing){ function, argument });
+    process_run(undo_with_lock, &(struct undoing){ function, argument });
 }
 
 static void identify_process(void)
@@ -129,9 +128,9 @@ static void choose_flops_sources(struct record_header *header)
                                                    ? ALL_ARITHMETIC & ~selection.flop_kinds
                                                    : 0;
     if (flops == FLOPS_CODE)
-        sampler_count_code(identity.code_kinds, true);
+        counting_start(identity.code_kinds, true);
     if (settings.flops == FLOPS_AUTO)
-        identity.adds_code = sampler_count_code(identity.code_kinds, false);
+        identity.adds_code = counting_start(identity.code_kinds, false);
     if (!identity.adds_code || !selection.flop_kinds)
         selection_handle_missing_flops();
     debug_log("FLOPs come from %s%s", flops_mode_names[flops],
@@ -173,7 +172,8 @@ enum flops_mode process_flops_mode(void)
 
 void process_prepare(void)
 {
-    identity.machine = cpu_initialise();
+    identity.machine = CPU_MACHINE;
+    cpu_initialise();
     vdso_find();
 }
 
@@ -200,7 +200,7 @@ static void begin_with(struct thread *thread)
     struct record_header *header = store_header();
     if (!activity_begin())
         return;
-    throttled_origin = quota_throttled_ns("");
+    throttled_origin = allowance_throttled_ns("");
     children_origin = children_cpu_ns();
     thread = thread ? thread : thread_prepare(NULL, NULL);
     if (thread)
@@ -229,11 +229,11 @@ static void finish(void *argument)
     record_usage(header);
     if (ending->state != RECORD_REPLACED)
         activity_end();
-    bool is_still = threads_finish_all(ending->self) && ending->state == RECORD_EXITED;
+    bool is_quiescent = threads_finish_all(ending->self) && ending->state == RECORD_EXITED;
     header->end = meter_now();
     if (header->cpu_ns > WORTH_DESCRIBING_CPU_NS ||
         header->end.ns - header->start.ns > WORTH_DESCRIBING_LIFE_NS) {
-        uint64_t throttled = quota_throttled_ns("");
+        uint64_t throttled = allowance_throttled_ns("");
         header->throttled_ns = throttled > throttled_origin ? throttled - throttled_origin : 0;
         if (!header->cpu.family)
             cpu_describe(&header->cpu);
@@ -244,7 +244,7 @@ static void finish(void *argument)
     header->state = ending->state;
     if (ending->state == RECORD_EXITED)
         sampled_symbols_record();
-    if (store_close(is_still))
+    if (store_close(is_quiescent))
         destination_deliver();
     if (ending->state == RECORD_SANDBOXED)
         threads_run_timers(false);
@@ -285,14 +285,14 @@ void process_resume(void)
 void process_before_fork(void)
 {
     forking.was_recording = is_recording() && !working;
-    forking.holds_toolbox = forking.was_recording && toolbox_lock_briefly();
+    forking.holds_lock = forking.was_recording && global_lock_for_fork();
 }
 
 void process_after_fork_in_parent(void)
 {
-    if (forking.holds_toolbox)
-        toolbox_unlock();
-    forking.holds_toolbox = false;
+    if (forking.holds_lock)
+        global_unlock();
+    forking.holds_lock = false;
 }
 
 static void reopen_in_child(void *argument)
@@ -315,8 +315,8 @@ void process_after_fork_in_child(void)
     activity_end();
     current_thread = NULL;
     work_lock = (struct lock){ 0 };
-    toolbox_after_fork(forking.holds_toolbox);
-    forking.holds_toolbox = false;
+    global_lock_after_fork(forking.holds_lock);
+    forking.holds_lock = false;
     process_run(reopen_in_child, &thread);
     if (forking.was_recording)
         begin_with(thread);

@@ -17,10 +17,10 @@
  *
  *   1. The work lock, by process_run, for the process's work stack.
  *   2. A thread's lock, for its reading and its work stack. Its holder may only try another.
- *   3. The toolbox lock, for PAPI and for patching code. A fork holds it, so that the child does
+ *   3. The global lock, for PAPI and for patching code. A fork holds it, so that the child does
  *      not inherit PAPI in the middle of a call.
  *
- * hook/blas_overlap.c has a lock of its own, whose holder takes no other.
+ * regions/blas_overlap.c has a lock of its own, whose holder takes no other.
  *
  * Whoever holds one runs none of the program's code but IFUNC resolvers, and after the start takes
  * none of its or the loader's locks. A sample only tries a lock, and does without if it is taken.
@@ -39,7 +39,7 @@ void process_prepare(void);
  * recorded. It does nothing when called from within another such function. */
 void process_run(void (*function)(void *), void *argument);
 
-/* The same with the toolbox locked to undo patches. It does nothing if that lock cannot be had. */
+/* The same with the global lock, to undo patches. It does nothing if that lock cannot be had. */
 void process_run_to_undo(void (*function)(void *), void *argument);
 
 /* From process_run: opens the record and chooses the events. False if there is to be none. */

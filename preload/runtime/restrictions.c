@@ -2,9 +2,9 @@
 
 #include "base/debug.h"
 #include "base/mappings.h"
-#include "runtime/seccomp.h"
-#include "runtime/settings.h"
-#include "runtime/timer.h"
+#include "environment/seccomp.h"
+#include "environment/settings.h"
+#include "sampling/timer.h"
 #include "store/store.h"
 
 static void forgo_samples(enum note_cause cause, const char *reason)

@@ -1,21 +1,21 @@
 #include "runtime/thread.h"
 
-#include "base/loaded_symbols.h"
 #include "base/syscall.h"
 #include "base/text.h"
-#include "base/vdso.h"
-#include "counters/descriptors.h"
-#include "counters/selection.h"
-#include "runtime/activity.h"
-#include "runtime/function_counts.h"
-#include "runtime/keyed_storage.h"
-#include "runtime/meter.h"
-#include "runtime/parallel_runtimes.h"
-#include "runtime/sample_signal.h"
-#include "runtime/sample_stack.h"
-#include "runtime/scheduling.h"
-#include "runtime/thread_name.h"
-#include "runtime/timer.h"
+#include "counting/thread_counts.h"
+#include "loader/loaded_symbols.h"
+#include "loader/vdso.h"
+#include "pmu/descriptors.h"
+#include "pmu/selection.h"
+#include "sampling/keyed_storage.h"
+#include "sampling/meter.h"
+#include "sampling/parallel_runtimes.h"
+#include "sampling/sample_signal.h"
+#include "sampling/scheduling.h"
+#include "sampling/signal_stack.h"
+#include "sampling/thread_name.h"
+#include "sampling/timer.h"
+#include "store/activity.h"
 #include "store/store.h"
 
 #include <limits.h>
@@ -28,7 +28,7 @@ struct beginning {
     enum thread_origin origin;
 };
 
-/* Before glibc 2.34 these are in libpthread, so they cannot be imported: see base/libc.h. */
+/* Before glibc 2.34 these are in libpthread, so they cannot be imported: see loader/libc.h. */
 static __typeof__(pthread_getcpuclockid) *get_cpu_clock;
 static __typeof__(pthread_setspecific) *set_key;
 
@@ -78,16 +78,16 @@ static void end(void *argument)
     struct thread *thread = argument;
     struct record_thread *record = thread->record;
     store_check_if_stale();
-    bool was_brief = vdso_now_ns() - record->start.ns < WORTH_PROBING_NS;
+    bool was_short = vdso_now_ns() - record->start.ns < WORTH_PROBING_NS;
 
-    if (was_brief)
+    if (was_short)
         timer_leave_behind(thread);
     else
         timer_detach(thread);
     if (!is_recording())
         return;
     thread_observer->before_last_reading(thread, true);
-    take_final_reading(thread, true, was_brief ? PROBE_NEVER : PROBE_IF_STALE);
+    take_final_reading(thread, true, was_short ? PROBE_NEVER : PROBE_IF_STALE);
     meter_stop(thread);
     sampled_threads -= record->samples != 0;
     record->flags |= THREAD_ENDED;
@@ -109,7 +109,7 @@ static void on_thread_exit(void *argument)
     }
     current_thread = NULL;
     has_ended = true;
-    if (run_at_edge(thread, end, thread) && sample_stack_withdraw(thread, true))
+    if (run_at_edge(thread, end, thread) && signal_stack_withdraw(thread, true))
         thread_state_give_back(thread);
 }
 
@@ -161,7 +161,7 @@ static void begin(void *argument)
     thread_name_start(thread);
     scheduling_start(thread, beginning->origin == THREAD_RUNNING);
     meter_start(thread, beginning->origin == THREAD_NEW);
-    sample_stack_offer(thread, beginning->origin == THREAD_NEW);
+    signal_stack_offer(thread, beginning->origin == THREAD_NEW);
     if (keyed_storage_holds(thread))
         record->flags |= THREAD_KEYED_STORAGE;
     else
@@ -174,7 +174,7 @@ void thread_begin(struct thread *thread, enum thread_origin origin)
         run_at_edge(thread, begin, &(struct beginning){ thread, origin });
     if (!thread->record) {
         set_key(exit_key, NULL);
-        if (!is_recording() || sample_stack_withdraw(thread, false))
+        if (!is_recording() || signal_stack_withdraw(thread, false))
             thread_state_give_back(thread);
         return;
     }
@@ -192,10 +192,10 @@ void thread_adopt(void)
 bool threads_finish_all(const struct thread *self)
 {
     struct thread *thread;
-    bool is_still = true;
+    bool is_quiescent = true;
     for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {
         bool is_self = thread == self, locked = lock_within(&thread->lock, FINISH_PATIENCE_MS);
-        is_still &= locked && (is_self || !thread_observer->writes_without_lock());
+        is_quiescent &= locked && (is_self || !thread_observer->writes_without_lock());
         if (!locked)
             continue;
         if (thread->record && is_self)
@@ -204,7 +204,7 @@ bool threads_finish_all(const struct thread *self)
             take_final_reading(thread, is_self, is_self ? PROBE_IF_STALE : PROBE_NEVER);
         lock_release(&thread->lock);
     }
-    return is_still;
+    return is_quiescent;
 }
 
 void threads_run_timers(bool running)
@@ -220,7 +220,7 @@ struct thread *threads_after_fork(struct thread *forking)
     struct thread *thread;
     descriptors_after_fork();
     timers_after_fork();
-    function_counts_after_fork();
+    thread_counts_after_fork();
     thread_observer->after_fork();
     sampled_threads = 0;
     for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {

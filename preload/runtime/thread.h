@@ -2,7 +2,7 @@
 #ifndef TACHO_RUNTIME_THREAD_H
 #define TACHO_RUNTIME_THREAD_H
 
-#include "runtime/thread_state.h"
+#include "sampling/thread_state.h"
 
 enum thread_origin { THREAD_NEW, THREAD_FORKED, THREAD_RUNNING };
 

@@ -1,4 +1,4 @@
-shared_sources += files(
+library_sources += files(
   'choices.c',
   'closing.c',
   'directory.c',

@@ -1,4 +1,4 @@
-/* One item of --symbols, and which symbols it means. docs/names.md has the rules for users.
+/* One item of --symbols, and which symbols it means. docs/slow-program.md has the rules for users.
  * Nothing here allocates. */
 #ifndef TACHO_SHARED_NAME_PATTERN_H
 #define TACHO_SHARED_NAME_PATTERN_H

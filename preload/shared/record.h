@@ -1,7 +1,8 @@
-/* The record file: one per process image. docs/record-format.md describes it.
+/* The record file: one per process image. docs/formats.md describes it.
  *
  * A header is followed by blocks, each claimed once and written by one thread at a time.
- * All counts are cumulative, so the file is meaningful whenever the process is killed.
+ * Integers are little-endian. All counts are cumulative, so the file is meaningful whenever the
+ * process is killed.
  *
  * Every structure here is stored with its size, so it can grow without a new version. A new field
  * goes after the last one, before the flexible array if there is one, and 0 must mean "absent".
@@ -67,8 +68,8 @@ struct record_cache {
 struct record_header {
     char magic[8];
     uint32_t version, header_size;
-    uint64_t used;
-    uint64_t checksum; /* 0 unless the process exited with nothing left to write */
+    uint64_t used;     /* bytes; the file of a running or killed process is longer, and sparse */
+    uint64_t checksum; /* of those; 0 unless the process exited with nothing left to write */
     uint32_t state, limits;
     uint32_t pid, parent_pid;
     int32_t rank;     /* -1 outside a parallel launch */

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "base/vdso.h"
+#include "loader/vdso.h"
 #include "shared/checksum.h"
 #include "store/views.h"
 

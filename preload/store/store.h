@@ -21,7 +21,7 @@ const char *store_path(void);
  * SIGBUS. False from then on. It costs a system call, and is safe in a signal handler. */
 bool store_check(void);
 
-/* The same, unless that was done in the last 0.5 ms. A brief thread cannot afford more. */
+/* The same, unless that was done in the last 0.5 ms. A short thread cannot afford more. */
 bool store_check_if_stale(void);
 
 /* Zeroed space with its block header filled in, or NULL. It calls store_check_if_stale. */

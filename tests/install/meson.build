@@ -4,11 +4,11 @@ endif
 
 # What a build without Zydis gives, linked from this build's objects. The command takes the
 # stand-ins before it looks in the static library that holds the decoder.
-executable('tacho', no_decoder_shared,
+executable('tacho', no_decoder_sources,
   objects: tacho.extract_all_objects(recursive: false),
   dependencies: analysis)
-shared_library('tacho', no_decoder_shared, no_decoder_sources,
-  objects: libtacho.extract_objects(shared_sources + library_sources),
+shared_library('tacho', no_decoder_sources,
+  objects: libtacho.extract_objects(library_sources + interposing_sources),
   c_args: preload_args,
   include_directories: preload_includes,
   dependencies: preload_headers,
@@ -25,5 +25,5 @@ foreach tag, switch : {'runpath': 'enable', 'rpath': 'disable'}
       link_with: unit,
       dependencies: [synthetic, cmocka]),
     depends: doubler,
-    suite: 'unit')
+    suite: 'library')
 endforeach

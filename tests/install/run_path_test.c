@@ -1,5 +1,5 @@
 /* The bundle's Zydis is found through a run path. Ours is /nowhere:.:$ORIGIN/../install. */
-#include "arch/x86_64/private_library.h"
+#include "loader/private_library.h"
 #include "unit.h"
 
 #include <unistd.h>

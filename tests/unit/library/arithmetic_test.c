@@ -1,7 +1,7 @@
 /* The classifier goes by an instruction's name. Here it meets every instruction that Zydis decodes,
  * and is held against what Zydis says of the operands. */
-#include "arch/x86_64/active_lanes.h"
-#include "arch/x86_64/arithmetic.h"
+#include "counting/active_lanes.h"
+#include "isa/x86_64/instruction.h"
 #include "unit.h"
 
 #include <regex.h>
@@ -77,11 +77,11 @@ static void check(const uint8_t *bytes, size_t count)
         return;
     const char *name = instruction_mnemonic(&instruction);
     int row = row_of(name);
-    was_decoded[instruction.decoded.mnemonic] = true;
+    was_decoded[zydis_of(&instruction)->mnemonic] = true;
     for (int i = instruction_operands(&instruction, operands); i-- > 0;)
         has_floats |= is_floating(&operands[i]);
 
-    if (instruction.decoded.mnemonic == ZYDIS_MNEMONIC_TDPBF16PS)
+    if (instruction_is(&instruction, ZYDIS_MNEMONIC_TDPBF16PS))
         assert_int_equal(arithmetic_of(&instruction).flops, 2 * 16 * 16 * 32);
     else if (row >= 0 && operations[row].per_element)
         check_arithmetic(&instruction, operations[row].per_element, &operands[0]);
@@ -131,9 +131,11 @@ static void no_instruction_is_misjudged_by_its_name(void **state)
     }
     /* The rest of Zydis's list must not pass for arithmetic in any encoding. */
     for (int mnemonic = 1; mnemonic <= ZYDIS_MNEMONIC_MAX_VALUE; mnemonic++) {
-        struct instruction named = { .decoded = { .mnemonic = (ZydisMnemonic)mnemonic,
-                                                  .opcode_map = ZYDIS_OPCODE_MAP_0F,
-                                                  .avx.vector_length = 512 } };
+        struct instruction named;
+        ZydisDecodedInstruction decoded = { .mnemonic = (ZydisMnemonic)mnemonic,
+                                            .opcode_map = ZYDIS_OPCODE_MAP_0F,
+                                            .avx.vector_length = 512 };
+        memcpy(named.decoder_state, &decoded, sizeof decoded);
         const char *name = instruction_mnemonic(&named);
         int row = row_of(name);
         bool is_arithmetic = row >= 0 && operations[row].per_element;
@@ -161,13 +163,7 @@ BLOCK(reused, "kxnorw %k0, %k0, %k1",
 /* tdpbf16ps %tmm2, %tmm1, %tmm0, and vdpbf16ps %zmm1, %zmm2, %zmm0{%k1} */
 BLOCK(products, "", ".byte 0xc4, 0xe2, 0x6a, 0x5c, 0xc1, 0x62, 0xf2, 0x6e, 0x49, 0x52, 0xc1");
 
-/* This stands in for a copy, which here is the block itself. */
-uintptr_t counted_copy_instruction_at(const struct block *block, unsigned offset);
-uintptr_t counted_copy_instruction_at(const struct block *block, unsigned offset)
-{
-    return block->start + offset;
-}
-
+/* The block is its own copy, with no counter. */
 static struct active_work work_of(const char *start, const char *sample, const char *end,
                                   bool loops)
 {
@@ -177,6 +173,8 @@ static struct active_work work_of(const char *start, const char *sample, const c
     };
     struct block block = { .start = (uintptr_t)start, .body_size = (uint16_t)(end - start) };
     block.size = block.body_size + SHORT_JUMP_BYTES;
+    block.copy = block.start;
+    block.counter = NO_COUNTER;
     block.taken = loops ? &block : NULL;
     return active_work_of(&block, (uintptr_t)sample, &state, ALL_ARITHMETIC);
 }

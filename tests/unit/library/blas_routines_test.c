@@ -1,4 +1,4 @@
-#include "hook/blas_routines.h"
+#include "regions/blas_routines.h"
 #include "unit.h"
 
 enum { ROUNDS = 200 };

@@ -1,13 +1,15 @@
-/* Random functions go through flow_graph, counted_copy and live_patch as samples would send them.
+/* Random functions are explored, copied and patched as samples would have them.
  * They must give the same results as before. The counters must agree with their own count of FLOPs,
  * and with the number of instructions that stepping through them finds. */
-#include "arch/code_counter.h"
-#include "arch/cpu.h"
-#include "arch/x86_64/code_copy.h"
-#include "arch/x86_64/refusals.h"
-#include "base/block_counters.h"
 #include "base/memory.h"
 #include "code_slots.h"
+#include "counting/areas.h"
+#include "counting/block_counters.h"
+#include "counting/discovery.h"
+#include "counting/refusals.h"
+#include "cpu/cpu.h"
+#include "isa/emit.h"
+#include "isa/x86_64/live_patch.h"
 #include "random_function.h"
 #include "store/store.h"
 #include "unit.h"
@@ -107,11 +109,11 @@ struct counted {
 /* What has been counted since the last call. */
 static struct counted take_counts(void)
 {
-    struct counted counted = { .summed_flops = code_counters_total(&code_counters) };
+    struct counted counted = { .summed_flops = local_counts_total(&local_counts) };
     struct collected_work work;
-    code_counters.sums = (struct flop_sums){ 0 };
-    code_counters.block_counts = block_counts.counts;
-    block_counters_take_in_quick(&block_counts, code_counters.quick_counts);
+    local_counts.sums = (struct flop_sums){ 0 };
+    local_counts.array = block_counts.counts;
+    block_counters_take_in_local(&block_counts, &local_counts);
     for (unsigned i = 0; i < block_counters_function_count(); i++)
         if (block_counters_collect(&block_counts, i, &work)) {
             counted.flops += collected_flops(&work);
@@ -157,7 +159,7 @@ static uint64_t instructions_by_stepping(const struct subject *subject, int inpu
 
 static struct sampled_code sample_at(uintptr_t pc)
 {
-    return code_counter_observe(pc, (const uint8_t *)pc - SAMPLE_CODE_BEFORE, use);
+    return discovery_observe(pc, (const uint8_t *)pc - SAMPLE_CODE_BEFORE, use);
 }
 
 /* A sample at every instruction, from the given one on. Returns whether every block with arithmetic
@@ -291,7 +293,7 @@ static void leave_now_and_then(int signal, siginfo_t *info, void *context)
         return;
     departures++;
     departures_with_saved_registers += place.stack_bytes > CPU_RED_ZONE_BYTES;
-    code_counter_leave(context, &place);
+    emitted_code_leave(context, &place);
 }
 
 static void a_thread_can_leave_a_copy_at_any_instruction(void **state)
@@ -355,10 +357,10 @@ __asm__(".pushsection .text\n"
 static void by_default_a_loop_is_found_from_its_end(void **state)
 {
     (void)state;
-    assert_null(code_counter_start(ALL_ARITHMETIC, false));
+    assert_null(discovery_start(ALL_ARITHMETIC, false));
     struct sampled_code in_copy = sample_at((uintptr_t)after_store_of_copy);
     struct sampled_code in_sum = sample_at((uintptr_t)after_store_of_sum);
-    assert_null(code_counter_start(ALL_ARITHMETIC, true));
+    assert_null(discovery_start(ALL_ARITHMETIC, true));
     assert_int_equal(in_copy.flags, 0);
     assert_int_equal(in_sum.flags, SAMPLE_FOUND_ARITHMETIC);
 }
@@ -380,8 +382,8 @@ static void code_is_restored_before_the_program_changes_it(void **state)
     memcpy(before, code, sizeof before);
     sample_everywhere(&subject.function, 0);
     assert_memory_not_equal(before, code, sizeof before);
-    assert_true(code_counter_minds(&change));
-    code_counter_prepare_for(&change);
+    assert_true(code_areas_are_affected_by(&change));
+    code_areas_prepare_for(&change);
     assert_null(refusal);
     sample_everywhere(&subject.function, 0);
     assert_memory_equal(before, code, sizeof before);
@@ -391,7 +393,7 @@ static void code_is_restored_before_the_program_changes_it(void **state)
 static int start_counter(void **state)
 {
     (void)state;
-    return code_counter_start(ALL_ARITHMETIC, true) ? -1 : 0;
+    return discovery_start(ALL_ARITHMETIC, true) ? -1 : 0;
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* The table of events, for what no simulated CPU can show. */
-#include "counters/families.h"
+#include "pmu/families.h"
 #include "unit.h"
 
 static void neoverse_scales_only_its_sve_count_by_the_vector_length(void **state)

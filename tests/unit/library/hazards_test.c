@@ -1,5 +1,5 @@
 /* The signs of hazards must be found wherever they lie, and their look-alikes must not. */
-#include "arch/x86_64/hazards.h"
+#include "isa/hazards.h"
 #include "unit.h"
 
 #include <sys/mman.h>

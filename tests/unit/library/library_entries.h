@@ -4,7 +4,7 @@
 #define TACHO_TESTS_LIBRARY_ENTRIES_H
 
 #include "base/bitmap.h"
-#include "base/elf_file.h"
+#include "loader/elf_file.h"
 #include "util/list.h"
 
 enum way { BY_BRANCH, BY_CALL, BY_TABLE, BY_POINTER, BY_EXCEPTION, WAYS };

@@ -1,8 +1,8 @@
 /* Plans a detour for every function of real libraries, and disassembles each thunk beside the
  * original. The disassembler prints absolute targets, so equal text means equal behaviour.
  * No branch, jump table, pointer or landing pad anywhere in the file may lead into a patch. */
-#include "arch/detour.h"
-#include "arch/near_memory.h"
+#include "isa/detour.h"
+#include "isa/near_memory.h"
 #include "library_entries.h"
 #include "unit.h"
 
@@ -87,7 +87,7 @@ static void move_every_entry(struct library *library, const char *path)
 {
     struct detour_survey survey;
     size_t functions = 0, movable = 0, unsafe = 0;
-    assert_null(detour_prepare());
+    assert_null(instruction_load_decoder());
     assert_true(library_open(library, path));
     assert_true(detour_survey_begin(&survey, &library->image, false));
     uint8_t *thunk = must_exist(near_memory_map(module_extent(&library->image), SMALL_PAGE));

@@ -1,0 +1,91 @@
+#include "counting/block_counters.h"
+
+#include "base/memory.h"
+
+uint64_t discarded_block_counts[MAX_BLOCK_COUNTERS];
+_Thread_local struct local_counts local_counts = { .array = discarded_block_counts };
+_Atomic bool counting_has_copies;
+
+static struct {
+    struct counted_function functions[MAX_COUNTED_FUNCTIONS];
+    struct block_counter counters[MAX_BLOCK_COUNTERS];
+} * table;
+static unsigned counter_count, local_reserved, local_counters[LOCAL_COUNTERS];
+static _Atomic unsigned function_count, local_count;
+
+struct block_counter *block_counters_reserve(unsigned count, unsigned *first)
+{
+    if (!table)
+        table = memory_map(sizeof *table);
+    if (!table || function_count == MAX_COUNTED_FUNCTIONS ||
+        count > MAX_BLOCK_COUNTERS - counter_count)
+        return NULL;
+    *first = counter_count;
+    local_reserved = local_count;
+    return &table->counters[counter_count];
+}
+
+void block_counters_commit(const struct counted_function *function)
+{
+    table->functions[function_count] = *function;
+    counter_count += function->counter_count;
+    local_count = local_reserved;
+    function_count++;
+}
+
+int8_t block_counters_make_local(unsigned counter)
+{
+    if (local_reserved == LOCAL_COUNTERS)
+        return NOT_LOCAL;
+    local_counters[local_reserved] = counter;
+    return (int8_t)local_reserved++;
+}
+
+void block_counters_take_in_local(struct block_counts *counts, const struct local_counts *local)
+{
+    for (unsigned i = 0, count = local_count; i < count; i++)
+        counts->counts[local_counters[i]] = __atomic_load_n(&local->blocks[i], __ATOMIC_RELAXED);
+}
+
+void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES])
+{
+    for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
+        if (work_measure_is_flops(measure))
+            __atomic_store_n(&table->counters[counter].weights[measure], work[measure],
+                             __ATOMIC_RELAXED);
+}
+
+unsigned block_counters_function_count(void)
+{
+    return function_count;
+}
+
+const struct counted_function *block_counters_function(unsigned index)
+{
+    return &table->functions[index];
+}
+
+bool block_counters_collect(struct block_counts *counts, unsigned function,
+                            struct collected_work *work)
+{
+    const struct counted_function *counted = &table->functions[function];
+    unsigned end = counted->first_counter + counted->counter_count;
+    bool has_run = false;
+
+    for (unsigned i = counted->first_counter; i < end; i++) {
+        int64_t runs =
+            (int64_t)(__atomic_load_n(&counts->counts[i], __ATOMIC_RELAXED) - counts->collected[i]);
+        if (runs)
+            counts->collected[i] += (uint64_t)runs;
+        /* A thread-local count falls when its storage passes to a new thread. */
+        if (runs <= 0)
+            continue;
+        if (!has_run)
+            *work = (struct collected_work){ .function = counted };
+        has_run = true;
+        work->tiny_blocks += table->counters[i].is_tiny ? (uint64_t)runs : 0;
+        for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
+            work->amounts[measure] += runs * table->counters[i].weights[measure];
+    }
+    return has_run;
+}

@@ -1,0 +1,89 @@
+/* How FLOPs are counted with no counter and no symbol.
+ *
+ * When a sample lands in code that is new to us, we find its basic blocks and write a copy in which
+ * blocks count how often they run (see counter_plan.h). In every block with arithmetic, one
+ * instruction of the original is replaced by a jump to the same place in the copy. A thread that
+ * takes any of these stays in the copy until it calls, returns or jumps out, so a hot loop pays
+ * for one addition and for no extra jumps. Calls are made from the original, so return addresses
+ * are unchanged.
+ *
+ * A block with no instruction long enough is counted when it is reached within the copy, so the
+ * blocks that lead into such a loop are patched instead. If a sample finds a thread in the original
+ * of one, a shorter instruction is made to serve (see isa/patch.h), and the sample moves
+ * that thread into the copy. Code that we must not write to is counted by such moves alone.
+ *
+ * A copy that is no longer safe is retired: its patches go, and the next signal that finds a thread
+ * in it takes that thread back to the original.
+ *
+ * Except for reading a copy's graph, all of this needs the global lock. */
+#ifndef TACHO_COUNTING_COPY_H
+#define TACHO_COUNTING_COPY_H
+
+#include "counting/flow_graph.h"
+#include "shared/vocabulary.h"
+#include "unwind/moved_code.h"
+
+#include <sys/mman.h>
+
+/* What we may do to the original. */
+enum code_access {
+    ACCESS_PROTECTED, /* patch it, making it writable for that moment */
+    ACCESS_WRITABLE,  /* patch it; the program keeps it writable */
+    ACCESS_READ_ONLY, /* never write to it */
+    ACCESS_NONE,      /* not even run it elsewhere */
+};
+
+/* How the program keeps code that we may patch. */
+static inline int code_access_protection(enum code_access access)
+{
+    return PROT_READ | PROT_EXEC | (access == ACCESS_WRITABLE ? PROT_WRITE : 0);
+}
+
+/* Never freed or moved: a thread may be in it, or looking at it, at any time. */
+struct copy {
+    struct span original, code;
+    struct flow_graph graph;
+    enum code_access access;
+    uint32_t digest; /* of the original's blocks, as we left them */
+    _Atomic bool is_retired;
+    struct copy *older;
+};
+
+struct copy_request {
+    struct span neighbourhood; /* the copy must lie within a jump's reach of all of it */
+    uintptr_t sampled_at;      /* lies outside code that is copied only in case it is hot */
+    struct mapping mapping;    /* that holds the original */
+    enum code_access access;
+    bool is_blas_code;
+    bool wants_block_counters, wants_running_sum; /* it gets the second if it lacks the first */
+};
+
+/* Copies the graph, adds the copy to the list, and patches the original. The copy then owns the
+ * graph. Returns NULL, and the limit that was met, if it cannot. */
+struct copy *copy_make(const struct flow_graph *graph, const struct copy_request *request,
+                       struct copy **list, enum limit_flag *limit);
+
+/* A jump into the copy and back is not worth it for a block that has no arithmetic and no loop. */
+static inline bool block_wants_patch(const struct block *block)
+{
+    return block->flops || (block_is_counted(block) && block->reaches_loop);
+}
+
+/* For a block that has no patch yet. */
+void copy_patch_short_instruction(struct copy *copy, struct block *block,
+                                  const struct mapping *mapping);
+
+/* These two undo patches as patch_undo does, within `code`, so patch_close must follow. */
+void copy_withdraw_tiny_blocks(struct copy *copy, struct span code);
+void copy_retire(struct copy *copy, struct span code);
+
+/* The copy that an address is in, and the place there; or NULL. It takes no lock. */
+static inline struct copy *copy_at(uintptr_t address, struct code_place *place)
+{
+    return moved_code_find(address, place) ? place->owner : NULL;
+}
+
+/* Whether the original is still what was copied. */
+bool copy_is_current(const struct copy *copy);
+
+#endif

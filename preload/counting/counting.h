@@ -1,0 +1,52 @@
+/* Counts the arithmetic of the code that samples land in, by running a copy of it that has
+ * counters. README.md in this folder says how. */
+#ifndef TACHO_COUNTING_COUNTING_H
+#define TACHO_COUNTING_COUNTING_H
+
+#include "base/memory_changes.h"
+#include "counting/discovery.h"
+#include "counting/thread_counts.h"
+
+#include <ucontext.h>
+
+/* Has samples count the code that they find, for these kinds of arithmetic. False if they cannot.
+ * If it was asked for, the search is thorough, and the record gives the reason for a failure. */
+bool counting_start(unsigned kinds, bool was_asked_for);
+bool counting_is_on(void);
+
+/* From a sample, with signals blocked: discovery_observe, and all that follows from it. cpu_ns is
+ * what the thread's CPU clock read as the sample began. */
+struct sampled_code counting_sample(struct thread_counts *counts, const ucontext_t *context,
+                                    const uint8_t *code, enum code_use use, uint64_t cpu_ns);
+
+/* From a sample: an address of the data that the thread is working on in counted code, or 0.
+ * `turn` should differ from sample to sample. */
+uintptr_t counting_data_address(const ucontext_t *context, unsigned turn);
+
+/* From a sample, after the thread may have been stopped. */
+void counting_look_for_debugger(void);
+
+/* From any signal, with no lock: takes the thread to the original if it is in a retired copy. */
+void counting_leave_if_retired(ucontext_t *context);
+
+/* Whether the instruction that a place in a copy stands for is one that we have replaced. */
+bool counting_has_patched(const struct code_place *place);
+
+/* No more is copied, since the program has a thread pointer of its own. True the first time. */
+bool counting_notice_thread_pointer(void);
+
+/* A quick test, with no lock, of whether counting_prepare_for needs to be called. */
+bool counting_is_affected_by(const struct memory_change *change);
+
+/* The rest need the global lock, if only to undo. */
+
+/* Returns whether any copy was retired. */
+bool counting_prepare_for(const struct memory_change *change);
+
+/* Retires the copies in these pages. */
+void counting_vacate(struct span pages);
+
+/* For a new thread pointer or a sandbox, while no library can be unloaded. */
+void counting_retire_all(void);
+
+#endif

@@ -1,0 +1,15 @@
+library_sources += files(
+  'active_lanes.c',
+  'areas.c',
+  'block_counters.c',
+  'clearance.c',
+  'copy.c',
+  'counter_plan.c',
+  'counting.c',
+  'discovery.c',
+  'flow_graph.c',
+  'layout.c',
+  'liveness.c',
+  'policy.c',
+  'thread_counts.c',
+)

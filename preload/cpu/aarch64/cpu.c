@@ -1,0 +1,108 @@
+#include "cpu/cpu.h"
+
+#include "base/text.h"
+
+#include <sys/auxv.h>
+
+enum implementer { UNKNOWN = 0xff, ARM = 0x41, FUJITSU = 0x46, AMPERE = 0xc0 };
+
+static const struct {
+    uint32_t implementer, part;
+    const char *vendor, *brand;
+} cores[] = {
+    { ARM, 0xd07, "Arm", "Cortex-A57" },    { ARM, 0xd08, "Arm", "Cortex-A72" },
+    { ARM, 0xd0c, "Arm", "Neoverse N1" },   { ARM, 0xd40, "Arm", "Neoverse V1" },
+    { ARM, 0xd49, "Arm", "Neoverse N2" },   { ARM, 0xd4f, "Arm", "Neoverse V2" },
+    { ARM, 0xd8e, "Arm", "Neoverse N3" },   { ARM, 0xd84, "Arm", "Neoverse V3" },
+    { FUJITSU, 0x001, "Fujitsu", "A64FX" }, { AMPERE, 0xac3, "Ampere", "AmpereOne" },
+};
+
+static bool kernel_emulates_id_registers;
+
+void cpu_initialise(void)
+{
+    kernel_emulates_id_registers = getauxval(AT_HWCAP) & HWCAP_CPUID;
+}
+
+/* The family is the implementer in MIDR_EL1, and the model its part number. */
+void cpu_describe(struct record_cpu *cpu)
+{
+    uint64_t id = (uint64_t)UNKNOWN << 24;
+    if (kernel_emulates_id_registers)
+        __asm__ volatile("mrs %0, midr_el1" : "=r"(id));
+    *cpu = (struct record_cpu){ .family = id >> 24 & 0xff, .model = id >> 4 & 0xfff };
+
+    for (size_t i = 0; i < sizeof cores / sizeof *cores; i++)
+        if (cores[i].implementer == cpu->family && cores[i].part == cpu->model) {
+            text_append(cpu->vendor, sizeof cpu->vendor, cores[i].vendor);
+            text_append(cpu->brand, sizeof cpu->brand, cores[i].brand);
+            return;
+        }
+    text_append(cpu->brand, sizeof cpu->brand, "aarch64");
+}
+
+/* Arm's servers have one kind of core, and no register ranks the kinds of its other CPUs. */
+bool cpu_is_efficiency_core(void)
+{
+    return false;
+}
+
+void cpu_measure_units(struct record_cpu *cpu)
+{
+    (void)cpu;
+}
+
+/* Only counted code needs it. */
+struct record_cache cpu_last_cache(void)
+{
+    return (struct record_cache){ 0, 0 };
+}
+
+uintptr_t cpu_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+    return pointer;
+}
+
+void cpu_set_thread_pointer(uintptr_t pointer)
+{
+    __asm__ volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
+}
+
+uintptr_t cpu_signal_frame_start(const siginfo_t *info, const ucontext_t *context)
+{
+    (void)context;
+    return (uintptr_t)info;
+}
+
+/* Registers that do not fit in the context, as long SVE vectors, have a record that points to them.
+ */
+void cpu_signal_frame_will_move(ucontext_t *context, intptr_t distance)
+{
+    for (struct _aarch64_ctx *record = (void *)context->uc_mcontext.__reserved; record->magic;
+         record = (void *)((char *)record + record->size))
+        if (record->magic == EXTRA_MAGIC)
+            ((struct extra_context *)record)->datap += (uint64_t)distance;
+}
+
+uintptr_t cpu_context_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+void cpu_context_set_pc(ucontext_t *context, uintptr_t pc)
+{
+    context->uc_mcontext.pc = pc;
+}
+
+uintptr_t cpu_context_sp(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
+}
+
+struct cpu_links cpu_context_links(const ucontext_t *context)
+{
+    return (struct cpu_links){ context->uc_mcontext.regs[CPU_DWARF_FP],
+                               context->uc_mcontext.regs[CPU_DWARF_FP + 1] };
+}

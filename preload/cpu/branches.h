@@ -1,0 +1,18 @@
+/* What the code alone tells of a call or a jump. All are safe in a signal handler, at any address.
+ * A target is 0 for any other instruction, for one that goes through a register, and on aarch64. */
+#ifndef TACHO_CPU_BRANCHES_H
+#define TACHO_CPU_BRANCHES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether the bytes before this address could be a call. */
+bool branch_returns_to(uintptr_t address);
+
+/* Of the jump at this address, such as an entry of a PLT. */
+uintptr_t branch_jump_target(uintptr_t address);
+
+/* Of the call that returns to this address; if that is a jump, then its target. */
+uintptr_t branch_call_target(uintptr_t return_address);
+
+#endif

@@ -1,0 +1,84 @@
+/* What every architecture provides, with no decoder: its clocks, its threads and its signals. */
+#ifndef TACHO_CPU_CPU_H
+#define TACHO_CPU_CPU_H
+
+#include "shared/record.h"
+
+#include <elf.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+/* The numbers of the frame and stack pointers and the program counter in unwind tables; how much
+ * a function may use below its stack pointer; and how far a direct jump can lead. */
+#if defined(__x86_64__)
+enum { CPU_DWARF_FP = 6, CPU_DWARF_SP = 7, CPU_DWARF_PC = 16 };
+enum { CPU_RED_ZONE_BYTES = 128, CPU_JUMP_REACH = INT32_MAX, CPU_MACHINE = EM_X86_64 };
+#else
+enum { CPU_DWARF_FP = 29, CPU_DWARF_SP = 31, CPU_DWARF_PC = 32 };
+enum { CPU_RED_ZONE_BYTES = 0, CPU_JUMP_REACH = (1 << 27) - 1, CPU_MACHINE = EM_AARCH64 };
+#endif
+
+/* The TSC, or its like. */
+static inline uint64_t cpu_ticks(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks;
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+/* Call once, before the rest. */
+void cpu_initialise(void);
+
+void cpu_describe(struct record_cpu *cpu);
+
+/* Adds what only timing can tell. From a sample, since it overwrites the vector registers. */
+void cpu_measure_units(struct record_cpu *cpu);
+
+/* The largest cache that the calling core uses. Zero if that cannot be told. */
+struct record_cache cpu_last_cache(void);
+
+/* Whether the calling core is one of the slower ones of a hybrid CPU, as far as can be told. */
+bool cpu_is_efficiency_core(void);
+
+/* Times a chain of dependent instructions on the calling core. Returns core cycles per tick as a
+ * fixed-point ratio, or 0 if the measurement was disturbed. */
+uint64_t cpu_probe_clock(void);
+
+/* Runs a function on another stack with default floating-point settings, and keeps every vector
+ * register as it was. */
+void cpu_call_isolated(void *stack_top, void (*function)(void *), void *argument);
+
+/* Where a signal handler returns to. */
+void cpu_signal_return(void);
+
+/* The handler for samples. It gives itself the right to all memory, and goes on to the second,
+ * which the user of this interface supplies. */
+void cpu_sample_entry(int number, siginfo_t *info, void *context);
+void cpu_sample_arrived(int number, siginfo_t *info, void *context);
+
+/* Unlike __builtin_thread_pointer, this trusts nothing that the pointer leads to. */
+uintptr_t cpu_thread_pointer(void);
+void cpu_set_thread_pointer(uintptr_t pointer);
+
+uintptr_t cpu_signal_frame_start(const siginfo_t *info, const ucontext_t *context);
+
+/* Corrects the pointers that a signal's frame has into itself. */
+void cpu_signal_frame_will_move(ucontext_t *context, intptr_t distance);
+
+uintptr_t cpu_context_pc(const ucontext_t *context);
+void cpu_context_set_pc(ucontext_t *context, uintptr_t pc);
+uintptr_t cpu_context_sp(const ucontext_t *context);
+
+/* The frame pointer, and the link register, which is 0 on a CPU that has none. */
+struct cpu_links {
+    uintptr_t fp, lr;
+};
+
+struct cpu_links cpu_context_links(const ucontext_t *context);
+
+#endif

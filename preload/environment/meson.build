@@ -1,0 +1,9 @@
+library_sources += files(
+  'allowance.c',
+  'destination.c',
+  'own_calls.c',
+  'seccomp.c',
+  'seccomp_program.c',
+  'seccomp_trial.c',
+  'settings.c',
+)

@@ -1,0 +1,62 @@
+/* Writes the instructions of a counted copy, and the origin of each. What one call writes has the
+ * same size at any address, so that a first pass can measure a copy and a second fill it. */
+#ifndef TACHO_ISA_EMIT_H
+#define TACHO_ISA_EMIT_H
+
+#include "isa/effects.h"
+#include "unwind/moved_code.h"
+
+struct emitter {
+    struct moved_code *moved;
+    uint8_t *to;
+    bool is_measuring; /* then nothing is written, and origins are only counted */
+    bool failed;       /* something was out of reach */
+};
+
+static inline void emit_bytes(struct emitter *emitter, const void *bytes, size_t count)
+{
+    if (!emitter->is_measuring)
+        __builtin_memcpy(emitter->to, bytes, count);
+    emitter->to += count;
+}
+
+static inline void emit_origin(struct emitter *emitter, struct origin origin)
+{
+    if (emitter->is_measuring)
+        emitter->moved->origin_count++;
+    else
+        moved_code_mark(emitter->moved, emitter->to, origin);
+}
+
+/* The program's own instructions, still naming the same data. None has a target. */
+void emit_relocated(struct emitter *emitter, struct span code);
+
+void emit_jump(struct emitter *emitter, uintptr_t target);
+void emit_branch(struct emitter *emitter, unsigned condition, uintptr_t target);
+
+/* No-ops, up to where a loop had best begin. The copy must start a page. */
+void emit_loop_alignment(struct emitter *emitter);
+
+/* Adds to 64 bits that lie at an offset from the thread pointer, or, if `pointer` is not 0, from
+ * the pointer that lies at that offset from the thread pointer. */
+struct addition {
+    int32_t pointer, offset, amount; /* it is left out if the amount is 0 */
+};
+
+struct counter_code {
+    struct addition additions[2];
+    uintptr_t origin;  /* the program's instruction that is about to run */
+    register_set live; /* it leaves these as they were */
+    register_set busy; /* the code around it uses these, so others are better to borrow */
+};
+
+void emit_counter(struct emitter *emitter, const struct counter_code *counter);
+
+/* In instructions, roughly, where these registers are live. */
+int emit_counter_cost(register_set live);
+
+/* Takes a thread that was interrupted at this place in moved code to the original, with the
+ * registers that it would have there. It takes no lock. */
+void emitted_code_leave(ucontext_t *context, const struct code_place *place);
+
+#endif

@@ -1,0 +1,45 @@
+/* One machine instruction, as far as it can be told without knowing the instruction set.
+ *
+ * The headers in this folder are all that the layers above know of machine code. A folder beneath
+ * it implements them for each instruction set, and none.c for a build that has no decoder. */
+#ifndef TACHO_ISA_INSTRUCTION_H
+#define TACHO_ISA_INSTRUCTION_H
+
+#include "base/memory.h"
+
+enum instruction_kind {
+    INSTRUCTION_PLAIN,
+    INSTRUCTION_BRANCH, /* to its target if its condition holds */
+    INSTRUCTION_CALL,
+    INSTRUCTION_JUMP,
+    INSTRUCTION_STOP, /* a return or a trap */
+};
+
+struct instruction {
+    uintptr_t address, next;
+    uintptr_t target;          /* of a direct branch, call or jump, else 0 */
+    uintptr_t operand;         /* the address of data that it names relative to itself, else 0 */
+    bool has_relative_operand; /* which may be 0 too, as for a weak symbol */
+    enum instruction_kind kind;
+    uint16_t condition; /* of a branch, for emit_branch. Flipping the lowest bit negates it. */
+    _Alignas(8) unsigned char decoder_state[416];
+};
+
+/* NULL, or why this build can decode nothing. */
+extern const char *const instruction_decoder_absence;
+
+/* NULL, or why there is no decoder. One thread at a time, which may be in a signal handler. */
+const char *instruction_load_decoder(void);
+
+/* Reads nothing at or past end. It allocates nothing, so a signal handler may call it. */
+bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *instruction);
+
+static inline bool instruction_falls_through(const struct instruction *instruction)
+{
+    return instruction->kind < INSTRUCTION_JUMP;
+}
+
+/* Returns NULL, or why it cannot run anywhere else. */
+const char *instruction_immovable(const struct instruction *instruction);
+
+#endif

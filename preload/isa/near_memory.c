@@ -1,0 +1,125 @@
+#include "isa/near_memory.h"
+
+#include "base/memory_changes.h"
+#include "base/own_memory.h"
+#include "base/startup.h"
+#include "base/syscall.h"
+#include "cpu/cpu.h"
+#include "loader/module.h"
+#include "unwind/moved_code.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#define GB (UINT64_C(1) << 30)
+#define LOW_MEMORY_END (4 * GB)
+#define HEAP_ROOM (4096 * GB)
+
+enum { LOWEST_ADDRESS = 1 << 16, REACH = CPU_JUMP_REACH - (1 << 20), LEAST_CHOICE = 64 << 20 };
+
+static _Atomic uintptr_t borrowed_start, borrowed_end;
+static bool has_stopped_borrowing;
+
+/* Where the program starts, if it is not position-independent; else 0. */
+static uintptr_t fixed_program_start(void)
+{
+    struct module program;
+    bool is_fixed = module_containing(getauxval(AT_ENTRY), &program) && !program.bias;
+    return is_fixed ? module_extent(&program).start & -SMALL_PAGE : 0;
+}
+
+/* Code that lies above the heap ends its growth anyway. */
+static bool is_in_the_way(struct span pages, uintptr_t code)
+{
+    uintptr_t heap = (uintptr_t)sys_call(SYS_brk, 0), stack = (uintptr_t)startup_arguments();
+    uint64_t limit = sys_limit(RLIMIT_STACK);
+    uint64_t stack_room = GB + (limit < stack / 2 ? limit : 0);
+    return (code < heap && spans_overlap(pages, (struct span){ heap, heap + HEAP_ROOM })) ||
+           spans_overlap(pages, (struct span){ stack - stack_room, stack }) ||
+           (pages.start < LOW_MEMORY_END && fixed_program_start());
+}
+
+/* Before Linux 4.17 the address is only a hint. */
+static bool map_exactly(uintptr_t start, size_t bytes)
+{
+    long mapped = own_memory_map(start, bytes, MAP_FIXED_NOREPLACE);
+    if (mapped >= 0 && (uintptr_t)mapped != start)
+        memory_unmap((void *)mapped, bytes);
+    return (uintptr_t)mapped == start;
+}
+
+bool near_memory_map_at(uintptr_t start, size_t bytes, uintptr_t code)
+{
+    return (intptr_t)start >= LOWEST_ADDRESS &&
+           !is_in_the_way((struct span){ start, start + bytes }, code) && map_exactly(start, bytes);
+}
+
+/* The borrowed pages grow downwards without a gap, so that none of the program's lie among them. */
+static void *borrow(uintptr_t program, size_t bytes)
+{
+    if (!borrowed_end)
+        borrowed_start = borrowed_end = program;
+    uintptr_t end = borrowed_start, start = end - bytes;
+    if (has_stopped_borrowing || end < LOWEST_ADDRESS + bytes)
+        return NULL;
+    borrowed_start = start;
+    if (!memory_is_changing((struct span){ start, end }) && map_exactly(start, bytes))
+        return (void *)start;
+    borrowed_start = end;
+    return NULL;
+}
+
+/* The steps widen, so each search starts past all that was taken before, or it would try only the
+ * same few places. */
+static uintptr_t search(struct span code, size_t bytes)
+{
+    static uintptr_t taken;
+    uintptr_t first_gap = taken % (CPU_JUMP_REACH / 8 + 1);
+    taken += bytes;
+    for (int above = 0; above <= 1; above++)
+        for (uintptr_t gap = first_gap; code.end - code.start + gap + bytes < REACH;
+             gap += round_up(gap / 16 + 1, bytes)) {
+            uintptr_t start = (code.start + (above ? REACH : 0) - gap - bytes) & -SMALL_PAGE;
+            if (near_memory_map_at(start, bytes, code.start))
+                return start;
+        }
+    return 0;
+}
+
+void *near_memory_map(struct span code, size_t bytes)
+{
+    static uintptr_t latest;
+    uintptr_t program = code.start < REACH ? fixed_program_start() : 0;
+    bytes = round_up(bytes, SMALL_PAGE);
+    if (program)
+        return borrow(program, bytes);
+    /* A program reaches static arrays that lie further off by their absolute addresses. */
+    if (code.end - code.start > REACH - LEAST_CHOICE)
+        code.end = code.start + REACH - LEAST_CHOICE;
+    /* The search is slow among many libraries, and there is usually room below its last result. */
+    uintptr_t start = latest - bytes;
+    if (latest > code.start || code.end - start >= REACH ||
+        !near_memory_map_at(start, bytes, code.start))
+        start = search(code, bytes);
+    latest = start;
+    return (void *)start;
+}
+
+struct span near_memory_borrowed(void)
+{
+    return (struct span){ borrowed_start, borrowed_end };
+}
+
+void near_memory_stop_borrowing(void)
+{
+    has_stopped_borrowing = true;
+}
+
+void near_memory_give_back(void)
+{
+    struct span borrowed = near_memory_borrowed();
+    moved_code_remove(borrowed);
+    for (struct span ours; (ours = own_memory_next(borrowed.start)).start < borrowed.end;)
+        memory_unmap((void *)ours.start, ours.end - ours.start);
+    borrowed_start = borrowed.end;
+}

@@ -1,0 +1,25 @@
+/* Memory for thunks and copies, within a jump's reach of the code that they serve.
+ *
+ * It never lies where the heap or the stack will grow. A program that is not position-independent
+ * may also count on any address below 4 GB, and yet its own code is there. For that code we borrow
+ * the pages just below the program, and give them back if it asks for any of them.
+ *
+ * All but near_memory_borrowed needs the global lock. */
+#ifndef TACHO_ISA_NEAR_MEMORY_H
+#define TACHO_ISA_NEAR_MEMORY_H
+
+#include "base/span.h"
+
+/* Writable memory that a jump from anywhere in the code, or in most of it, can reach; or NULL. */
+void *near_memory_map(struct span code, size_t bytes);
+
+/* The same at this very place, for the code at an address. False if it is not to be had. */
+bool near_memory_map_at(uintptr_t start, size_t bytes, uintptr_t code);
+
+struct span near_memory_borrowed(void);
+
+/* Borrows no more. The second comes once no thread can be in those pages, and unmaps them. */
+void near_memory_stop_borrowing(void);
+void near_memory_give_back(void);
+
+#endif

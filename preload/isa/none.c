@@ -1,0 +1,184 @@
+/* Stands in for an instruction set that we cannot decode: aarch64, or x86-64 with no Zydis 4.
+ * Loading the decoder fails, and nothing that decodes, emits or patches is called after that. */
+#include "isa/arithmetic.h"
+#include "isa/detour.h"
+#include "isa/emit.h"
+#include "isa/hazards.h"
+#include "isa/jump_tables.h"
+#include "shared/query.h"
+
+#if defined(__x86_64__)
+const char *const instruction_decoder_absence =
+    "tacho was built without Zydis 4; use the bundle, or rebuild with Zydis 4";
+#else
+const char *const instruction_decoder_absence = "decoding instructions is x86-64 only";
+#endif
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
+
+const char *instruction_load_decoder(void)
+{
+    return instruction_decoder_absence;
+}
+
+struct code_facts query_code(uint32_t machine, const uint8_t code[SAMPLE_CODE_BYTES])
+{
+    return (struct code_facts){ .kind = CODE_UNKNOWN };
+}
+
+bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *instruction)
+{
+    return false;
+}
+
+const char *instruction_immovable(const struct instruction *instruction)
+{
+    return instruction_decoder_absence;
+}
+
+struct effects effects_of(const struct instruction *instruction)
+{
+    return (struct effects){ .uses = ALL_REGISTERS };
+}
+
+uintptr_t effects_next_data_address(const ucontext_t *context, struct span code, unsigned turn)
+{
+    return 0;
+}
+
+struct arithmetic arithmetic_of(const struct instruction *instruction)
+{
+    return (struct arithmetic){ 0 };
+}
+
+struct lane_state lane_state_of(const ucontext_t *context)
+{
+    return (struct lane_state){ 0 };
+}
+
+unsigned hazards_in(struct span code)
+{
+    return 0;
+}
+
+bool hazard_names_sequence(const struct instruction *instruction, struct span code)
+{
+    return false;
+}
+
+void jump_tables_each_target(struct span function, void (*visit)(void *context, uintptr_t target),
+                             void *context)
+{
+}
+
+void emit_relocated(struct emitter *emitter, struct span code)
+{
+}
+
+void emit_jump(struct emitter *emitter, uintptr_t target)
+{
+}
+
+void emit_branch(struct emitter *emitter, unsigned condition, uintptr_t target)
+{
+}
+
+void emit_loop_alignment(struct emitter *emitter)
+{
+}
+
+void emit_counter(struct emitter *emitter, const struct counter_code *counter)
+{
+}
+
+int emit_counter_cost(register_set live)
+{
+    return 0;
+}
+
+void emitted_code_leave(ucontext_t *context, const struct code_place *place)
+{
+}
+
+bool patch_fits(const struct instruction *instruction)
+{
+    return false;
+}
+
+struct patch patch_jump(uintptr_t address, uintptr_t target)
+{
+    return (struct patch){ 0 };
+}
+
+struct patch patch_short_instruction(const struct cramped_block *block,
+                                     const struct mapping *mapping)
+{
+    return (struct patch){ 0 };
+}
+
+void patch_forget(const struct patch *patch)
+{
+}
+
+void patch_store(uintptr_t address, unsigned length, const uint8_t *bytes)
+{
+}
+
+bool detour_survey_begin(struct detour_survey *survey, const struct module *module, bool whole)
+{
+    return false;
+}
+
+void detour_survey_end(struct detour_survey *survey)
+{
+}
+
+const char *detour_plan(struct detour_survey *survey, uintptr_t entry, size_t size,
+                        struct detour *detour)
+{
+    return instruction_decoder_absence;
+}
+
+uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const void *tag,
+                             struct moved_code *moved)
+{
+    return 0;
+}
+
+struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk)
+{
+    return (struct patch){ 0 };
+}
+
+const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running)
+{
+    return instruction_decoder_absence;
+}
+
+uint64_t diverted_real_argument(bool is_second)
+{
+    return 0;
+}
+
+uintptr_t detour_return_stub(uintptr_t return_address)
+{
+    return 0;
+}
+
+uintptr_t detour_stub_return_address(uintptr_t stub)
+{
+    return 0;
+}
+
+bool return_stub_origin(uintptr_t address, struct code_place *place)
+{
+    return false;
+}
+
+bool detour_is_stub_code(uintptr_t address)
+{
+    return false;
+}
+
+/* NOLINTEND(misc-unused-parameters) */

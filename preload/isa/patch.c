@@ -1,0 +1,82 @@
+#include "isa/patch.h"
+
+#include "base/memory.h"
+
+#include <sys/mman.h>
+
+enum { OPEN_ACCESS = PROT_READ | PROT_WRITE };
+
+static struct mapping opened; /* as the program has it */
+
+static bool protect(int protection)
+{
+    return (opened.protection & OPEN_ACCESS) == OPEN_ACCESS ||
+           !memory_protect(opened.pages.start, opened.pages.end - opened.pages.start, protection);
+}
+
+bool patch_open(struct span code, const struct mapping *mapping)
+{
+    if (mapping->is_shared || !mapping->pages.end)
+        return false;
+    opened = (struct mapping){ span_pages(span_within(code, mapping->pages)), mapping->protection,
+                               false };
+    if (protect(opened.protection | OPEN_ACCESS))
+        return true;
+    patch_close();
+    return false;
+}
+
+void patch_close(void)
+{
+    if (opened.pages.end)
+        protect(opened.protection);
+    opened.pages.end = 0;
+}
+
+static bool exchange(uintptr_t address, unsigned length, const uint8_t *from, const uint8_t *to)
+{
+    if (!span_has(opened.pages, address) || !span_has(opened.pages, address + length - 1) ||
+        !memory_reserve((void *)(address & -SMALL_PAGE)) ||
+        !memory_is_equal((const void *)address, from, length))
+        return false;
+    patch_store(address, length, to);
+    return memory_is_equal((const void *)address, to, length);
+}
+
+bool patch_write(const struct patch *patch)
+{
+    return patch->length && exchange(patch->address, patch->length, patch->replaced, patch->bytes);
+}
+
+bool patch_is_in_place(const struct patch *patch)
+{
+    return patch->length && memory_is_readable(patch->address) &&
+           memory_is_readable(patch->address + patch->length - 1) &&
+           memory_is_equal((const void *)patch->address, patch->bytes, patch->length);
+}
+
+/* A process that has lost /proc since it was patched still tells us whether it can write there. */
+static struct mapping mapping_for_undoing(uintptr_t address, struct span code)
+{
+    struct mapping mapping;
+    uintptr_t page = address & -SMALL_PAGE;
+    if (mapping_around(span_pages(code), address, &mapping))
+        return mapping;
+    int protection = PROT_READ | PROT_EXEC | (memory_reserve((void *)page) ? PROT_WRITE : 0);
+    return memory_is_readable(page)
+               ? (struct mapping){ span_pages((struct span){ page, address + PATCH_BYTES }),
+                                   protection, false }
+               : (struct mapping){ 0 };
+}
+
+void patch_undo(const struct patch *patch, struct span code)
+{
+    if (!patch->length || (memory_is_readable(patch->address) && !patch_is_in_place(patch)))
+        return;
+    if (!span_has(opened.pages, patch->address)) {
+        patch_close();
+        struct mapping mapping = mapping_for_undoing(patch->address, code);
+        patch_open(code, &mapping);
+    }
+    exchange(patch->address, patch->length, patch->bytes, patch->replaced);
+}

@@ -1,0 +1,70 @@
+#include "regions/accounting.h"
+
+#include "regions/blas_overlap.h"
+#include "regions/calls.h"
+#include "regions/credit.h"
+#include "regions/patterns.h"
+#include "regions/region_names.h"
+
+/* A thread that is started inside a BLAS call works for that call, and so do those that it starts.
+ */
+static void prepare(struct thread *thread, const struct thread *creator)
+{
+    struct calls_state *calls = calls_of(thread);
+    blas_overlap_release(thread); /* the thread that forked is prepared a second time */
+    __builtin_memset(calls->credits, 0, calls->credits_used * sizeof *calls->credits);
+    __builtin_memset(calls, 0, offsetof(struct calls_state, frames));
+    if (!creator)
+        return;
+    const struct calls_state *parent = calls_of(creator);
+    calls->born_in = parent->blas_depth ? parent : parent->born_in;
+    calls->born_in_serial = parent->blas_depth ? parent->blas_serial : parent->born_in_serial;
+}
+
+static struct blas_context sample(struct thread *thread, uintptr_t pc, uintptr_t origin,
+                                  uintptr_t sp)
+{
+    struct blas_context context = { .activity = NO_BLAS_CALL,
+                                    .code_use = patterns_exist() ? USED_IN_HOOKED_CALLS
+                                                                 : USED_APART_FROM_CALLS };
+    calls_drop_dead(thread, pc, sp);
+    if (credit_sample(thread))
+        context.activity = BESIDE_BLAS_CALL;
+    if (calls_of(thread)->blas_depth)
+        context.activity = IN_OWN_BLAS_CALL;
+    blas_overlap_sample(thread, origin, &context);
+    return context;
+}
+
+static void release(struct thread *thread)
+{
+    struct calls_state *calls = calls_of(thread);
+    blas_overlap_release(thread);
+    calls->depth = 0;
+    calls->in_driver = false;
+    calls->blas_serial = 0;
+}
+
+static void after_fork(void)
+{
+    calls_open_drivers = 0;
+    blas_overlap_after_fork();
+    region_names_after_fork();
+}
+
+static void leave_calls(struct thread *thread, bool stack_is_empty)
+{
+    calls_drop_dead(thread, 0, stack_is_empty ? UINTPTR_MAX : 0);
+}
+
+const struct thread_observer region_accounting = {
+    .state_bytes = sizeof(struct calls_state),
+    .prepare = prepare,
+    .sample = sample,
+    .flops_counted_twice = blas_overlap_flops,
+    .before_last_reading = leave_calls,
+    .after_last_reading = credit_measured_calls,
+    .release = release,
+    .after_fork = after_fork,
+    .writes_without_lock = regions_exist,
+};

@@ -1,0 +1,11 @@
+library_sources += files(
+  'accounting.c',
+  'blas_call.c',
+  'blas_overlap.c',
+  'blas_routines.c',
+  'calls.c',
+  'credit.c',
+  'off_cpu.c',
+  'patterns.c',
+  'region_names.c',
+)

@@ -1,0 +1,267 @@
+#include "sampling/sampler.h"
+
+#include "base/syscall.h"
+#include "counting/counting.h"
+#include "cpu/cpu.h"
+#include "environment/settings.h"
+#include "loader/vdso.h"
+#include "sampling/meter.h"
+#include "sampling/parallel_runtimes.h"
+#include "sampling/sample_signal.h"
+#include "sampling/scheduling.h"
+#include "sampling/thread_name.h"
+#include "sampling/timer.h"
+#include "store/activity.h"
+#include "store/modules_seen.h"
+#include "store/store.h"
+#include "unwind/moved_code.h"
+
+#include <stdatomic.h>
+
+enum { SAMPLES_PER_NAME = 16, LATEST_APART_US = 125000 };
+
+/* A debugger that attaches stops the program for at least this long. */
+enum { SUSPICIOUS_PAUSE_NS = 20000000 };
+
+struct interruption {
+    struct thread *thread;
+    const ucontext_t *context;
+    uintptr_t pc, sp;
+    uintptr_t resume_at; /* out */
+};
+
+struct sampled_place {
+    uintptr_t pc; /* in the program's own code, even if the thread was in our copy of it */
+    uintptr_t data_address;
+    uint16_t flags;
+    uint8_t code[SAMPLE_CODE_BYTES];
+};
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
+/* Code can be execute-only, and the page next to it unmapped. */
+static void copy_code(uint8_t *to, uintptr_t pc)
+{
+    uintptr_t first = pc - SAMPLE_CODE_BEFORE;
+    bool readable = false;
+    for (uintptr_t at = first; at < first + SAMPLE_CODE_BYTES; at++) {
+        if (at == first || at % SMALL_PAGE == 0)
+            readable = memory_is_readable(at);
+        *to++ = readable ? *(const uint8_t *)at : 0;
+    }
+}
+
+static size_t sample_bytes(void)
+{
+    return sizeof(struct record_sample) + meter_words() * sizeof(uint64_t);
+}
+
+static void write_sample(struct record_sample *sample, const struct interruption *at,
+                         const struct sampled_place *place)
+{
+    const struct record_thread *record = at->thread->record;
+    const struct sampler_state *sampler = &at->thread->sampler;
+    struct parallel_place parallel = parallel_runtimes_place(at->context, at->thread->is_of_mpi);
+    store_header()->runtimes = parallel_runtimes_loaded();
+    *sample = (struct record_sample){
+        .time = record->last,
+        .pc = modules_seen_add(place->pc),
+        .data_address = place->data_address,
+        .parallel_body = modules_seen_add(parallel.body),
+        .flags = place->flags | parallel.flags |
+                 (cpu_is_efficiency_core() ? SAMPLE_ON_EFFICIENCY_CORE : 0),
+        .short_blas_flops = record->short_blas_flops,
+        .cpu = (uint16_t)record->cpu,
+        .samples = record->samples,
+        .calling_samples = sampler->calling_samples,
+        .helping_samples = sampler->helping_samples,
+    };
+    __builtin_memcpy(sample->code, place->code, sizeof sample->code);
+    __builtin_memcpy(sample->reading, record->reading, sample_bytes() - sizeof *sample);
+}
+
+static void keep_sample(const struct interruption *at, const struct sampled_place *place)
+{
+    const struct record_thread *record = at->thread->record;
+    struct sampler_state *sampler = &at->thread->sampler;
+    struct record_sample *sample =
+        series_next(&sampler->series, BLOCK_SAMPLES, store_offset_of(record), sample_bytes());
+    if (!sample)
+        return;
+    write_sample(sample, at, place);
+    series_commit(&sampler->series, sample_bytes(), sampled_threads);
+    sampler->last_kept = record->samples;
+}
+
+/* The ring begins once the kept samples are much further apart than its own would be. */
+static void keep_among_latest(const struct interruption *at, const struct sampled_place *place)
+{
+    const struct record_thread *record = at->thread->record;
+    struct sampler_state *sampler = &at->thread->sampler;
+    uint64_t kept_apart_us = (uint64_t)settings.interval_us << sampler->series.level;
+    if (!sampler->series.level || kept_apart_us / 2 <= LATEST_APART_US ||
+        (record->last.ns - sampler->latest_ns) / 1000 < LATEST_APART_US)
+        return;
+    struct record_sample *sample =
+        series_next_latest(&sampler->series, store_offset_of(record), sample_bytes());
+    if (!sample)
+        return;
+    write_sample(sample, at, place);
+    series_commit_latest(&sampler->series);
+    sampler->latest_ns = record->last.ns;
+}
+
+/* For the threads that were running before there was any counted code. One that is busy with its
+ * lock attaches its counts in its next sample. */
+static void attach_other_counts(const struct thread *self)
+{
+    static _Atomic bool is_done;
+    struct thread *thread;
+    if (is_done || !block_counters_function_count() || atomic_exchange(&is_done, true))
+        return;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
+        if (thread != self && lock_try(&thread->lock)) {
+            if (thread->record && thread->counts.local)
+                thread_counts_attach(&thread->counts);
+            lock_release(&thread->lock);
+        }
+}
+
+static uint16_t count_code(struct interruption *at, const uint8_t *code, enum code_use use)
+{
+    struct thread *thread = at->thread;
+    uint64_t cpu_ns = thread->meter.cpu_origin + thread->record->reading[READING_CPU_NS];
+    struct sampled_code seen = counting_sample(&thread->counts, at->context, code, use, cpu_ns);
+    at->resume_at = seen.resume_at;
+    attach_other_counts(thread);
+    return seen.flags;
+}
+
+static void locate(struct interruption *at, struct sampled_place *place)
+{
+    struct sampler_state *sampler = &at->thread->sampler;
+    struct code_place moved;
+    bool is_moved = moved_code_find(at->pc, &moved);
+    place->pc = is_moved ? moved.address : at->pc;
+    copy_code(place->code, at->pc);
+
+    struct blas_context blas = thread_observer->sample(at->thread, at->pc, place->pc, at->sp);
+    sampler->calling_samples += blas.activity == IN_OWN_BLAS_CALL;
+    sampler->helping_samples += blas.activity == BESIDE_BLAS_CALL;
+    if (span_has((struct span){ (uintptr_t)__ehdr_start, (uintptr_t)__etext }, at->pc))
+        place->flags = SAMPLE_IN_TACHO;
+    else if (blas.works_for_call)
+        place->flags = SAMPLE_IN_BLAS;
+    else
+        place->flags = counting_is_on() ? count_code(at, place->code, blas.code_use) : 0;
+    place->data_address =
+        is_moved ? counting_data_address(at->context, at->thread->record->samples) : 0;
+}
+
+static uint64_t off_cpu_ns(const struct record_thread *record)
+{
+    return record->last.ns - record->start.ns - record->reading[READING_CPU_NS];
+}
+
+/* The timer runs on during a sample. One that takes much of its period is followed by as much time
+ * again in which the program is left to run. */
+static void leave_time_to_run(struct thread *thread)
+{
+    uint64_t period_ns = timer_period_us(thread) * UINT64_C(1000);
+    if (vdso_now_ns() - thread->record->last.ns < period_ns / 2)
+        return;
+    uint64_t now_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t cost_ns = now_ns - thread->meter.cpu_origin - thread->record->reading[READING_CPU_NS];
+    thread->sampler.resumes_at_cpu_ns = cost_ns < period_ns / 2 ? 0 : now_ns + cost_ns;
+}
+
+static bool is_left_to_run(struct sampler_state *sampler)
+{
+    if (sampler->resumes_at_cpu_ns &&
+        sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) >= sampler->resumes_at_cpu_ns)
+        sampler->resumes_at_cpu_ns = 0;
+    return sampler->resumes_at_cpu_ns;
+}
+
+static void take_sample(void *argument)
+{
+    struct interruption *at = argument;
+    struct sampled_place place;
+    struct thread *thread = at->thread;
+    struct record_thread *record = thread->record;
+    struct sampler_state *sampler = &thread->sampler;
+
+    if (!is_recording() || is_left_to_run(sampler) || !store_check())
+        return;
+    uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
+    if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
+        return;
+    if (!record->samples++) {
+        sampled_threads++;
+        if (record->tid != store_header()->pid &&
+            parallel_runtimes_own_thread((uintptr_t)thread->routine))
+            record->flags |= THREAD_IN_POOL;
+        if (!store_header()->cpu.family) {
+            cpu_describe(&store_header()->cpu);
+            cpu_measure_units(&store_header()->cpu);
+        }
+    }
+    scheduling_sample(thread);
+    if (record->voluntary_switches != sleeps_before &&
+        (int64_t)(off_cpu_ns(record) - off_cpu_before) > SUSPICIOUS_PAUSE_NS)
+        counting_look_for_debugger();
+    thread_name_refresh(record, record->samples % SAMPLES_PER_NAME == 1);
+    locate(at, &place);
+    place.flags |= meter_follow_code(thread, place.code);
+    timer_keep_pace(thread);
+    if ((record->samples - sampler->last_kept) >> sampler->series.level)
+        keep_sample(at, &place);
+    keep_among_latest(at, &place);
+    leave_time_to_run(thread);
+}
+
+/* Not inlined, since the compiler takes the thread pointer to be constant. */
+static __attribute__((noinline)) void sample_thread(ucontext_t *context)
+{
+    struct interruption at = { current_thread, context, cpu_context_pc(context),
+                               cpu_context_sp(context), 0 };
+    if (!at.thread || !lock_try(&at.thread->lock))
+        return;
+    thread_run_locked(at.thread, take_sample, &at);
+    lock_release(&at.thread->lock);
+    if (at.resume_at)
+        cpu_context_set_pc(context, at.resume_at);
+}
+
+/* A thread's timer can outlive its state, which then passes to another. */
+static bool is_calling_thread(const struct thread *thread)
+{
+    const struct record_thread *record = __atomic_load_n(&thread->record, __ATOMIC_RELAXED);
+    return record && record->tid == sys_call(SYS_gettid);
+}
+
+/* On whatever stack the signal found, so it stays shallow. */
+static void on_timer(ucontext_t *context, unsigned thread_index)
+{
+    const struct thread *thread = thread_state_at(thread_index);
+    uintptr_t found = cpu_thread_pointer();
+    if (thread && found == thread->thread_pointer) {
+        sample_thread(context);
+    } else if (thread && is_calling_thread(thread)) {
+        counting_notice_thread_pointer();
+        cpu_set_thread_pointer(thread->thread_pointer);
+        sample_thread(context);
+        cpu_set_thread_pointer(found);
+    }
+    counting_leave_if_retired(context);
+}
+
+void sampler_start(void)
+{
+    if (!settings.interval_us)
+        return;
+    timers_choose_clock();
+    parallel_runtimes_start();
+    sample_signal_install(on_timer);
+}

@@ -1,0 +1,52 @@
+/* The points in a thread's life at which the layer above keeps its accounts of hooked calls. */
+#ifndef TACHO_SAMPLING_THREAD_OBSERVER_H
+#define TACHO_SAMPLING_THREAD_OBSERVER_H
+
+#include "counting/discovery.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct thread;
+
+enum blas_activity {
+    NO_BLAS_CALL,
+    IN_OWN_BLAS_CALL,
+    BESIDE_BLAS_CALL, /* only other threads are in one, which this thread may be working for */
+};
+
+struct blas_context {
+    enum blas_activity activity;
+    enum code_use code_use; /* of the code that the sample is in */
+    bool works_for_call;    /* so the arguments of an open call account for this work */
+};
+
+struct thread_observer {
+    size_t state_bytes; /* kept for it with each thread: see thread_observer_state */
+
+    /* Before the thread runs. creator is NULL unless a recorded thread is starting it. */
+    void (*prepare)(struct thread *thread, const struct thread *creator);
+
+    /* In a sample, once the thread's reading is up to date. If pc is in moved code, `origin` is
+     * where that came from; otherwise the two are equal. */
+    struct blas_context (*sample)(struct thread *thread, uintptr_t pc, uintptr_t origin,
+                                  uintptr_t sp);
+
+    /* The part of the thread's code counters that hooked calls account for. */
+    uint64_t (*flops_counted_twice)(const struct thread *thread);
+
+    /* The first is called only on the thread itself, and the second on any thread. */
+    void (*before_last_reading)(struct thread *thread, bool stack_is_empty);
+    void (*after_last_reading)(struct thread *thread);
+
+    /* The state is about to be free for another thread. */
+    void (*release)(struct thread *thread);
+
+    void (*after_fork)(void);
+
+    /* Whether a thread may write to the record without holding its lock. */
+    bool (*writes_without_lock)(void);
+};
+
+#endif

@@ -1,0 +1,93 @@
+/* What is kept in memory for a live thread, and the pool that it comes from. */
+#ifndef TACHO_SAMPLING_THREAD_STATE_H
+#define TACHO_SAMPLING_THREAD_STATE_H
+
+#include "base/lock.h"
+#include "base/memory.h"
+#include "counting/thread_counts.h"
+#include "pmu/event_set.h"
+#include "sampling/thread_observer.h"
+#include "shared/record.h"
+#include "store/series.h"
+
+enum { MAX_LIVE_THREADS = 8192 };
+
+struct meter_state {
+    uint64_t cpu_origin;
+    uint64_t clock_ratio, probed_at_cpu;
+    uint64_t system_ticks_ns, user_only_from;
+    uint64_t summed_flops; /* by its running sums at the latest reading, apart from BLAS calls */
+    struct event_set events;
+};
+
+struct scheduling_state {
+    uint64_t voluntary_origin, involuntary_origin, system_origin, wait_origin, migrations_origin;
+    uint64_t seen_ns, seen_cpu_ns;
+};
+
+struct sampler_state {
+    bool has_timer, paused;
+    uint32_t search_us; /* its timer's period during a search, or 0: see counting/policy.h */
+    int timer;
+    uint32_t calling_samples, helping_samples;
+    uint32_t last_kept;
+    uint64_t latest_ns;         /* when a sample last went to the ring of the latest */
+    uint64_t resumes_at_cpu_ns; /* after a long sample, none is taken until then */
+    uint64_t retired_at_cpu_ns; /* see quiescence.h */
+    uint32_t retired_at_samples;
+    struct series series;
+};
+
+struct thread {
+    struct lock lock; /* held by whoever takes a reading or uses the work stack */
+    unsigned index;
+    struct span signal_stack;
+    struct thread_counts counts;
+    struct { /* zeroed for each new thread */
+        struct record_thread *record;
+        void *(*routine)(void *);
+        void *argument;
+        bool is_of_mpi; /* MPI started it, as for a transport's progress */
+        char inherited_name[16];
+        unsigned exit_rounds;
+        uintptr_t thread_pointer; /* the C library's */
+        struct meter_state meter;
+        struct scheduling_state scheduling;
+        struct sampler_state sampler;
+    };
+};
+
+/* Set before the first thread is recorded. */
+extern const struct thread_observer *thread_observer;
+
+static inline void *thread_observer_state(const struct thread *thread)
+{
+    return (struct thread *)thread + 1;
+}
+
+/* NULL in a thread that is not recorded, and while our own code runs. */
+extern _Thread_local struct thread *current_thread;
+
+/* Live threads that have taken a sample: they share the room for series. */
+extern _Atomic unsigned sampled_threads;
+
+/* A cleared state, or NULL. Memory is reused but never unmapped, so that one thread can look at
+ * another's state without a lock. */
+struct thread *thread_state_take(const struct thread *creator);
+void thread_state_give_back(struct thread *thread);
+void thread_state_clear(struct thread *thread, const struct thread *creator);
+
+/* The state with this index, or NULL. */
+struct thread *thread_state_at(unsigned index);
+
+/* The next state in use, from *cursor on; start with 0. */
+struct thread *thread_state_next(unsigned *cursor);
+
+/* Runs a function on the thread's work stack with current_thread hidden. The caller holds the
+ * thread's lock and has all signals blocked. */
+void thread_run_locked(struct thread *thread, void (*function)(void *), void *argument);
+
+/* Blocks signals, takes the lock and does the same. False if the lock stayed busy. */
+bool thread_run(struct thread *thread, void (*function)(void *), void *argument);
+
+#endif
