@@ -4,6 +4,7 @@
 #include "render/html/facts.h"
 #include "render/html/page.h"
 #include "render/html/timeline.h"
+#include "render/json_values.h"
 #include "render/summary.h"
 #include "util/strings.h"
 
@@ -32,7 +33,7 @@ static json_t *json_of_pair(const struct comparison *comparison, const struct pa
     const struct report *b = comparison->runs[SIDE_B];
     json_t *row =
         json_pack("{ss ss so ss? so so so so so so so}", "name", pair_label(pair), "kind",
-                  part_kind_names[pair->kind], "lack", page_text(answer_on_lack(pair)), "b_host",
+                  part_kind_names[pair->kind], "lack", json_text(answer_on_lack(pair)), "b_host",
                   thread && b->hosts > 1 ? b->processes.at[thread->process].host : NULL, "change_s",
                   json_figure(pair_change_s(pair)), "wall_s", json_figure(ratios.wall), "flops",
                   json_figure(ratios.flops), "mflops", json_figure(ratios.mflops), "ghz",
@@ -101,9 +102,9 @@ static json_t *json_of_figures(const struct comparison *comparison)
 
 static json_t *json_of_run(const struct report *run, const char *path)
 {
-    return json_pack("{so so so so so so}", "path", page_text(string_from_bytes(path)), "extent",
-                     page_text(summary_of_extent(run, SIZE_MAX)), "sources",
-                     page_text(summary_of_sources(run)), "nominal_ghz",
+    return json_pack("{so so so so so so}", "path", json_text(string_from_bytes(path)), "extent",
+                     json_text(summary_of_extent(run, SIZE_MAX)), "sources",
+                     json_text(summary_of_sources(run)), "nominal_ghz",
                      json_figure(run->efficiency.nominal_ghz), "facts", page_facts(run), "timeline",
                      page_timeline(run));
 }
@@ -114,7 +115,7 @@ void render_comparison_html(const struct comparison *comparison, char *const pat
     json_t *data = json_pack(
         "{s[oo] so so so so so}", "runs", json_of_run(comparison->runs[SIDE_A], paths[SIDE_A]),
         json_of_run(comparison->runs[SIDE_B], paths[SIDE_B]), "answer",
-        page_text(answer_of(comparison)), "noise", page_text(answer_on_noise(comparison)),
+        json_text(answer_of(comparison)), "noise", json_text(answer_on_noise(comparison)),
         "ranking", json_of_ranking(comparison, options), "figures", json_of_figures(comparison),
         "findings", json_of_findings(comparison->findings));
     json_object_update_new(

@@ -2,6 +2,7 @@
 #include "compare/causes.h"
 #include "compare/renderers.h"
 #include "model/measures.h"
+#include "render/figures.h"
 #include "render/json_values.h"
 #include "util/strings.h"
 

@@ -315,7 +315,7 @@ pair_list pair_functions(const struct report *const runs[SIDES])
                 judge_lack(pair, side, runs);
             if (own->flops <= 0 || own->samples < significant_samples)
                 own->flops_source = FLOPS_BY_NOTHING;
-            pair->only_waits |= tally_working_s(own) < own->cpu_s / 2;
+            pair->only_waits |= tally_mostly_waits(own);
         }
     list_sort(&pairs, by_change);
     return pairs;

@@ -166,7 +166,7 @@ static struct survey survey_functions(const struct report *report, uint32_t feat
 {
     struct survey survey = { 0 };
     list_each (function, report->functions) {
-        if (function->share < LEAST_LISTED_SHARE || code_mostly_waits(&function->row))
+        if (function->share < LEAST_LISTED_SHARE || tally_mostly_waits(&function->row.tally))
             continue;
         join(&survey.working, function, function->share);
         if (is_held_back_by_sse(function) && features & CPU_AVX)

@@ -44,11 +44,6 @@ enum flops_bound code_bytes_bound(const struct code_row *row)
                                                                                     : BOUND_NONE;
 }
 
-bool code_mostly_waits(const struct code_row *row)
-{
-    return tally_working_s(&row->tally) < row->tally.cpu_s / 2;
-}
-
 bool code_is_timed(const struct code_row *row)
 {
     return row->tally.samples >= least_timed_samples;
@@ -103,34 +98,14 @@ double code_mflops(const struct code_row *row)
     return tally_flops_are_strays(&row->tally) ? NAN : per_second(row, code_flops(row)) / 1e6;
 }
 
-static double counted(const struct code_row *row, enum work_measure measure)
+double code_work(const struct code_row *row, enum work_measure measure)
 {
     return code_is_counted(row) ? row->work[measure] : NAN;
 }
 
-static double bytes_loaded(const struct code_row *row)
-{
-    return counted(row, WORK_BYTES_LOADED);
-}
-
-static double bytes_stored(const struct code_row *row)
-{
-    return counted(row, WORK_BYTES_STORED);
-}
-
-static double instructions(const struct code_row *row)
-{
-    return counted(row, WORK_INSTRUCTIONS);
-}
-
-static double samples(const struct code_row *row)
-{
-    return round(row->tally.samples);
-}
-
 double code_bytes(const struct code_row *row)
 {
-    return bytes_loaded(row) + bytes_stored(row);
+    return code_work(row, WORK_BYTES_LOADED) + code_work(row, WORK_BYTES_STORED);
 }
 
 double code_gb_per_s(const struct code_row *row)
@@ -152,7 +127,7 @@ double code_per_cycle(const struct code_row *row, double amount)
 
 double code_ipc(const struct code_row *row)
 {
-    return code_per_cycle(row, instructions(row));
+    return code_per_cycle(row, code_work(row, WORK_INSTRUCTIONS));
 }
 
 double code_flops_at_width(const struct code_row *row, enum work_measure width)
@@ -174,29 +149,3 @@ enum work_measure code_main_width(const struct code_row *row, double *share)
     *share = is_known ? amounts[main] / all : NAN;
     return is_known ? main : (enum work_measure)FLOP_WIDTHS;
 }
-
-static double vector_share(const struct code_row *row)
-{
-    return tally_kind_share(&row->tally, CODE_VECTOR);
-}
-
-static double scalar_share(const struct code_row *row)
-{
-    return tally_kind_share(&row->tally, CODE_SCALAR);
-}
-
-const struct code_figure code_figures[] = {
-    { "cpu_s", 9, code_cpu_s },
-    { "samples", 0, samples },
-    { "vector_share", 4, vector_share },
-    { "scalar_share", 4, scalar_share },
-    { "flops", 0, code_flops },
-    { "mflops", 3, code_mflops },
-    { "bytes", 0, code_bytes },
-    { "bytes_loaded", 0, bytes_loaded },
-    { "bytes_stored", 0, bytes_stored },
-    { "intensity", 4, code_intensity },
-    { "instructions", 0, instructions },
-    { "ipc", 4, code_ipc },
-    { NULL, 0, NULL },
-};

@@ -34,13 +34,6 @@ enum code_bound {
 extern const char *const code_bound_names[CODE_BOUNDS]; /* NULL for BOUND_UNKNOWN */
 extern const char *const flop_width_names[FLOP_WIDTHS];
 
-/* The figures that JSON and CSV give for a function. A NULL key ends the table. */
-extern const struct code_figure {
-    const char *key;
-    int decimals;
-    double (*of)(const struct code_row *row);
-} code_figures[];
-
 void code_row_add(struct code_row *restrict sum, const struct code_row *restrict part);
 
 /* Whether counted code saw most of what it did. */
@@ -48,9 +41,6 @@ bool code_is_counted(const struct code_row *row);
 
 /* BOUND_LOWER if a part of its loads and stores ran before it was found. */
 enum flops_bound code_bytes_bound(const struct code_row *row);
-
-/* Whether it is a spin loop, or mostly serves MPI or an OpenMP runtime. */
-bool code_mostly_waits(const struct code_row *row);
 
 /* Whether it has the samples for a rate. */
 bool code_is_timed(const struct code_row *row);
@@ -68,6 +58,7 @@ bool code_stalls(const struct code_row *row);
 double code_cpu_s(const struct code_row *row);
 double code_flops(const struct code_row *row);
 double code_mflops(const struct code_row *row);
+double code_work(const struct code_row *row, enum work_measure measure);
 double code_bytes(const struct code_row *row);
 double code_gb_per_s(const struct code_row *row);
 double code_intensity(const struct code_row *row);

@@ -2,6 +2,7 @@
 #include "rack/rack.h"
 #include "render/html/facts.h"
 #include "render/html/page.h"
+#include "render/json_values.h"
 
 enum { SCHEMA = 1 };
 
@@ -65,6 +66,6 @@ void render_rack_html(const struct rack *rack, const struct render_options *opti
                                          "kernel_release", json_name(node->kernel_release),
                                          "ghz_source", json_name(node->ghz_source)));
     }
-    json_object_set_new(data, "answer", page_text(rack_in_words(rack)));
+    json_object_set_new(data, "answer", json_text(rack_in_words(rack)));
     page_write("rack", data, options, out);
 }

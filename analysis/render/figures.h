@@ -1,9 +1,11 @@
-/* The figures of a row. Each is declared once, in the table in figures.c, and every format walks
- * that table to find its keys, columns and values. */
+/* The figures of a row, a thread and a function. Each is declared once, in one of two tables, and
+ * every format walks those to find its keys, columns and values. */
 #ifndef TACHO_RENDER_FIGURES_H
 #define TACHO_RENDER_FIGURES_H
 
-#include "timeline/tally.h"
+#include "model/report.h"
+
+#include <jansson.h>
 
 /* The unit decides how each format writes a value. */
 enum figure_unit {
@@ -11,35 +13,39 @@ enum figure_unit {
     UNIT_GHZ,
     UNIT_MFLOPS,
     UNIT_RATIO,
-    UNIT_SHARE, /* It runs from 0 to 1, and people see it as a percentage. */
+    UNIT_INTENSITY,
+    UNIT_SHARE, /* from 0 to 1; people see a percentage */
     UNIT_COUNT,
-    UNIT_BITS, /* It is the width of a vector, and 0 means that there was none. */
+    UNIT_BILLIONS, /* a count that people see in billions */
+    UNIT_BITS,     /* of a vector; 0 means that there was none */
+    UNIT_ID,
+    UNIT_FLAG,
     UNIT_TEXT,
+    UNIT_OBJECT, /* only JSON can hold it */
     FIGURE_UNITS,
 };
 
-/* The places where a figure can appear. */
 enum figure_place {
-    /* Every row in JSON, also those of comparisons and traces. */
-    IN_JSON = 1 << 0,
-    /* Only the rows that describe their code: threads, phases, the total and the efficiency. */
-    IN_JSON_WITH_CODE = 1 << 1,
-    /* The columns after `message`, where every new figure goes. */
-    IN_CSV = 1 << 2,
-    /* The columns before `message`. Scripts rely on their positions, so this set is closed. */
-    IN_CSV_FIXED = 1 << 3,
-    /* The terminal's table of threads or groups. */
-    IN_THREAD_TABLE = 1 << 4,
-    /* The terminal's tables of phases and regions. */
-    IN_SPAN_TABLES = 1 << 5,
-    /* The page's tables of groups, threads, phases, regions and processes. */
-    IN_PAGE_TABLES = 1 << 6,
-    /* Further columns in the page's table of threads. */
-    IN_PAGE_THREADS = 1 << 7,
-    /* Further columns in the page's tables of phases and regions. */
-    IN_PAGE_SPANS = 1 << 8,
-    /* Only the rows in JSON that hold whole threads: threads, processes, groups and the total. */
-    IN_JSON_OF_THREADS = 1 << 9,
+    IN_JSON = 1 << 0,            /* every row, also of comparisons and traces */
+    IN_JSON_WITH_CODE = 1 << 1,  /* threads, phases, the total and the efficiency */
+    IN_JSON_OF_THREADS = 1 << 2, /* whole threads, processes, groups and the total */
+    IN_CSV = 1 << 3,
+    IN_THREAD_TABLE = 1 << 4, /* the terminal's, of threads or groups */
+    IN_SPAN_TABLES = 1 << 5,  /* the terminal's, of phases and regions */
+    IN_FUNCTION_TABLE = 1 << 6,
+    IN_LIBRARY_TABLE = 1 << 7,
+    IN_PAGE_TABLES = 1 << 8,  /* all of the page's that have rows of its kind */
+    IN_PAGE_THREADS = 1 << 9, /* further columns there, for threads */
+    IN_PAGE_SPANS = 1 << 10,  /* and for phases and regions */
+};
+
+/* What one line of a table is about: a row, or else the code of a function or a library. */
+struct subject {
+    const struct row *row;
+    const struct thread_report *thread; /* if the row is one thread's */
+    const struct code_row *code;
+    double share;                        /* the code's, of the sampled CPU time */
+    const struct hot_function *function; /* unless the code is a library's */
 };
 
 struct figure {
@@ -47,29 +53,68 @@ struct figure {
     const char *heading, *page_heading;
     enum figure_unit unit;
     unsigned places;
-    /* If set, the terminal shows the figure only where this holds for the run or a busy thread. */
-    bool (*is_telling)(const struct row *row);
-    bool gives_way;    /* The terminal leaves it out to make room for such a figure before it. */
+    bool needs_thread, needs_function; /* Other subjects do not have it. */
+    bool is_spare;                     /* The terminal leaves it out when room is short. */
     bool joins_column; /* The terminal shows it in the previous figure's column, after a slash. */
+    /* If set, the terminal shows a row's figure only where this holds for the run or a busy thread.
+     * Room is then short for the figures after it. */
+    bool (*shown_if)(const struct row *row);
+    /* If set, it says whether a count of code is whole. */
+    enum flops_bound (*bound)(const struct code_row *code);
 
     /* Exactly one of these gives the value: NAN or NULL if it was not measured. */
+    double (*of)(const struct subject *subject);
     double (*of_row)(const struct row *row);
+    double (*of_code)(const struct code_row *code);
     double (*of_tally)(const struct tally *tally);
+    char *(*text_of)(const struct subject *subject); /* allocated */
     const char *(*text_of_tally)(const struct tally *tally);
+    json_t *(*object_of)(const struct subject *subject);
 };
 
-/* They are in the order in which every format shows them. A NULL key ends the table. */
-extern const struct figure figures[];
+/* Defines a function for `of`, from an expression in `subject`. */
+#define FIGURE_GETTER(name, value)                    \
+    static double name(const struct subject *subject) \
+    {                                                 \
+        return (double)(value);                       \
+    }
 
-/* Visits the figures that appear in any of the places. */
-#define figures_each(each, wanted)                                     \
-    for (const struct figure *(each) = figures; (each)->key; (each)++) \
+/* They are in the order in which all formats but CSV show them. A NULL key ends each table. */
+extern const struct figure row_figures[], code_figures[];
+
+/* Visits a table's figures that appear in any of the places. */
+#define figures_each(each, table, wanted)                              \
+    for (const struct figure *(each) = (table); (each)->key; (each)++) \
         if ((each)->places & (wanted))
 
-/* Returns NAN for a figure that is text. */
-double figure_number(const struct figure *figure, const struct row *row);
+static inline struct subject subject_of_thread(const struct thread_report *thread)
+{
+    return (struct subject){ .row = &thread->row, .thread = thread };
+}
 
-/* Returns NULL for a figure that is a number. */
-const char *figure_text(const struct figure *figure, const struct row *row);
+static inline struct subject subject_of_function(const struct hot_function *function)
+{
+    return (
+        struct subject){ .code = &function->row, .share = function->share, .function = function };
+}
+
+static inline struct subject subject_of_library(const struct library_report *library)
+{
+    return (struct subject){ .code = &library->row, .share = library->share };
+}
+
+bool figure_applies(const struct figure *figure, const struct subject *subject);
+
+/* NAN for a figure that is no number, or does not apply. */
+double figure_number(const struct figure *figure, const struct subject *subject);
+
+/* NULL likewise. The caller frees it. */
+char *figure_text(const struct figure *figure, const struct subject *subject);
+
+/* Adds the subject's figures of these places, and returns the object. */
+json_t *json_with_figures(json_t *object, struct subject subject, unsigned places);
+
+/* The same for those that every row has. */
+json_t *json_with_row(json_t *object, const struct row *row);
 
 #endif

@@ -1,6 +1,7 @@
 #include "render/json.h"
 
 #include "model/waits.h"
+#include "render/figures.h"
 #include "render/formats.h"
 
 #include <math.h>
@@ -8,28 +9,30 @@
 
 enum { SCHEMA = 1 };
 
+static json_t *json_with_row_and_code(json_t *object, const struct row *row)
+{
+    return json_with_figures(object, (struct subject){ .row = row }, IN_JSON | IN_JSON_WITH_CODE);
+}
+
+static json_t *json_with_waits(json_t *object, const struct row *row)
+{
+    return json_with_figures(object, (struct subject){ .row = row }, IN_JSON_OF_THREADS);
+}
+
 static json_t *json_of_thread(const struct thread_report *thread)
 {
-    json_t *events = json_object();
-    json_t *object = json_with_row_and_code(
-        json_pack("{sI ss}", "tid", (json_int_t)thread->tid, "name", thread->name), &thread->row);
-    list_each (event, thread->events)
-        json_object_set_new(events, event->name, json_count(event->count));
-    json_object_update_new(
-        object, json_pack("{sI so so so so so so so so sb so}", "cpu", (json_int_t)thread->cpu,
-                          "core", json_known(thread->core), "socket", json_known(thread->socket),
-                          "migrations", json_count(thread->migrations), "voluntary_switches",
-                          json_count(thread->voluntary_switches), "involuntary_switches",
-                          json_count(thread->involuntary_switches), "run_queue_wait_s",
-                          json_figure(thread->wait_s), "stolen_s", json_figure(thread->stolen_s),
-                          "scheduling_source",
-                          json_name(thread->exact_wait      ? "kernel"
-                                    : isnan(thread->wait_s) ? NULL
-                                                            : "samples"),
-                          "idle", !thread->is_busy, "events", events));
-    json_object_set_new(object, "uncounted_s",
-                        json_figure(thread->events.count ? thread->row.tally.uncounted_s : NAN));
-    return json_with_waits(object, &thread->row);
+    json_t *object = json_pack("{sI ss}", "tid", (json_int_t)thread->tid, "name", thread->name);
+    return json_with_figures(json_with_row_and_code(object, &thread->row),
+                             subject_of_thread(thread), IN_JSON_OF_THREADS);
+}
+
+static json_t *json_of_function(const struct hot_function *function)
+{
+    json_t *object =
+        json_pack("{ss ss ss ss? so}", "name", function->name, "display_name",
+                  function->display_name, "module", function->module, "file", function->file,
+                  "line", json_known(function->file ? function->line : -1));
+    return json_with_figures(object, subject_of_function(function), IN_JSON);
 }
 
 static json_t *json_of_process(const struct process_report *process)
@@ -198,9 +201,8 @@ json_t *json_of_outline(const struct report *report)
         json_array_append_new(functions, json_of_function(function));
     list_each (library, report->libraries)
         json_array_append_new(libraries,
-                              json_with_code_row(json_pack("{ss so}", "module", library->module,
-                                                           "share", json_figure(library->share)),
-                                                 &library->row));
+                              json_with_figures(json_pack("{ss}", "module", library->module),
+                                                subject_of_library(library), IN_JSON));
     return json_pack(
         "{si so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA, "start_s",
         json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s), "total",

@@ -1,10 +1,10 @@
 #include "render/json_values.h"
 
 #include "model/measures.h"
-#include "render/figures.h"
 #include "util/strings.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 json_t *json_figure(double value)
 {
@@ -26,70 +26,11 @@ json_t *json_name(const char *name)
     return name && *name ? json_string(name) : json_null();
 }
 
-static json_t *json_of_figure(const struct figure *figure, const struct row *row)
+json_t *json_text(char *text)
 {
-    double number = figure_number(figure, row);
-    switch (figure->unit) {
-    case UNIT_TEXT:
-        return json_name(figure_text(figure, row));
-    case UNIT_COUNT:
-        return json_count(number);
-    case UNIT_BITS:
-        return number > 0 ? json_count(number) : json_null();
-    default:
-        return json_figure(number);
-    }
-}
-
-json_t *json_with_figures(json_t *object, const struct row *row, unsigned places)
-{
-    figures_each (figure, places)
-        json_object_set_new_nocheck(object, figure->key, json_of_figure(figure, row));
-    return object;
-}
-
-json_t *json_with_row(json_t *object, const struct row *row)
-{
-    return json_with_figures(object, row, IN_JSON);
-}
-
-json_t *json_with_row_and_code(json_t *object, const struct row *row)
-{
-    return json_with_figures(object, row, IN_JSON | IN_JSON_WITH_CODE);
-}
-
-json_t *json_with_waits(json_t *object, const struct row *row)
-{
-    return json_with_figures(object, row, IN_JSON_OF_THREADS);
-}
-
-static json_t *json_of_precisions(const struct code_row *row)
-{
-    if (isnan(code_flops_in_precision(row, PRECISION_DOUBLE)))
-        return json_null();
-    json_t *object = json_object();
-    for (enum precision precision = 0; precision < PRECISIONS; precision++)
-        json_object_set_new(object, precision_names[precision],
-                            json_count(code_flops_in_precision(row, precision)));
-    return object;
-}
-
-json_t *json_with_code_row(json_t *object, const struct code_row *row)
-{
-    json_t *by_width =
-        isnan(code_flops_at_width(row, WORK_SCALAR_FLOPS)) ? json_null() : json_object();
-    for (const struct code_figure *figure = code_figures; figure->key; figure++)
-        json_object_set_new(object, figure->key,
-                            (figure->decimals ? json_figure : json_count)(figure->of(row)));
-    for (int width = 0; json_is_object(by_width) && width < FLOP_WIDTHS; width++)
-        json_object_set_new(by_width, flop_width_names[width],
-                            json_count(code_flops_at_width(row, (enum work_measure)width)));
-    json_object_set_new(object, "flops_by_width", by_width);
-    json_object_set_new(object, "flops_by_precision", json_of_precisions(row));
-    json_object_set_new(object, "flops_source", json_name(tally_flops_source_name(&row->tally)));
-    json_object_set_new(object, "flops_bound", json_name(tally_flops_bound_name(&row->tally)));
-    json_object_set_new(object, "bytes_bound", json_name(code_bytes_bound(row) ? "lower" : NULL));
-    return object;
+    json_t *string = json_name(text);
+    free(text);
+    return string;
 }
 
 json_t *json_with_roofs(json_t *object, const struct roofs *roofs)
@@ -101,32 +42,6 @@ json_t *json_with_roofs(json_t *object, const struct roofs *roofs)
         json_object_set_new(json_object_get(object, unit), roof_keys[roof],
                             json_figure(roofs->rates[roof]));
     }
-    return object;
-}
-
-static json_t *json_of_ceiling(const struct hot_function *function)
-{
-    const struct ceiling *ceiling = &function->ceiling;
-    if (ceiling->mflops <= 0)
-        return json_null();
-    return json_pack("{ss so so}", "name", roof_keys[ceiling->roof], "mflops",
-                     json_figure(ceiling->mflops), "share",
-                     json_figure(code_mflops(&function->row) / ceiling->mflops));
-}
-
-json_t *json_of_function(const struct hot_function *function)
-{
-    json_t *object = json_with_code_row(json_pack("{ss ss ss ss? so so}", "name", function->name,
-                                                  "display_name", function->display_name, "module",
-                                                  function->module, "file", function->file, "line",
-                                                  json_known(function->file ? function->line : -1),
-                                                  "share", json_figure(function->share)),
-                                        &function->row);
-    const char *precision = precision_names[code_precision(&function->row)];
-    json_object_set_new(object, "precision",
-                        json_name(isnan(code_flops(&function->row)) ? NULL : precision));
-    json_object_set_new(object, "bound", json_name(code_bound_names[function->bound]));
-    json_object_set_new(object, "roof", json_of_ceiling(function));
     return object;
 }
 

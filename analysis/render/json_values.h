@@ -19,25 +19,11 @@ json_t *json_known(int value);
 /* null for NULL or empty text. */
 json_t *json_name(const char *name);
 
-/* Adds the figures of these places, from enum figure_place, and returns the object. */
-json_t *json_with_figures(json_t *object, const struct row *row, unsigned places);
-
-/* Adds the figures that every row has. */
-json_t *json_with_row(json_t *object, const struct row *row);
-
-/* Also adds the figures that describe the row's code. */
-json_t *json_with_row_and_code(json_t *object, const struct row *row);
-
-/* Adds the figures that only a row of whole threads has. */
-json_t *json_with_waits(json_t *object, const struct row *row);
-
-/* Adds the figures of a function or a library. */
-json_t *json_with_code_row(json_t *object, const struct code_row *row);
+/* The same for allocated text, which it frees. */
+json_t *json_text(char *text);
 
 /* Adds the peaks and the bandwidths. */
 json_t *json_with_roofs(json_t *object, const struct roofs *roofs);
-
-json_t *json_of_function(const struct hot_function *function);
 
 /* null unless the report is of a series. */
 json_t *json_of_repeats(const struct report *report);

@@ -1,5 +1,5 @@
 analysis_sources += files(
-  'code_cells.c',
+  'code_figures.c',
   'csv.c',
   'csv_cells.c',
   'figures.c',
@@ -14,6 +14,7 @@ analysis_sources += files(
   'json_values.c',
   'prometheus.c',
   'rates.c',
+  'row_figures.c',
   'summary.c',
   'terminal/event_table.c',
   'terminal/function_tables.c',

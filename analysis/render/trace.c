@@ -1,4 +1,5 @@
 /* Trace Event JSON, for Perfetto: counter tracks, phases, findings and long calls. */
+#include "render/figures.h"
 #include "render/formats.h"
 #include "render/json_values.h"
 #include "render/summary.h"

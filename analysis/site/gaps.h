@@ -5,8 +5,8 @@
 #include "site/site.h"
 
 struct job_gap {
-    const char *key, *heading; /* of the figure, in JSON and in the table */
-    const char *reason;        /* with its remedy */
+    const char *key;    /* of a column that the terminal shows */
+    const char *reason; /* with its remedy */
     bool (*applies)(const struct job *job);
 };
 

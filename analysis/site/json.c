@@ -1,53 +1,28 @@
+#include "render/figures.h"
 #include "render/json_values.h"
-#include "site/gaps.h"
+#include "site/columns.h"
 #include "site/renderers.h"
-
-#include <math.h>
 
 enum { SCHEMA = 1 };
 
-static json_t *json_of_gaps(const struct job *job)
+static json_t *json_of_cell(const struct job_column *column, const struct job *job)
 {
-    json_t *object = json_object();
-    for (const struct job_gap *gap = job_gaps; gap->key; gap++)
-        if (gap->applies(job))
-            json_object_set_new(object, gap->key, json_string(gap->reason));
-    return object;
+    if (column->list)
+        return column->list(job);
+    if (column->text)
+        return json_pack("s?", column->text(job));
+    if (column->is_flag)
+        return json_boolean(column->number(job) > 0);
+    return (column->decimals ? json_figure : json_count)(column->number(job));
 }
 
-static json_t *json_of_verdicts(const struct job *job)
-{
-    struct verdict_codes codes = job_verdicts(job);
-    json_t *array = json_array();
-    for (size_t i = 0; i < codes.count; i++)
-        json_array_append_new(array, json_string(codes.at[i]));
-    return array;
-}
-
+/* Its columns, and then the other figures that every row has. */
 static json_t *json_of_job(const struct job *job)
 {
-    json_t *object = json_pack(
-        "{ss sb ss? ss ss so so sb sb sI sI}", "job", job->id, "batch_job", job->is_batch_job,
-        "user", job->user, "command", job->command, "directory", job->directory, "start_unix_s",
-        json_count(floor(job->start_unix_s)), "exit_status", json_known(job->exit_status),
-        "complete", job->is_complete, "lacks_records", job_lacks_records(job), "hosts",
-        (json_int_t)job->hosts, "ranks", (json_int_t)job->ranks);
-    json_object_update_new(object, json_pack("{so so ss? so so ss?}", "used_cpus",
-                                             json_figure(job_used_cpus(job)), "allowed_cpus",
-                                             json_count(job->allowed_cpus), "allowed_cpus_source",
-                                             job->allowed_cpus_source, "unused_cpu_s",
-                                             json_figure(job_unused_cpu_s(job)), "max_rss_bytes",
-                                             json_count(job->max_rss_bytes), "max_rss_bound",
-                                             flops_bound_names[job_memory_bound(job)]));
-    json_object_update_new(
-        json_with_row(object, &job->row),
-        json_pack("{so so ss? so so so so}", "gflops", json_figure(row_mflops(&job->row) / 1e3),
-                  "share_of_peak", json_figure(job->share_of_peak), "share_of_peak_bound",
-                  flops_bound_names[job->share_of_peak_bound], "mpi_share",
-                  json_figure(job->mpi_share), "verdicts", json_of_verdicts(job), "not_measured",
-                  json_of_gaps(job), "findings", json_of_findings(job->findings)));
-    json_object_set_new(object, "peak_covers", json_figure(job->peak_covers));
-    json_object_set_new(object, "flops_bound", json_name(flops_bound_names[job_flops_bound(job)]));
+    json_t *object = json_object(), *row = json_with_row(json_object(), &job->row);
+    for (const struct job_column *column = job_columns; column->key; column++)
+        json_object_set_new(object, column->key, json_of_cell(column, job));
+    json_object_update_missing_new(object, row);
     return object;
 }
 

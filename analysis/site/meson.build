@@ -1,10 +1,10 @@
 analysis_sources += files(
   'build.c',
+  'columns.c',
   'csv.c',
   'gaps.c',
   'job_files.c',
   'job_row.c',
-  'job_table.c',
   'json.c',
   'prometheus.c',
   'site.c',

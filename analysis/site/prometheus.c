@@ -1,6 +1,7 @@
 /* A job's label is job_id, since Prometheus gives every series a label "job" of its own. */
 #include "render/prometheus.h"
 
+#include "site/columns.h"
 #include "site/renderers.h"
 
 #include <math.h>
@@ -17,108 +18,6 @@ static struct series plain(double value)
     return (struct series){ .value = value };
 }
 
-static struct series clock_of(const struct tally *tally)
-{
-    return (struct series){ round(1e9 * tally_ghz(tally)), tally_ghz_source_name(tally), NULL };
-}
-
-static struct series effective_clock_of(const struct tally *tally)
-{
-    return plain(round(1e9 * tally_effective_ghz(tally)));
-}
-
-static struct series bounded(double value, enum flops_bound bound)
-{
-    return (struct series){ value, NULL, flops_bound_names[bound] };
-}
-
-static struct series start_time(const struct job *job)
-{
-    return plain(floor(job->start_unix_s));
-}
-
-static struct series duration(const struct job *job)
-{
-    return plain(job->row.wall_s);
-}
-
-static struct series exit_status(const struct job *job)
-{
-    return plain(job->exit_status < 0 ? NAN : (double)job->exit_status);
-}
-
-static struct series completeness(const struct job *job)
-{
-    return plain(job->is_complete);
-}
-
-static struct series cpu_time(const struct job *job)
-{
-    return bounded(job->row.tally.cpu_s, job_cpu_bound(job));
-}
-
-static struct series used_cpus(const struct job *job)
-{
-    return bounded(job_used_cpus(job), job_cpu_bound(job));
-}
-
-static struct series allowed_cpus(const struct job *job)
-{
-    return (struct series){ job->allowed_cpus, job->allowed_cpus_source, NULL };
-}
-
-static struct series memory(const struct job *job)
-{
-    return bounded(job->max_rss_bytes, job_memory_bound(job));
-}
-
-static struct series job_clock(const struct job *job)
-{
-    return clock_of(&job->row.tally);
-}
-
-static struct series job_effective_clock(const struct job *job)
-{
-    return effective_clock_of(&job->row.tally);
-}
-
-static struct series flop_rate(const struct job *job)
-{
-    return (struct series){ round(1e6 * row_mflops(&job->row)),
-                            tally_flops_source_name(&job->row.tally),
-                            flops_bound_names[job_flops_bound(job)] };
-}
-
-static struct series share_of_peak(const struct job *job)
-{
-    return bounded(job->share_of_peak, job->share_of_peak_bound);
-}
-
-static struct series mpi_share(const struct job *job)
-{
-    return plain(job->mpi_share);
-}
-
-static const struct job_gauge {
-    const char *name, *help;
-    struct series (*of)(const struct job *job);
-} job_gauges[] = {
-    { "tacho_job_start_time_seconds", "When the job began, in Unix time.", start_time },
-    { "tacho_job_duration_seconds", "From the job's first start to its last end.", duration },
-    { "tacho_job_exit_status", "The exit status of the job's topmost processes.", exit_status },
-    { "tacho_job_complete", "0 if a process was killed or is still running.", completeness },
-    { "tacho_job_cpu_seconds", "The CPU time of the job's threads.", cpu_time },
-    { "tacho_job_used_cpus", "The job's CPU time over its duration.", used_cpus },
-    { "tacho_job_allowed_cpus", "The CPUs that the job was given.", allowed_cpus },
-    { "tacho_job_max_rss_bytes", "The summed peak memory of processes that ran together.", memory },
-    { "tacho_job_clock_hertz", "The clock while the job's cores ran.", job_clock },
-    { "tacho_job_effective_clock_hertz", "The job's cycles over its CPU time.",
-      job_effective_clock },
-    { "tacho_job_flops_per_second", "The job's FLOPs over its duration.", flop_rate },
-    { "tacho_job_peak_ratio", "A core's share of its peak in the compute phases.", share_of_peak },
-    { "tacho_job_mpi_ratio", "The share of the ranks' CPU time in MPI.", mpi_share },
-};
-
 static struct series host_jobs(const struct site_host *host)
 {
     return plain((double)host->jobs);
@@ -131,12 +30,13 @@ static struct series host_cpu_time(const struct site_host *host)
 
 static struct series host_clock(const struct site_host *host)
 {
-    return clock_of(&host->tally);
+    return (struct series){ round(1e9 * tally_ghz(&host->tally)),
+                            tally_ghz_source_name(&host->tally), NULL };
 }
 
 static struct series host_effective_clock(const struct site_host *host)
 {
-    return effective_clock_of(&host->tally);
+    return plain(round(1e9 * tally_effective_ghz(&host->tally)));
 }
 
 static struct series host_flop_rate(const struct site_host *host)
@@ -177,6 +77,20 @@ static struct labels labels_of(const struct job *job, struct label third, struct
     return (struct labels){ { { "job_id", job->id }, { "user", job->user }, third, fourth } };
 }
 
+static void put_column(const struct job_column *column, shown_jobs jobs, FILE *out)
+{
+    struct gauge gauge = { out, column->gauge, column->help, NULL };
+    list_each (shown, jobs) {
+        const struct job *job = shown->job;
+        struct label source = { "source", column->source ? column->source(job) : NULL };
+        struct label bound = { "bound",
+                               column->bound ? flops_bound_names[column->bound(job)] : NULL };
+        double value = column->number(job), scale = column->scale;
+        gauge_add(&gauge, labels_of(job, source, bound), scale > 0 ? round(scale * value) : value);
+    }
+    gauge_end(&gauge);
+}
+
 static void put_jobs(shown_jobs jobs, FILE *out)
 {
     struct gauge info = { out, "tacho_job_info", "Always 1. It names the job's busiest program.",
@@ -188,18 +102,9 @@ static void put_jobs(shown_jobs jobs, FILE *out)
         gauge_add(&info,
                   labels_of(shown->job, (struct label){ "program", shown->job->program }, none), 1);
     gauge_end(&info);
-    for (const struct job_gauge *each = job_gauges; each < job_gauges + COUNT_OF(job_gauges);
-         each++) {
-        struct gauge gauge = { out, each->name, each->help, NULL };
-        list_each (shown, jobs) {
-            struct series series = each->of(shown->job);
-            gauge_add(&gauge,
-                      labels_of(shown->job, (struct label){ "source", series.source },
-                                (struct label){ "bound", series.bound }),
-                      series.value);
-        }
-        gauge_end(&gauge);
-    }
+    for (const struct job_column *column = job_columns; column->key; column++)
+        if (column->gauge)
+            put_column(column, jobs, out);
     list_each (shown, jobs) {
         struct verdict_codes codes = job_verdicts(shown->job);
         for (size_t i = 0; i < codes.count; i++)

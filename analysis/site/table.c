@@ -1,18 +1,125 @@
 /* The rows of the worst jobs, and around them what a reader needs to know of all of them. */
 #include "render/terminal/grid.h"
 #include "render/terminal/text.h"
+#include "site/columns.h"
 #include "site/gaps.h"
-#include "site/job_table.h"
 #include "site/renderers.h"
 #include "util/strings.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SHOWN_JOBS = 16, SHOWN_DAMAGE = 2 };
 
-static const char *plural(size_t count)
+/* The cells of one column: its heading, and then one for each job. A dozen columns fit a screen
+ * only with one space between them, so this table has a layout of its own. */
+struct cells {
+    const struct job_column *column;
+    LIST(char *) texts;
+};
+
+typedef LIST(struct cells) job_grid;
+
+static const struct job_column *column_named(const char *key)
 {
-    return count == 1 ? "" : "s";
+    const struct job_column *column = job_columns;
+    while (strcmp(column->key, key) != 0)
+        column++;
+    return column;
+}
+
+static void add_column(job_grid *grid, const struct job_column *column, const struct site *site,
+                       size_t shown)
+{
+    struct cells *cells = list_add(grid);
+    cells->column = column;
+    *list_add(&cells->texts) = string_copy(column->heading);
+    for (size_t i = 0; i < shown; i++)
+        *list_add(&cells->texts) = job_cell(column, &site->jobs.at[i]);
+}
+
+static size_t width_of(const struct cells *cells)
+{
+    size_t widest = 0;
+    list_each (text, cells->texts)
+        widest = (size_t)fmax((double)widest, (double)string_columns(*text, strlen(*text)));
+    return widest;
+}
+
+static size_t excess_width(job_grid grid)
+{
+    size_t all = grid.count - 1;
+    list_each (cells, grid)
+        all += width_of(cells);
+    return all > SCREEN_COLUMNS ? all - SCREEN_COLUMNS : 0;
+}
+
+/* Cuts a column by as much as the table is too wide, but not below `least`. */
+static void narrow(job_grid grid, const char *key, size_t least)
+{
+    size_t excess = excess_width(grid);
+    list_each (cells, grid) {
+        size_t width = width_of(cells);
+        if (!excess || width <= least || cells->column != column_named(key))
+            continue;
+        list_each (text, cells->texts) {
+            char *whole = *text;
+            *text = string_fitted(whole, width - least > excess ? width - excess : least);
+            free(whole);
+        }
+    }
+}
+
+static void fit_to_screen(job_grid grid, const struct site *site)
+{
+    struct cells *verdicts = &grid.at[grid.count - 1];
+    narrow(grid, "command", 10);
+    bool is_too_wide = excess_width(grid);
+    for (size_t i = 1; is_too_wide && i < verdicts->texts.count; i++) {
+        struct verdict_codes codes = job_verdicts(&site->jobs.at[i - 1]);
+        if (codes.count > 1) {
+            free(verdicts->texts.at[i]);
+            verdicts->texts.at[i] = string_format("%s+%zu", codes.at[0], codes.count - 1);
+        }
+    }
+    narrow(grid, "user", 8);
+    narrow(grid, "command", 7);
+    narrow(grid, "job", 10);
+    narrow(grid, "verdicts", 10);
+}
+
+/* The verdicts end each line, in colour and with no padding. */
+static void print_jobs(const struct site *site, size_t shown, const struct render_options *options,
+                       FILE *out)
+{
+    job_grid grid = { 0 };
+    for (const struct job_column *column = job_columns; column->key; column++)
+        if (column->heading && column != column_named("verdicts"))
+            add_column(&grid, column, site, shown);
+    size_t padded = grid.count, *widths = allocate(padded, sizeof *widths);
+    add_column(&grid, column_named("verdicts"), site, shown);
+    if (!options->everything)
+        fit_to_screen(grid, site);
+
+    for (size_t i = 0; i < padded; i++)
+        widths[i] = width_of(&grid.at[i]);
+    for (size_t line = 0; line <= shown; line++) {
+        for (size_t i = 0; i < padded; i++) {
+            const char *text = grid.at[i].texts.at[line];
+            int padding = (int)(widths[i] - string_columns(text, strlen(text)));
+            int before = grid.at[i].column->is_left_aligned ? 0 : padding;
+            fprintf(out, "%*s%s%*s ", before, "", text, padding - before, "");
+        }
+        bool is_red = options->colour && line && job_verdicts(&site->jobs.at[line - 1]).count;
+        fprintf(out, is_red ? "\033[1;31m%s\033[0m\n" : "%s\n", grid.at[padded].texts.at[line]);
+    }
+    list_each (cells, grid) {
+        list_each (text, cells->texts)
+            free(*text);
+        free(cells->texts.at);
+    }
+    free(grid.at);
+    free(widths);
 }
 
 static void print_summary(const struct site *site, const struct render_options *options, FILE *out)
@@ -26,8 +133,8 @@ static void print_summary(const struct site *site, const struct render_options *
     terminal_paragraph(out, options->colour, TONE_STRONG,
                        "%zu job%s on %zu host%s, worst first: %zu with a verdict, %zu failed, %zu "
                        "killed or still running.",
-                       site->jobs.count, plural(site->jobs.count), site->hosts.count,
-                       plural(site->hosts.count), judged, failed, unfinished);
+                       site->jobs.count, string_plural(site->jobs.count), site->hosts.count,
+                       string_plural(site->hosts.count), judged, failed, unfinished);
     fputc('\n', out);
 }
 
@@ -100,7 +207,7 @@ static void print_gaps(const struct site *site, size_t shown, FILE *out)
         for (size_t i = 0; i < shown && !applies; i++)
             applies = gap->applies(&site->jobs.at[i]);
         if (applies)
-            string_append(&figures, "%s%s", figures ? ", " : "", gap->heading);
+            string_append(&figures, "%s%s", figures ? ", " : "", column_named(gap->key)->heading);
         if (figures && (!gap[1].key || strcmp(gap->reason, gap[1].reason) != 0)) {
             terminal_paragraph(out, false, TONE_PLAIN, "n/a in %s: %s.", figures, gap->reason);
             free(figures);
@@ -154,7 +261,7 @@ void render_site_table(const struct site *site, const struct render_options *opt
     size_t shown =
         rows_shown(options, site->jobs.count, SHOWN_JOBS + (site->jobs.count == SHOWN_JOBS + 1));
     print_summary(site, options, out);
-    job_table_print(site, shown, options, out);
+    print_jobs(site, shown, options, out);
     if (shown < site->jobs.count)
         fprintf(out, "... and %zu more jobs; --all shows them.\n", site->jobs.count - shown);
     fputc('\n', out);

@@ -161,6 +161,12 @@ double tally_coverage(const struct tally *tally);
 /* Whether the counters were off for so much of the CPU time that their counts are partial. */
 bool tally_has_counter_gap(const struct tally *tally);
 
+/* Whether most of the time is in spin loops, MPI or an OpenMP runtime. */
+static inline bool tally_mostly_waits(const struct tally *tally)
+{
+    return tally_working_s(tally) < tally->cpu_s / 2;
+}
+
 /* Whether more arithmetic went uncounted than a stray sample explains. */
 bool tally_misses_arithmetic(const struct tally *tally);
 

@@ -1,3 +1,4 @@
+#include "render/figures.h"
 #include "render/json_values.h"
 #include "top/view.h"
 

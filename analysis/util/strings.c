@@ -21,6 +21,11 @@ char *string_format_list(const char *format, va_list arguments)
     return must_exist(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
+char *string_copy(const char *text)
+{
+    return text ? must_exist(strdup(text)) : NULL;
+}
+
 char *string_format(const char *format, ...)
 {
     va_list arguments;

@@ -8,6 +8,9 @@
 /* Makes output the same in every locale: UTF-8 text and C numbers. Call it first. */
 void strings_initialise(void);
 
+/* NULL for NULL. */
+char *string_copy(const char *text);
+
 char *string_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *string_format_list(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0)));

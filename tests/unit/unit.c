@@ -88,6 +88,21 @@ const char *finding_of(finding_list findings, const char *code)
     return NULL;
 }
 
+char *csv_cell(const char *csv, const char *line, const char *key)
+{
+    assert_contains(csv, line);
+    const char *cell = strstr(csv, line) + 1;
+    for (const char *name = csv; name[0] != '\n'; name += name[0] == ',') {
+        size_t length = strcspn(name, ",\n");
+        if (length == strlen(key) && !strncmp(name, key, length))
+            return strndup(cell, strcspn(cell, ",\n"));
+        name += length;
+        cell += strcspn(cell, ",\n") + 1;
+    }
+    fail_msg("there is no column %s", key);
+    return strdup("");
+}
+
 char *rendered(const struct report *report, const char *format_name)
 {
     char *text = NULL;

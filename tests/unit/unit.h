@@ -42,6 +42,10 @@ struct report save_and_report(struct synthetic *record);
 /* The first message with this code, or NULL. */
 const char *finding_of(finding_list findings, const char *code);
 
+/* The cell under a key, in the first line that begins with the text after its newline. No cell
+ * before it may hold a comma. The caller frees it. */
+char *csv_cell(const char *csv, const char *line, const char *key);
+
 /* The caller frees it. */
 char *rendered(const struct report *report, const char *format_name);
 

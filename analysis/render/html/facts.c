@@ -1,6 +1,7 @@
 #include "render/html/facts.h"
 
 #include "render/html/page.h"
+#include "render/json_values.h"
 #include "render/summary.h"
 #include "util/strings.h"
 
@@ -149,18 +150,18 @@ static json_t *fact_of_hosts(host_list hosts, char *(*fact_of)(const struct host
     list_each (variant, variants)
         free(variant->text);
     free(variants.at);
-    return page_text(text);
+    return json_text(text);
 }
 
 static json_t *names_of(host_list hosts)
 {
     char *text = NULL;
     if (hosts.count > MOST_VARIANTS)
-        return page_text(string_format("%zu, from %s to %s", hosts.count, hosts.at[0].name,
+        return json_text(string_format("%zu, from %s to %s", hosts.count, hosts.at[0].name,
                                        hosts.at[hosts.count - 1].name));
     list_each (host, hosts)
         string_append(&text, "%s%s", text ? ", " : "", host->name);
-    return page_text(text);
+    return json_text(text);
 }
 
 json_t *page_date(double unix_s)

@@ -1,6 +1,7 @@
 #include "render/html/labels.h"
 
 #include "render/html/page.h"
+#include "render/json_values.h"
 #include "render/summary.h"
 
 struct labels labels_begin(const struct report *report)
@@ -11,7 +12,7 @@ struct labels labels_begin(const struct report *report)
 json_t *labels_index_of(struct labels *labels, size_t thread)
 {
     if (!labels->numbers[thread]) {
-        json_array_append_new(labels->texts, page_text(summary_of_thread(labels->report, thread)));
+        json_array_append_new(labels->texts, json_text(summary_of_thread(labels->report, thread)));
         labels->numbers[thread] = json_array_size(labels->texts);
     }
     return json_integer((json_int_t)labels->numbers[thread] - 1);

@@ -9,13 +9,6 @@
 
 enum { DATA_DIGITS = 9, FIGURE_PLACES = 5 };
 
-json_t *page_text(char *text)
-{
-    json_t *string = json_name(text);
-    free(text);
-    return string;
-}
-
 json_t *page_figure(double value)
 {
     if (!isnormal(value))

@@ -6,9 +6,6 @@
 #include "render/formats.h"
 #include "render/json_values.h"
 
-/* The text, or null. It frees the text. */
-json_t *page_text(char *text);
-
 /* A figure with no more digits than the page shows. */
 json_t *page_figure(double value);
 

@@ -1,11 +1,13 @@
 /* The page of one run. */
-#include "render/code_cells.h"
+#include "render/figures.h"
 #include "render/html/facts.h"
 #include "render/html/page.h"
 #include "render/html/tables.h"
 #include "render/html/timeline.h"
 #include "render/json.h"
+#include "render/json_values.h"
 #include "render/summary.h"
+#include "util/strings.h"
 
 enum { LABEL_COLUMNS = 32 };
 
@@ -21,14 +23,26 @@ static json_t *json_without_lists(const struct report *report)
     return outline;
 }
 
+/* A figure that may be no whole count has a member KEY_bound beside it. */
+static void add_cells(json_t *object, struct subject subject)
+{
+    figures_each (figure, code_figures, IN_PAGE_TABLES)
+        if (figure->bound) {
+            char *key = string_format("%s_bound", figure->key);
+            json_object_set_new(object, key,
+                                json_name(flops_bound_names[figure->bound(subject.code)]));
+            free(key);
+        }
+    json_with_figures(object, subject, IN_PAGE_TABLES);
+}
+
 static void add_function_cells(json_t *object, const struct hot_function *function)
 {
-    json_t *label = page_text(report_function_label(function, LABEL_COLUMNS));
+    json_t *label = json_text(report_function_label(function, LABEL_COLUMNS));
     if (!function->has_symbol)
         json_object_set(object, "display_name", label);
-    json_object_update_new(object, json_pack("{so so ss?}", "label", label, "main_width",
-                                             page_text(width_cell(&function->row)), "bound_or_wait",
-                                             bound_cell(function)));
+    json_object_set_new(object, "label", label);
+    add_cells(object, subject_of_function(function));
 }
 
 /* The report, with what the terminal's tables of code have and JSON lacks. */
@@ -39,8 +53,8 @@ static json_t *json_of_report(const struct report *report)
         add_function_cells(json_array_get(json_object_get(outline, "functions"), i),
                            &report->functions.at[i]);
     for (size_t i = 0; i < report->libraries.count; i++)
-        json_object_set_new(json_array_get(json_object_get(outline, "libraries"), i), "main_width",
-                            page_text(width_cell(&report->libraries.at[i].row)));
+        add_cells(json_array_get(json_object_get(outline, "libraries"), i),
+                  subject_of_library(&report->libraries.at[i]));
     return outline;
 }
 
@@ -50,12 +64,12 @@ void render_html(const struct report *report, const struct render_options *optio
     json_t *data =
         json_pack("{so ss so so so so sb so so}", "columns", page_columns(), "command",
                   summary_main_process(report)->command, "extent",
-                  page_text(summary_of_extent(report, SIZE_MAX)), "answer",
-                  page_text(summary_of_answer(report)), "mpi", page_text(summary_of_mpi(report)),
-                  "sources", page_text(summary_of_sources(report)), "loses_cycles",
+                  json_text(summary_of_extent(report, SIZE_MAX)), "answer",
+                  json_text(summary_of_answer(report)), "mpi", json_text(summary_of_mpi(report)),
+                  "sources", json_text(summary_of_sources(report)), "loses_cycles",
                   tally_loses_cycles(&report->efficiency.row.tally), "facts", page_facts(report),
                   "report", json_of_report(report));
-    json_object_set_new(data, "repeats", page_text(summary_of_repeats(report)));
+    json_object_set_new(data, "repeats", json_text(summary_of_repeats(report)));
     json_object_set_new(data, "scope", json_string(report_scope(report)));
     json_object_set_new(data, "timeline", page_timeline(report));
     json_object_set_new(data, "tracks", page_tracks(report, &labels));

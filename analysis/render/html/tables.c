@@ -19,15 +19,23 @@ struct source {
 };
 
 /* The script looks each unit's name up in UNIT_FORMATS. */
-static json_t *json_of_columns(enum figure_place place)
+static json_t *json_of_columns(const struct figure *table, enum figure_place place)
 {
     static const char *const units[FIGURE_UNITS] = {
-        [UNIT_SECONDS] = "seconds", [UNIT_GHZ] = "ghz",     [UNIT_MFLOPS] = "mflops",
-        [UNIT_RATIO] = "ratio",     [UNIT_SHARE] = "share", [UNIT_COUNT] = "count",
-        [UNIT_BITS] = "count",      [UNIT_TEXT] = "text",
+        [UNIT_SECONDS] = "seconds",
+        [UNIT_GHZ] = "ghz",
+        [UNIT_MFLOPS] = "mflops",
+        [UNIT_RATIO] = "ratio",
+        [UNIT_SHARE] = "share",
+        [UNIT_COUNT] = "count",
+        [UNIT_BITS] = "count",
+        [UNIT_TEXT] = "text",
+        [UNIT_ID] = "id",
+        [UNIT_BILLIONS] = "billions",
+        [UNIT_INTENSITY] = "intensity",
     };
     json_t *columns = json_array();
-    figures_each (figure, place)
+    figures_each (figure, table, place)
         json_array_append_new(columns,
                               json_pack("{ss ss ss}", "key", figure->key, "heading",
                                         figure->page_heading, "unit", units[figure->unit]));
@@ -36,14 +44,17 @@ static json_t *json_of_columns(enum figure_place place)
 
 json_t *page_columns(void)
 {
-    return json_pack("{so so so}", "common", json_of_columns(IN_PAGE_TABLES), "threads",
-                     json_of_columns(IN_PAGE_THREADS), "spans", json_of_columns(IN_PAGE_SPANS));
+    return json_pack("{so so so so}", "common", json_of_columns(row_figures, IN_PAGE_TABLES),
+                     "threads", json_of_columns(row_figures, IN_PAGE_THREADS), "spans",
+                     json_of_columns(row_figures, IN_PAGE_SPANS), "code",
+                     json_of_columns(code_figures, IN_PAGE_TABLES));
 }
 
-static json_t *with_figures(json_t *object, const struct row *row, unsigned further_places)
+static json_t *with_figures(json_t *object, struct subject subject, unsigned further_places)
 {
-    json_object_set_new(object, "flops_bound", json_name(tally_flops_bound_name(&row->tally)));
-    return json_with_figures(object, row, IN_PAGE_TABLES | further_places);
+    json_object_set_new(object, "flops_bound",
+                        json_name(tally_flops_bound_name(&subject.row->tally)));
+    return json_with_figures(object, subject, IN_PAGE_TABLES | further_places);
 }
 
 static json_t *json_of_threads(const struct source *source)
@@ -53,11 +64,9 @@ static json_t *json_of_threads(const struct source *source)
     json_t *rows = json_array();
     for (size_t i = 0; i < rows_shown(source->options, count, MAX_LISTED_THREADS); i++) {
         const struct thread_report *thread = &report->threads.at[report->thread_order.at[i]];
-        json_t *row = json_pack(
-            "{so sI so so}", "name", labels_index_of(source->labels, report->thread_order.at[i]),
-            "cpu", (json_int_t)thread->cpu, "run_queue_wait_s", json_figure(thread->wait_s),
-            "migrations", json_count(thread->migrations));
-        json_array_append_new(rows, with_figures(row, &thread->row, IN_PAGE_THREADS));
+        json_t *row =
+            json_pack("{so}", "name", labels_index_of(source->labels, report->thread_order.at[i]));
+        json_array_append_new(rows, with_figures(row, subject_of_thread(thread), IN_PAGE_THREADS));
     }
     return page_rows(rows, count);
 }
@@ -108,7 +117,7 @@ static json_t *json_of_processes(const struct source *source)
                       "pid", (json_int_t)process->pid, "rank", json_known(process->rank),
                       "exit_status", json_known(process->exit_status), "record",
                       process->complete ? "complete" : "incomplete");
-        json_array_append_new(rows, with_figures(row, &process->row, 0));
+        json_array_append_new(rows, with_figures(row, (struct subject){ .row = &process->row }, 0));
     }
     free(is_listed);
     return page_rows(rows, count);
@@ -124,7 +133,7 @@ static json_t *json_of_group(const struct group_report *group, unsigned further_
 {
     return with_figures(
         json_pack("{ss sI}", "name", group->name, "busy_threads", (json_int_t)group->threads),
-        &group->row, further_places);
+        (struct subject){ .row = &group->row }, further_places);
 }
 
 /* Lets a search find the host of a rank that has no row. */
@@ -246,14 +255,15 @@ static json_t *json_of_span(const struct source *source, const struct row *span,
     for (size_t i = 0; i < room_in_span(source, workers.count); i++) {
         const struct thread_row *thread = workers.at[i].row;
         json_t *row = json_pack("{so}", "name", labels_index_of(source->labels, thread->thread));
-        json_array_append_new(rows, with_figures(row, &thread->row, IN_PAGE_SPANS));
+        json_array_append_new(
+            rows, with_figures(row, (struct subject){ .row = &thread->row }, IN_PAGE_SPANS));
         if (is_region)
             json_object_set_new(row, "wall_s", json_figure(thread->inside_s));
     }
     free(workers.at);
     return with_figures(json_pack("{so so}", "slowest_ghz", json_figure(slowest_ghz), "threads",
                                   page_rows(rows, workers.count)),
-                        span, IN_PAGE_SPANS);
+                        (struct subject){ .row = span }, IN_PAGE_SPANS);
 }
 
 static int most_work_first(const void *left, const void *right)

@@ -6,7 +6,7 @@
 #include "render/formats.h"
 #include "render/html/labels.h"
 
-/* The figures that each kind of row has, from render/figures.c. */
+/* The figures that each kind of row has, from render/figures.h. */
 json_t *page_columns(void);
 
 json_t *page_tables(const struct report *report, const struct render_options *options,

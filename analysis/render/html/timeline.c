@@ -1,6 +1,7 @@
 #include "render/html/timeline.h"
 
 #include "render/html/page.h"
+#include "render/json_values.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -93,7 +94,7 @@ static void add_levels(json_t *row, const struct tracks *tracks, const struct tr
         digits[2 * i] = (char)(FIRST_DIGIT + level / BASE);
         digits[2 * i + 1] = (char)(FIRST_DIGIT + level % BASE);
     }
-    json_object_set_new(row, measure->key, page_text(digits));
+    json_object_set_new(row, measure->key, json_text(digits));
     json_object_set_new(row, measure->top_key, json_figure(top));
 }
 
@@ -105,7 +106,7 @@ static json_t *name_of(const struct report *report, const struct track *track,
         return labels_index_of(labels, track->thread);
     if (track->kind == TRACK_OF_HOST)
         return json_string(process->host);
-    return page_text(process->rank >= 0 ? string_format("rank %d", process->rank)
+    return json_text(process->rank >= 0 ? string_format("rank %d", process->rank)
                                         : string_format("%s %u", process->program, process->pid));
 }
 

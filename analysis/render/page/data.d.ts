@@ -3,7 +3,8 @@
 /** null where it was not measured. */
 type Figure = number | null;
 
-type Unit = "seconds" | "ghz" | "mflops" | "ratio" | "share" | "count" | "text";
+type Unit = "seconds" | "ghz" | "mflops" | "ratio" | "share" | "count" | "billions" |
+    "intensity" | "id" | "text";
 
 /** null for a whole count. */
 type Bound = "lower" | "upper" | "estimate" | null;
@@ -154,7 +155,7 @@ interface Page {
 interface RunPage extends Page {
     kind: "run";
     /** Every table of rows has the common columns; those of threads and spans have more. */
-    columns: Record<"common" | "threads" | "spans", FigureColumn[]>;
+    columns: Record<"common" | "threads" | "spans" | "code", FigureColumn[]>;
     command: string;
     scope: Scope;
     extent: string;

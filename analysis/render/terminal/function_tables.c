@@ -1,6 +1,5 @@
 /* Where the time went: by function and by library, and how near the functions are to their roofs.
  */
-#include "render/code_cells.h"
 #include "render/rates.h"
 #include "render/terminal/row_cells.h"
 #include "render/terminal/sections.h"
@@ -14,27 +13,35 @@ enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLU
 
 static const double least_shown_share = 0.02, highest_intensity = 999;
 
-static void add_width(struct grid *grid, const struct code_row *row)
+static struct grid *create_grid(const char *name, enum figure_place place, struct rate_scale scale)
 {
-    char *width = width_cell(row);
-    grid_text(grid, "%s", width);
-    free(width);
+    struct grid *grid = grid_create((const char *[]){ name, NULL }, 1);
+    figures_each (figure, code_figures, place)
+        (figure->is_spare ? grid_spare_column : grid_column)(
+            grid, figure->unit == UNIT_MFLOPS ? scale.unit : figure->heading);
+    return grid;
 }
 
-static void add_figures(struct grid *grid, struct rate_scale scale, double share,
-                        const struct code_row *row)
+static void add_cells(struct grid *grid, enum figure_place place, struct rate_scale scale,
+                      struct subject subject)
 {
-    grid_figure(grid, isnan(code_cpu_s(row)) ? NAN : round(100 * share), 0);
-    grid_seconds(grid, code_cpu_s(row));
-    grid_rounded(grid, code_flops(row) / 1e9, tally_flops_bound(&row->tally));
-    grid_rounded(grid, code_mflops(row) / scale.mflops, tally_flops_bound(&row->tally));
-    add_width(grid, row);
-}
-
-static struct grid *create_grid(const char *heading, struct rate_scale scale)
-{
-    return grid_create(
-        (const char *[]){ heading, "%", "CPU s", "GFLOP", scale.unit, "WIDTH", NULL }, 1);
+    figures_each (figure, code_figures, place) {
+        double number = figure_number(figure, &subject);
+        double size = figure->unit == UNIT_BILLIONS ? 1e9
+                      : figure->unit == UNIT_MFLOPS ? scale.mflops
+                                                    : 1;
+        if (figure->unit == UNIT_TEXT)
+            grid_figure_text(grid, figure, &subject);
+        else if (figure->unit == UNIT_SHARE)
+            grid_figure(grid, isnan(code_cpu_s(subject.code)) ? NAN : round(100 * number), 0);
+        else if (figure->unit == UNIT_SECONDS)
+            grid_seconds(grid, number);
+        else if (figure->unit == UNIT_INTENSITY && number > highest_intensity)
+            grid_text(grid, ">%.0f", highest_intensity);
+        else
+            grid_rounded(grid, number / size,
+                         figure->bound ? figure->bound(subject.code) : BOUND_NONE);
+    }
 }
 
 static size_t shown_functions(const struct report *report, const struct render_options *options)
@@ -77,26 +84,12 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
     if (!shown)
         return 0;
     struct rate_scale scale = scale_of(report);
-    struct grid *grid = create_grid("FUNCTION", scale);
-    grid_spare_column(grid, "GB");
-    grid_spare_column(grid, "FLOP/B");
-    grid_spare_column(grid, "IPC");
-    grid_column(grid, "BOUND");
-    for (const struct hot_function *function = report->functions.at;
-         function < report->functions.at + shown; function++) {
-        const struct code_row *row = &function->row;
-        char *label = report_function_label(function, SIZE_MAX);
+    struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale);
+    for (size_t i = 0; i < shown; i++) {
+        char *label = report_function_label(&report->functions.at[i], SIZE_MAX);
         grid_row(grid, "%s", label);
         free(label);
-        add_figures(grid, scale, function->share, row);
-        grid_rounded(grid, code_bytes(row) / 1e9, code_bytes_bound(row));
-        if (code_intensity(row) > highest_intensity)
-            grid_text(grid, ">%.0f", highest_intensity);
-        else
-            grid_rounded(grid, code_intensity(row), BOUND_NONE);
-        grid_rounded(grid, code_ipc(row), BOUND_NONE);
-        const char *bound = bound_cell(function);
-        grid_text(grid, "%s", bound ? bound : "n/a");
+        add_cells(grid, IN_FUNCTION_TABLE, scale, subject_of_function(&report->functions.at[i]));
     }
     mark_set marks = print_row_table(grid, options, out);
     if (options->everything)
@@ -128,11 +121,11 @@ mark_set table_of_libraries(const struct report *report, const struct render_opt
         return 0;
     }
     struct rate_scale scale = scale_of(report);
-    struct grid *grid = create_grid("LIBRARY", scale);
+    struct grid *grid = create_grid("LIBRARY", IN_LIBRARY_TABLE, scale);
     for (size_t i = 0; i < rows_shown(options, report->libraries.count, SIZE_MAX); i++) {
         const struct library_report *library = &report->libraries.at[i];
         grid_row(grid, "%s", library->module);
-        add_figures(grid, scale, library->share, &library->row);
+        add_cells(grid, IN_LIBRARY_TABLE, scale, subject_of_library(library));
     }
     return print_row_table(grid, options, out);
 }

@@ -4,12 +4,14 @@
 
 #include <math.h>
 
-static bool tells_something(const struct figure *figure, const struct report *report)
+static bool is_shown(const struct figure *figure, const struct report *report)
 {
-    if (!figure->is_telling || figure->is_telling(&report->efficiency.row))
+    if (figure->needs_thread && report->grouping != BY_THREAD)
+        return false;
+    if (!figure->shown_if || figure->shown_if(&report->efficiency.row))
         return true;
     list_each (thread, report->threads)
-        if (thread->is_busy && figure->is_telling(&thread->row))
+        if (thread->is_busy && figure->shown_if(&thread->row))
             return true;
     return false;
 }
@@ -18,10 +20,10 @@ struct columns columns_in(enum figure_place place, const struct report *report)
 {
     struct columns columns = { .rates = rate_scale_of_report(report) };
     bool is_crowded = false;
-    figures_each (figure, place) {
-        if (!tells_something(figure, report) || (figure->gives_way && is_crowded))
+    figures_each (figure, row_figures, place) {
+        if (!is_shown(figure, report) || (figure->is_spare && is_crowded))
             continue;
-        is_crowded |= figure->is_telling != NULL;
+        is_crowded |= figure->shown_if != NULL;
         struct figure *added = list_add(&columns.figures);
         *added = *figure;
         added->heading = figure->unit == UNIT_MFLOPS ? columns.rates.unit : figure->heading;
@@ -58,9 +60,9 @@ void grid_figure_columns(struct grid *grid, struct columns shown)
     }
 }
 
-double shown_number(const struct figure *figure, const struct row *row)
+double shown_number(const struct figure *figure, struct subject subject)
 {
-    return (figure->unit == UNIT_SHARE ? 100 : 1) * figure_number(figure, row);
+    return (figure->unit == UNIT_SHARE ? 100 : 1) * figure_number(figure, &subject);
 }
 
 static void add_number(struct grid *grid, enum figure_unit unit, double number)
@@ -84,42 +86,46 @@ static void add_joined_numbers(struct grid *grid, const double *numbers, size_t 
     free(text);
 }
 
-static void add_text(struct grid *grid, const struct figure *figure, const struct row *row)
+void grid_figure_text(struct grid *grid, const struct figure *figure, const struct subject *subject)
 {
-    const char *text = row ? figure_text(figure, row) : "";
+    char *text = figure_text(figure, subject);
     grid_text(grid, "%s", text ? text : "n/a");
+    free(text);
 }
 
-/* The row supplies the figures that are text, and may be NULL. */
+/* The subject supplies the figures that are text, and may be empty. */
 static void add_cells(struct grid *grid, struct columns shown, const double *numbers,
-                      enum flops_bound bound, const struct row *row)
+                      enum flops_bound bound, struct subject subject)
 {
     for (size_t first = 0, count; first < shown.figures.count; first += count) {
+        const struct figure *figure = &shown.figures.at[first];
         count = figures_in_column(shown, first);
-        if (count > 1)
+        if (!figure_applies(figure, &subject) || (figure->unit == UNIT_TEXT && !subject.row))
+            grid_text(grid, "%s", "");
+        else if (count > 1)
             add_joined_numbers(grid, &numbers[first], count);
-        else if (shown.figures.at[first].unit == UNIT_TEXT)
-            add_text(grid, &shown.figures.at[first], row);
-        else if (shown.figures.at[first].unit == UNIT_MFLOPS)
+        else if (figure->unit == UNIT_TEXT)
+            grid_figure_text(grid, figure, &subject);
+        else if (figure->unit == UNIT_MFLOPS)
             grid_rate(grid, shown.rates, numbers[first], bound);
         else
-            add_number(grid, shown.figures.at[first].unit, numbers[first]);
+            add_number(grid, figure->unit, numbers[first]);
     }
 }
 
-void grid_figure_cells(struct grid *grid, struct columns shown, const struct row *row)
+void grid_figure_cells(struct grid *grid, struct columns shown, struct subject subject)
 {
     double *numbers = allocate(shown.figures.count, sizeof *numbers);
     for (size_t i = 0; i < shown.figures.count; i++)
-        numbers[i] = shown_number(&shown.figures.at[i], row);
-    add_cells(grid, shown, numbers, tally_flops_bound(&row->tally), row);
+        numbers[i] = shown_number(&shown.figures.at[i], subject);
+    add_cells(grid, shown, numbers, tally_flops_bound(&subject.row->tally), subject);
     free(numbers);
 }
 
 void grid_number_cells(struct grid *grid, struct columns shown, const double *numbers,
                        enum flops_bound bound)
 {
-    add_cells(grid, shown, numbers, bound, NULL);
+    add_cells(grid, shown, numbers, bound, (struct subject){ 0 });
 }
 
 mark_set print_row_table(struct grid *grid, const struct render_options *options, FILE *out)

@@ -20,10 +20,12 @@ struct columns columns_in(enum figure_place place, const struct report *report);
 void grid_thread_row(struct grid *grid, const struct report *report, size_t thread);
 
 void grid_figure_columns(struct grid *grid, struct columns shown);
-void grid_figure_cells(struct grid *grid, struct columns shown, const struct row *row);
+void grid_figure_cells(struct grid *grid, struct columns shown, struct subject subject);
+void grid_figure_text(struct grid *grid, const struct figure *figure,
+                      const struct subject *subject);
 
 /* Returns the number as the terminal shows it, which for a share is a percentage. */
-double shown_number(const struct figure *figure, const struct row *row);
+double shown_number(const struct figure *figure, struct subject subject);
 
 /* Fills the cells from a shown number for each figure, such as its median. Text stays empty. */
 void grid_number_cells(struct grid *grid, struct columns shown, const double *numbers,

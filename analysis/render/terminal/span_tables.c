@@ -57,7 +57,7 @@ static struct team team_of_phase(const struct report *report, const struct phase
 static void add_span(struct grid *grid, struct columns columns, const struct row *row,
                      struct team team)
 {
-    grid_figure_cells(grid, columns, row);
+    grid_figure_cells(grid, columns, (struct subject){ .row = row });
     grid_text(grid, "%zu", team.workers ? team.workers : team.threads);
     grid_figure(grid, team.slowest_ghz, 3);
 }
@@ -69,8 +69,9 @@ static void add_inside_cells(struct grid *grid, struct columns columns,
 {
     double *numbers = allocate(columns.figures.count, sizeof *numbers), *number = numbers;
     list_each (figure, columns.figures)
-        *number++ =
-            strcmp(figure->key, "wall_s") ? shown_number(figure, &thread->row) : thread->inside_s;
+        *number++ = strcmp(figure->key, "wall_s")
+                        ? shown_number(figure, (struct subject){ .row = &thread->row })
+                        : thread->inside_s;
     grid_number_cells(grid, columns, numbers, tally_flops_bound(&thread->row.tally));
     free(numbers);
 }
@@ -87,7 +88,7 @@ static void add_threads(struct grid *grid, struct columns columns, const struct 
         if (of_region)
             add_inside_cells(grid, columns, thread);
         else
-            grid_figure_cells(grid, columns, &thread->row);
+            grid_figure_cells(grid, columns, (struct subject){ .row = &thread->row });
         free(label);
     }
 }
@@ -99,7 +100,7 @@ static void add_sum(struct grid *grid, struct columns columns, const char *what,
         return;
     grid_row(grid, "%zu %s phase%s", count, what, count == 1 ? "" : "s");
     grid_text(grid, "%s", "");
-    grid_figure_cells(grid, columns, sum);
+    grid_figure_cells(grid, columns, (struct subject){ .row = sum });
 }
 
 static bool *mark_longest_compute_phases(const struct report *report, size_t most)

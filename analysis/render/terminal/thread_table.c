@@ -9,7 +9,7 @@ enum { MAX_ROWS = 24, SLOWEST_SHOWN = 3 };
 
 struct entry {
     size_t index; /* It is that of a thread or of a group. */
-    const struct row *row;
+    struct subject of;
 };
 
 typedef LIST(struct entry) entry_list;
@@ -19,50 +19,47 @@ static void add_entry(struct grid *grid, const struct report *report, struct col
 {
     if (report->grouping == BY_THREAD) {
         grid_thread_row(grid, report, entry->index);
-        grid_text(grid, "%u", report->threads.at[entry->index].cpu);
     } else {
         grid_row(grid, "%s", report->groups.at[entry->index].name);
         grid_text(grid, "%zu", report->groups.at[entry->index].threads);
     }
-    grid_figure_cells(grid, shown, entry->row);
+    grid_figure_cells(grid, shown, entry->of);
 }
 
-static void begin_summary_row(struct grid *grid, const struct report *report, const char *name)
+static void begin_summary_row(struct grid *grid, const char *name)
 {
     grid_row(grid, "%s", name);
-    for (int blank = report->grouping == BY_THREAD ? 2 : 1; blank; blank--)
-        grid_text(grid, "%s", "");
+    grid_text(grid, "%s", "");
 }
 
 /* One partial count is enough to make the least, the median and the greatest rate uncertain. */
 static enum flops_bound bound_of_spread(entry_list entries)
 {
     list_each (entry, entries)
-        if (tally_flops_bound(&entry->row->tally) != BOUND_NONE)
-            return tally_flops_bound(&entry->row->tally);
+        if (tally_flops_bound(&entry->of.row->tally) != BOUND_NONE)
+            return tally_flops_bound(&entry->of.row->tally);
     return BOUND_NONE;
 }
 
-static void add_spread(struct grid *grid, const struct report *report, struct columns shown,
-                       entry_list entries)
+static void add_spread(struct grid *grid, struct columns shown, entry_list entries)
 {
     double *values = allocate(entries.count, sizeof *values);
     double *min = allocate(3 * shown.figures.count, sizeof *min);
     double *median = min + shown.figures.count, *max = median + shown.figures.count;
     for (size_t figure = 0; figure < shown.figures.count; figure++) {
         for (size_t i = 0; i < entries.count; i++)
-            values[i] = shown_number(&shown.figures.at[figure], entries.at[i].row);
+            values[i] = shown_number(&shown.figures.at[figure], entries.at[i].of);
         struct spread spread = spread_of(values, entries.count);
         min[figure] = spread.min;
         median[figure] = spread.median;
         max[figure] = spread.max;
     }
     enum flops_bound bound = bound_of_spread(entries);
-    begin_summary_row(grid, report, "min");
+    begin_summary_row(grid, "min");
     grid_number_cells(grid, shown, min, bound);
-    begin_summary_row(grid, report, "median");
+    begin_summary_row(grid, "median");
     grid_number_cells(grid, shown, median, bound);
-    begin_summary_row(grid, report, "max");
+    begin_summary_row(grid, "max");
     grid_number_cells(grid, shown, max, bound);
     free(min);
     free(values);
@@ -71,8 +68,8 @@ static void add_spread(struct grid *grid, const struct report *report, struct co
 static int slowest_first(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
-    double x = fmin(tally_delivered_ghz(&a->row->tally), INFINITY);
-    double y = fmin(tally_delivered_ghz(&b->row->tally), INFINITY);
+    double x = fmin(tally_delivered_ghz(&a->of.row->tally), INFINITY);
+    double y = fmin(tally_delivered_ghz(&b->of.row->tally), INFINITY);
     return x != y ? ORDER(x, y) : ORDER(a->index, b->index);
 }
 
@@ -98,7 +95,7 @@ mark_set table_of_threads(const struct report *report, const struct render_optio
                           FILE *out)
 {
     static const char *const names[GROUPINGS] = { "THREAD", "RANK", "HOST", "CORE", "SOCKET" };
-    const char *by_thread[] = { names[BY_THREAD], "TID", "CPU", NULL };
+    const char *by_thread[] = { names[BY_THREAD], "TID", NULL };
     const char *by_group[] = { names[report->grouping], "THREADS", NULL };
     struct grid *grid = grid_create(report->grouping == BY_THREAD ? by_thread : by_group, 1);
     struct columns shown = columns_in(IN_THREAD_TABLE, report);
@@ -107,9 +104,9 @@ mark_set table_of_threads(const struct report *report, const struct render_optio
     grid_figure_columns(grid, shown);
     for (size_t i = 0; report->grouping == BY_THREAD && i < report->threads.count; i++)
         if (report->threads.at[i].is_busy || options->everything)
-            *list_add(&entries) = (struct entry){ i, &report->threads.at[i].row };
+            *list_add(&entries) = (struct entry){ i, subject_of_thread(&report->threads.at[i]) };
     for (size_t i = 0; i < report->groups.count; i++)
-        *list_add(&entries) = (struct entry){ i, &report->groups.at[i].row };
+        *list_add(&entries) = (struct entry){ i, { .row = &report->groups.at[i].row } };
     size_t named =
         rows_shown(options, entries.count, entries.count > MAX_ROWS ? SLOWEST_SHOWN : MAX_ROWS);
     bool is_cut = named < entries.count;
@@ -118,9 +115,9 @@ mark_set table_of_threads(const struct report *report, const struct render_optio
     for (size_t i = 0; i < named; i++)
         add_entry(grid, report, shown, &entries.at[i]);
     if (is_cut || (entries.count > 1 && (report->ranks > 1 || report->hosts > 1)))
-        add_spread(grid, report, shown, entries);
-    begin_summary_row(grid, report, "total");
-    grid_figure_cells(grid, shown, &report->total);
+        add_spread(grid, shown, entries);
+    begin_summary_row(grid, "total");
+    grid_figure_cells(grid, shown, (struct subject){ .row = &report->total });
     mark_set marks = print_row_table(grid, options, out);
     if (!options->everything)
         print_folded(report, entries.count, named, out);

@@ -1,8 +1,11 @@
 /* A row for each job of a site, and what each format makes of the rows. */
 #include "render/prometheus.h"
 #include "site/build.h"
+#include "site/columns.h"
+#include "site/gaps.h"
 #include "site/renderers.h"
 #include "unit.h"
+#include "util/strings.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -134,6 +137,96 @@ static void a_row_sums_ranks_and_hosts(void **state)
     assert_shows(&site, render_site_prometheus, "tacho_host_cpu_seconds{host=\"b\"} 8\n");
     assert_shows(&site, render_site_prometheus, "tacho_host_jobs{host=\"b\"} 1\n");
     site_free(&site);
+}
+
+static void check_data(const struct job_column *column, const struct job *job, const json_t *object,
+                       const char *csv)
+{
+    const json_t *value = json_object_get(object, column->key);
+    char *cell = column->is_only_in_json ? NULL : csv_cell(csv, "\njob,", column->key);
+    if (column->number) {
+        assert_near(column->is_flag ? json_is_true(value) : json_number_value(value),
+                    column->number(job), 1e-9);
+        assert_true(column->is_flag ? json_is_boolean(value) : json_is_number(value));
+        if (cell)
+            assert_near(*cell ? strtod(cell, NULL) : NAN, column->number(job), 1e-3);
+    } else if (column->text) {
+        const char *text = column->text(job) ? column->text(job) : "";
+        assert_string_equal(json_is_null(value) ? "" : json_string_value(value), text);
+        assert_string_equal(cell ? cell : text, text);
+    } else {
+        json_t *list = column->list(job);
+        assert_true(json_equal(value, list));
+        json_decref(list);
+    }
+    free(cell);
+}
+
+static void check_gauge(const struct job_column *column, const struct job *job, const char *text)
+{
+    char *start = string_format("\n%s{job_id=\"7\"", column->gauge);
+    assert_contains(text, start);
+    assert_near(strtod(strchr(strstr(text, start), '}') + 1, NULL),
+                fmax(column->scale, 1) * column->number(job), 1e-6);
+    free(start);
+}
+
+static void every_column_reaches_its_formats(void **state)
+{
+    (void)state;
+    save((struct part){ "7",
+                        { .is_rank = true },
+                        .ghz = 1,
+                        .mpi_s = 1,
+                        .has_mpi = true,
+                        .allocated = 3,
+                        .megabytes = 100,
+                        .status = 4 });
+    struct site site = review();
+    char *table = shown(&site, render_site_table, true), *csv = shown(&site, render_site_csv, true);
+    char *json = shown(&site, render_site_json, true),
+         *gauges = shown(&site, render_site_prometheus, true);
+    json_t *document = json_loads(json, 0, NULL);
+    const char *headings = strstr(table, "\nJOB "), *line = strstr(headings, "\n7 ");
+
+    for (const struct job_column *column = job_columns; column->key; column++) {
+        assert_int_equal(!!column->number + !!column->text + !!column->list, 1);
+        check_data(column, site.jobs.at, json_array_get(json_object_get(document, "jobs"), 0), csv);
+        if (column->gauge)
+            check_gauge(column, site.jobs.at, gauges);
+        if (!column->heading)
+            continue;
+        char *cell = job_cell(column, site.jobs.at);
+        assert_contains(headings, column->heading);
+        const char *under = line + (strstr(headings, column->heading) - headings);
+        if (!column->is_left_aligned && !column->list)
+            under += (ptrdiff_t)strlen(column->heading) - (ptrdiff_t)strlen(cell);
+        assert_memory_equal(under, cell, strlen(cell));
+        free(cell);
+    }
+    assert_contains(
+        csv,
+        "scope,job,user,command,directory,start_unix_s,exit_status,complete,lacks_records,hosts,"
+        "ranks,wall_s,cpu_s,used_cpus,allowed_cpus,allowed_cpus_source,unused_cpu_s,"
+        "max_rss_bytes,max_rss_bound,ghz,ghz_source,gflops,flops_source,flops_bound,"
+        "share_of_peak,share_of_peak_bound,mpi_share,verdicts,not_measured,peak_covers");
+    json_decref(document);
+    free(table);
+    free(csv);
+    free(json);
+    free(gauges);
+    site_free(&site);
+}
+
+static void every_gap_is_of_a_column_in_the_terminal(void **state)
+{
+    (void)state;
+    for (const struct job_gap *gap = job_gaps; gap->key; gap++) {
+        bool is_shown = false;
+        for (const struct job_column *column = job_columns; column->key; column++)
+            is_shown |= column->heading && !strcmp(column->key, gap->key);
+        assert_true(is_shown);
+    }
 }
 
 /* Merged, the second host would be slow beside the first. */
@@ -383,6 +476,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_row_sums_ranks_and_hosts),
+        UNIT_TEST(every_column_reaches_its_formats),
+        UNIT_TEST(every_gap_is_of_a_column_in_the_terminal),
         UNIT_TEST(jobs_are_judged_alone_and_the_worst_come_first),
         UNIT_TEST(the_topmost_processes_give_the_status),
         UNIT_TEST(a_launcher_with_mpi_does_not_make_its_ranks_use_it),

@@ -8,12 +8,15 @@ const UNIT_FORMATS = {
     ratio: asRatio,
     share: asPercent,
     count: asCount,
+    billions: asBillions,
+    intensity: asIntensity,
+    id: asId,
     text: undefined,
 };
 
 /**
- * The figures' columns are declared in model/figures.c, and come with the page's data. The clock
- * and the rate go before all others, so that a narrow window shows them beside the name.
+ * The figures' columns come with the page's data: see render/figures.h. The clock and the rate go
+ * before all others, so that a narrow window shows them beside the name.
  * @param {string} heading of the names
  * @param {Cells[]} rows
  * @param {FigureColumn[]} figures
@@ -26,10 +29,9 @@ function columnsOf(heading, rows, figures, own = []) {
         ? { key, ...rateHeading(rows, key), mark: (cells) => boundWords(cells.flops_bound) }
         : { key, heading, format: UNIT_FORMATS[unit] });
     const leading = figures.filter(({ key }) => key === "ghz" || key === "mflops");
-    const effective = figures.filter(({ key }) => key === "effective_ghz");
-    const rest = figures.filter((figure) => ![...leading, ...effective].includes(figure));
-    return [{ heading, key: "name" }, ...[...leading, ...effective].map(column), ...own,
-            ...rest.map(column)];
+    leading.push(...figures.filter(({ key }) => key === "effective_ghz" || key === "cpu"));
+    const rest = figures.filter((figure) => !leading.includes(figure));
+    return [{ heading, key: "name" }, ...leading.map(column), ...own, ...rest.map(column)];
 }
 
 /** @param {RunPage} page @param {PackedRows} packed */
@@ -51,12 +53,7 @@ function threadTable(page) {
     return {
         ...list,
         title: "By thread",
-        columns: [
-            ...columnsOf("Thread", list.rows, [...common, ...threads],
-                         [{ heading: "CPU", key: "cpu", format: asId }]),
-            { heading: "Queued s", key: "run_queue_wait_s", format: asSeconds },
-            { heading: "Migrations", key: "migrations", format: asCount },
-        ],
+        columns: columnsOf("Thread", list.rows, [...common, ...threads]),
         total: { ...page.report.total, name: "total" },
     };
 }
@@ -187,28 +184,28 @@ function processTable(page) {
     };
 }
 
-/** @param {Cells} cells */
-const flopsSign = (cells) => boundSign(cells.flops_bound);
-
-/** @param {Cells[]} rows @returns {Column[]} those that functions and libraries share */
-function workColumns(rows) {
-    return [
-        { heading: "Time", key: "share", format: asPercent },
-        { key: "mflops", ...rateHeading(rows, "mflops"), mark: flopsSign },
-        { heading: "CPU s", key: "cpu_s", format: asSeconds },
-        { heading: "GFLOP", key: "flops", format: asBillions, mark: flopsSign },
-        { heading: "Width", key: "widths", isWord: true },
-        { heading: "GB", key: "bytes", format: asBillions,
-          mark: (cells) => boundSign(cells.bytes_bound) },
-        { heading: "FLOP/B", key: "intensity", format: asIntensity },
-        { heading: "IPC", key: "ipc", format: asRatio },
-    ];
+/**
+ * Those of functions or libraries. The rate follows the first, for a narrow window.
+ * @param {RunPage} page
+ * @param {Cells[]} rows
+ * @returns {Column[]}
+ */
+function workColumns({ columns, report }, rows) {
+    const [first, ...rest] = columns.code
+        .filter(({ key }) => rows.some((row) => key in row) && (key !== "of_roof" || report.roofs));
+    rest.sort((a, b) => Number(b.unit === "mflops") - Number(a.unit === "mflops"));
+    return (first ? [first, ...rest] : []).map(({ heading, key, unit }) => ({
+        key,
+        ...(unit === "mflops" ? rateHeading(rows, key) : { heading, format: UNIT_FORMATS[unit] }),
+        isWord: unit === "text",
+        mark: (cells) => boundSign(cells[`${key}_bound`]),
+    }));
 }
 
 /** @param {Work} work @returns {Cells} */
 function workCells(work) {
     const intensity = work.bytes === 0 ? Infinity : work.intensity;
-    return { ...work, intensity, widths: widthsText(work, 2) };
+    return { ...work, intensity, main_width: widthsText(work, 2) };
 }
 
 /** @param {Work[]} rows */
@@ -223,32 +220,27 @@ function workNote(rows) {
 }
 
 /** @param {RunPage} page @returns {Table} */
-function functionTable({ report: { functions, roofs } }) {
-    const ofRoof = { heading: "Of roof", key: "of_roof", format: asPercent, mark: flopsSign };
+function functionTable(page) {
+    const { functions } = page.report;
     const rows = functions.map((hot) => ({
         ...workCells(hot),
-        of_roof: hot.roof?.share ?? null,
         place: hot.display_name.split("+0x")[0] === placeOf(hot) ? null : placeOf(hot),
     }));
     return {
         title: "Hottest functions",
-        columns: [
-            { heading: "Function", key: "display_name", beneath: "place" },
-            ...workColumns(rows),
-            { heading: "Bound", key: "bound_or_wait", isWord: true },
-            ...(roofs ? [ofRoof] : []),
-        ],
+        columns: [{ heading: "Function", key: "display_name", beneath: "place" },
+                  ...workColumns(page, rows)],
         rows,
         note: workNote(functions),
     };
 }
 
 /** @param {RunPage} page @returns {Table} */
-function libraryTable({ report: { libraries } }) {
-    const rows = libraries.map(workCells);
+function libraryTable(page) {
+    const { libraries } = page.report, rows = libraries.map(workCells);
     return {
         title: "Libraries",
-        columns: [{ heading: "Library", key: "module" }, ...workColumns(rows)],
+        columns: [{ heading: "Library", key: "module" }, ...workColumns(page, rows)],
         rows,
         note: workNote(libraries),
     };

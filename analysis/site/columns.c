@@ -1,0 +1,280 @@
+#include "site/columns.h"
+
+#include "render/json_values.h"
+#include "render/rates.h"
+#include "site/gaps.h"
+#include "util/strings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { WIDEST_COMMAND = 40, MOST_SHOWN_DECIMALS = 2 };
+
+#define NUMBER(name, value)                   \
+    static double name(const struct job *job) \
+    {                                         \
+        return (double)(value);               \
+    }
+#define TEXT(name, value)                          \
+    static const char *name(const struct job *job) \
+    {                                              \
+        return value;                              \
+    }
+
+TEXT(id, job->id)
+TEXT(user, job->user)
+TEXT(command, job->command)
+TEXT(directory, job->directory)
+TEXT(cpus_source, job->allowed_cpus_source)
+TEXT(ghz_source, tally_ghz_source_name(&job->row.tally))
+TEXT(flops_source, tally_flops_source_name(&job->row.tally))
+TEXT(memory_bound_name, flops_bound_names[job_memory_bound(job)])
+TEXT(flops_bound_name, flops_bound_names[job_flops_bound(job)])
+TEXT(peak_bound_name, flops_bound_names[job->share_of_peak_bound])
+NUMBER(is_batch_job, job->is_batch_job)
+NUMBER(start_unix_s, floor(job->start_unix_s))
+NUMBER(exit_status, job->exit_status < 0 ? NAN : (double)job->exit_status)
+NUMBER(is_complete, job->is_complete)
+NUMBER(lacks_records, job_lacks_records(job))
+NUMBER(hosts, job->hosts)
+NUMBER(ranks, job->ranks)
+NUMBER(wall_s, job->row.wall_s)
+NUMBER(cpu_s, job->row.tally.cpu_s)
+NUMBER(allowed_cpus, job->allowed_cpus)
+NUMBER(max_rss_bytes, job->max_rss_bytes)
+NUMBER(ghz, tally_ghz(&job->row.tally))
+NUMBER(effective_ghz, tally_effective_ghz(&job->row.tally))
+NUMBER(gflops, row_mflops(&job->row) / 1e3)
+NUMBER(share_of_peak, job->share_of_peak)
+NUMBER(peak_covers, job->peak_covers)
+NUMBER(mpi_share, job->mpi_share)
+
+static enum flops_bound peak_bound(const struct job *job)
+{
+    return job->share_of_peak_bound;
+}
+
+static json_t *verdicts(const struct job *job)
+{
+    struct verdict_codes codes = job_verdicts(job);
+    json_t *array = json_array();
+    for (size_t i = 0; i < codes.count; i++)
+        json_array_append_new(array, json_string(codes.at[i]));
+    return array;
+}
+
+static json_t *not_measured(const struct job *job)
+{
+    json_t *object = json_object();
+    for (const struct job_gap *gap = job_gaps; gap->key; gap++)
+        if (gap->applies(job))
+            json_object_set_new(object, gap->key, json_string(gap->reason));
+    return object;
+}
+
+static json_t *findings(const struct job *job)
+{
+    return json_of_findings(job->findings);
+}
+
+static char *figure_cell(double value, int decimals, enum flops_bound bound)
+{
+    return isfinite(value) ? string_format("%s%.*f", bound_mark(bound), decimals, value)
+                           : string_format("n/a");
+}
+
+static char *date_cell(const struct job *job)
+{
+    char text[32] = "n/a";
+    struct tm parts;
+    if (localtime_r(&(time_t){ (time_t)job->start_unix_s }, &parts))
+        strftime(text, sizeof text, "%F", &parts);
+    return string_format("%s", text);
+}
+
+static char *cores_cell(const struct job *job)
+{
+    double used = job_used_cpus(job);
+    char *text = figure_cell(used, used < 100, job_cpu_bound(job));
+    if (isnan(job->allowed_cpus))
+        string_append(&text, "/n/a");
+    else
+        string_append(&text, "/%.0f", job->allowed_cpus);
+    return text;
+}
+
+static char *memory_cell(const struct job *job)
+{
+    const char *unit = "KMGTP";
+    double value = job->max_rss_bytes / 1024;
+    for (; value >= 999.5 && unit[1]; unit++)
+        value /= 1024;
+    char *text = figure_cell(value, value < 9.95, job_memory_bound(job));
+    if (isfinite(value))
+        string_append(&text, "%c", *unit);
+    return text;
+}
+
+static char *gflops_cell(const struct job *job)
+{
+    double rate = gflops(job);
+    if (rate > 0 && rate < 0.005 && job_flops_bound(job) != BOUND_LOWER)
+        return string_format("<0.01");
+    return figure_cell(rate, rate < 10 ? 2 : rate < 100, job_flops_bound(job));
+}
+
+static char *peak_cell(const struct job *job)
+{
+    char *text = figure_cell(100 * job->share_of_peak, 0, job->share_of_peak_bound);
+    if (job_peak_covers_little(job))
+        string_append(&text, "*");
+    return text;
+}
+
+/* Without the program's directory, which would fill the column. */
+static char *command_cell(const struct job *job)
+{
+    const char *slash = memrchr(job->command, '/', strcspn(job->command, " "));
+    return string_fitted(slash ? slash + 1 : job->command, WIDEST_COMMAND);
+}
+
+static char *mpi_cell(const struct job *job)
+{
+    return job->uses_mpi ? figure_cell(100 * job->mpi_share, 0, BOUND_NONE) : string_copy("-");
+}
+
+static char *verdicts_cell(const struct job *job)
+{
+    struct verdict_codes codes = job_verdicts(job);
+    char *text = NULL;
+    for (size_t i = 0; i < codes.count; i++)
+        string_append(&text, "%s%s", i ? "," : "", codes.at[i]);
+    return text ? text : string_copy(job_is_too_short_to_judge(job) ? "n/a" : "-");
+}
+
+const struct job_column job_columns[] = {
+    { .key = "job", .text = id, .heading = "JOB", .is_left_aligned = true },
+    { .key = "batch_job", .is_only_in_json = true, .number = is_batch_job, .is_flag = true },
+    { .key = "user", .text = user, .heading = "USER", .is_left_aligned = true },
+    { .key = "command",
+      .text = command,
+      .heading = "COMMAND",
+      .cell = command_cell,
+      .is_left_aligned = true },
+    { .key = "directory", .text = directory },
+    { .key = "start_unix_s",
+      .number = start_unix_s,
+      .heading = "DATE",
+      .cell = date_cell,
+      .is_left_aligned = true,
+      .gauge = "tacho_job_start_time_seconds",
+      .help = "When the job began, in Unix time." },
+    { .key = "exit_status",
+      .number = exit_status,
+      .heading = "EXIT",
+      .gauge = "tacho_job_exit_status",
+      .help = "The exit status of the job's topmost processes." },
+    { .key = "complete",
+      .number = is_complete,
+      .is_flag = true,
+      .gauge = "tacho_job_complete",
+      .help = "0 if a process was killed or is still running." },
+    { .key = "lacks_records", .number = lacks_records, .is_flag = true },
+    { .key = "hosts", .number = hosts },
+    { .key = "ranks", .number = ranks },
+    { .key = "wall_s",
+      .number = wall_s,
+      .decimals = 6,
+      .gauge = "tacho_job_duration_seconds",
+      .help = "From the job's first start to its last end." },
+    { .key = "cpu_s",
+      .number = cpu_s,
+      .decimals = 6,
+      .bound = job_cpu_bound,
+      .gauge = "tacho_job_cpu_seconds",
+      .help = "The CPU time of the job's threads." },
+    { .key = "used_cpus",
+      .number = job_used_cpus,
+      .decimals = 4,
+      .bound = job_cpu_bound,
+      .gauge = "tacho_job_used_cpus",
+      .help = "The job's CPU time over its duration." },
+    { .key = "allowed_cpus",
+      .number = allowed_cpus,
+      .heading = "CORES",
+      .cell = cores_cell,
+      .gauge = "tacho_job_allowed_cpus",
+      .help = "The CPUs that the job was given.",
+      .source = cpus_source },
+    { .key = "allowed_cpus_source", .text = cpus_source },
+    { .key = "unused_cpu_s", .number = job_unused_cpu_s, .decimals = 6 },
+    { .key = "max_rss_bytes",
+      .number = max_rss_bytes,
+      .bound = job_memory_bound,
+      .heading = "MEM",
+      .cell = memory_cell,
+      .gauge = "tacho_job_max_rss_bytes",
+      .help = "The summed peak memory of processes that ran together." },
+    { .key = "max_rss_bound", .text = memory_bound_name },
+    { .key = "ghz",
+      .number = ghz,
+      .decimals = 4,
+      .heading = "GHz",
+      .gauge = "tacho_job_clock_hertz",
+      .help = "The clock while the job's cores ran.",
+      .scale = 1e9,
+      .source = ghz_source },
+    { .key = "effective_ghz",
+      .is_only_in_json = true,
+      .number = effective_ghz,
+      .decimals = 4,
+      .gauge = "tacho_job_effective_clock_hertz",
+      .help = "The job's cycles over its CPU time.",
+      .scale = 1e9 },
+    { .key = "ghz_source", .text = ghz_source },
+    { .key = "gflops",
+      .number = gflops,
+      .decimals = 6,
+      .bound = job_flops_bound,
+      .heading = "GFLOPS",
+      .cell = gflops_cell,
+      .gauge = "tacho_job_flops_per_second",
+      .help = "The job's FLOPs over its duration.",
+      .scale = 1e9,
+      .source = flops_source },
+    { .key = "flops_source", .text = flops_source },
+    { .key = "flops_bound", .text = flops_bound_name },
+    { .key = "share_of_peak",
+      .number = share_of_peak,
+      .decimals = 4,
+      .bound = peak_bound,
+      .heading = "PEAK%",
+      .cell = peak_cell,
+      .gauge = "tacho_job_peak_ratio",
+      .help = "A core's share of its peak in the compute phases." },
+    { .key = "share_of_peak_bound", .text = peak_bound_name },
+    { .key = "mpi_share",
+      .number = mpi_share,
+      .decimals = 4,
+      .heading = "MPI%",
+      .cell = mpi_cell,
+      .gauge = "tacho_job_mpi_ratio",
+      .help = "The share of the ranks' CPU time in MPI." },
+    { .key = "verdicts", .list = verdicts, .heading = "VERDICTS", .cell = verdicts_cell },
+    { .key = "not_measured", .list = not_measured },
+    { .key = "findings", .is_only_in_json = true, .list = findings },
+    { .key = "peak_covers", .number = peak_covers, .decimals = 4 },
+    { .key = NULL },
+};
+
+char *job_cell(const struct job_column *column, const struct job *job)
+{
+    if (column->cell)
+        return column->cell(job);
+    if (column->text)
+        return string_printable(column->text(job) ? column->text(job) : "n/a", "");
+    return figure_cell(column->number(job), (int)fmin(column->decimals, MOST_SHOWN_DECIMALS),
+                       column->bound ? column->bound(job) : BOUND_NONE);
+}

@@ -1,0 +1,38 @@
+/* The columns of a job. Each is declared once, in columns.c, and every format walks that table. */
+#ifndef TACHO_SITE_COLUMNS_H
+#define TACHO_SITE_COLUMNS_H
+
+#include "site/site.h"
+
+#include <jansson.h>
+
+struct job_column {
+    const char *key; /* It names the JSON member and the CSV column. */
+    bool is_only_in_json;
+
+    /* One of these gives the value: NAN or NULL if it was not measured. */
+    double (*number)(const struct job *job);
+    const char *(*text)(const struct job *job);
+    json_t *(*list)(const struct job *job); /* CSV has an array's texts, or an object's pairs */
+    int decimals;                           /* in CSV; a number with none is a count */
+    bool is_flag;
+    enum flops_bound (*bound)(const struct job *job); /* may be NULL */
+
+    /* The terminal shows it if it has a heading. Without `cell`, that is the bounded number. */
+    const char *heading;
+    char *(*cell)(const struct job *job); /* allocated, and printable */
+    bool is_left_aligned;
+
+    /* Prometheus has it if it names a gauge. A scale turns it into whole base units. */
+    const char *gauge, *help;
+    double scale;
+    const char *(*source)(const struct job *job); /* may be NULL */
+};
+
+/* Scripts rely on their positions in CSV, so a new one goes last. A NULL key ends the table. */
+extern const struct job_column job_columns[];
+
+/* The column must have a heading. The caller frees the text. */
+char *job_cell(const struct job_column *column, const struct job *job);
+
+#endif
