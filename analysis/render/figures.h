@@ -35,7 +35,7 @@ enum figure_place {
     IN_FUNCTION_TABLE = 1 << 6,
     IN_LIBRARY_TABLE = 1 << 7,
     IN_PAGE_TABLES = 1 << 8,  /* all of the page's that have rows of its kind */
-    IN_PAGE_THREADS = 1 << 9, /* further columns there, for threads */
+    IN_PAGE_THREADS = 1 << 9, /* further columns there, for threads and groups */
     IN_PAGE_SPANS = 1 << 10,  /* and for phases and regions */
 };
 

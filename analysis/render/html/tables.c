@@ -1,6 +1,7 @@
 #include "render/html/tables.h"
 
 #include "model/groups.h"
+#include "model/waits.h"
 #include "render/figures.h"
 #include "render/html/page.h"
 
@@ -28,7 +29,7 @@ static json_t *json_of_columns(const struct figure *table, enum figure_place pla
         [UNIT_RATIO] = "ratio",
         [UNIT_SHARE] = "share",
         [UNIT_COUNT] = "count",
-        [UNIT_BITS] = "count",
+        [UNIT_BITS] = "bits",
         [UNIT_TEXT] = "text",
         [UNIT_ID] = "id",
         [UNIT_BILLIONS] = "billions",
@@ -129,11 +130,11 @@ static int by_place(const void *left, const void *right)
                  ((const struct group_report *)right)->place);
 }
 
-static json_t *json_of_group(const struct group_report *group, unsigned further_places)
+static json_t *json_of_group(const struct group_report *group)
 {
     return with_figures(
         json_pack("{ss sI}", "name", group->name, "busy_threads", (json_int_t)group->threads),
-        (struct subject){ .row = &group->row }, further_places);
+        (struct subject){ .row = &group->row }, IN_PAGE_THREADS);
 }
 
 /* Lets a search find the host of a rank that has no row. */
@@ -157,7 +158,7 @@ static json_t *json_of_grouping(const struct source *source, enum grouping group
     json_t *rows = json_array();
     list_sort(&groups, by_place);
     for (size_t i = 0; i < rows_shown(source->options, count, most); i++)
-        json_array_append_new(rows, json_of_group(&groups.at[i], 0));
+        json_array_append_new(rows, json_of_group(&groups.at[i]));
     groups_free(&groups);
     return json_pack("{ss so}", "by", grouping_names[grouping], "rows", page_rows(rows, count));
 }
@@ -287,8 +288,10 @@ static json_t *json_of_parallel_region(const struct source *source,
                                               "working_s", json_figure(members.at[i].working_s),
                                               "waiting_s", json_figure(members.at[i].waiting_s)));
     free(members.at);
-    return json_pack("{ss so so so}", "name", region->display_name, "working_s",
+    struct spread work = waits_spread_of_work(region);
+    return json_pack("{ss so so so so so}", "name", region->display_name, "working_s",
                      json_figure(region->working_s), "waiting_s", json_figure(region->waiting_s),
+                     "min_work_s", json_figure(work.min), "max_work_s", json_figure(work.max),
                      "threads", page_rows(rows, members.count));
 }
 

@@ -4,7 +4,7 @@
 type Figure = number | null;
 
 type Unit = "seconds" | "ghz" | "mflops" | "ratio" | "share" | "count" | "billions" |
-    "intensity" | "id" | "text";
+    "intensity" | "bits" | "id" | "text";
 
 /** null for a whole count. */
 type Bound = "lower" | "upper" | "estimate" | null;

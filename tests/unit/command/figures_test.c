@@ -1,4 +1,5 @@
 /* Every figure in the two tables must reach each place that it names, with its value. */
+#include "model/groups.h"
 #include "render/figures.h"
 #include "render/formats.h"
 #include "render/summary.h"
@@ -108,6 +109,7 @@ static void check_declarations(const struct figure *table)
         assert_int_equal(figure->unit == UNIT_TEXT, texts);
         assert_int_equal(figure->unit == UNIT_OBJECT, !!figure->object_of);
         assert_int_equal(!figure->heading, !(figure->places & IN_TERMINAL));
+        assert_true(figure->page_heading || !figure->heading);
         assert_int_equal(!figure->page_heading, !(figure->places & IN_PAGE));
         for (const struct figure *earlier = table; earlier < figure; earlier++)
             assert_string_not_equal(earlier->key, figure->key);
@@ -397,6 +399,21 @@ static void figures_reach_the_page(void **state)
     report_free(&report);
 }
 
+static void groups_on_the_page_have_the_figures_of_threads(void **state)
+{
+    struct report report = steady_report();
+    (void)state;
+    report.grouping = BY_HOST;
+    report.groups = groups_make(&report, BY_HOST);
+    char *page = rendered(&report, "html");
+    json_t *data = json_loads(strstr(page, "{\"columns\":"), JSON_DISABLE_EOF_CHECK, NULL);
+    check_members(only_row_of(first_of(json_object_get(data, "tables"), "groupings"), "rows"),
+                  IN_THREAD_TABLE, of_row(&report.groups.at->row));
+    json_decref(data);
+    free(page);
+    report_free(&report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -411,6 +428,7 @@ int main(void)
         UNIT_TEST(strays_do_not_read_as_a_rate),
         UNIT_TEST(a_share_of_peak_says_how_much_of_the_run_it_covers),
         UNIT_TEST(figures_reach_the_page),
+        UNIT_TEST(groups_on_the_page_have_the_figures_of_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,7 @@ const UNIT_FORMATS = {
     count: asCount,
     billions: asBillions,
     intensity: asIntensity,
+    bits: (value) => String(value ?? "-"),
     id: asId,
     text: undefined,
 };
@@ -32,6 +33,11 @@ function columnsOf(heading, rows, figures, own = []) {
     leading.push(...figures.filter(({ key }) => key === "effective_ghz" || key === "cpu"));
     const rest = figures.filter((figure) => !leading.includes(figure));
     return [{ heading, key: "name" }, ...leading.map(column), ...own, ...rest.map(column)];
+}
+
+/** @param {Cells[]} rows @param {FigureColumn[]} figures @returns those that apply to the rows */
+function figuresIn(rows, figures) {
+    return figures.filter(({ key }) => rows.some((row) => key in row));
 }
 
 /** @param {RunPage} page @param {PackedRows} packed */
@@ -65,8 +71,9 @@ function groupTables(page) {
         const threads = { heading: "Busy threads", key: "busy_threads", format: asCount };
         for (const cells of by === "host" ? list.rows : [])
             cells.ranks = page.tables.ranks_by_host[String(cells.name)];
+        const figures = figuresIn(list.rows, [...page.columns.common, ...page.columns.threads]);
         return { ...list, title: `By ${by}`,
-                 columns: columnsOf(heading, list.rows, page.columns.common, [threads]) };
+                 columns: columnsOf(heading, list.rows, figures, [threads]) };
     });
 }
 
@@ -148,6 +155,8 @@ function parallelTable(page) {
             { heading: "Threads", key: "thread_count", format: asCount },
             { heading: "Working s", key: "working_s", format: asSeconds },
             { heading: "Waiting s", key: "waiting_s", format: asSeconds },
+            { heading: "Least work s", key: "min_work_s", format: asSeconds },
+            { heading: "Most work s", key: "max_work_s", format: asSeconds },
         ],
         rows: page.tables.parallel_regions
             .map((region) => ({ ...region, thread_count: region.threads.count })),
@@ -191,8 +200,8 @@ function processTable(page) {
  * @returns {Column[]}
  */
 function workColumns({ columns, report }, rows) {
-    const [first, ...rest] = columns.code
-        .filter(({ key }) => rows.some((row) => key in row) && (key !== "of_roof" || report.roofs));
+    const [first, ...rest] =
+        figuresIn(rows, columns.code).filter(({ key }) => key !== "of_roof" || report.roofs);
     rest.sort((a, b) => Number(b.unit === "mflops") - Number(a.unit === "mflops"));
     return (first ? [first, ...rest] : []).map(({ heading, key, unit }) => ({
         key,
@@ -205,7 +214,8 @@ function workColumns({ columns, report }, rows) {
 /** @param {Work} work @returns {Cells} */
 function workCells(work) {
     const intensity = work.bytes === 0 ? Infinity : work.intensity;
-    return { ...work, intensity, main_width: widthsText(work, 2) };
+    const share = work.cpu_s === null ? null : work.share;
+    return { ...work, share, intensity, main_width: widthsText(work, 2) };
 }
 
 /** @param {Work[]} rows */
