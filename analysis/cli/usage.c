@@ -88,10 +88,19 @@ double usage_total_flops(const char *text)
     return flops;
 }
 
-bool usage_wants_json(const char *format)
+enum format usage_format(const char *word, unsigned offered)
 {
-    static const char *const names[] = { "table", "json" };
-    return usage_choose("format", format, names, sizeof *names, COUNT_OF(names)) == 1;
+    struct {
+        const char *name;
+        enum format format;
+    } choices[FORMATS] = { 0 };
+    size_t count = 0;
+    for (enum format format = 0; format < FORMATS; format++)
+        if (offered >> format & 1) {
+            choices[count].name = format_names[format];
+            choices[count++].format = format;
+        }
+    return choices[usage_choose("format", word, &choices->name, sizeof *choices, count)].format;
 }
 
 /* The option that is near a word such as --name=value, with any number of dashes; or NULL. */

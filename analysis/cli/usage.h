@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "render/formats.h"
+
 struct usage {
     const char *help;          /* printed for -h and --help */
     const char *short_options; /* as for getopt, with ":" first, or "+:" to stop at an operand */
@@ -32,7 +34,7 @@ unsigned usage_top(const char *text);
 /* The value of --total-flops. */
 double usage_total_flops(const char *text);
 
-/* The value of --format, for a command that has only a table and JSON. */
-bool usage_wants_json(const char *format);
+/* The value of --format. `offered` has a bit for each of the command's formats. */
+enum format usage_format(const char *word, unsigned offered);
 
 #endif

@@ -1,10 +1,11 @@
 #include "render/formats.h"
 
-const struct format formats[] = {
-    { .name = "table", .render = render_table, .shows_roofs = true },
-    { .name = "json", .render = render_json, .shows_roofs = true },
-    { .name = "csv", .render = render_csv },
-    { .name = "html", .render = render_html, .needs_timeline = true, .shows_roofs = true },
-    { .name = "trace", .render = render_trace, .needs_timeline = true },
-    { .name = NULL },
+const char *const format_names[FORMATS] = { "table", "json", "csv", "html", "trace", "prometheus" };
+
+const struct report_format report_formats[FORMATS] = {
+    [FORMAT_TABLE] = { .render = render_table, .shows_roofs = true },
+    [FORMAT_JSON] = { .render = render_json, .shows_roofs = true },
+    [FORMAT_CSV] = { .render = render_csv },
+    [FORMAT_HTML] = { .render = render_html, .needs_timeline = true, .shows_roofs = true },
+    [FORMAT_TRACE] = { .render = render_trace, .needs_timeline = true },
 };

@@ -1,10 +1,22 @@
-/* The ways of showing a report, which are the values of --format. */
+/* The values of --format, and the ways of showing a report. */
 #ifndef TACHO_RENDER_FORMATS_H
 #define TACHO_RENDER_FORMATS_H
 
 #include "model/report.h"
 
 #include <stdio.h>
+
+enum format {
+    FORMAT_TABLE,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_HTML,
+    FORMAT_TRACE,
+    FORMAT_PROMETHEUS,
+    FORMATS
+};
+
+extern const char *const format_names[FORMATS];
 
 struct render_options {
     bool colour;
@@ -24,13 +36,11 @@ typedef void render_fn(const struct report *report, const struct render_options 
 
 render_fn render_table, render_json, render_csv, render_html, render_trace;
 
-struct format {
-    const char *name;
-    render_fn *render;
+struct report_format {
+    render_fn *render; /* NULL if a report has no such format */
     bool needs_timeline, shows_roofs;
 };
 
-/* The default comes first, and a NULL name ends the table. */
-extern const struct format formats[];
+extern const struct report_format report_formats[FORMATS];
 
 #endif

@@ -55,20 +55,22 @@ static size_t write_record(int file, const uint8_t *data, size_t size)
     return size;
 }
 
-static void render(const struct report *report, const struct format *format, bool everything)
+static void render(const struct report *report, enum format format, bool everything)
 {
     char *text;
     size_t size;
     FILE *out = must_exist(open_memstream(&text, &size));
-    format->render(report, &(struct render_options){ .everything = everything }, out);
-    require(!fclose(out) && size && strlen(text) == size, format->name, "output must be text");
-    if (!strcmp(format->name, "json") || !strcmp(format->name, "trace")) {
+    report_formats[format].render(report, &(struct render_options){ .everything = everything },
+                                  out);
+    require(!fclose(out) && size && strlen(text) == size, format_names[format],
+            "output must be text");
+    if (!strcmp(format_names[format], "json") || !strcmp(format_names[format], "trace")) {
         json_t *parsed = json_loads(text, 0, NULL);
-        require(parsed, format->name, "output must parse");
+        require(parsed, format_names[format], "output must parse");
         json_decref(parsed);
-    } else if (!strcmp(format->name, "table") || !strcmp(format->name, "csv")) {
+    } else if (!strcmp(format_names[format], "table") || !strcmp(format_names[format], "csv")) {
         char *printable = string_printable(text, "\n");
-        require(!strcmp(printable, text), format->name, "output must be printable UTF-8");
+        require(!strcmp(printable, text), format_names[format], "output must be printable UTF-8");
         free(printable);
     }
     free(text);
@@ -97,8 +99,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (choices % 3 == 0)
         options.window = (struct window){ 0.01, 0.5 };
     if (report_build(&report, &inputs, &options) == BUILT)
-        for (const struct format *format = formats; format->name; format++)
-            render(&report, format, choices % 2);
+        for (enum format format = 0; format < FORMATS; format++)
+            if (report_formats[format].render)
+                render(&report, format, choices % 2);
     report_free(&report);
     inputs_free(&inputs);
     while (count--)

@@ -108,9 +108,9 @@ char *rendered(const struct report *report, const char *format_name)
     char *text = NULL;
     size_t size = 0;
     FILE *out = must_exist(open_memstream(&text, &size));
-    for (const struct format *format = formats; format->name; format++)
-        if (!strcmp(format->name, format_name))
-            format->render(report, &(struct render_options){ 0 }, out);
+    for (enum format format = 0; format < FORMATS; format++)
+        if (!strcmp(format_names[format], format_name))
+            report_formats[format].render(report, &(struct render_options){ 0 }, out);
     assert_int_equal(fclose(out), 0);
     assert_true(size > 0);
     return text;

@@ -8,9 +8,7 @@
 
 enum { KEY_FORMAT = 256, KEY_DURATION, EXIT_SLOW_NODE = 1, LONGEST_HOLD_S = 86400 };
 
-enum check_format { AS_TABLE, AS_JSON, AS_PROMETHEUS };
-
-static const char *const format_names[] = { "table", "json", "prometheus" };
+enum { OFFERED_FORMATS = 1 << FORMAT_TABLE | 1 << FORMAT_JSON | 1 << FORMAT_PROMETHEUS };
 
 static const struct usage usage = {
     "Usage: tacho check [OPTIONS]\n"
@@ -37,8 +35,7 @@ static const struct usage usage = {
                              { NULL, 0, NULL, 0 } },
 };
 
-static int print_checkup(struct report *profile, const struct workload_log *log,
-                         enum check_format format)
+static int print_checkup(struct report *profile, const struct workload_log *log, enum format format)
 {
     struct probed_node probed = { .node = node_describe(), .pmu_error = query_pmu_error() };
     struct render_options render = { .colour = terminal_wants_colour(stdout) };
@@ -47,9 +44,9 @@ static int print_checkup(struct report *profile, const struct workload_log *log,
     probed.papi_failure = query_papi(&probed.papi);
     checkup_build(&checkup, profile, log, &probed);
     checkup_add_capacity(&checkup);
-    if (format == AS_JSON)
+    if (format == FORMAT_JSON)
         render_checkup_json(&checkup, stdout);
-    else if (format == AS_PROMETHEUS)
+    else if (format == FORMAT_PROMETHEUS)
         render_checkup_prometheus(&checkup, stdout);
     else
         render_checkup_table(&checkup, &render, stdout);
@@ -71,15 +68,14 @@ int command_check(int argc, char **argv)
 {
     struct report profile;
     struct workload_log log;
-    enum check_format format = AS_TABLE;
+    enum format format = FORMAT_TABLE;
     double held_s = 0;
 
     for (int key; (key = usage_next_option(&usage, argc, argv)) != -1;) {
         if (key == KEY_DURATION)
             held_s = read_duration(optarg);
         else
-            format = usage_choose("format", optarg, format_names, sizeof *format_names,
-                                  COUNT_OF(format_names));
+            format = usage_format(optarg, OFFERED_FORMATS);
     }
     if (optind < argc)
         refuse("check takes no operand; choose CPUs with 'taskset -c LIST tacho check'");

@@ -24,7 +24,7 @@ enum {
     KEY_TOP,
     KEY_ALL
 };
-enum { EXIT_SLOW = 1 };
+enum { EXIT_SLOW = 1, OFFERED_FORMATS = 1 << FORMAT_TABLE | 1 << FORMAT_JSON | 1 << FORMAT_HTML };
 
 static const struct usage usage = {
     "Usage: tacho compare [OPTIONS] A B\n"
@@ -62,17 +62,13 @@ static const struct usage usage = {
                              { NULL, 0, NULL, 0 } },
 };
 
-enum output { AS_TABLE, AS_JSON, AS_HTML, OUTPUTS };
-
-static const char *const output_names[OUTPUTS] = { "table", "json", "html" };
-
 struct request {
     char **paths;
     int path_count;
     struct build_options build;
     struct render_options render;
     const char *only_runs[SIDES];
-    enum output output;
+    enum format format;
     enum measure measure;
     double limit; /* of the gate, as a share; NAN without one */
     bool has_run_option;
@@ -94,8 +90,7 @@ static struct request read_request(int argc, char **argv)
                                .render.colour = terminal_wants_colour(stdout) };
     for (int key; (key = usage_next_option(&usage, argc, argv)) != -1;) {
         if (key == KEY_FORMAT)
-            request.output =
-                usage_choose("format", optarg, output_names, sizeof *output_names, OUTPUTS);
+            request.format = usage_format(optarg, OFFERED_FORMATS);
         else if (key == KEY_TOTAL_FLOPS)
             request.build.total_flops = usage_total_flops(optarg);
         else if (key == KEY_FAIL_OVER)
@@ -138,9 +133,9 @@ static int compare_reports(const struct request *request, const struct report *a
         return EXIT_USAGE;
     }
     comparison_make(&comparison, a, b, request->measure);
-    if (request->output == AS_JSON)
+    if (request->format == FORMAT_JSON)
         render_comparison_json(&comparison, request->paths, stdout);
-    else if (request->output == AS_HTML)
+    else if (request->format == FORMAT_HTML)
         render_comparison_html(&comparison, request->paths, &request->render, stdout);
     else
         render_comparison_table(&comparison, request->paths, &request->render, stdout);
@@ -156,7 +151,7 @@ static int compare_runs(const struct request *request)
     int status = 0;
 
     build.everything = build.is_compared = true;
-    build.with_timeline = request->output == AS_HTML;
+    build.with_timeline = request->format == FORMAT_HTML;
     for (enum side side = 0; side < SIDES && !status; side++) {
         build.only_run = request->only_runs[side];
         status = merge_records(&runs[side], &request->paths[side], 1, build);
@@ -182,10 +177,10 @@ static int compare_checks(const struct request *request, struct rack *rack)
         return EXIT_USAGE;
     }
     rack_judge(rack);
-    rack_add_findings(rack, request->output == AS_JSON || request->render.everything);
-    if (request->output == AS_JSON)
+    rack_add_findings(rack, request->format == FORMAT_JSON || request->render.everything);
+    if (request->format == FORMAT_JSON)
         render_rack_json(rack, &request->render, stdout);
-    else if (request->output == AS_HTML)
+    else if (request->format == FORMAT_HTML)
         render_rack_html(rack, &request->render, stdout);
     else
         render_rack_table(rack, &request->render, stdout);

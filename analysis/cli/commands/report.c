@@ -26,6 +26,13 @@ enum {
     KEY_ALL
 };
 
+static render_site_fn *const site_formats[FORMATS] = {
+    [FORMAT_TABLE] = render_site_table,
+    [FORMAT_JSON] = render_site_json,
+    [FORMAT_CSV] = render_site_csv,
+    [FORMAT_PROMETHEUS] = render_site_prometheus,
+};
+
 static const struct usage usage = {
     "Usage: tacho report [OPTIONS] [PATH...]\n"
     "Merge directories or record files into one report, on stdout. Of a directory, it takes the\n"
@@ -59,28 +66,25 @@ static const struct usage usage = {
                              { NULL, 0, NULL, 0 } },
 };
 
-static bool read_roofs(const char *path, const struct format *format, struct roofline *roofline)
+static bool read_roofs(const char *path, enum format format, struct roofline *roofline)
 {
     char *fault = saved_roofs_read(path, roofline);
     if (fault)
         complain("--roofs: %s %s; save a check with 'tacho check --format json > FILE'", path,
                  fault);
-    else if (!format->shows_roofs)
-        complain("--roofs adds nothing to %s; it does to table, json and html", format->name);
+    else if (!report_formats[format].shows_roofs)
+        complain("--roofs adds nothing to %s; it does to table, json and html",
+                 format_names[format]);
     free(fault);
     return roofline->host;
 }
 
-/* NULL stands for --format prometheus, which shows only jobs. */
-static const struct format *choose_format(const char *word)
+static unsigned offered_formats(void)
 {
-    LIST(const char *) names = { 0 };
-    for (const struct format *format = formats; format->name; format++)
-        *list_add(&names) = format->name;
-    *list_add(&names) = "prometheus";
-    size_t chosen = usage_choose("format", word, names.at, sizeof *names.at, names.count);
-    free(names.at);
-    return formats[chosen].name ? &formats[chosen] : NULL;
+    unsigned offered = 0;
+    for (enum format format = 0; format < FORMATS; format++)
+        offered |= report_formats[format].render || site_formats[format] ? 1U << format : 0;
+    return offered;
 }
 
 /* GROUPINGS stands for --by job. */
@@ -94,7 +98,7 @@ static enum grouping choose_grouping(const char *word)
 struct request {
     struct build_options build;
     struct render_options render;
-    const struct format *format;
+    enum format format;
     const char *roofs_path;
     char *const *paths;
     size_t path_count;
@@ -104,12 +108,12 @@ static struct request read_request(int argc, char **argv)
 {
     struct request request = { build_defaults(),
                                { .colour = terminal_wants_colour(stdout) },
-                               .format = formats };
+                               .format = FORMAT_TABLE };
     struct build_options *build = &request.build;
 
     for (int key; (key = usage_next_option(&usage, argc, argv)) != -1;) {
         if (key == KEY_FORMAT)
-            request.format = choose_format(optarg);
+            request.format = usage_format(optarg, offered_formats());
         else if (key == KEY_FROM)
             build->window.start_s = usage_number("--from", optarg, "s");
         else if (key == KEY_TO)
@@ -135,32 +139,22 @@ static struct request read_request(int argc, char **argv)
     return request;
 }
 
-static render_site_fn *site_renderer(const struct format *format)
-{
-    if (!format)
-        return render_site_prometheus;
-    if (format->render == render_table)
-        return render_site_table;
-    if (format->render == render_json)
-        return render_site_json;
-    if (format->render == render_csv)
-        return render_site_csv;
-    refuse("--by job has no %s; its formats are table, json, csv and prometheus", format->name);
-}
-
 static int report_site(const struct request *request)
 {
     const struct build_options *build = &request->build;
-    render_site_fn *render = site_renderer(request->format);
+    render_site_fn *render = site_formats[request->format];
     struct site site;
 
+    if (!render)
+        refuse("--by job has no %s; its formats are table, json, csv and prometheus",
+               format_names[request->format]);
     if (build->grouping < GROUPINGS && build->grouping != BY_HOST)
         refuse("--format prometheus shows jobs and hosts; leave out --by %s",
                grouping_names[build->grouping]);
     if (isfinite(build->window.start_s) || isfinite(build->window.end_s) ||
         !isnan(build->total_flops) || request->roofs_path)
         refuse("--from, --to, --total-flops and --roofs are for one job's report, and not for %s",
-               request->format ? "--by job" : "--format prometheus");
+               request->format == FORMAT_PROMETHEUS ? "--format prometheus" : "--by job");
     int status = merge_site(&site, request->paths, request->path_count, build->only_run);
     if (site.jobs.count)
         render(&site, &request->render, stdout);
@@ -175,7 +169,7 @@ static int report_merged(struct request *request)
 
     if (request->roofs_path && !read_roofs(request->roofs_path, request->format, &roofline))
         return EXIT_FAILURE;
-    request->build.with_timeline = request->format->needs_timeline;
+    request->build.with_timeline = report_formats[request->format].needs_timeline;
     int status = merge_records(&report, request->paths, request->path_count, request->build);
     if (!status && request->roofs_path)
         roofline_add(&report, roofline);
@@ -184,7 +178,7 @@ static int report_merged(struct request *request)
     if (request->render.top)
         report_keep_functions(&report, request->render.top);
     if (!status)
-        request->format->render(&report, &request->render, stdout);
+        report_formats[request->format].render(&report, &request->render, stdout);
     report_free(&report);
     return finish_output(status);
 }
@@ -204,7 +198,7 @@ static char *default_path(bool takes_latest)
 int command_report(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
-    bool is_merged = request.format && request.build.grouping != GROUPINGS;
+    bool is_merged = report_formats[request.format].render && request.build.grouping != GROUPINGS;
     char *path = request.path_count ? NULL : default_path(is_merged && !request.build.only_run);
     if (path) {
         request.paths = &path;

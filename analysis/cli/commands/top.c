@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { KEY_ONCE = 256, KEY_FORMAT, KEY_INTERVAL, KEY_BY, KEY_ALL };
-enum { PRINTED_LINES = 40 };
+enum { PRINTED_LINES = 40, OFFERED_FORMATS = 1 << FORMAT_TABLE | 1 << FORMAT_JSON };
 
 static const double usual_interval_s = 2, least_interval_s = 0.2, most_interval_s = 3600;
 static const double first_interval_s = 0.5; /* a terminal should not stay empty for long */
@@ -45,7 +45,8 @@ static const struct usage usage = {
 struct top_options {
     struct live_layout layout;
     double interval_s;
-    bool once, json;
+    enum format format;
+    bool once;
 };
 
 static struct top_options read_options(int argc, char **argv)
@@ -59,7 +60,7 @@ static struct top_options read_options(int argc, char **argv)
         if (key == KEY_ONCE)
             options.once = true;
         else if (key == KEY_FORMAT)
-            options.json = usage_wants_json(optarg);
+            options.format = usage_format(optarg, OFFERED_FORMATS);
         else if (key == KEY_INTERVAL)
             options.interval_s = usage_number("--interval", optarg, "s");
         else if (key == KEY_BY)
@@ -83,7 +84,7 @@ static void print_once(struct watch *watch, struct top_options options)
     screen_measure(&options.layout.lines, &options.layout.columns);
     if (options.layout.everything)
         options.layout.lines = SIZE_MAX;
-    if (options.json)
+    if (options.format == FORMAT_JSON)
         render_live_json(&view, stdout);
     else
         render_live_table(&view, &options.layout, stdout);
@@ -140,7 +141,7 @@ int command_top(int argc, char **argv)
     }
     if (!status) {
         struct watch *watch = watch_create(paths.at, paths.count);
-        if (options.once || options.json || !screen_is_available())
+        if (options.once || options.format != FORMAT_TABLE || !screen_is_available())
             print_once(watch, options);
         else
             keep_drawing(watch, &options);

@@ -89,8 +89,9 @@ static void a_damaged_unfinished_record_is_named_or_reported(void **state)
         options.with_timeline = true;
         if (try_report(&report, options) == BUILT) {
             reported++;
-            for (const struct format *format = formats; format->name; format++)
-                free(rendered(&report, format->name));
+            for (enum format format = 0; format < FORMATS; format++)
+                if (report_formats[format].render)
+                    free(rendered(&report, format_names[format]));
         } else {
             assert_contains(finding_of(report.findings, "damaged-record"), "flipped.tacho");
         }
