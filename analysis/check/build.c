@@ -93,28 +93,7 @@ static void add_trial(struct checkup *checkup, const struct trial *trial)
         proof_add(checkup, trial, &thread->row.tally);
 }
 
-static bool is_about_lost_time(const struct finding *finding)
-{
-    return finding_is(finding, FINDING_RUN_QUEUE_WAIT) || finding_is(finding, FINDING_STEAL) ||
-           finding_is(finding, FINDING_CGROUP_THROTTLED);
-}
-
-static bool is_about_load(const struct finding *finding)
-{
-    static const enum finding_kind kinds[] = {
-        FINDING_NO_FLOPS,           FINDING_NO_CLOCK,
-        FINDING_SHORT_REGION,       FINDING_SYMBOL_NEVER_CALLED,
-        FINDING_UNRECORDED_THREADS, FINDING_TOO_SHORT,
-        FINDING_OWN_TIME,           FINDING_FLOPS_LOWER_BOUND
-    };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (finding_is(finding, kinds[i]))
-            return true;
-    return false;
-}
-
-/* The profile's verdicts are about a program. Those on lost time say something about the node too,
- * but only that it is in use, so they stay as warnings. */
+/* The verdicts that are kept say only that the node is in use, so they become warnings. */
 static void keep_findings_about_node(struct report *profile)
 {
     finding_list all = profile->findings;
@@ -122,7 +101,7 @@ static void keep_findings_about_node(struct report *profile)
     profile->findings = (finding_list){ 0 };
     list_each (finding, all) {
         bool is_verdict = finding->level == LEVEL_VERDICT;
-        if (is_verdict ? is_about_lost_time(finding) : !is_about_load(finding))
+        if (finding_is_kept_by_check(finding))
             findings_insert(&profile->findings,
                             (struct finding){ finding->code,
                                               is_verdict ? LEVEL_WARNING : finding->level,

@@ -103,8 +103,8 @@ static void judge_clock(struct checkup *checkup)
     }
 }
 
-/* Marks the CPUs that stood still, and returns whether there were any. */
-static bool judge_duty(struct checkup *checkup)
+/* Marks the CPUs that stood still. */
+static void judge_duty(struct checkup *checkup)
 {
     const struct checked_cpu *worst = NULL;
     size_t throttled = 0;
@@ -116,14 +116,13 @@ static bool judge_duty(struct checkup *checkup)
         worst = !worst || cpu->duty < worst->duty ? cpu : worst;
     }
     if (!worst)
-        return false;
+        return;
     double ghz = worst->duty_ghz;
     findings_add(&checkup->profile->findings, FINDING_DUTY_CYCLE,
                  "%zu of %zu CPUs are throttled. The worst, CPU %u, stood still for %.0f%% of the "
                  "time that a load ran on it, which cuts %.3f GHz to an effective %.3f GHz. %s",
                  throttled, checkup->cpus.count, worst->number, 100 * (1 - worst->duty), ghz,
                  ghz * worst->duty, low_duty_advice(&checkup->identity));
-    return true;
 }
 
 /* Stops that neither the clock nor the duty shows still lower the FLOPs per cycle. */
@@ -238,8 +237,8 @@ static void judge_policies(struct checkup *checkup)
 void health_judge(struct checkup *checkup)
 {
     judge_clock(checkup);
-    if (!judge_duty(checkup))
-        judge_rate(checkup);
+    judge_duty(checkup);
+    judge_rate(checkup);
     judge_cpus(checkup);
     if (checkup->held_s > 0)
         sag_judge(checkup);

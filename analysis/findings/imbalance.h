@@ -17,7 +17,7 @@ typedef struct extra_work extra_work_fn(void *context, size_t laggard, size_t pe
 /* Whether lone work is a phase of a rank's work, and not nearly all of it. */
 bool imbalance_is_phase(double lone_s, double all_s);
 
-/* It comes before verdicts_on_lost_time. Samples are asked for only where there is a suspect. */
+/* Samples are asked for only where there is a suspect. */
 void imbalance_judge(struct report *report, extra_work_fn *compare, void *context);
 
 /* Says why ranks have no MPI time. */

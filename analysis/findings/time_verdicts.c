@@ -171,9 +171,6 @@ void verdicts_on_lost_time(struct report *report)
         return;
     }
     judge_scheduling(report, sums);
-    /* That verdict names the cause of the two below. */
-    if (findings_have(report->findings, FINDING_IMBALANCE))
-        return;
     if (spinning > mostly)
         findings_add(&report->findings, FINDING_MOSTLY_SPINNING,
                      "%.0f%% of the CPU time was spent spinning: the cores look busy, but wait "

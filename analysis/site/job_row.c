@@ -124,19 +124,6 @@ static void find_peak_memory(struct job *job, const struct report *report)
     free(changes.at);
 }
 
-/* A job's steps are meant to be merged. */
-static finding_list take_findings(struct report *report)
-{
-    finding_list taken = { 0 };
-    list_each (finding, report->findings)
-        if (finding_is(finding, FINDING_MIXED_RUNS))
-            free(finding->message);
-        else
-            *list_add(&taken) = *finding;
-    report->findings.count = 0;
-    return taken;
-}
-
 struct job job_row_of(struct report *report)
 {
     const struct process_report *first = report->processes.at,
@@ -156,8 +143,11 @@ struct job job_row_of(struct report *report)
         .peak_covers = waits_efficiency_covers(report),
         .mpi_share = waits_in_mpi(report).share,
         .is_old = !first->user,
-        .findings = take_findings(report),
+        .findings = report->findings,
     };
+
+    report->findings = (finding_list){ 0 };
+    findings_remove(&job.findings, FINDING_MIXED_RUNS); /* a job's steps are meant to be merged */
     if (!isnan(job.share_of_peak))
         job.share_of_peak_bound = efficiency_core_bound(&report->efficiency);
     list_each (process, report->processes) {

@@ -62,11 +62,29 @@ static void every_documented_level_exists(void **state)
     }
 }
 
+static void a_cause_replaces_its_symptom_in_either_order(void **state)
+{
+    static const enum finding_kind kinds[] = { FINDING_IMBALANCE, FINDING_MOSTLY_SPINNING };
+    (void)state;
+    for (size_t first = 0; first < 2; first++) {
+        finding_list findings = { 0 };
+        findings_add(&findings, kinds[first], "first");
+        findings_add(&findings, FINDING_STEAL, "other");
+        assert_int_equal(findings.count, 2);
+        findings_add(&findings, kinds[!first], "second");
+        assert_int_equal(findings.count, 2);
+        assert_true(findings_have(findings, FINDING_IMBALANCE));
+        assert_true(findings_have(findings, FINDING_STEAL));
+        findings_free(&findings);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(every_kind_is_documented),
         UNIT_TEST(every_documented_level_exists),
+        UNIT_TEST(a_cause_replaces_its_symptom_in_either_order),
     };
     return cmocka_run_group_tests(tests, read_manual, NULL);
 }
