@@ -123,7 +123,8 @@ static bool append_instructions(char **text, const struct comparison *comparison
     free(obstacle);
     if (!is_known)
         return false;
-    double count = difference_in(comparison->runs, MEASURE_INSTRUCTIONS).ratio;
+    double count =
+        difference_in(comparison->runs, MEASURE_INSTRUCTIONS, comparison->are_twins).ratio;
     if (ratio_is_even(count))
         string_append(text, " B runs as many instructions, %s.",
                       comparison->change.ratio > 1 ? "more slowly" : "faster");
@@ -180,7 +181,7 @@ static void append_causes(char **text, const struct comparison *comparison)
         string_append(text, " The change is spread over functions that do no arithmetic.");
     if (comparison->measure != MEASURE_INSTRUCTIONS && !waits)
         append_work(text, comparison, leader);
-    if (leader && !waits && runs_are_twins(comparison->runs))
+    if (leader && !waits && comparison->are_twins)
         string_append(text, " The build and the command are A's, so look to the machine, the input "
                             "or the environment.");
 }
@@ -204,14 +205,11 @@ static void append_work_done(char **text, const struct comparison *comparison)
 
 char *answer_of(const struct comparison *comparison)
 {
-    const struct pair *total = &comparison->total;
     char *text = verdict_in_words(comparison);
-    double flops = pair_ratios(total).flops;
 
     append_resizing(&text, comparison);
     if (comparison->measure == MEASURE_WALL && comparison->time_per_flop.verdict != VERDICT_SAME &&
-        flops > 0 && !ratio_is_even(flops) &&
-        (comparison->change.verdict == VERDICT_SAME || ratio_is_even(pair_ratios(total).cpu)))
+        comparison->runs_by_clock)
         append_work_done(&text, comparison);
     else if (comparison->change.verdict != VERDICT_SAME)
         append_causes(&text, comparison);

@@ -82,8 +82,7 @@ enum cause cause_in_rate(const struct comparison *comparison, const struct pair 
     double strongest = 0;
 
     if (known->verdict == VERDICT_SAME || !pair_is_alike(pair) ||
-        (known == &comparison->time_per_flop &&
-         ratio_is_even(pair_ratios(&comparison->total).flops)) ||
+        (known == &comparison->time_per_flop && !comparison->runs_by_clock) ||
         !difference_exceeds_noise(known, ratios.mflops) || isnan(ratios.factors[FACTOR_PER_CYCLE]))
         return CAUSE_NONE;
     for (enum factor factor = 0; factor < FACTORS; factor++) {

@@ -158,11 +158,13 @@ void comparison_make(struct comparison *comparison, const struct report *a, cons
                      enum measure measure)
 {
     const struct report *const runs[SIDES] = { a, b };
+    bool are_twins = runs_are_twins(runs);
     *comparison = (struct comparison){
         .runs = { a, b },
         .measure = measure,
-        .change = difference_in(runs, measure),
-        .time_per_flop = difference_in_time_per_flop(runs),
+        .change = difference_in(runs, measure, are_twins),
+        .time_per_flop = difference_in_time_per_flop(runs, are_twins),
+        .are_twins = are_twins,
         .threads_at_once = { threads_at_once(a), threads_at_once(b) },
         .total = pair_of("whole run", &a->total, &b->total),
         .compute = pair_of("compute phases", compute_row(a), compute_row(b)),
@@ -172,6 +174,10 @@ void comparison_make(struct comparison *comparison, const struct report *a, cons
         .waits = pair_waits(runs),
         .regions = pair_regions(runs),
     };
+    struct ratios whole = pair_ratios(&comparison->total);
+    comparison->runs_by_clock =
+        whole.flops > 0 && !ratio_is_even(whole.flops) &&
+        (comparison->change.verdict == VERDICT_SAME || ratio_is_even(whole.cpu));
     rank(comparison);
     inherit_findings(comparison, SIDE_A);
     inherit_findings(comparison, SIDE_B);

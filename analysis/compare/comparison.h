@@ -10,6 +10,10 @@ struct comparison {
     const struct report *runs[SIDES];
     enum measure measure;
     struct difference change, time_per_flop;
+    bool are_twins; /* see runs_are_twins */
+    /* They did other work in the same time or CPU time, as a benchmark does that runs by the clock.
+     * Its rate is then the result, in every part. */
+    bool runs_by_clock;
     size_t threads_at_once[SIDES]; /* that work */
     struct pair total;
     struct pair compute; /* all compute phases; it is in no run that has none */

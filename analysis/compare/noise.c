@@ -63,7 +63,7 @@ static void judge(struct difference *difference)
 }
 
 static struct difference difference_of(const struct report *const runs[SIDES], enum measure measure,
-                                       amount_fn *amount)
+                                       bool are_twins, amount_fn *amount)
 {
     struct difference difference;
     double spreads = 0, fewest = INFINITY;
@@ -79,8 +79,8 @@ static struct difference difference_of(const struct report *const runs[SIDES], e
         fewest = fmin(fewest, (double)runs[side]->runs.count);
         free(amounts.at);
     }
-    double scale = sqrt(usual_runs / fewest) *
-                   (measure != MEASURE_INSTRUCTIONS && runs_are_twins(runs) ? 2 : 1);
+    double scale =
+        sqrt(usual_runs / fewest) * (measure != MEASURE_INSTRUCTIONS && are_twins ? 2 : 1);
     difference.ratio = ratio(difference.sides[SIDE_B].median, difference.sides[SIDE_A].median);
     difference.noise = fmax(spreads * scale, least_noise_of(runs, measure, scale));
     judge(&difference);
@@ -95,20 +95,22 @@ static void corroborate(struct difference *time, struct difference witness)
     judge(time);
 }
 
-struct difference difference_in(const struct report *const runs[SIDES], enum measure measure)
+struct difference difference_in(const struct report *const runs[SIDES], enum measure measure,
+                                bool are_twins)
 {
-    struct difference difference = difference_of(runs, measure, plain);
+    struct difference difference = difference_of(runs, measure, are_twins, plain);
     if (measure == MEASURE_INSTRUCTIONS)
         return difference;
-    corroborate(&difference, difference_of(runs, measure, in_cycles));
+    corroborate(&difference, difference_of(runs, measure, are_twins, in_cycles));
     if (runs[SIDE_A]->runs.at->counts_by_code == runs[SIDE_B]->runs.at->counts_by_code)
-        corroborate(&difference, difference_of(runs, MEASURE_INSTRUCTIONS, plain));
+        corroborate(&difference, difference_of(runs, MEASURE_INSTRUCTIONS, are_twins, plain));
     return difference;
 }
 
-struct difference difference_in_time_per_flop(const struct report *const runs[SIDES])
+struct difference difference_in_time_per_flop(const struct report *const runs[SIDES],
+                                              bool are_twins)
 {
-    return difference_of(runs, MEASURE_WALL, seconds_a_flop);
+    return difference_of(runs, MEASURE_WALL, are_twins, seconds_a_flop);
 }
 
 bool difference_has_measured_noise(const struct difference *difference)

@@ -26,10 +26,12 @@ struct difference {
  * FLOP count tells them apart. Not for a script, which may have been edited. */
 bool runs_are_twins(const struct report *const runs[SIDES]);
 
-struct difference difference_in(const struct report *const runs[SIDES], enum measure measure);
+struct difference difference_in(const struct report *const runs[SIDES], enum measure measure,
+                                bool are_twins);
 
 /* In the time that a FLOP took, over the whole run. It is VERDICT_SAME where that is not known. */
-struct difference difference_in_time_per_flop(const struct report *const runs[SIDES]);
+struct difference difference_in_time_per_flop(const struct report *const runs[SIDES],
+                                              bool are_twins);
 
 /* With one run on a side, the noise is only assumed. */
 bool difference_has_measured_noise(const struct difference *difference);

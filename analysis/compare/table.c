@@ -127,14 +127,11 @@ static void add_split(struct grid *grid, struct rate_scale scale, const struct p
         add_ratio(grid, ratios.factors[factor]);
 }
 
-/* In a benchmark that runs by the clock, every part does other work, and its rate is the result. */
-static bool is_worth_splitting(const struct pair *pair, const struct pair *total)
+static bool is_worth_splitting(const struct pair *pair, const struct comparison *comparison)
 {
-    double flops = pair_ratios(total).flops;
-    bool runs_by_clock = flops > 0 && !ratio_is_even(flops) && pair_is_alike(total);
     bool has_rates = pair_ratios(pair).mflops > 0;
     return pair_is_alike(pair) ? has_rates || pair->kind == PART_THREAD
-                               : has_rates && runs_by_clock;
+                               : has_rates && comparison->runs_by_clock;
 }
 
 static struct grid *create_pair_grid(const char *heading, struct rate_scale scale)
@@ -152,7 +149,7 @@ static struct grid *create_pair_grid(const char *heading, struct rate_scale scal
     return grid;
 }
 
-static mark_set print_splits(const struct pair *total, pair_list pairs,
+static mark_set print_splits(const struct comparison *comparison, pair_list pairs,
                              const struct section *section, const struct render_options *options,
                              FILE *out)
 {
@@ -160,7 +157,7 @@ static mark_set print_splits(const struct pair *total, pair_list pairs,
     size_t count = 0;
     for (size_t i = 0; i < pairs.count; i++) {
         bool is_wanted = options->everything || (pairs.count >= section->fewest &&
-                                                 is_worth_splitting(&pairs.at[i], total));
+                                                 is_worth_splitting(&pairs.at[i], comparison));
         weights[i] = is_wanted ? section->weight(&pairs.at[i]) : NAN;
         highest = is_wanted ? fmax(highest, higher_rate(&pairs.at[i])) : highest;
         count += is_wanted;
@@ -214,10 +211,10 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
     print_ranking(comparison, options, out);
     mark_set marks = print_figures(comparison, out);
     if (options->everything || !cause_lies_outside_arithmetic(comparison)) {
-        marks |= print_splits(&comparison->total, comparison->phases, &phases, options, out);
-        marks |= print_splits(&comparison->total, comparison->regions, &regions, options, out);
-        marks |= print_splits(&comparison->total, comparison->functions, &functions, options, out);
-        marks |= print_splits(&comparison->total, comparison->threads, &threads, options, out);
+        marks |= print_splits(comparison, comparison->phases, &phases, options, out);
+        marks |= print_splits(comparison, comparison->regions, &regions, options, out);
+        marks |= print_splits(comparison, comparison->functions, &functions, options, out);
+        marks |= print_splits(comparison, comparison->threads, &threads, options, out);
     }
     print_mark_legend(marks, out);
     fputc('\n', out);

@@ -2,10 +2,15 @@
 
 #include "shared/record.h"
 
+bool module_contains(const struct loaded_module *module, uint64_t address)
+{
+    return address >= module->start && address < module->end;
+}
+
 const struct loaded_module *recording_module_at(const struct recording *recording, uint64_t pc)
 {
     for (size_t i = recording->modules.count; i--;)
-        if (pc >= recording->modules.at[i].start && pc < recording->modules.at[i].end)
+        if (module_contains(&recording->modules.at[i], pc))
             return &recording->modules.at[i];
     return NULL;
 }

@@ -200,6 +200,8 @@ static inline bool process_counts_code(const struct process_facts *facts)
     return facts->flops_mode == FLOPS_CODE || facts->adds_code;
 }
 
+bool module_contains(const struct loaded_module *module, uint64_t address);
+
 /* The last one that was recorded there, or NULL for generated code. */
 const struct loaded_module *recording_module_at(const struct recording *recording, uint64_t pc);
 

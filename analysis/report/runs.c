@@ -133,6 +133,25 @@ static bool has_run(run_measures_list measured, const char *name)
     return false;
 }
 
+/* Reads only that run's files, so that a series costs no more than the sum of its runs. */
+static enum build_result build_one_run(struct report *report, const struct inputs *inputs,
+                                       run_list runs, const char *name,
+                                       const struct build_options *options)
+{
+    struct inputs own = { .directories.at = inputs->directories.at,
+                          .directories.count = inputs->directories.count };
+    list_each (run, runs)
+        for (const struct surveyed_record *record = run->first;
+             record < run->end && !strcmp(record->run, name); record++) {
+            struct input *input = list_add(&own.files);
+            *input = *record->input;
+            input->is_left_out = false;
+        }
+    enum build_result result = report_build(report, &own, options);
+    free(own.files.at);
+    return result;
+}
+
 /* One report is held at a time. A series ends with a run that fails, which is no sample. */
 static enum build_result build_series(struct report *report, struct inputs *inputs, run_list runs,
                                       const struct build_options *options)
@@ -145,8 +164,7 @@ static enum build_result build_series(struct report *report, struct inputs *inpu
     list_each (run, runs) {
         if (!run->is_chosen || has_run(measured, run->first->run))
             continue;
-        leave_out_others(inputs, runs, run->first->run);
-        if (report_build(report, inputs, &whole) == BUILT) {
+        if (build_one_run(report, inputs, runs, run->first->run, &whole) == BUILT) {
             if (measured.count && report->runs.at->status != measured.at->status)
                 failed = *report->runs.at;
             else

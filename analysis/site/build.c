@@ -3,6 +3,7 @@
 #include "report/build.h"
 #include "site/job_files.h"
 #include "site/job_row.h"
+#include "util/files.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -39,16 +40,6 @@ static void add_to_hosts(struct site *site, const struct report *report)
     }
 }
 
-static char *directory_of(const struct job_file *file)
-{
-    size_t bytes = job_file_directory_bytes(file);
-    char *raw = bytes ? string_format("%.*s", (int)(bytes - (bytes > 1)), file->input.path)
-                      : string_format("."),
-         *text = string_from_bytes(raw);
-    free(raw);
-    return text;
-}
-
 static void add_job(struct site *site, const struct job_file *first, const struct job_file *end,
                     const struct build_options *options)
 {
@@ -60,7 +51,9 @@ static void add_job(struct site *site, const struct job_file *first, const struc
         struct job *job = list_add(&site->jobs);
         *job = job_row_of(&report);
         job->own_id = string_from_bytes(job_file_id(first));
-        job->directory = directory_of(first);
+        char *directory = path_directory(first->input.path);
+        job->directory = string_from_bytes(directory);
+        free(directory);
         add_to_hosts(site, &report);
     } else {
         /* Its files have gone or changed since they were sorted. */

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-size_t job_file_directory_bytes(const struct job_file *file)
+/* The length of the path up to its last slash. */
+static size_t directory_bytes(const struct job_file *file)
 {
     const char *slash = strrchr(file->input.path, '/');
     return slash ? (size_t)(slash - file->input.path) + 1 : 0;
@@ -15,7 +16,7 @@ size_t job_file_directory_bytes(const struct job_file *file)
 static int by_directory(const void *left, const void *right)
 {
     const struct job_file *a = left, *b = right;
-    size_t a_bytes = job_file_directory_bytes(a), b_bytes = job_file_directory_bytes(b);
+    size_t a_bytes = directory_bytes(a), b_bytes = directory_bytes(b);
     return a_bytes != b_bytes ? ORDER(a_bytes, b_bytes)
                               : memcmp(a->input.path, b->input.path, a_bytes);
 }

@@ -27,7 +27,4 @@ void job_files_free(job_file_list *files);
 /* The job's or run's name in the key. */
 const char *job_file_id(const struct job_file *file);
 
-/* The length of the path up to its last slash. */
-size_t job_file_directory_bytes(const struct job_file *file);
-
 #endif

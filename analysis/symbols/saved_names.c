@@ -92,6 +92,9 @@ static void read_unread(struct saved_names *names)
 
 void saved_names_add_directory(struct saved_names *names, const char *directory)
 {
+    list_each (known, names->unread)
+        if (!strcmp(*known, directory))
+            return;
     *list_add(&names->unread) = string_format("%s", directory);
 }
 
@@ -107,24 +110,19 @@ static struct known_functions *module_of(struct saved_names *names,
     return module_named(names, code_origin_path(origin), code_origin_build(origin));
 }
 
-static bool holds(const struct loaded_module *module, uint64_t address)
-{
-    return address >= module->start && address < module->end;
-}
-
 void saved_names_add_recording(struct saved_names *names, const struct recording *recording)
 {
     list_each (module, recording->modules) {
         struct code_origin origin = code_origin_of(recording, module);
         struct known_functions *known = module_of(names, &origin);
         list_each (symbol, recording->symbols)
-            if (holds(module, symbol->start))
+            if (module_contains(module, symbol->start))
                 *list_add(&known->recorded) =
                     (struct code_symbol){ symbol->start - module->load_bias,
                                           symbol->end - symbol->start,
                                           string_format("%s", symbol->name) };
         list_each (code, recording->counted_code)
-            if (holds(module, code->start))
+            if (module_contains(module, code->start))
                 *list_add(&known->counted) = (struct code_symbol){ code->start - module->load_bias,
                                                                    code->end - code->start, "" };
         code_origin_free(&origin);

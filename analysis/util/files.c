@@ -8,6 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+char *path_directory(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? string_format("%.*s", (int)(slash - path) + (slash == path), path)
+                 : string_format(".");
+}
+
 char *file_line_after(const char *directory, const char *name, const char *key)
 {
     char *path = string_format("%s/%s", directory, name), *line = NULL, *rest = NULL;

@@ -1,17 +1,11 @@
 #include "report/functions/kept_names.h"
 
 #include "findings/codes.h"
+#include "util/files.h"
 #include "util/strings.h"
 
 #include <string.h>
 #include <unistd.h>
-
-static char *directory_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? string_format("%.*s", (int)(slash - path) + (slash == path), path)
-                 : string_format(".");
-}
 
 static bool may_save_in(const char *directory, const struct inputs *inputs)
 {
@@ -27,19 +21,21 @@ static bool may_save_in(const char *directory, const struct inputs *inputs)
 char *kept_names_find(struct saved_names *names, const struct survey *survey,
                       const struct inputs *inputs)
 {
+    char *only = NULL;
+    bool has_others = false;
+
     saved_names_drop_unread(names);
     list_each (record, survey->records) {
-        char *directory = directory_of(record->input->path);
-        bool is_new = true;
-        list_each (known, names->unread)
-            is_new &= strcmp(*known, directory) != 0;
-        if (is_new)
-            saved_names_add_directory(names, directory);
-        free(directory);
+        char *directory = path_directory(record->input->path);
+        saved_names_add_directory(names, directory);
+        has_others |= only && strcmp(only, directory) != 0;
+        free(only);
+        only = directory;
     }
-    return names->unread.count == 1 && may_save_in(names->unread.at[0], inputs)
-               ? string_format("%s", names->unread.at[0])
-               : NULL;
+    if (only && !has_others && may_save_in(only, inputs))
+        return only;
+    free(only);
+    return NULL;
 }
 
 void kept_names_save(struct saved_names *names, const char *directory, const struct survey *survey,

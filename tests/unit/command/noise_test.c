@@ -2,6 +2,12 @@
 #include "compare/answer.h"
 #include "unit.h"
 
+static struct difference wall_difference(const struct report *a, const struct report *b)
+{
+    const struct report *const runs[SIDES] = { a, b };
+    return difference_in(runs, MEASURE_WALL, runs_are_twins(runs));
+}
+
 enum { RUNS = 5, PAIRS = 2000 };
 
 static struct process_report process = { .host = (char[]){ "node" },
@@ -31,7 +37,7 @@ static struct report series(struct machine machine, size_t count, double seconds
 static struct difference difference_on(struct machine machine, size_t count, double slowdown)
 {
     struct report a = series(machine, count, 1), b = series(machine, count, slowdown);
-    struct difference difference = difference_in((const struct report *[]){ &a, &b }, MEASURE_WALL);
+    struct difference difference = wall_difference(&a, &b);
     free(a.runs.at);
     free(b.runs.at);
     return difference;
@@ -82,7 +88,7 @@ static void counted_work_bears_out_a_change_that_wide_noise_would_hide(void **st
                 (struct run_measures){ .amounts = { 1.25 * times_s[i], 0, 100 + percent },
                                        .counted_share = 1 };
         }
-        assert_int_equal(difference_in((const struct report *[]){ &a, &b }, MEASURE_WALL).verdict,
+        assert_int_equal(wall_difference(&a, &b).verdict,
                          percent == 25 ? VERDICT_MORE : VERDICT_SAME);
     }
 }
