@@ -138,10 +138,10 @@ static void place_in_time(struct survey *survey)
     }
 }
 
-/* Earlier versions wrote an array's brackets as underscores. */
-static char without_brackets(char c)
+/* Older records have an array's brackets as underscores. */
+static bool is_stored_as(char typed, char stored)
 {
-    return c == '[' || c == ']' ? '_' : c;
+    return typed == stored || (stored == '_' && (typed == '[' || typed == ']'));
 }
 
 /* As for the schedulers' own commands, the name may leave out the server or the array's index:
@@ -151,7 +151,7 @@ static bool names_job(const char *name, const char *job)
     for (; *name; name++, job++) {
         if (!strncmp(name, "[]", 2) && *job == '[')
             job += strspn(job + 1, "0123456789");
-        else if (without_brackets(*name) != without_brackets(*job))
+        else if (!is_stored_as(*name, *job))
             return false;
     }
     return !*job || strchr(".[_", *job);

@@ -1,4 +1,5 @@
 /* Launches that lack ranks, or whose hosts disagree about the time. */
+#include "report/survey/survey.h"
 #include "unit.h"
 
 enum { NO_RANK = -1 };
@@ -163,6 +164,17 @@ static void a_launcher_lives_around_its_ranks(void **state)
     assert_lasts(12, "of login seems to be 29.0 s behind the rest.");
 }
 
+static void an_element_is_named_as_the_scheduler_names_it_however_it_was_stored(void **state)
+{
+    struct process_facts old = { .batch_job = "27_1_.head", .shown_job = "27_1_.head" };
+    struct process_facts new = { .batch_job = "27[1].head", .shown_job = "27[1].head" };
+    (void)state;
+    assert_true(survey_wants(&old, "27[1].head"));
+    assert_false(survey_wants(&old, "27[2].head"));
+    assert_true(survey_wants(&new, "27[1].head"));
+    assert_false(survey_wants(&new, "27_1_.head"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +185,7 @@ int main(void)
         UNIT_TEST(the_odd_host_is_the_one_that_moves),
         UNIT_TEST(late_starts_and_early_ends_are_no_skew),
         UNIT_TEST(launches_that_follow_one_another_stay_apart),
+        UNIT_TEST(an_element_is_named_as_the_scheduler_names_it_however_it_was_stored),
         UNIT_TEST(a_host_keeps_its_lead_throughout_the_job),
         UNIT_TEST(a_launcher_lives_around_its_ranks),
     };
