@@ -9,8 +9,9 @@
 
 enum { MAX_NAMED = 5, AVX2_PEAK = 16 };
 
-static const double least_cpu_s = 0.01;
-/* These limits are low because a busy sibling thread, which a VM may hide, can halve a rate. */
+static const double least_cpu_s = 0.01; /* in a trial, for it to be judged */
+/* Of its peers' GFLOPS, and of the peak with AVX2. These limits are low because a busy sibling
+ * thread, which a VM may hide, can halve a rate. */
 static const double slow_rate_share = 0.35, lowest_peak_share = 0.3;
 static const double peer_top_clock_tolerance = 0.1;
 

@@ -1,4 +1,4 @@
-/* Is this node slow? docs/check-and-compare.md lists the thresholds. */
+/* Is this node slow? The limits of the clock and the duty are those of findings/thresholds.h. */
 #ifndef TACHO_CHECK_HEALTH_H
 #define TACHO_CHECK_HEALTH_H
 

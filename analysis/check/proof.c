@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double tolerance = 0.02;
+static const double tolerance = 0.02; /* of the known count */
 
 void proof_add(struct checkup *checkup, const struct trial *trial, const struct tally *work)
 {

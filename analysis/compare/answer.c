@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double least_coverage = 0.5;
+static const double least_coverage = 0.5; /* for a partial count to be scaled up */
 
 static void append_amount(char **text, enum measure measure, double amount)
 {

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double least_counted_share = 0.95;
-static const double working_share = 0.1; /* of the busiest thread's CPU time */
+static const double least_counted_share = 0.95; /* of the CPU time, to go by instructions */
+static const double working_share = 0.1;        /* of the busiest thread's CPU time */
 
 static bool lacks_processes(const struct report *run)
 {

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* noise.h gives the rule. */
 static const double usual_runs = 5, least_noise = 0.05, least_count_noise = 0.005;
+static const double twins_scale = 2, least_corroborated_share = 0.5;
 static const double start_up_noise_s = 0.002;
 static const double least_module_share = 0.05; /* of the time, for a module's build to matter */
 
@@ -79,8 +81,8 @@ static struct difference difference_of(const struct report *const runs[SIDES], e
         fewest = fmin(fewest, (double)runs[side]->runs.count);
         free(amounts.at);
     }
-    double scale =
-        sqrt(usual_runs / fewest) * (measure != MEASURE_INSTRUCTIONS && are_twins ? 2 : 1);
+    double scale = sqrt(usual_runs / fewest) *
+                   (measure != MEASURE_INSTRUCTIONS && are_twins ? twins_scale : 1);
     difference.ratio = ratio(difference.sides[SIDE_B].median, difference.sides[SIDE_A].median);
     difference.noise = fmax(spreads * scale, least_noise_of(runs, measure, scale));
     judge(&difference);
@@ -90,7 +92,7 @@ static struct difference difference_of(const struct report *const runs[SIDES], e
 static void corroborate(struct difference *time, struct difference witness)
 {
     if (difference_has_measured_noise(time) && witness.verdict != VERDICT_SAME &&
-        log(witness.ratio) / log(time->ratio) > 0.5)
+        log(witness.ratio) / log(time->ratio) > least_corroborated_share)
         time->noise = fmin(time->noise, fmax(witness.noise, least_noise));
     judge(time);
 }

@@ -5,7 +5,7 @@
 const char *const side_names[SIDES] = { "A", "B" };
 const char *const part_kind_names[] = { "span", "thread", "function", "wait", "region" };
 
-static const double even_share = 0.1;
+static const double even_share = 0.1; /* amounts within this are the same work or time */
 
 const char *pair_label(const struct pair *pair)
 {

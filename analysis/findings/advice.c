@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-static const double least_samples = 20;
+static const double least_samples = 20;  /* fewer give no advice */
+static const double parallel_cpus = 1.2; /* with more busy, a rate is said to be a thread's */
 
 /* Of the time: enough to open the advice, and enough to follow its opening. */
 static const double leading_share = 0.3, mentioned_share = 0.1;
@@ -69,7 +70,7 @@ static bool is_held_back_by_sse(const struct hot_function *function)
     if (code_main_width(row, &share) != WORK_128_FLOPS || row->avx_samples > 0 ||
         code_stalls(row) || function->bound == BOUND_BY_MEMORY)
         return false;
-    return function->bound || tally_kind_share(&row->tally, CODE_VECTOR) > 0.5;
+    return function->bound || tally_kind_share(&row->tally, CODE_VECTOR) > mostly;
 }
 
 static uint32_t cpu_features(const struct report *report)
@@ -96,7 +97,7 @@ static char *advise_on_width(struct group narrow, uint32_t features)
 
 static void append_rate(char **text, double rate, const char *unit, const struct report *report)
 {
-    bool is_parallel = report->total.tally.cpu_s > 1.2 * report->total.wall_s;
+    bool is_parallel = report->total.tally.cpu_s > parallel_cpus * report->total.wall_s;
     string_append(text, " at %.*f %s%s", rate < 10 ? 1 : 0, rate, unit,
                   is_parallel ? " a thread" : "");
 }

@@ -7,9 +7,13 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Time that is unrecorded, unseen by the counters or our own is mentioned from these on. */
 static const double noticeable_share = 0.05, noticeable_cpu_s = 0.02;
-static const double noticeable_gap = 0.02; /* of the CPU time */
+static const double noticeable_gap = 0.02; /* of the CPU time, with the counters off */
 static const double least_hooks_s = 0.03;  /* it is known only from samples, and one may stray */
+
+/* Starting and ending a thread takes time that belongs to no reading. */
+static const double thread_edges_s = 2e-4, counting_thread_edges_s = 5e-3;
 
 static const char *by_count(double count, const char *one, const char *many)
 {
@@ -56,8 +60,8 @@ void caveats_add(struct caveats *caveats, const struct history *history)
         add_thread(caveats, thread);
         recorded_s += reading_cpu_s(&thread->log->totals.reading);
     }
-    /* Starting and ending a thread takes time that belongs to no reading. */
-    double overhead_s = (double)history->threads.count * (facts->event_count ? 5e-3 : 2e-4);
+    double overhead_s = (double)history->threads.count *
+                        (facts->event_count ? counting_thread_edges_s : thread_edges_s);
     caveats->recorded_cpu_s += recorded_s;
     caveats->unrecorded_cpu_s += fmax((double)facts->cpu_ns / 1e9 - recorded_s - overhead_s, 0);
 }

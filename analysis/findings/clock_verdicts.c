@@ -11,8 +11,12 @@
 
 enum { MAX_NAMED = 5, LEAST_HOSTS_FOR_RATES = 3 };
 
-static const double least_host_cpu_s = 0.05, least_thread_cpu_s = 0.1;
-static const double behind_rate_share = 0.75;
+/* Less CPU time says little about the clock of a run or a host, of a thread, or about a duty. */
+static const double least_cpu_s = 0.05, least_thread_cpu_s = 0.1, least_duty_cpu_s = 0.1;
+static const double behind_rate_share = 0.75; /* of the hosts' median FLOPs a CPU second */
+static const double good_share_of_peak = 0.5; /* at its own clock: the code is not at fault */
+static const double least_sag_s = 1;
+static const double most_vector_growth = 0.4; /* in its share of the time, for like work */
 
 /* A thread or a host. A figure that cannot be judged is NAN. */
 struct peer {
@@ -158,16 +162,12 @@ static void judge_hosts(struct report *report)
     LIST(struct peer) hosts = { 0 };
 
     list_each (group, groups)
-        if (group->row.tally.cpu_s >= least_host_cpu_s)
+        if (group->row.tally.cpu_s >= least_cpu_s)
             *list_add(&hosts) = peer_of_host(group, cpu);
     name_slow_hosts(report, hosts.at, hosts.count);
     free(hosts.at);
     groups_free(&groups);
 }
-
-static const double least_cpu_s = 0.05; /* a shorter time says little about a clock */
-static const double least_duty_cpu_s = 0.1;
-static const double least_sag_s = 1;
 
 /* Says whether the FLOP rate bears out a low clock. The caller frees it. */
 static char *evidence_of_rate(const struct efficiency *use)
@@ -177,9 +177,10 @@ static char *evidence_of_rate(const struct efficiency *use)
     return string_format(
         " Its %.1f GFLOPS are %.0f%% of peak at that clock and %.0f%% of peak at nominal%s.",
         row_mflops(&use->row) / 1000, 100 * use->share_of_peak, 100 * use->share_of_nominal_peak,
-        use->exceeds_peak           ? ": the clock and the count cannot both be true"
-        : use->share_of_peak >= 0.5 ? ": the code is fine, and the clock is really this low"
-                                    : "");
+        use->exceeds_peak ? ": the clock and the count cannot both be true"
+        : use->share_of_peak >= good_share_of_peak
+            ? ": the code is fine, and the clock is really this low"
+            : "");
 }
 
 static void judge_low_clock(struct report *report, const struct cpu_identity *cpu)
@@ -277,8 +278,8 @@ static void judge_sag(struct report *report, const struct cpu_identity *cpu)
             tally_add(&late, &report->bins[i], 1);
     }
     /* Wide vectors lower the clock by design, so only like work is compared. */
-    bool alike =
-        !(tally_kind_share(&late, CODE_VECTOR) > tally_kind_share(&early, CODE_VECTOR) + 0.4);
+    bool alike = !(tally_kind_share(&late, CODE_VECTOR) >
+                   tally_kind_share(&early, CODE_VECTOR) + most_vector_growth);
     double expected_ghz =
         clock_expected(clock_load_at_times(&late, cpu), tally_delivered_ghz(&early),
                        clock_load_throughout(&early, cpu));

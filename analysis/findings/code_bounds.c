@@ -6,14 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-static const double least_samples = 8;
+static const double least_samples = 8;        /* fewer give no bound */
 static const double least_arithmetic = 0.05;  /* of the instructions */
 static const double blas_compute_share = 0.4; /* of peak */
 static const double busy_units = 0.8;         /* arithmetic instructions a cycle, of two or more */
 static const double beyond_memory = 24;       /* bytes a cycle that no core gets from main memory */
-static const double streaming_intensity =
-    0.15; /* FLOPs a byte in double precision, as of a stencil */
-static const double dense_intensity = 0.5;
+/* FLOPs a byte in double precision. Code with more does not wait for main memory. The first, as of
+ * a stencil, is for scalar code that does not stall. */
+static const double streaming_intensity = 0.15, dense_intensity = 0.5;
 
 /* Bytes a cycle. A function that moves fewer is too far under that roof to be bound by it. */
 static const double least_from_cache = 16, least_from_memory = 1.5, least_from_shared_memory = 0.5;

@@ -1,4 +1,12 @@
-/* What holds each function back. docs/functions.md gives the rules. */
+/* What holds each function back. A function with several loops gets one bound, from their sums.
+ *
+ *   memory   its data is too large for the caches, and it streams that with little arithmetic
+ *   cache    vector code with its data in cache, and more loads and stores than arithmetic
+ *   compute  vector code with at least as much arithmetic as that, which keeps the units busy
+ *   scalar   most of its FLOPs are not vectorised, and it does not stall
+ *
+ * It gets none where the evidence is thin, or if it is too slow for any of these to explain:
+ * strides, branches, divisions, denormals or a chain of results then hold it back. */
 #ifndef TACHO_FINDINGS_CODE_BOUNDS_H
 #define TACHO_FINDINGS_CODE_BOUNDS_H
 

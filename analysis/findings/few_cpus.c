@@ -6,8 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-static const double much_excess = 0.2; /* of the CPU time */
-static const double least_excess_s = 0.05, mostly = 0.5;
+/* Of the CPU time, and in seconds: both the excess and the wait of crowded threads are over these.
+ */
+static const double much_excess = 0.2, least_excess_s = 0.05;
+/* Using exactly half of an allocation passes, since a batch system may count two CPUs to a core. */
+static const double mostly = 0.5;
 
 #define WIDEN "Widen taskset, the cpuset or the launcher's binding"
 

@@ -10,8 +10,8 @@
 
 #define GIVE_THE_COUNT "give the count with 'tacho report --total-flops N'"
 
-static const double noticeable_slowed_share = 0.25;
-static const double least_samples = 5; /* to say that a program does no arithmetic */
+static const double noticeable_slowed_share = 0.25; /* of the hot code's time */
+static const double least_samples = 5;              /* to say that a program does no arithmetic */
 
 void left_alone_add(struct left_alone *left_alone, const struct note *note)
 {

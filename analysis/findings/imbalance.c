@@ -10,9 +10,9 @@
 
 static const double uneven = 1.2;             /* the most work over the mean */
 static const double least_saving_share = 0.1; /* of the run */
-static const double least_saving_s = 0.1;
-static const double deviations = 2; /* of the sampling error */
-static const double nearly_all = 0.8;
+static const double least_saving_s = 0.1;     /* so that a short run gets no verdict */
+static const double deviations = 2;           /* of the sampling error */
+static const double nearly_all = 0.8; /* of a rank's work: more lone work is no serial phase */
 
 struct load {
     size_t thread;

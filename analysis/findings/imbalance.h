@@ -1,5 +1,8 @@
 /* Whether ranks, or the threads of a parallel region, wait for one of them that has more work.
- * docs/waiting.md gives the rules. */
+ * Balance would save the greatest work less the mean.
+ *
+ * Serial work is set aside. For threads, that is all outside the regions. For a rank, see
+ * report/parallel/extra_work.c. Plain threads and the pools of BLAS get no verdict. */
 #ifndef TACHO_FINDINGS_IMBALANCE_H
 #define TACHO_FINDINGS_IMBALANCE_H
 

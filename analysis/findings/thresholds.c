@@ -7,8 +7,11 @@
 static const double lowest_nominal_share[CLOCK_LOADS] = {
     [LOAD_NARROW] = 0.75, [LOAD_256_BITS] = 0.7, [LOAD_512_BITS] = 0.5, [LOAD_EFFICIENCY_CORE] = 0.4
 };
-static const double lowest_peer_share = 0.85, lowest_later_share = 0.88, lowest_duty = 0.85;
-static const double shared_xeon_share = 0.75;
+static const double lowest_peer_share = 0.85;  /* of its peers' clock: a slow thread, CPU or host */
+static const double lowest_later_share = 0.88; /* of its earlier clock: a sag */
+static const double lowest_duty = 0.85;
+static const double shared_xeon_share =
+    0.75; /* scales the first two: see share_left_by_neighbours */
 static const double at_times = 0.05, throughout = 2.0 / 3; /* of the time */
 
 /* AMD's cores have no lower base clock for wide vectors. */

@@ -1,5 +1,4 @@
-/* What counts as a slow clock. A report and 'tacho check' both judge by these, and
- * docs/findings.md lists them. */
+/* What counts as a slow clock. A report and 'tacho check' both judge by these. */
 #ifndef TACHO_FINDINGS_THRESHOLDS_H
 #define TACHO_FINDINGS_THRESHOLDS_H
 

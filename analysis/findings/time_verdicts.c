@@ -6,10 +6,14 @@
 #include <string.h>
 
 static const double least_cpu_s = 0.3;    /* a shorter run is mostly start-up */
-static const double settled_cpu_s = 0.01; /* a briefer thread has no CPU of its own to lose */
-static const double much_waiting = 0.25, much_lost = 0.1;
-static const double pinned_share = 0.8, many_migrations_per_s = 20;
-static const double mostly = 0.5, mostly_serial = 0.8, serial_cores = 1.3;
+static const double settled_cpu_s = 0.01; /* a thread with less has no CPU of its own to lose */
+static const double much_waiting = 0.25; /* for a CPU, of the time that threads were ready to run */
+static const double much_lost = 0.1;     /* of the time, to a quota or to steal */
+static const double pinned_share = 0.8;  /* of a thread's samples on one CPU */
+static const double many_migrations_per_s = 20; /* of CPU time */
+static const double mostly = 0.5;
+static const double mostly_serial = 0.8; /* of the run, with one thread at work */
+static const double serial_cores = 1.3;  /* fewer at work count as one */
 
 struct busy_sums {
     double cpu_s, wait_s, stolen_s, migrations;

@@ -1,5 +1,4 @@
-/* Is this node slow, and why? Each verdict gives its evidence and a next step.
- * docs/findings.md lists the thresholds. */
+/* Is this node slow, and why? Each verdict gives its evidence and a next step. */
 #ifndef TACHO_FINDINGS_VERDICTS_H
 #define TACHO_FINDINGS_VERDICTS_H
 

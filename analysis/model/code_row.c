@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-static const double least_timed_samples = 5, whole_enough = 0.95, stalled_ipc = 1;
+static const double least_timed_samples = 5; /* time is uncertain by 1 / sqrt(samples) */
+static const double whole_enough = 0.95; /* of its time being counted, for bytes to have no mark */
+static const double stalled_ipc = 1;
 static const double least_arithmetic = 0.05; /* of its time, for samples to give a width */
 
 const char *const code_bound_names[CODE_BOUNDS] = { NULL, "memory", "cache", "compute", "scalar" };

@@ -1,5 +1,5 @@
 /* The most that one core can do: its arithmetic at each width, and its loads and stores at each
- * level of memory. docs/roofline.md explains them. */
+ * level of memory. docs/figures.md explains them. */
 #ifndef TACHO_MODEL_ROOFS_H
 #define TACHO_MODEL_ROOFS_H
 

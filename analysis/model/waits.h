@@ -1,4 +1,4 @@
-/* Figures of waiting that follow from a whole report. docs/waiting.md defines them. */
+/* Figures of waiting that follow from a whole report. docs/parallel.md defines them. */
 #ifndef TACHO_MODEL_WAITS_H
 #define TACHO_MODEL_WAITS_H
 

@@ -8,9 +8,10 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LEAST_TO_AGREE = 5 };
+enum { LEAST_TO_AGREE = 5, MAX_NAMED_NODES = 5, MAX_NAMED_FILES = 3 };
 
-/* Other guests move a VM's figures, so it gets the lower limit unless its group's nodes agree. */
+/* Of its group's reference. Other guests move a VM's figures, so it gets the lower limit, unless
+ * the group's nodes agree: they are enough, and their median is near the reference. */
 static const double lowest_share = 0.85, lowest_noisy_share = 0.75, agreeing_share = 0.95;
 
 static int by_host(const void *left, const void *right)
@@ -160,8 +161,6 @@ void rack_free(struct rack *rack)
     free(rack->left_out.at);
     findings_free(&rack->findings);
 }
-
-enum { MAX_NAMED_NODES = 5, MAX_NAMED_FILES = 3 };
 
 static bool has_slow_cpus(const struct rack_node *node)
 {

@@ -1,4 +1,4 @@
-/* The result of 'tacho report --by job'. docs/site-review.md defines its figures. A number that was
+/* The result of 'tacho report --by job'. docs/site.md defines its figures. A number that was
  * not measured is NAN, and all text is valid UTF-8. */
 #ifndef TACHO_SITE_SITE_H
 #define TACHO_SITE_SITE_H

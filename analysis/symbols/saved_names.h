@@ -1,5 +1,5 @@
 /* The names that a record directory keeps, so that its report needs none of the files that ran.
- * docs/record-format.md describes the file. */
+ * docs/formats.md describes the file. */
 #ifndef TACHO_SYMBOLS_SAVED_NAMES_H
 #define TACHO_SYMBOLS_SAVED_NAMES_H
 

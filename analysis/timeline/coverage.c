@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-static const double crowded_queueing = 1.3, working_flops_per_s = 1e8;
+/* Samples can miss the short steps of a thread that queues this much and spins between them. */
+static const double crowded_queueing = 1.3;
+static const double working_flops_per_s = 1e8;
 
 /* A BLAS call's FLOPs are recorded as it returns. This gives the start of a call that never did and
  * has no estimate, or INFINITY. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+/* A thread's loss counts only beyond a margin: this many standard errors of its system time, where
+ * that is set aside, and an allowance for each context switch. */
 static const double longest_tick_s = 0.01, deviations = 3;
 
 /* Counters start after a thread is switched in, and stop before it is switched out. */

@@ -9,7 +9,7 @@
 enum { CACHED_CODES = 1 << 14, LEAST_ARITHMETIC_SAMPLES = 2, LEAST_JUDGED_CPU_NS = 1000000 };
 enum { LEAST_SAMPLES_FOR_NO_CODE_FLOPS = 5, LEAST_MASKED_SAMPLES = 3 };
 
-static const double slowest_ghz = 0.01, fastest_ghz = 10;
+static const double slowest_ghz = 0.01, fastest_ghz = 10; /* a counter outside these is at fault */
 
 struct cached_code {
     uint32_t machine;

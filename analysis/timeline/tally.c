@@ -21,7 +21,7 @@ _Static_assert(WORDS <= 64, "a packed tally has too few bits");
 
 static const double significant_share = 0.05;              /* of the CPU time */
 static const double three_samples = 2.5, one_sample = 0.5; /* a window may cut through one */
-static const double full_duty = 0.97;
+static const double full_duty = 0.97; /* under it, a report gives both clocks */
 static const double rounding = 1e-12;
 
 void coverage_add(struct coverage *restrict sum, const struct coverage *restrict part, double share)

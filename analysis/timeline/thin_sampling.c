@@ -1,6 +1,6 @@
 #include "timeline/thin_sampling.h"
 
-static const double tuned_flops_per_s = 3e10;
+static const double tuned_flops_per_s = 3e10; /* of a kernel that ran between two samples */
 
 /* The samples around a region find most of its code. */
 static const double enough_for_a_process = 100, enough_for_a_region = 3;

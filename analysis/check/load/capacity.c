@@ -28,7 +28,8 @@ static const struct schedule for_numa_node = { 1, 6, 0.01, 0.75 };
 static const double wanted_caches = 12, least_caches = 4;
 static const double least_wanted_bytes = 200e6, most_wanted_bytes_a_core = 1e9;
 static const double least_bytes_a_core = 4e6, unknown_cache_bytes = 64e6;
-static const double usable_room = 0.5, least_on_cpu = 0.75;
+static const double usable_room = 0.5;   /* of the memory that is left */
+static const double least_on_cpu = 0.75; /* of a round; with less, the roofs are rough */
 
 struct survey {
     struct memory_room room;

@@ -11,7 +11,8 @@
 
 /* The energy counter moves about once a millisecond, so a short interval would be rough. */
 static const double shortest_interval_s = 0.1;
-static const double least_margin_celsius = 3, lowest_rated_share = 0.9;
+static const double least_margin_celsius = 3; /* under the critical temperature */
+static const double lowest_rated_share = 0.9; /* of its rated power: a lower limit is a cap */
 
 static double read_number(const char *directory, const char *name)
 {

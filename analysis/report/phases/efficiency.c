@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double peak_tolerance = 0.1;
+static const double peak_tolerance = 0.1;      /* over the peak, that measuring can explain */
 static const double least_headline_s = 0.03;   /* of arithmetic: less cannot speak for a run */
 static const double least_16_bit_share = 0.01; /* AMX is 16 times as fast as single precision */
 

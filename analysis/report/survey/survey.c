@@ -282,6 +282,7 @@ void survey_free(struct survey *survey)
     free(survey->records.at);
 }
 
+/* Of the recorded CPU time, and in seconds: unrecorded children are mentioned if over both. */
 static const double noticeable_share = 0.05, noticeable_cpu_s = 0.05;
 
 void survey_report_unrecorded(const struct survey *survey, finding_list *findings)
