@@ -75,10 +75,9 @@ static void list_clock(struct checkup *checkup)
     const struct tally *total = &checkup->profile->total.tally;
     enum clock_source source = tally_clock_source(total);
 
-    add_ability(checkup, "clock", source != CLOCK_SOURCES, string_format("%s", ways[source]));
-    add_ability(
-        checkup, "unhalted", source == CLOCK_BY_REF_CYCLES,
-        string_format("%s", source == CLOCK_BY_REF_CYCLES ? "from reference cycles"
+    add_ability(checkup, "clock", source != CLOCK_SOURCES, string_copy(ways[source]));
+    add_ability(checkup, "unhalted", source == CLOCK_BY_REF_CYCLES,
+                string_copy(source == CLOCK_BY_REF_CYCLES ? "from reference cycles"
                             : source == CLOCK_BY_CYCLES
                                 ? "this CPU counts no reference cycles; read CPU time instead"
                                 : "needs counters"));
@@ -93,9 +92,9 @@ static void list_duty(struct checkup *checkup)
     };
     bool is_in_clock = tally_clock_source(&checkup->profile->total.tally) == CLOCK_BY_CYCLES;
     add_ability(checkup, "duty", checkup->duty_source != DUTY_UNKNOWN,
-                string_format("%s", is_in_clock && checkup->duty_source == DUTY_UNKNOWN
-                                        ? "it is part of the clock: a core that stops reads slow"
-                                        : ways[checkup->duty_source]));
+                string_copy(is_in_clock && checkup->duty_source == DUTY_UNKNOWN
+                                ? "it is part of the clock: a core that stops reads slow"
+                                : ways[checkup->duty_source]));
 }
 
 static double hooked_calls(const struct checkup *checkup)

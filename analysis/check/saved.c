@@ -81,7 +81,7 @@ static char *read_check(const json_t *check, struct roofline *roofline)
     char *fault = read_rates(roofs, &roofline->roofs);
     if (fault)
         return fault;
-    roofline->host = string_format("%s", host);
+    roofline->host = string_copy(host);
     roofline->cpu_model = string_trimmed(cpu_model ? cpu_model : "");
     roofline->is_of_slow_node = json_is_false(json_object_get(check, "healthy"));
     return NULL;

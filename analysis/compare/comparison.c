@@ -110,7 +110,7 @@ static void inherit_findings(struct comparison *comparison, enum side side)
 
 static struct pair pair_of(const char *name, const struct row *a, const struct row *b)
 {
-    struct pair pair = { .name = string_format("%s", name), .is_in = { a, b } };
+    struct pair pair = { .name = string_copy(name), .is_in = { a, b } };
     pair.rows[SIDE_A] = a ? *a : (struct row){ 0 };
     pair.rows[SIDE_B] = b ? *b : (struct row){ 0 };
     return pair;

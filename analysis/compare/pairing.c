@@ -67,7 +67,7 @@ static void pair_phases_of_kind(pair_list *pairs, const struct report *const run
             }
     if (!sum.is_in[SIDE_A] && !sum.is_in[SIDE_B])
         return;
-    sum.name = string_format("%s", phase_kind_names[kind]);
+    sum.name = string_copy(phase_kind_names[kind]);
     *list_add(pairs) = sum;
 }
 
@@ -258,7 +258,7 @@ static void add_function(half_list *halves, enum side side, const struct hot_fun
     if (pairing == AS_A_WHOLE) {
         pair->name = string_format("%s (all)", function->module);
     } else if (function->has_symbol) {
-        pair->name = string_format("%s", function->name);
+        pair->name = string_copy(function->name);
         pair->display_name = function->display_name;
     } else if (pairing == BY_NAME_OR_ADDRESS && !function->is_lost) {
         pair->name = report_function_label(function, SIZE_MAX);
@@ -330,8 +330,7 @@ pair_list pair_waits(const struct report *const runs[SIDES])
         double a = waits[SIDE_A].seconds[kind], b = waits[SIDE_B].seconds[kind];
         if (fmax(a, b) >= shortest_wait_s)
             *list_add(&pairs) =
-                (struct pair){ PART_WAIT, string_format("%s", wait_names[kind]),
-                               .is_in = { true, true },
+                (struct pair){ PART_WAIT, string_copy(wait_names[kind]), .is_in = { true, true },
                                .rows = { { a, .is_sampled = true }, { b, .is_sampled = true } } };
     }
     list_sort(&pairs, by_change);
@@ -354,7 +353,7 @@ pair_list pair_regions(const struct report *const runs[SIDES])
     for (enum side side = 0; side < SIDES; side++)
         list_each (region, runs[side]->regions) {
             struct pair *pair = add_half(&halves, PART_REGION, side, &region->row);
-            pair->name = string_format("%s", region->name);
+            pair->name = string_copy(region->name);
             pair->display_name = region->display_name;
             pair->calls[side] = region->calls;
         }

@@ -173,7 +173,7 @@ static void judge_hosts(struct report *report)
 static char *evidence_of_rate(const struct efficiency *use)
 {
     if (!(use->share_of_nominal_peak > 0))
-        return string_format("%s", "");
+        return string_copy("");
     return string_format(
         " Its %.1f GFLOPS are %.0f%% of peak at that clock and %.0f%% of peak at nominal%s.",
         row_mflops(&use->row) / 1000, 100 * use->share_of_peak, 100 * use->share_of_nominal_peak,

@@ -164,7 +164,7 @@ static double judge_threads_run(struct report *report, demand_list demands)
     }
     if (!worst.process)
         return 0;
-    char *cpus = describe_cpus(worst.process), *others = string_format("%s", "");
+    char *cpus = describe_cpus(worst.process), *others = string_copy("");
     if (teams > 1)
         string_append(&others, " In all, %zu sets of CPUs were crowded.", teams);
     findings_add(&report->findings, FINDING_FEW_CPUS,

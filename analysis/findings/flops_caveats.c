@@ -81,7 +81,7 @@ static char *explain_gap(const struct report *report, const struct tally *tally,
         return string_format("ran in code that is not safe to copy, because %s. Use a node with "
                              "FLOP counters, or " GIVE_THE_COUNT ".",
                              left_alone->reasons);
-    return string_format("%s", explanations[gap]);
+    return string_copy(explanations[gap]);
 }
 
 /* Only x86-64 has a nominal clock, and only there can calls be hooked and code counted. */

@@ -28,7 +28,7 @@ char *explain_no_pmu(int error, const char *paranoid_level)
 char *explain_no_papi(enum note_cause cause, const char *reason)
 {
     if (cause == CAUSE_RESOURCE_LIMIT || cause == CAUSE_SECCOMP)
-        return string_format("%s", reason);
+        return string_copy(reason);
     if (cause == CAUSE_PARANOID_LEVEL)
         return string_format("PAPI refuses at this perf_event_paranoid level, even for root; set "
                              "it to 2");

@@ -59,9 +59,9 @@ static void note_symbol(struct wanted_symbol *symbol, const struct note *note)
     symbol->refused |= note->code == NOTE_SYMBOL_REFUSED;
     symbol->is_split |= note->code == NOTE_SYMBOL_SPLIT;
     if (note->code == NOTE_SYMBOL_HOOKED && note->subject[0] && !symbol->library)
-        symbol->library = string_format("%s", basename(note->subject));
+        symbol->library = string_copy(basename(note->subject));
     if (note->code == NOTE_SYMBOL_SIMILAR && !symbol->similar)
-        symbol->similar = string_format("%s", note->reason);
+        symbol->similar = string_copy(note->reason);
     if (note->code == NOTE_SYMBOL_ALIAS && !symbol->alias_of)
         symbol->alias_of = name_for_message(note->reason);
 }
@@ -75,10 +75,10 @@ static struct searched_program *program_of(struct symbol_notes *notes,
     if (notes->programs.count == MAX_PROGRAMS)
         return NULL;
     struct searched_program *program = list_add(&notes->programs);
-    program->path = string_format("%s", path);
+    program->path = string_copy(path);
     list_each (module, recording->modules)
         if (strcmp(module->path, path) != 0)
-            *list_add(&program->sampled_modules) = string_format("%s", module->path);
+            *list_add(&program->sampled_modules) = string_copy(module->path);
     return program;
 }
 
@@ -207,7 +207,7 @@ static void explain_not_found(const struct symbol_notes *notes, struct wanted_sy
     if (symbol->similar && search->distance) {
         free(search->nearest);
         free(search->nearest_object);
-        search->nearest = string_format("%s", symbol->similar);
+        search->nearest = string_copy(symbol->similar);
         search->nearest_object = NULL;
     }
 

@@ -18,7 +18,7 @@ static char *group_name(const struct report *report, size_t index, enum grouping
     const char *host = report->hosts > 1 ? process->host : "", *space = *host ? " " : "";
 
     if (grouping == BY_HOST)
-        return string_format("%s", process->host);
+        return string_copy(process->host);
     if (grouping == BY_RANK && process->under_rank >= 0)
         return string_format("rank %d%s%s", process->under_rank, *host ? " on " : "", host);
     if (grouping == BY_RANK)

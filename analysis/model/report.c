@@ -92,7 +92,7 @@ char *report_thread_label(const struct report *report, size_t thread)
 char *report_function_label(const struct hot_function *function, size_t columns)
 {
     const char *offset = function->name[0] == '+' ? function->name : "";
-    char *whole = function->has_symbol ? string_format("%s", function->display_name)
+    char *whole = function->has_symbol ? string_copy(function->display_name)
                                        : string_format("%s%s", function->module, offset);
     char *label = display_name_fitted(whole, columns);
     free(whole);

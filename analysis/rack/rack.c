@@ -29,7 +29,7 @@ static void name_nodes(struct rack *rack)
         bool is_repeated = (node > rack->nodes.at && !strcmp(node->host, node[-1].host)) ||
                            (node + 1 < end && !strcmp(node->host, node[1].host));
         node->name = is_repeated ? string_format("%s (%s)", node->host, node->path)
-                                 : string_format("%s", node->host);
+                                 : string_copy(node->host);
     }
 }
 

@@ -88,10 +88,10 @@ static char *add_node(struct rack *rack, const char *path, const json_t *check)
     if (bad_key)
         return string_format("has a value of '%s' that is not a rate", bad_key);
     node.path = string_from_bytes(path);
-    node.host = string_format("%s", text_at(check, "host"));
+    node.host = string_copy(text_at(check, "host"));
     node.cpu_model = string_trimmed(text_at(check, "cpu_model"));
-    node.kernel_release = string_format("%s", text_at(check, "kernel_release"));
-    node.ghz_source = string_format("%s", text_at(check, "ghz_source"));
+    node.kernel_release = string_copy(text_at(check, "kernel_release"));
+    node.ghz_source = string_copy(text_at(check, "ghz_source"));
     node.unix_s = json_number_value(json_object_get(check, "unix_s"));
     read_own_findings(check, &node);
     *list_add(&rack->nodes) = node;

@@ -43,7 +43,7 @@ struct follower {
 struct follower *follower_create(const char *path, uint64_t since_ns)
 {
     struct follower *follower = allocate(1, sizeof *follower);
-    follower->path = string_format("%s", path);
+    follower->path = string_copy(path);
     follower->since_ns = since_ns;
     return follower;
 }

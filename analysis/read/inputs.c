@@ -20,8 +20,8 @@ enum { MOST_READERS = 4, FILES_A_READER = 16, MOST_BYTES_AT_ONCE = 64 << 20 };
 static struct input *add_file(struct inputs *inputs, const char *path, const struct stat *status)
 {
     struct input *input = list_add(&inputs->files);
-    *input = (struct input){ string_format("%s", path), .device = status->st_dev,
-                             .inode = status->st_ino, .bytes = (size_t)status->st_size };
+    *input = (struct input){ string_copy(path), .device = status->st_dev, .inode = status->st_ino,
+                             .bytes = (size_t)status->st_size };
     return input;
 }
 
@@ -77,7 +77,7 @@ int inputs_add(struct inputs *inputs, const char *path)
     if (stat(path, &status))
         return errno;
     if (S_ISDIR(status.st_mode)) {
-        *list_add(&inputs->directories) = string_format("%s", path);
+        *list_add(&inputs->directories) = string_copy(path);
         size_t first = inputs->files.count;
         int error = add_directory(inputs, path, 0);
         while (first < inputs->files.count)
@@ -214,7 +214,7 @@ const char *input_read(const struct input *input, struct recording *recording)
 
 static bool is_file_name(const char *name)
 {
-    char *safe = string_format("%s", name);
+    char *safe = string_copy(name);
     make_file_name(safe);
     bool is_same = !strcmp(safe, name);
     free(safe);

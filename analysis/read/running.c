@@ -78,7 +78,7 @@ static char *reachable_path(const char *task, const char *path)
         (stat(path, &ours) || ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino))
         return through_root;
     free(through_root);
-    return string_format("%s", path);
+    return string_copy(path);
 }
 
 static char *find_mapped_record(const char *task)

@@ -50,9 +50,9 @@ struct subject {
 
 struct figure {
     const char *key; /* It names the JSON member and the CSV column. */
-    const char *heading, *page_heading;
     enum figure_unit unit;
     unsigned places;
+    const char *heading, *page_heading;
     bool needs_thread, needs_function; /* Other subjects do not have it. */
     bool is_spare;                     /* The terminal leaves it out when room is short. */
     bool joins_column; /* The terminal shows it in the previous figure's column, after a slash. */

@@ -45,7 +45,7 @@ void gauge_add(struct gauge *gauge, struct labels labels, double value)
 {
     if (!isfinite(value))
         return;
-    char *text = string_format("%s", "");
+    char *text = string_copy("");
     for (size_t i = 0; i < MAX_LABELS; i++)
         if (labels.at[i].value && *labels.at[i].value)
             append_label(&text, labels.at[i]);

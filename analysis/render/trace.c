@@ -123,7 +123,7 @@ static void write_findings(struct trace *trace)
     write_remark(trace, "summary", summary_of_answer(report));
     write_remark(trace, "sources", summary_of_sources(report));
     list_each (finding, report->findings)
-        write_remark(trace, finding->code, string_format("%s", finding->message));
+        write_remark(trace, finding->code, string_copy(finding->message));
     if (report->tracks.list.at->busy_threads > MAX_COUNTER_THREADS)
         write_remark(trace, "trace-limit",
                      string_format("Only %d busy threads have counters, the slow ones among them. "

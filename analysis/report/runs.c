@@ -200,7 +200,7 @@ static void note_other_runs(struct report *report, run_list runs)
     size_t length = run_series_length(name);
     char *job = share_job(chosen, other)
                     ? string_format(", or the whole job with --run %s", chosen->first->job)
-                    : string_format("%s", "");
+                    : string_copy("");
     findings_add(&report->findings, FINDING_MIXED_RUNS,
                  "This is run %s. The directory holds %zu more, left out: choose one with --run "
                  "NAME, such as %.*s%s.",

@@ -23,7 +23,7 @@ static struct site_host *host_named(struct site *site, const char *name)
     if (place < site->hosts.count && !strcmp(site->hosts.at[place]->name, name))
         return site->hosts.at[place];
     struct site_host *host = allocate(1, sizeof *host);
-    host->name = string_format("%s", name);
+    host->name = string_copy(name);
     (void)list_add(&site->hosts);
     for (size_t i = site->hosts.count - 1; i > place; i--)
         site->hosts.at[i] = site->hosts.at[i - 1];
@@ -83,7 +83,7 @@ static void rename_submitted_jobs(struct site *site)
             element = job;
         } else if (strcmp(job->own_id, element->own_id) != 0) {
             free(job->id);
-            job->id = string_format("%s", job->own_id);
+            job->id = string_copy(job->own_id);
         }
     }
 }

@@ -7,7 +7,8 @@
 #include <jansson.h>
 
 struct job_column {
-    const char *key; /* It names the JSON member and the CSV column. */
+    const char *key;     /* It names the JSON member and the CSV column. */
+    const char *heading; /* The terminal shows it if it has one. */
     bool is_only_in_json;
 
     /* One of these gives the value: NAN or NULL if it was not measured. */
@@ -18,8 +19,7 @@ struct job_column {
     bool is_flag;
     enum flops_bound (*bound)(const struct job *job); /* may be NULL */
 
-    /* The terminal shows it if it has a heading. Without `cell`, that is the bounded number. */
-    const char *heading;
+    /* Without `cell`, the terminal shows the text, or the number with its bound. */
     char *(*cell)(const struct job *job); /* allocated, and printable */
     bool is_left_aligned;
 

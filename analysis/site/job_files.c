@@ -70,7 +70,7 @@ static void assign_nameless_files(struct job_file *first, const struct job_file 
     }
     for (struct job_file *file = first; named && file < end; file++)
         if (!file->key && !file->input.error) {
-            file->key = string_format("%s", named->key);
+            file->key = string_copy(named->key);
             file->is_wanted = named->is_wanted;
         }
 }

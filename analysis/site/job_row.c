@@ -130,10 +130,10 @@ struct job job_row_of(struct report *report)
                                 *busiest = report_busiest_process(report);
     member_list members = { 0 };
     struct job job = {
-        .id = string_format("%s", first->job ? first->job : first->run),
-        .program = string_format("%s", busiest->program),
-        .command = string_format("%s", busiest->command),
-        .user = first->user ? string_format("%s", first->user) : NULL,
+        .id = string_copy(first->job ? first->job : first->run),
+        .program = string_copy(busiest->program),
+        .command = string_copy(busiest->command),
+        .user = first->user ? string_copy(first->user) : NULL,
         .is_batch_job = first->job,
         .start_unix_s = first->start_unix_s,
         .hosts = report->hosts,

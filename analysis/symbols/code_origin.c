@@ -37,7 +37,7 @@ struct code_origin code_origin_of(const struct recording *recording,
                                      .is_generated = true,
                                      .owner = recording->owner,
                                      .start_unix_ns = process->start_unix_ns };
-    return (struct code_origin){ .path = string_format("%s", module->path),
+    return (struct code_origin){ .path = string_copy(module->path),
                                  .identity = module->identity,
                                  .end = module->end - module->load_bias,
                                  .run_unix_ns = run_unix_ns };

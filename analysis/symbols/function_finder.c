@@ -37,7 +37,7 @@ char *found_function_label(struct found_function found)
 {
     const struct function *function = found.function;
     if (function->has_symbol)
-        return string_format("%s", function->display_name);
+        return string_copy(function->display_name);
     return string_format("%s%s", found.module, function->name[0] == '+' ? function->name : "");
 }
 

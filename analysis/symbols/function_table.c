@@ -169,10 +169,10 @@ static void name_function(struct function_table *table, const struct code_symbol
     function->name = symbol                ? string_from_bytes(symbol->name)
                      : table->is_generated ? string_format("?")
                                            : string_format("+0x%" PRIx64, function->start);
-    function->whole_name = string_format("%s", function->name);
+    function->whole_name = string_copy(function->name);
     function->display_name = symbol_is_mangled(symbol_stem_of(function->name))
                                  ? display_name_of(function->name)
-                                 : string_format("%s", function->name);
+                                 : string_copy(function->name);
 }
 
 static struct function range_of(struct code_symbol code)

@@ -29,7 +29,7 @@ static struct symbol_forms *forms_of(const char *symbol)
 
 static char *without_brackets(const char *name)
 {
-    char *plain = string_format("%s", name);
+    char *plain = string_copy(name);
     source_name_drop_brackets(plain, plain, '(');
     source_name_drop_brackets(plain, plain, '<');
     return plain;
@@ -158,8 +158,8 @@ static void keep_if_nearer(const struct nearest_search *nearest, const char *nam
     free(search->nearest_object);
     /* If the pattern has brackets, the mistake may be in them. */
     bool has_brackets = strcmp(search->plain, search->pattern.tidied) != 0;
-    search->nearest = string_format("%s", has_brackets ? name : plain);
-    search->nearest_object = string_format("%s", nearest->path);
+    search->nearest = string_copy(has_brackets ? name : plain);
+    search->nearest_object = string_copy(nearest->path);
     search->distance = distance;
     search->score = last_distance + distance;
 }
@@ -187,7 +187,7 @@ void name_search_for_nearest(struct name_search *search, const char *path, bool 
 char *name_search_suggestion(const struct name_search *search, const char *program)
 {
     if (!search->nearest)
-        return string_format("%s", "");
+        return string_copy("");
     const char *object = search->nearest_object;
     bool is_elsewhere = object && (!program || strcmp(object, program) != 0);
     char *name = display_name_fitted(search->nearest, LABEL_COLUMNS);

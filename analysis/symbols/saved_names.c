@@ -40,10 +40,10 @@ static void read_function(struct known_functions *module, json_t *object)
     struct function function = { (uint64_t)start, (uint64_t)end, .line = line, .has_symbol = name };
     if (known_functions_like(module, &function))
         return;
-    function.name = name ? string_format("%s", name) : string_format("+0x%" PRIx64, function.start);
-    function.whole_name = string_format("%s", whole_name ? whole_name : function.name);
-    function.display_name = string_format("%s", display_name ? display_name : function.whole_name);
-    function.file = file ? string_format("%s", file) : NULL;
+    function.name = name ? string_copy(name) : string_format("+0x%" PRIx64, function.start);
+    function.whole_name = string_copy(whole_name ? whole_name : function.name);
+    function.display_name = string_copy(display_name ? display_name : function.whole_name);
+    function.file = file ? string_copy(file) : NULL;
     known_functions_add(module, function);
 }
 
@@ -76,8 +76,7 @@ static void read_directory(struct saved_names *names, const char *directory)
         if (json_unpack(entry, "{ss ss so}", "path", &path, "build", &build, "functions",
                         &functions))
             continue;
-        struct known_functions *module =
-            module_named(names, string_format("%s", path), string_format("%s", build));
+        struct known_functions *module = module_named(names, string_copy(path), string_copy(build));
         json_array_foreach(functions, j, function) read_function(module, function);
     }
     json_decref(saved);
@@ -95,7 +94,7 @@ void saved_names_add_directory(struct saved_names *names, const char *directory)
     list_each (known, names->unread)
         if (!strcmp(*known, directory))
             return;
-    *list_add(&names->unread) = string_format("%s", directory);
+    *list_add(&names->unread) = string_copy(directory);
 }
 
 void saved_names_drop_unread(struct saved_names *names)
@@ -119,8 +118,7 @@ void saved_names_add_recording(struct saved_names *names, const struct recording
             if (module_contains(module, symbol->start))
                 *list_add(&known->recorded) =
                     (struct code_symbol){ symbol->start - module->load_bias,
-                                          symbol->end - symbol->start,
-                                          string_format("%s", symbol->name) };
+                                          symbol->end - symbol->start, string_copy(symbol->name) };
         list_each (code, recording->counted_code)
             if (module_contains(module, code->start))
                 *list_add(&known->counted) = (struct code_symbol){ code->start - module->load_bias,

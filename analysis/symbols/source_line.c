@@ -76,7 +76,7 @@ struct source_line source_line_of(Dwarf *dwarf, Dwarf_Addr address)
     const char *directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
     char *path = file[0] != '/' && directory && directory[0] == '/'
                      ? string_format("%s/%s", directory, file)
-                     : string_format("%s", file);
+                     : string_copy(file);
     found.file = string_from_bytes(path);
     free(path);
     return found;

@@ -102,7 +102,7 @@ static void add_process(entry_list *entries, const struct live_run *run, size_t 
     }
     if (entries->count > before)
         return;
-    char *name = process->rank < 0 ? string_format("%s", process->program)
+    char *name = process->rank < 0 ? string_copy(process->program)
                                    : string_format("rank %d %s", process->rank, process->program);
     add_entry(entries, (struct entry){ name, process->pid, .state = &run->processes.at[index].state,
                                        &process->row });
@@ -345,7 +345,7 @@ static void print_explanations(const struct live_view *view, const struct live_l
                 1U << explanation_for(&run->threads.at[i], &run->report.threads.at[i].row.tally);
     for (int i = 0; i < EXPLANATIONS; i++)
         if (needed >> i & 1)
-            say(out, layout, TONE_PLAIN, string_format("%s", sentences[i]));
+            say(out, layout, TONE_PLAIN, string_copy(sentences[i]));
 }
 
 static void print_nothing_runs(const struct live_view *view, const struct live_layout *layout,

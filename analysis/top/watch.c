@@ -73,7 +73,7 @@ static struct watched take_watched(struct watch *watch, const char *path)
 {
     struct watched *known = find_watched(watch->records, path);
     if (!known)
-        return (struct watched){ string_format("%s", path), follower_create(path, watch->look_ns),
+        return (struct watched){ string_copy(path), follower_create(path, watch->look_ns),
                                  .marks.ns = watch->look_ns };
     struct watched taken = *known;
     *known = (struct watched){ 0 };

@@ -176,7 +176,7 @@ char *string_shell_word(const char *text)
     while (isalnum((unsigned char)*at) || (*at && strchr("%+,-./:=@_", *at)))
         at++;
     if (*text && !*at)
-        return string_format("%s", text);
+        return string_copy(text);
 
     char *word = allocate(4 * strlen(text) + 3, 1), *to = stpcpy(word, "'");
     for (; *text; text++)

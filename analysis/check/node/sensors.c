@@ -63,7 +63,7 @@ static void add_thermometers(struct sensors *sensors, const char *chip)
         const char *name = strrchr(inputs.gl_pathv[i], '/') + 1;
         char *critical = string_format("%.*s_crit", (int)strcspn(name, "_"), name);
         *list_add(&sensors->thermometers) =
-            (struct thermometer){ string_format("%s", chip), string_format("%s", name), NAN,
+            (struct thermometer){ string_copy(chip), string_copy(name), NAN,
                                   read_number(chip, critical) / 1e3 };
         free(critical);
     }
@@ -82,7 +82,7 @@ static void add_package(struct sensors *sensors, const char *directory)
     if (!file_matches(directory, "name", "package-*"))
         return;
     struct power_zone *zone = list_add(&sensors->packages);
-    *zone = (struct power_zone){ .directory = string_format("%s", directory),
+    *zone = (struct power_zone){ .directory = string_copy(directory),
                                  .name = file_line_after(directory, "name", ""),
                                  .limit_watts = NAN,
                                  .rated_watts = NAN,

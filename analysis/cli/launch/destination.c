@@ -33,7 +33,7 @@ int destination_test(const char *directory)
 
 static bool fall_back(struct destination *destination, int error)
 {
-    char *asked = string_format("%s", destination->directory[0] ? destination->directory : ".");
+    char *asked = string_copy(destination->directory[0] ? destination->directory : ".");
     bool found = !directory_prepare_under(directory_temporary(environ), destination->run,
                                           destination->directory) &&
                  !destination_test(destination->directory);

@@ -27,7 +27,7 @@ static void keep_if_nearer(const char *name, const char *description, void *cont
     if (nearest->name && distance >= nearest->distance)
         return;
     free(nearest->name);
-    nearest->name = string_format("%s", name);
+    nearest->name = string_copy(name);
     nearest->distance = distance;
 }
 

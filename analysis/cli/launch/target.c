@@ -35,7 +35,7 @@ static char *search_path(const char *name, bool (*is_wanted)(const char *path))
 {
     const char *variable = getenv("PATH"), *search = variable ? variable : "/bin:/usr/bin";
     if (strchr(name, '/'))
-        return is_wanted(name) ? string_format("%s", name) : NULL;
+        return is_wanted(name) ? string_copy(name) : NULL;
     for (;; search++) {
         int length = (int)strcspn(search, ":");
         char *path = string_format("%.*s%s%s", length, search, length ? "/" : "", name);

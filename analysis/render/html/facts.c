@@ -77,7 +77,7 @@ static char *cpu_model_of(const struct host *host)
 
 static char *kernel_of(const struct host *host)
 {
-    return string_format("%s", *host->kernel_release ? host->kernel_release : too_old);
+    return string_copy(*host->kernel_release ? host->kernel_release : too_old);
 }
 
 static bool allows(const struct cpu_allowance *cpus, unsigned cpu)
@@ -92,7 +92,7 @@ static char *allowed_cpus_of(const struct host *host)
     char *ranges = NULL;
     unsigned count = 0;
     if (!cpus->allowed)
-        return string_format("%s", too_old);
+        return string_copy(too_old);
     for (unsigned cpu = 0; cpu < CPU_MASK_BITS; cpu++) {
         if (!allows(cpus, cpu))
             continue;

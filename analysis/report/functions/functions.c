@@ -280,10 +280,10 @@ static void add_function(const struct listing *listing, struct function_table *t
         function_table_locate(table, function);
     is_located &= function->file != NULL;
     *list_add(&listing->report->functions) = (struct hot_function){
-        .name = string_format("%s", function->whole_name),
-        .display_name = string_format("%s", function->display_name),
-        .module = string_format("%s", module),
-        .file = is_located ? string_format("%s", function->file) : NULL,
+        .name = string_copy(function->whole_name),
+        .display_name = string_copy(function->display_name),
+        .module = string_copy(module),
+        .file = is_located ? string_copy(function->file) : NULL,
         .line = is_located ? function->line : 0,
         .has_symbol = function->has_symbol,
         .is_lost = function->is_lost,
@@ -345,7 +345,7 @@ static void add_library(const struct listing *listing, const struct code_origin 
         build[0] = '\0';
     if (!found) {
         found = list_add(&listing->report->libraries);
-        found->module = string_format("%s", module);
+        found->module = string_copy(module);
     }
     free(found->build);
     found->build = build;

@@ -62,9 +62,9 @@ static struct parallel_region *region_of(struct report *report, struct found_fun
         if (!strcmp(region->name, found.function->name) && !strcmp(region->module, found.module))
             return region;
     struct parallel_region *region = list_add(&report->parallel_regions);
-    region->name = string_format("%s", found.function->name);
+    region->name = string_copy(found.function->name);
     region->display_name = found_function_label(found);
-    region->module = string_format("%s", found.module);
+    region->module = string_copy(found.module);
     return region;
 }
 

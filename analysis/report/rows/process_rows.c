@@ -161,7 +161,7 @@ static bool is_interpreter(const char *program)
  * interpreter's arguments up to the first that has a dot, as a script's name does. */
 static char *code_of(const struct process_facts *facts, size_t kept)
 {
-    char *code = string_format("%s", "");
+    char *code = string_copy("");
     for (size_t at = 0; at < kept; at += strlen(facts->command + at) + 1) {
         string_append(&code, "%s%s", at ? " " : "", facts->command + at);
         if (at ? strchr(facts->command + at, '.') != NULL : !is_interpreter(facts->program))
@@ -175,8 +175,8 @@ static void describe_command(const struct process_facts *facts, struct process_r
     size_t kept =
         facts->command_bytes < sizeof facts->command ? facts->command_bytes : sizeof facts->command;
     process->code = code_of(facts, kept);
-    process->command = string_format("%s", "");
-    process->shell_command = string_format("%s", "");
+    process->command = string_copy("");
+    process->shell_command = string_copy("");
     for (size_t at = 0; at < kept; at += strlen(facts->command + at) + 1) {
         char *argument = string_from_field(facts->command + at, sizeof facts->command - at),
              *word = string_shell_word(argument);

@@ -55,8 +55,8 @@ void child_ledger_add(struct child_ledger *ledger, const struct recording *recor
 {
     const struct process_facts *facts = &recording->process;
     *list_add(&ledger->entries) = (struct ledger_entry){
-        .host = string_format("%s", facts->host),
-        .program = string_format("%s", facts->program),
+        .host = string_copy(facts->host),
+        .program = string_copy(facts->program),
         .pid = facts->pid,
         .parent_pid = facts->parent_pid,
         .start_unix_ns = facts->start_unix_ns,

@@ -131,7 +131,7 @@ static int by_own_name_then_job(const void *left, const void *right)
 static void replace(char **text, const char *other)
 {
     free(*text);
-    *text = string_format("%s", other);
+    *text = string_copy(other);
 }
 
 /* The records have one name for their launch, and those without a job come first. */

@@ -25,11 +25,11 @@ static struct surveyed_record *add_header(struct survey *survey, const struct in
     struct surveyed_record *record = list_add(&survey->records);
     *record = (struct surveyed_record){
         .input = input,
-        .host = string_format("%s", facts->host),
-        .program = string_format("%s", facts->program),
-        .run = string_format("%s", facts->run),
-        .launch = string_format("%s", facts->job),
-        .job = string_format("%s", facts->batch_job),
+        .host = string_copy(facts->host),
+        .program = string_copy(facts->program),
+        .run = string_copy(facts->run),
+        .launch = string_copy(facts->job),
+        .job = string_copy(facts->batch_job),
         .array = string_format("%.*s", (int)strcspn(facts->shown_job, ".[_"), facts->shown_job),
         .pid = facts->pid,
         .parent_pid = facts->parent_pid,
