@@ -120,7 +120,7 @@ finds_imbalance() {
     finds_imbalance
     fixture uneven_solves -fopenmp -lopenblas
     # These kernels are hand-written.
-    ! grep -qw avx2 /proc/cpuinfo || export OPENBLAS_CORETYPE=Haswell
+    if grep -qw avx2 /proc/cpuinfo; then export OPENBLAS_CORETYPE=Haswell; fi
     for source in blas code; do
         profile --flops "$source" -- ./uneven_solves
         finds_imbalance

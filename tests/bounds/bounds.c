@@ -99,5 +99,6 @@ int main(int argc, char **argv)
                "\"%s\"}\n",
                kernel->name, kernel->flops * rounds, kernel->bytes * rounds, kernel->bound,
                kernel->width);
+    free(large);
     return 0;
 }

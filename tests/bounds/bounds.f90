@@ -54,6 +54,7 @@ program bounds
   call tell('fields::cached', 2 * rounds * small * passes, 24 * rounds * small * passes, 'cache', '256')
   call tell('fields::chain', 2 * rounds * sums * terms, 0_8, 'scalar', 'scalar')
   if (near(1) + a(1) < 0) stop 1
+  deallocate (a, b, c)
 contains
   subroutine tell(name, flops, bytes, bound, width)
     character(*), intent(in) :: name, bound, width

@@ -1,9 +1,20 @@
-# What every .bats file shares. TACHO is the command and BUILD the build directory.
+# What every .bats file shares. BUILD is the build directory and TACHO the command.
 
-: "${TACHO:?}" "${BUILD:?}"
 TOP=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 TESTS=$TOP/tests
 PROGRAMS=$TESTS/programs
+
+# Bats loads this for a file, and again for each test, which must keep what setup_file exported.
+# shellcheck source=tests/lib/isolate
+[[ ${BATS_FILE_IS_ISOLATED-} ]] || source "$TESTS/lib/isolate"
+export BATS_FILE_IS_ISOLATED=1
+
+# A failure counts wherever it is: in a pipeline, or in a command whose output is used.
+set -o pipefail
+shopt -s inherit_errexit
+
+export BUILD=${BUILD:-$TOP/build}
+export TACHO=${TACHO:-$BUILD/tacho}
 export LIBTACHO=$BUILD/preload/libtacho.so
 export WORKLOADS=$BUILD/tests/workloads
 export SIMPMU=$BUILD/tests/tools/simpmu
@@ -12,10 +23,6 @@ export SIMPMU=$BUILD/tests/tools/simpmu
 # seldom look at their clock.
 export BUSY_SHELL='for ((i = 0; i < 60000; i++)); do :; done'
 export BUSY_PERL='until ((times)[0] >= 0.15) { 1 for 1 .. 5e5 }'
-
-# The suite may itself run in a batch job.
-unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}" "${!PMI@}" "${!PALS_@}" "${!OMPI_COMM_@}" "${!FLUX_@}"
-unset "${!SGE_@}" NSLOTS
 
 bats_require_minimum_version 1.8.0
 
@@ -42,6 +49,37 @@ profile() {
     report
 }
 
+# profile_twice [RUN_OPTION...] -- COMMAND...: the same, but the program then does its work again, with
+# its code already counted. The three files are of the first pass, until second_pass replaces them.
+profile_twice() {
+    local word words=() twice=$BATS_FILE_TMPDIR/twice.so
+    [[ -e $twice ]] || fixture twice -shared -fPIC -o "$twice" -ldl
+    for word; do
+        words+=("$word")
+        [[ $word != -- ]] || words+=(env LD_PRELOAD="$LIBTACHO:$twice" GFORTRAN_UNBUFFERED_PRECONNECTED=y)
+    done
+    rm -rf records second out.*
+    "$TACHO" run -q -o records "${words[@]}" >out
+    word=$(echo out.*)
+    mkdir second
+    mv records/*."${word#out.}".*.tacho second
+    report
+}
+
+second_pass() {
+    rm -r records
+    mv second records
+    mv out.* out
+    report
+}
+
+# The program prints its FLOPs, bare or as "flops". Its own timing and printing may add a few.
+second_pass_is_exact() {
+    second_pass
+    # shellcheck disable=SC2016 # the variable is jq's
+    holds '.total.flops - ($own | .flops? // .) | . >= 0, . <= 4' --argjson own "$(<out)"
+}
+
 # check [LAUNCHER...]: runs tacho check; leaves ./report.json and the exit status in $status.
 # shellcheck disable=SC2034 # the .bats files read the status
 check() {
@@ -50,13 +88,12 @@ check() {
     jq -c '.measures, .proofs, .cpus, .findings' report.json
 }
 
-# holds FILTER [JQ_OPTION...]: fails unless the filter gives true on ./report.json; see report.jq.
+# holds CLAIMS [JQ_OPTION...]: fails unless they are all true of ./report.json, or of the file $json.
+# ./judge has the rules, and ./report.jq the vocabulary.
 holds() {
-    local filter=$1
-    shift
-    jq -e -L "$TESTS/lib" "$@" "include \"report\"; holds($filter)" report.json >/dev/null && return
-    echo "does not hold: $filter"
-    "$TACHO" report --all records | head -n 80
+    "$TESTS/lib/judge" "$@" <"${json:-report.json}" && return
+    echo "does not hold: $1"
+    "$TACHO" report --all records 2>&1 | sed -n 1,80p
     return 1
 }
 
@@ -79,7 +116,7 @@ need_avx2() {
 }
 
 papi_counts() {
-    "$TACHO" events perf::TASK-CLOCK | grep -q TASK-CLOCK
+    "$TACHO" events perf::TASK-CLOCK | grep TASK-CLOCK >/dev/null
 }
 
 # need_papi: selects a PAPI that counts a software event: the one in TACHO_PAPI_LIBRARY, else the
@@ -136,9 +173,18 @@ fixtures_on_path() {
 
 # says FILE TEXT: fails, showing the file, unless it has the text, however its lines were wrapped.
 says() {
-    tr -s ' \n' ' ' <"$1" | grep -aqF -- "$2" && return
+    tr -s ' \n' ' ' <"$1" | grep -aF -- "${2:?}" >/dev/null && return
     echo "$1 does not say: $2"
     cat "$1"
+    return 1
+}
+
+# omits FILE GREP_ARGUMENT...: fails unless the file has something in it, and no line that matches.
+omits() {
+    local status=0
+    grep -a "${@:2}" "$1" || status=$?
+    [[ $status == 1 && -s $1 ]] && return
+    echo "$1 is empty, or has: ${*:2}"
     return 1
 }
 

@@ -51,7 +51,7 @@ counts_truly() {
     counts_truly amd64_fam19h_zen3 1 cycles
     "$TACHO" report records >table
     says table "; IPC counters"
-    run ! says table "unhalted counters"
+    run -1 says table "unhalted counters"
 }
 
 # bats test_tags=alone, slow

@@ -16,7 +16,7 @@ setup_file() {
     holds '.total | .flops == 16000, .flops_bound == "lower", .flops_coverage < 0.1'
     holds '.efficiency.share_of_peak == null, region("dgemm_").flops_bound == null'
     holds 'message("flops-lower-bound") | contains("--flops auto")'
-    "$TACHO" report --format csv records | grep -q '^total,.*,lower,'
+    "$TACHO" report --format csv records | grep '^total,.*,lower,'
 }
 
 @test "a call that was killed is not taken for no FLOPs" {
@@ -62,25 +62,13 @@ setup_file() {
 @test "masked operations count their active lanes, or make an upper bound where they take the time" {
     grep -qw avx512f /proc/cpuinfo || skip "this CPU has no AVX-512"
     fixture masked_loop -O2
-    profile --flops code -- ./masked_loop all
+    profile_twice --flops code -- ./masked_loop all
     holds '.total | (.flops | near($truth; 0.1)), .flops_bound != "upper"' --argjson truth "$(<out)"
+    second_pass_is_exact
     profile --flops code -s main -- ./masked_loop
     holds '.total.flops > 0, .total.flops_bound != "upper", (found("flops-upper-bound") | not)'
     profile --flops code -s main -- ./masked_loop all
     holds '.total.flops_bound != null, found("flops-upper-bound")'
-}
-
-@test "bf16, half precision and AMX tiles are counted, by precision" {
-    local row feature kind precision turns
-    grep -qw avx512_bf16 /proc/cpuinfo || skip "this CPU has no 16-bit arithmetic"
-    fixture short_floats
-    for row in 'avx512_bf16 bf16 bf16 2e8' 'avx512_fp16 half half 2e8' 'amx_bf16 tiles bf16 3e7'; do
-        read -r feature kind precision turns <<<"$row"
-        grep -qw "$feature" /proc/cpuinfo || continue
-        profile --flops code -- ./short_floats "$kind" "$(printf %.0f "$turns")"
-        holds '(.total.flops | near($truth; 0.1)), .functions[0].precision == $precision,
-               .efficiency.share_of_peak == null' --argjson truth "$(<out)" --arg precision "$precision"
-    done
 }
 
 @test "the sample that finds a loop is a gap in the count, wherever in the loop it falls" {

@@ -3,53 +3,8 @@
 # shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load ../../lib/common
-load ../../bounds/bounds
 
-export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1
-
-# On a busy machine a function may be found late, so its counts get more room below than above.
-matches_the_truth() {
-    need_avx2
-    build_bounds "$1" ./bounds
-    profile --flops "$(mode_that_counts_code)" -- ./bounds 400
-    holds '$pairs[] | .truth as $truth | .seen |
-        (.flops / $truth.flops | . > 0.85 and . < 1.001), .bound == $truth.bound,
-        .flops_by_width[$truth.width] > 0.99 * .flops, .flops_source == "code",
-        (.bytes / .flops - $truth.bytes / $truth.flops | fabs) < 0.01 + 0.01 * $truth.bytes / $truth.flops,
-        .ipc > 0 and .ipc < 16, (.file | test("bounds"))' \
-        --argjson pairs "$(pair_with_truth out <report.json)"
-    holds '.total.flops as $all | .libraries[] | select(.module == "bounds").flops | near($all; 0.001)'
-}
-
-mode_that_counts_code() {
-    if "$TACHO" events PAPI_TOT_CYC >/dev/null 2>&1; then echo code; else echo auto; fi
-}
-
-# bats test_tags=slow
-@test "C functions that take turns each get their own FLOPs, bytes and bound" {
-    matches_the_truth c
-    # main fills the arrays, and a virtual machine can take seconds to find their pages.
-    holds '.functions[0].name as $hottest | .advice | ($hottest == "main" and test("time is in main\\.|page faults.* main,")) or
-        test("[0-9]% of the time is in (stream, bound by main memory|cached, bound by loads|" +
-            "registers, bound by the vector units|chain, which is not vectorised)")'
-    "$TACHO" report records >table
-    grep -E '^FUNCTION +% +CPU s +GFLOP +GFLOPS +WIDTH +GB +FLOP/B +IPC +BOUND$' table
-    grep -E '^stream .* 100% 256 .* 0\.08 .* memory$' table
-    "$TACHO" report --format csv records | grep -E '^function,stream,.*,bounds,memory,'
-    "$TACHO" report --all records >table
-    says table "stream in bounds, at $BOUNDS_SOURCES/bounds.c:"
-}
-
-# bats test_tags=slow
-@test "so do C++ templates in two threads" {
-    matches_the_truth cpp
-}
-
-# bats test_tags=slow
-@test "so do Fortran module procedures with OpenMP" {
-    need gfortran
-    matches_the_truth f90
-}
+export OPENBLAS_NUM_THREADS=1
 
 # bats test_tags=slow
 @test "code with 128-bit vectors on a wider CPU is called SSE, with a count or without" {
@@ -93,7 +48,7 @@ mode_that_counts_code() {
 @test "a forked child reports its own work, and not its parent's too" {
     fixture in_turn -O3
     profile --flops code -- ./in_turn 1500 0 fork
-    holds '(.processes | length) == 2 and .total.flops > 4e9 and .total.flops <= 2 * 1501 * 2048000 and
+    holds '(.processes | length == 2, .[0].flops > 1e9, .[0].flops <= .[1].flops, .[1].flops == 1501 * 2048000),
         (.total.flops as $all | .functions[0].flops | near($all; 1e-6))'
 }
 

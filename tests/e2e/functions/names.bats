@@ -72,7 +72,7 @@ split_off_symbols() {
 
 @test "calls of a function's .part are its calls" {
     FIXTURE_CC=gcc fixture split_function -O2
-    nm split_function | grep -q 'smooth\.part\.0'
+    nm split_function | grep 'smooth\.part\.0'
     profile -s smooth -- ./split_function
     calls_are '{"smooth": 7}'
     holds 'message("symbol-split") | contains("lower bound")'
@@ -158,7 +158,7 @@ split_off_symbols() {
     fixture one_function -g -Wl,--build-id=0xabcdef0123456789 -o program
     split_off_symbols program debug/.build-id/ab/cdef0123456789.debug
     export TACHO_DEBUG_FILES=missing:$PWD/debug
-    "$TACHO" symbols program crunch | grep -q hookable
+    "$TACHO" symbols program crunch | grep hookable
     profile -s crunch -- ./program
     rm program
     report

@@ -36,7 +36,7 @@ refuses() {
     refuses report.json "is not a saved check"
     refuses absent "cannot be read: No such file"
     refuses records "cannot be read: Is a directory"
-    saved_check | head -n 5 >short
+    saved_check | sed -n 1,5p >short
     refuses short "is not JSON in UTF-8 (line 6"
     saved_check 'del(.roofs)' >older
     refuses older "has no roofs, as it is from an older tacho"

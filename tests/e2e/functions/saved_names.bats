@@ -88,7 +88,7 @@ has_both_functions() {
     rm stages
     report
     holds 'message("binary-missing") | contains("/stages ")'
-    [[ $HOSTTYPE != x86_64 ]] || holds '[.functions[] | select(.flops > 1e8 and .share > 0.2)] | length == 1'
+    [[ $HOSTTYPE != x86_64 ]] || holds '[.functions[] | select((.flops // 0) > 1e8 and .share > 0.2)] | length == 1'
     "$TACHO" compare --format json records whole >report.json
     holds '[.functions[] | select(.module == "stages") | .name, .only_in] == ["stages (all)", null]'
 }

@@ -117,7 +117,7 @@ hook() {
     ends_with 0 "$TACHO" symbols "$BATS_FILE_TMPDIR/callers"
     says out "never_called hookable"
     says out "_start refused because"
-    run ! grep linked_step out
+    omits out linked_step
 }
 
 @test "tacho symbols finds a command on PATH, and says which routines give FLOPs" {

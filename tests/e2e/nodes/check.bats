@@ -10,7 +10,7 @@ load ../../lib/common
     mkdir scratch
     TMPDIR=$PWD/scratch check
     [[ $status == 0 ]]
-    holds ".healthy, (.cpus | length) == $(env -u OMP_NUM_THREADS nproc)"
+    holds ".healthy, (.cpus | length) == $(nproc)"
     holds '.cpus[].together.scalar | .ghz > 0.5 and .ghz < 7 and .flops_per_cycle > 0.4 and .flops_per_cycle < 6.5'
     holds '.cpus[0].alone.scalar | .gflops * 1e9 * .cpu_s / .flops | near(1; 1e-6)'
     holds '.measures.sampling.detail | test("^[0-9]+ samples interrupted [0-9]+ of [1-9][0-9]+ sleeps")'
@@ -83,8 +83,8 @@ load ../../lib/common
     [[ $HOSTTYPE == x86_64 ]] || skip "code is counted only on x86-64"
     fixture proof_loop -I "$analysis" -I "$analysis/../preload" "$analysis"/check/{proof_,}kernels.c
     profile --flops code -i 1 -- ./proof_loop
-    grep -qw avx /proc/cpuinfo && kinds=9
-    grep -qw avx512f /proc/cpuinfo && kinds=12
+    if grep -qw avx /proc/cpuinfo; then kinds=9; fi
+    if grep -qw avx512f /proc/cpuinfo; then kinds=12; fi
     holds "\$own | length == $kinds" --slurpfile own out
     holds '$own[] as $kernel | threads[] | select(.tid == $kernel.tid).flops | near($kernel.flops; 0.001)' \
         --slurpfile own out
@@ -106,7 +106,7 @@ load ../../lib/common
     grep -a 'Loading the CPUs: 1 s of about 4' terminal
     [[ $(<terminal) == *$'  \r' ]]
     grep -E '^GFLOPS a CPU( +[0-9.]+){12}$' table
-    run ! grep Loading table
+    omits table Loading
 }
 
 @test "check names a PAPI that cannot be used, and still measures the clock" {
@@ -118,7 +118,7 @@ load ../../lib/common
 # bats test_tags=slow
 @test "a stripped copy checks too, and says when its library is missing" {
     strip -o tacho "$TACHO"
-    run -125 env -u LD_PRELOAD ./tacho check
+    run -125 ./tacho check
     [[ $output == *"cannot find libtacho.so"* ]]
     cp "$LIBTACHO" .
     TACHO=$PWD/tacho check one_cpu

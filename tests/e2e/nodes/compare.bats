@@ -131,7 +131,7 @@ simulate() {
 @test "instructions are refused where much of the run is not counted" {
     "$TACHO" run -q --flops off -o a -- stages 50 0
     compare a a
-    if jq -e '.total.a.ipc' report.json; then
+    if [[ $(jq '.total.a.ipc != null' report.json) == true ]]; then
         skip "the counters cover every run here"
     fi
     ends_with 2 "$TACHO" compare --measure instructions --fail-over 1% a a

@@ -29,7 +29,7 @@ simulate() {
     (($(LC_ALL=C.UTF-8 wc -L <table) <= 100))
 
     "$TACHO" report good >table
-    run ! grep -iE 'effective|duty' table
+    omits table -iE 'effective|duty'
     "$TACHO" compare --format json good records >report.json
     holds '.total | .main_cause == "ghz", .ratio.ghz < 0.25, (.ratio.flops_per_cycle | near(1; 0.05))'
     holds '.total.b.ghz | near(4; 0.01)'
@@ -49,7 +49,7 @@ simulate() {
     [[ $HOSTTYPE == x86_64 ]] || skip "the chain is for x86-64"
     cc -D_GNU_SOURCE -shared -fPIC -o stopping.so "$PROGRAMS/mocks/stopping_core.c" -ldl -lrt
     check one_cpu env LD_PRELOAD="$PWD/stopping.so" TACHO_PAPI_LIBRARY="$PWD/missing.so"
-    jq -e '.ghz_source == "probe"' report.json || skip "this machine counts cycles without PAPI"
+    [[ $(jq -r .ghz_source report.json) != *cycles ]] || skip "this machine counts cycles without PAPI"
     [[ $status == 1 ]]
     holds 'found("duty-cycle"), (found("low-clock") | not), .cpus[0].duty < 0.7'
 }

@@ -35,7 +35,7 @@ few_cpus_is() {
 @test "a program that pins its own threads keeps all its CPUs" {
     fixture team -Wl,--no-as-needed -lgomp
     OMP_PROC_BIND=true profile -- ./team 0 0
-    holds '.processes[0].allowed_cpus == $cpus' --argjson cpus "$(env -u OMP_NUM_THREADS nproc)"
+    holds '.processes[0].allowed_cpus == $cpus' --argjson cpus "$(nproc)"
 }
 
 # bats test_tags=slow
@@ -49,7 +49,7 @@ few_cpus_is() {
         few_cpus_is verdict "at most 1 of the job's 8 CPUs (${settings[-1]%%=*})"
     done
     NCPUS=8 NHOSTS=2 NSLOTS=8 profile -- team 0 0.31
-    holds 'message("few-cpus") | contains("of the job") | not'
+    holds 'any(.findings[].message; contains("of the job")) | not'
 }
 
 @test "a process has its job, user, memory and start" {

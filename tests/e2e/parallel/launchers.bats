@@ -14,7 +14,7 @@ is_seen_as() {
     mv "$directory" records
     report_every_run
     holds '(.processes | length) == 2, (.processes[].run | $name == "any" or . == $name),
-        ([.processes[].rank] | max) == $rank' --argjson rank "$rank" --arg name "$name"
+        [[.processes[].rank] | max] == [$rank]' --argjson rank "$rank" --arg name "$name"
     rm -r records
 }
 

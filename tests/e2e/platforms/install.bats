@@ -23,7 +23,7 @@ completions() {
     local library=/usr/share/bash-completion/bash_completion
     # shellcheck disable=SC2016 # the inner shell expands these
     PATH=$(dirname "$TACHO"):$PATH bash -c '
-        source "$1" && source "$2"
+        source "$1"; source "$2"
         COMP_LINE=$3 COMP_POINT=${#3}
         read -ra COMP_WORDS <<<"$(sed -E "s/[:=]+/ & /g" <<<"$3")"
         [[ $3 != *" " ]] || COMP_WORDS+=("")
@@ -58,19 +58,20 @@ need_bash_completion() {
     for command in $(commands); do
         sed -n "/^\.SS tacho $command/,/^\.S[SH] /p" page >section
         [ -s section ]
-        for option in $("$TACHO" "$command" --help | grep -E '^ +-' | grep -oE -- '--[a-z-]+'); do
-            grep -qw -- "$option" section || { echo "missing: $command $option" && false; }
+        options=$("$TACHO" "$command" --help | grep -E '^ +-' | grep -oE -- '--[a-z-]+')
+        for option in $options; do
+            grep -qw -- "$option" section || { echo "missing: $command $option"; false; }
         done
     done
     grep -oE 'TACHO_[A-Z_]+"' "$TOP/preload/shared/environment.h" | tr -d '"' >variables
     [ -s variables ]
     while read -r variable; do
-        grep -qw "$variable" page || { echo "missing: $variable" && false; }
+        grep -qw "$variable" page || { echo "missing: $variable"; false; }
     done <variables
 }
 
 @test "the Debian package has the command's version" {
-    version=$("$TACHO" --version | awk '{ print $2; exit }')
+    version=$("$TACHO" --version | awk 'NR == 1 { print $2 }')
     [[ $(head -n 1 "$TOP/debian/changelog") == "tacho ($version) "* ]]
 }
 
@@ -93,8 +94,8 @@ need_bash_completion() {
     need_bash_completion
     for words in 'run --flops' 'report --format' 'report --by' 'compare --format'; do
         # shellcheck disable=SC2086 # a command and an option
-        accepted=$("$TACHO" $words '?' a b 2>&1 | sed 's/.*are: //; s/, /\n/g' |
-            sort | paste -s -d ' ')
+        ends_with 2 "$TACHO" $words '?' a b
+        accepted=$(sed 's/.*are: //; s/, /\n/g' err | sort | paste -s -d ' ' | grep .)
         [ "$(completions "tacho $words ")" = "$accepted" ]
     done
 }

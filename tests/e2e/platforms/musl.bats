@@ -100,7 +100,7 @@ outcome() {
     names=$(symbols --defined-only "$LIBTACHO" | grep '64$' | paste -sd '|')
     perl -0777 -pe "s/(?<=\\0)(?=($names)\\0)./X/g" "$LOADER" >newer_musl
     chmod +x newer_musl
-    run ! cmp -s "$LOADER" newer_musl
+    run -1 cmp -s "$LOADER" newer_musl
     greets env LD_PRELOAD="$LIBTACHO" ./newer_musl "$(command -v musl_guest)"
 }
 

@@ -53,7 +53,7 @@ follows_libraries() {
     grep -q . versions
     readelf --dynamic "$LIBTACHO" | grep -oP 'Shared library: \[\K[^]]+' >libraries
     grep -qx libc.so.6 libraries
-    run ! grep -vE '^(libc\.so|ld-linux)' libraries
+    omits libraries -vE '^(libc\.so|ld-linux)'
 }
 
 # bats test_tags=slow
@@ -89,6 +89,7 @@ follows_libraries() {
     local sources source
     need_old_glibc
     mapfile -t sources < <(old_host_sources 2.28 '^(plugin_thread_variable|setuid_with_threads)$')
+    ((${#sources[@]} == 2))
     build_old_hosts 2.28 "$PWD" "${sources[@]}"
     for source in "${sources[@]}"; do
         timeout -s KILL 30 env LD_PRELOAD="$LIBTACHO" LD_DEBUG=files TACHO_OUTPUT=records \

@@ -54,7 +54,7 @@ mock_papi() {
 @test "the library is marked as fit for a shadow stack, and not for IBT" {
     [[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"
     [[ $(readelf --notes "$LIBTACHO" | grep -oP 'x86 feature: \K.*') == SHSTK ]]
-    readelf --segments "$LIBTACHO" | grep -q GNU_PROPERTY
+    readelf --segments "$LIBTACHO" | grep GNU_PROPERTY
 }
 
 # bats test_tags=slow

@@ -97,7 +97,7 @@ setup_file() {
     cksum records/*.tacho >before
     ends_with 0 "$TACHO" run -o records -- team 0 0.05 later
     says err later
-    run ! grep earlier err
+    omits err earlier
     cut -d' ' -f3 before | xargs cksum | diff before -
     report
     holds '[threads[].name] == ["later"], found("mixed-runs")'
@@ -110,7 +110,7 @@ setup_file() {
     "$TACHO" run -q -- team 0 0.05 earlier
     ends_with 0 "$TACHO" run -- team 0 0.05 later
     says err later
-    run ! grep earlier err
+    omits err earlier
 }
 
 @test "truncated, corrupt, foreign, newer and empty files are named, and the rest is reported" {

@@ -81,9 +81,10 @@ has_everything_so_far() {
     until report 2>/dev/null; do
         kill -0 "$job"
     done
-    while kill -0 "$job" 2>/dev/null; do
-        report
+    while :; do
         holds 'found("damaged-record") or found("counter-fault") | not'
+        kill -0 "$job" 2>/dev/null || break
+        report
     done
     wait "$job"
 }

@@ -18,12 +18,11 @@ setup() {
 
 # team_ran THREADS: each printed its line to ./out.
 team_ran() {
-    jq -es --argjson threads "$1" 'length == $threads' out
+    json=out holds "length == $1" --slurp
 }
 
 # limited ULIMIT_OPTIONS COMMAND...: its output goes through pipes, which no limit touches.
 limited() {
-    set -o pipefail
     { bash -c "ulimit $1"' && exec "$@"' bash "${@:2}" | cat >out; } 2>&1 | cat >err || ! cat err
 }
 
@@ -279,10 +278,11 @@ on_small_disk() {
 
 @test "a kernel that could interrupt a sleep is sampled by user time, and its code is still counted" {
     fixture in_turn -O3
-    TACHO_DEBUG=1 setarch --uname-2.6 "$TACHO" run -q --flops code -o records -- ./in_turn 2000 0 2>err
+    TACHO_DEBUG=1 setarch --uname-2.6 "$TACHO" run -q --flops code -o records -- ./in_turn 2000 0 fork 2>err
     says err "samples follow user time"
     report
-    holds '.total.samples > 10 and (.total.flops | near(2001 * 2048000; 0.2))'
+    holds '.processes[0] | .samples > 10, (.flops | near(2001 * 2048000; 0.2))'
+    holds '.processes[1].flops == 2001 * 2048000'
 }
 
 # with_nohz_full CORES COMMAND: runs it where sysfs lists those cores, and reports on ./records.

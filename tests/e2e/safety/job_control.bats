@@ -168,7 +168,7 @@ teardown() {
         [[ ! /proc/$pid/exe -ef $TACHO ]] || kill "-$COUNTED" "$pid"
     done
     counted 1
-    run ! kill -0 "${members[@]}"
+    run -1 kill -0 "${members[@]}"
 }
 
 @test "pkill -f reaches the program by words that only tacho's command line still has" {

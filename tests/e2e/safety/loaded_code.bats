@@ -62,7 +62,7 @@ reload_look_alikes() {
     ./without_new_code true || skip "this kernel has no PR_SET_MDWE"
     ./without_new_code "$TACHO" run -o records -s apply -- reloader "$BATS_FILE_TMPDIR/add.so" >out 2>err
     [[ $(<out) == 50000001 ]]
-    run ! grep -E 'no-decoder|LD_LIBRARY_PATH' err
+    omits err -E 'no-decoder|LD_LIBRARY_PATH'
     report
     holds 'message("symbol-refused", "no-code-count") | contains("PR_SET_MDWE")'
 }
@@ -90,7 +90,7 @@ stopped_in_loop() {
         --args "$TACHO" run -q -o records -- debugged_loop
     stopped_in_loop
     says out "profiling debugged_loop"
-    run ! grep 'copied [0-9]* blocks' out
+    omits out 'copied [0-9]* blocks'
     report
     holds '.total.samples > 0'
 }

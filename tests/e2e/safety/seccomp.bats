@@ -39,7 +39,7 @@ filtered_inside() {
 }
 
 team_ran() {
-    jq -es 'length == 2' out
+    json=out holds 'length == 2' --slurp
     report
     holds '.total.cpu_s > 0.19'
 }
@@ -80,7 +80,7 @@ was_sampled() {
 @test "a filter that forbids what a record needs leaves the program unprofiled" {
     filtered kill ftruncate -- "$TACHO" run -o records -- team 1 0
     says err "cannot be profiled: a seccomp filter forbids ftruncate"
-    jq -es 'length == 2' out
+    json=out holds 'length == 2' --slurp
 }
 
 @test "tacho run steps aside if the filter forbids what it needs as a parent" {
@@ -134,10 +134,10 @@ each_can_be_forbidden() {
 @test "a container's filter, on its first process, costs only counters" {
     unshare -rpf --mount-proc true || skip "cannot make a pid namespace"
     local profiled=(unshare -rpf --mount-proc)
-    filtered refuse perf_event_open -- "$TACHO" run -q -o records --flops code -- in_turn 2000 0
+    filtered refuse perf_event_open -- "$TACHO" run -q -o records --flops code -- in_turn 2000 0 fork
     report
     was_sampled
-    holds '.total.flops | near(2001 * 2048000; 0.2)'
+    holds '.processes[-2:] | (.[0].flops | near(2001 * 2048000; 0.2)), .[1].flops == 2001 * 2048000'
 }
 
 @test "a filter that refuses fork cannot be tried, so only the record's calls are made" {
@@ -169,7 +169,7 @@ each_can_be_forbidden() {
     need strace
     strace -o alone env LD_PRELOAD="$LIBTACHO" TACHO_DISABLE=1 team 0 0 >out
     filtered_inside allow "$(grep -oP '^\w+' alone | sort -u)" kill:rest -- team 0 0
-    jq -es 'length == 1' out
+    json=out holds 'length == 1' --slurp
 }
 
 @test "what a parent told does not vouch for a filter that it did not see" {
@@ -184,7 +184,7 @@ each_can_be_forbidden() {
     team_ran
     was_sampled
     says err "an earlier program has told"
-    run ! grep "filter was tried" err
+    omits err "filter was tried"
     filtered kill perf_event_open -- "$TACHO" run -o records -- env TACHO_DEBUG=1 sh -c "$more; setsid -w env true"
     [[ $(grep -c "filter was tried" err) == 2 ]]
     says err "forbids timer_create"

@@ -17,7 +17,7 @@ PATH=$(dirname "$TACHO"):$PATH
     PBS_JOBID=7.head run -3 --separate-stderr "$JOB" -i 5 sh -c 'cat; exit 3' <<<text
     [ "$output" = text ]
     grep -q GHz tacho-7.head/report.txt
-    jq -e '.processes[0].command == "sh -c cat; exit 3"' tacho-7.head/report.json
+    json=tacho-7.head/report.json holds '.processes[0].command == "sh -c cat; exit 3"'
 }
 
 @test "tacho-job names its directory after a Flux batch job" {

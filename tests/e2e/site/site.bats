@@ -23,7 +23,7 @@ as_site_job() {
     holds '(.jobs | length) == 3, .hosts[0].jobs == 3, .findings == [],
         all(.jobs[]; .batch_job and .user == $user and (.command | test("^perl")) and now - .start_unix_s < 600),
         (.jobs[] | select(.job == "11") | .exit_status == 0 and .cpu_s > 0.25 and .allowed_cpus == 1 and
-            .ghz > 0.2 and .mpi_share == null and (.verdicts | index("few-cpus") | not)),
+            .ghz > 0.2 and .mpi_share == null and (.verdicts | index("few-cpus") == null)),
         (.jobs[] | select(.job == "12") | .exit_status == 3 and .max_rss_bytes > 5e7),
         (.jobs[0] | .job == "13" and .allowed_cpus == 48 and (.verdicts | index("few-cpus")))' \
         --arg user "$(id -un)"
@@ -74,7 +74,7 @@ as_site_job() {
         "$TACHO" report --format json "$directory" >own.json
         # shellcheck disable=SC2016 # jq's variables
         holds '[.jobs[] | select(.directory == $directory)] as [$job] | $own[0] as $own |
-            $job.ghz == $own.total.ghz and $job.mflops == $own.total.mflops and
+            $job.ghz == $own.total.ghz and [$job.mflops] == [$own.total.mflops] and
             ($job.verdicts | sort) == ([$own.findings[] | select(.level == "verdict").code] | unique) and
             (($job.share_of_peak // 0) - ($own.efficiency.share_of_peak // 0) | fabs) < 0.02' \
             --arg directory "$directory" --slurpfile own own.json
@@ -106,7 +106,8 @@ END
     ends_with 1 "$TACHO" report --by job gone "$TESTS/recordings/regions"
     says err "cannot read gone"
     says out "1 job on 1 host"
-    mkdir records && touch records/empty.tacho
+    mkdir records
+    touch records/empty.tacho
     ends_with 1 "$TACHO" report --format prometheus records
     says err "records/empty.tacho is left out"
     [ ! -s out ]
@@ -126,7 +127,7 @@ END
 @test "a check's gauges agree with its exit status" {
     run "$TACHO" check --format prometheus
     ((status < 2))
-    [[ $output != *tacho_check_healthy* ]] || grep -qx "tacho_check_healthy{host=\".*\"} $((!status))" <<<"$output"
+    grep -qx "tacho_check_healthy{host=\".*\"} $((!status))" <<<"$output"
     grep -qx "tacho_check_cpus{host=\"$(uname -n)\"} $(nproc)" <<<"$output"
     grep -qE '^tacho_check_clock_hertz\{.*stage="together",kernel="scalar",source=.*\} [0-9]{9,10}$' <<<"$output"
     [ -z "$(grep -v '^#' <<<"$output" | sed 's/ [^ ]*$//' | sort | uniq -d)" ]

@@ -44,3 +44,8 @@ suite() {
     run -2 "$TOP/scripts/test" --fast
     run -2 "$TOP/scripts/lint" --quick more
 }
+
+@test "no two files would share a log" {
+    find "$TESTS" -name node_modules -prune -o -name '*.bats' -printf '%f\n' | sort >names
+    uniq names | diff names -
+}

@@ -171,11 +171,12 @@ run_refused() {
         ends_with 0 "$TACHO" report --format "$format" records
         mv out "$format"
         iconv -f UTF-8 -t UTF-8 "$format" >/dev/null
-        LC_ALL=C run ! grep -a $'[\e\a\r]' "$format"
+        LC_ALL=C omits "$format" $'[\e\a\r]'
     done
-    LC_ALL=C run ! grep -a $'\xc2\x9b' table csv
-    run ! grep -F '<img' html
-    jq -e . trace >/dev/null
+    LC_ALL=C omits table $'\xc2\x9b'
+    LC_ALL=C omits csv $'\xc2\x9b'
+    omits html -F '<img'
+    json=trace holds '.traceEvents | length > 0'
     # Without its quoted cells, every CSV line has as many commas as the first.
     [[ $(sed -z 's/"[^"]*"//g' csv | tr -cd ',\n' | sort -u | wc -l) == 1 ]]
 }
@@ -193,7 +194,7 @@ run_refused() {
     grep -F ",'=1+1," report.csv
     grep -F ",'@SUM(1)," report.csv
     sed -E 's/"([^",]*)[^"]*"/\1/g' report.csv >starts
-    run ! grep -E '(^|,)[[:space:]]*[-=+@]' starts
+    omits starts -E '(^|,)[[:space:]]*[-=+@]'
 }
 
 # bats test_tags=slow
@@ -212,9 +213,9 @@ run_refused() {
 @test "tacho events lists only what counts, filtered by a glob" {
     need_papi
     ends_with 0 "$TACHO" events '*task*'
-    run ! grep -vi task out
+    omits out -vi task
     (($(wc -L <out) <= 100))
-    profile -e "$(cut -d' ' -f1 out | head -n 4)" -- team 0 0.05
+    profile -e "$(cut -d' ' -f1 out | sed -n 1,4p)" -- team 0 0.05
     holds '(found("event-missing") | not), (threads[0].events | length > 0)'
 }
 
@@ -225,8 +226,8 @@ run_refused() {
     done
     for word in diff profile x; do
         refused "The choices are: run, report" "$word"
-        run ! grep "did you mean" err
+        omits err "did you mean"
     done
     refused "see 'tacho report --help'" report --verbose .
-    run ! grep "did you mean" err
+    omits err "did you mean"
 }

@@ -3,7 +3,6 @@
 # shellcheck disable=SC2016  # jq and the profiled shells expand their own variables
 
 load ../../lib/common
-load ../../bounds/bounds
 
 setup_file() {
     need node "${CHROMIUM:-chromium}"
@@ -34,7 +33,7 @@ shows() {
     return 1
 }
 
-# bats test_tags=alone
+# bats test_tags=slow,alone
 @test "a LINPACK run: shaded phases, values on hover and tables agree with the JSON" {
     OPENBLAS_NUM_THREADS=2 profile --flops blas -- "$WORKLOADS/linpack" 2500
     local solve
@@ -172,26 +171,26 @@ ROOFLINE='({
 })'
 
 labels_stay_apart() {
-    shows '$page[$name].labels | length as $count | range($count) as $i | range($i) as $j | .[$i] as $a | .[$j]
+    shows '$page[$name].labels | length as $count | range(1; $count) as $i | range($i) as $j | .[$i] as $a | .[$j]
            | .right <= $a.left or $a.right <= .left or .bottom <= $a.top + 1 or $a.bottom <= .top + 1' --arg name "$1"
 }
 
-# bats test_tags=slow,alone
+# The record is of `tacho run -i 12 --flops code -- ./bounds 600`, built from tests/bounds/bounds.c.
 @test "each function is drawn at its share of the roof that bounds it" {
-    need_avx2
-    build_bounds c ./bounds
-    "$TACHO" check --format json >roofs.json || [[ $? == 1 ]]
-    profile --flops code -- ./bounds 400
+    cp -r "$BATS_TEST_DIRNAME/bounds" records
+    echo '{ "schema": 1, "healthy": true, "host": "node1", "cpu_model": "AMD EPYC", "measures": {},
+        "roofs": { "gflops": { "scalar": 15, "128": 30, "256": 60, "512": 120 },
+            "gb_per_s": { "l1": 600, "l2": 180, "l3": 90, "memory": 48, "memory_share": 40 } } }' >roofs.json
     browse --roofs roofs.json -- read wide "$ROOFLINE" read opening 'text("#verdicts p")' \
         read functions 'records("#hottest-functions")' read libraries 'records("#libraries")' \
         hover 'circle[aria-label=stream]' 0.5 0.5 read tooltip 'text("#tooltip:not([hidden]) > div")' \
         read lit 'text(".lit")' hover h1 0.5 0.5 read away 'text("#tooltip:not([hidden]), .lit")' \
         size 420 800 read narrow "$ROOFLINE" read widths '[document.documentElement.scrollWidth, innerWidth]'
 
-    # The limits leave room for a machine whose speed changes between the check and the run.
-    shows '.functions | INDEX(.name) | map_values(.roof) | .stream.name == "memory", .registers.name == "256",
-           .chain.name == "scalar", (.cached.name | IN("l1", "l2")),
-           (.stream, .registers, .cached | .share > 0.15 and .share < 2.5)'
+    # A triad does a FLOP for 12 bytes, and single precision doubles a peak.
+    shows 'INDEX(.functions[]; .name) as $all | ["stream", "memory", 48e3 / 12], ["cached", "l1", 600e3 / 12],
+           ["registers", "256", 2 * 60e3], ["chain", "scalar", 15e3] | . as [$function, $roof, $mflops]
+           | $all[$function] | .roof.name == $roof, (.mflops / .roof.share | near($mflops; 1e-5))'
     shows '$page.wide as $drawn | ($drawn.ticks["1"] - $drawn.ticks["10"]) as $decade | INDEX(.functions[]; .name) as $all
            | { stream: "main memory", cached: ($all.cached.roof.name | ascii_upcase), chain: "scalar peak",
                registers: "256-bit peak, single" } | to_entries[]

@@ -50,7 +50,7 @@ setup_file() {
     "$TACHO" report --format html "$TESTS/recordings/regions" >released.html
     "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
-    "$TACHO" --version | head -n 1 | cut -d ' ' -f 1,2 >version
+    "$TACHO" --version | sed -n 1p | cut -d ' ' -f 1,2 >version
     roofline_page
     rack_page
 }

@@ -9,7 +9,7 @@ export OPENBLAS_NUM_THREADS=2
 # bats test_tags=alone
 @test "the default report fits one screen, with threads, regions, sources and findings in order" {
     ends_with 0 "$TACHO" run --flops blas -- "$WORKLOADS/linpack" 2000
-    jq -e '.n == 2000' out
+    json=out holds '.n == 2000'
     cat err
     (($(LC_ALL=C.UTF-8 wc -L <err) <= 100 && $(wc -l <err) <= 50))
     grep -E '^THREAD .* CPU .*TIME s .*GHz .*[MG]FLOPS +VEC/SCALAR/SPIN%' err
@@ -33,7 +33,7 @@ export OPENBLAS_NUM_THREADS=2
     "$TACHO" report records >table
     cat table
     [[ $(grep -cE '^busy ' table) == 1 ]]
-    run ! grep -E '^(sh|idler) +[0-9]' table
+    omits table -E '^(sh|idler) +[0-9]'
     "$TACHO" report --all records >table
     [[ $(grep -cE '^idler ' table) == 6 ]]
     grep -E '^sh +[0-9]' table
@@ -48,7 +48,7 @@ export OPENBLAS_NUM_THREADS=2
     "$TACHO" report records >table
     grep -E '^Overall: n/a MFLOPS' table
     grep -E '^no-flops: ' table
-    run ! grep -E '^THREAD .*FLOPS|^team .* n/a' table
+    omits table -E '^THREAD .*FLOPS|^team .* n/a'
     "$TACHO" report --all records | grep -E '^team .* n/a'
     "$TACHO" report --format csv records >report.csv
     awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }

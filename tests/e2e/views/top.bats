@@ -44,10 +44,8 @@ look() {
 
 # shows FILTER: like holds, on ./top.json. "own" is the process that was started last.
 shows() {
-    jq -e -L "$TESTS/lib" --argjson pid "${pid-0}" "include \"report\";
-        def processes: [.runs[].processes[]]; def own: processes[] | select(.pid == \$pid);
-        holds($1)" top.json >/dev/null && return
-    echo "does not show: $1"
+    json=top.json holds 'def processes: [.runs[].processes[]]; def own: processes[] | select(.pid == $pid);
+        '"$1" --argjson pid "${pid-0}" && return
     jq -c . top.json | cut -c -3000
     return 1
 }
