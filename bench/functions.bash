@@ -1,0 +1,75 @@
+# The function table, with no option: its work against the truth, and its times against timers.
+
+# shellcheck source=tests/bounds/bounds.bash
+source "$ROOT/tests/bounds/bounds.bash"
+
+benchmark functions 25 "FLOPs, bytes, instructions and bounds of ten functions of known work"
+benchmark timers 30 "shares of time, against the timers of LAMMPS, GROMACS and Quantum ESPRESSO"
+
+# callgrind is slow, so it runs a few passes. Every pass has the same instructions.
+PASSES=640 CALLGRIND_PASSES=2
+
+instructions_by_callgrind() {
+    valgrind -q --tool=callgrind --callgrind-out-file=calls --demangle=no ./bounds $CALLGRIND_PASSES >/dev/null
+    callgrind_annotate --threshold=100 --auto=no calls |
+        sed -nE 's/,//g; s/^ *([0-9]+) \([^)]*\) +[^ ]*:([A-Za-z_0-9]+)[^ ]*( \[.*)?$/\2 \1/p' |
+        jq -Rn "reduce (inputs | split(\" \")) as [\$name, \$count] ({};
+            .[\$name] += (\$count | tonumber) * $PASSES / $CALLGRIND_PASSES)"
+}
+
+bench_functions() {
+    local language figure
+    need c++ gfortran valgrind
+    for language in c cpp f90; do
+        build_bounds $language ./bounds
+        OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive profile ./bounds $PASSES
+        pair_with_truth out <report.json |
+            jq --argjson counts "$(OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive instructions_by_callgrind)" \
+                '.[] | .truth.instructions = $counts[.seen.name // ""]'
+    done >pairs
+    # A line for each function, which says where a range below went wrong.
+    jq -c 'def over($name): if .seen[$name] == null or .truth[$name] == null then "n/a"
+               elif .truth[$name] == 0 then null else .seen[$name] / .truth[$name] * 1000 | round / 1000 end;
+           { name: .truth.name, flops: over("flops"), bytes: over("bytes"), instructions: over("instructions"),
+             bound: .seen.bound, right: (.seen.bound == .truth.bound) }' pairs | tee rows | tr -d '{}"' | tr , ' '
+    for figure in flops bytes instructions; do
+        jq ".$figure | values" rows | range "$figure over the truth" 3 "$WITHIN_3_PERCENT"
+    done
+    jq -s 'map(select(.right | not)) | length' rows | range "wrong bounds" 0 ..0
+}
+
+# against_timer TIMER PERCENT REGEX: the regex selects functions by name, or by module.
+against_timer() {
+    local own
+    printf -v own %.1f "${2:?the program printed no timer for $1}"
+    jq --arg regex "$3" '[.functions[] | select(.display_name + " " + .module | test($regex)).share] |
+        (add // 0) * 100' report.json |
+        range "$1, $own% by its timer" 1 "$(awk "BEGIN { print $own - 8 \"..\" $own + 8 }")"
+}
+
+gromacs_percent() {
+    awk -v name="^ $1  " '$0 ~ name { print $NF; exit }' water.log
+}
+
+bench_timers() {
+    need lmp gmx pw.x
+    use_open_mpi
+    export OMP_NUM_THREADS=1
+    profile lmp -log none -in "$APP_SOURCES/lammps.in"
+    against_timer "LAMMPS Pair" "$(awk '$1 == "Pair" { print $NF }' out)" ::Pair
+    against_timer "LAMMPS Neigh" "$(awk '$1 == "Neigh" { print $NF }' out)" '::NPair|::NBin|::Neighbor'
+
+    printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >water.top
+    printf '[ system ]\nwater\n[ molecules ]\n' >>water.top
+    gmx solvate -cs spc216 -box 3.72412 -o water.gro -p water.top &>err
+    gmx grompp -f "$APP_SOURCES/gromacs.mdp" -c water.gro -p water.top -o water.tpr &>err
+    profile gmx mdrun -nt 1 -deffnm water 2>err
+    against_timer "GROMACS Force" "$(gromacs_percent Force)" '^nbnx._kernel'
+    against_timer "GROMACS PME gather" "$(gromacs_percent "PME gather")" ^gather_f
+    against_timer "GROMACS PME 3D-FFT" "$(gromacs_percent "PME 3D-FFT")" 'fft5d|libfftw'
+
+    # Its timers of transforms also cover some copying in pw.x, whose functions have no names.
+    profile pw.x -in "$APP_SOURCES/espresso.in" 2>err
+    against_timer "ESPRESSO FFTs" "$(awk '$1 ~ /^fft[sw]?$/ { fft += $3 }
+        $1 == "PWSCF" { all = $3 } END { print 100 * fft / all }' out)" libfftw
+}
