@@ -463,17 +463,18 @@ static void stray_flops_make_no_thread_busy(void **state)
 /* One function takes a second, and another does these FLOPs between the samples. */
 static size_t functions_listed_with(double flops)
 {
-    const struct tally tallies[] = { { .cpu_s = 1, .samples = 60 }, { .flops = flops } };
-    struct report report = { 0 };
+    struct counted_code brief = { .start = 0x100000, .end = 0x100100, .work = { flops } };
+    struct recording recording = { .counted_code = { &brief, 1 } };
+    struct sample sample = { .pc = 0x200000 };
+    struct stretch second = { .window = { 0, 1 }, .tally.cpu_s = 1, .sample = &sample };
+    struct thread_log log = { 0 };
+    struct thread_history thread = { .log = &log, .stretches = { &second, 1 } };
+    struct report report = { .window = second.window };
     struct saved_names names = { 0 };
     struct hot_spots *spots = hot_spots_create(&report, &names);
-    for (size_t i = 0; i < COUNT_OF(tallies); i++) {
-        list_add(&spots->modules)->origin.path = string_format("/%zu.so", i);
-        *list_add(&spots->all) = (struct spot){ .module = i, .row.tally = tallies[i] };
-    }
-    hot_functions_list(spots, false, false, &report);
+    hot_spots_add(spots, &(struct history){ .recording = &recording, .threads = { &thread, 1 } });
+    hot_spots_finish(spots, false, false);
     size_t listed = report.functions.count;
-    hot_spots_free(spots);
     saved_names_free(&names);
     report_free(&report);
     return listed;

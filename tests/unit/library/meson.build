@@ -3,7 +3,7 @@ unit_tests = {
   'environment': {},
   'families': {},
   'mappings': {},
-  'quota': {},
+  'allowance': {},
   'series': {},
 }
 
