@@ -13,7 +13,6 @@
 #include "report/functions/functions.h"
 #include "report/functions/kept_names.h"
 #include "report/parallel/extra_work.h"
-#include "report/parallel/main_program.h"
 #include "report/parallel/parallel_regions.h"
 #include "report/phases/efficiency.h"
 #include "report/phases/phases.h"
@@ -25,7 +24,7 @@
 #include "report/tracks/thread_order.h"
 #include "report/tracks/tracks.h"
 #include "timeline/accounts.h"
-#include "timeline/thin_sampling.h"
+#include "timeline/coverage.h"
 #include "util/relay.h"
 
 #include <malloc.h>
@@ -244,7 +243,6 @@ static void conclude(struct builder *builder)
 {
     struct report *report = builder->report;
     busy_threads_mark(report);
-    main_program_choose(report);
     if (!isnan(builder->options->total_flops)) {
         report->total.tally.flops = builder->options->total_flops;
         report->total.tally.flops_source = FLOPS_GIVEN;

@@ -5,7 +5,6 @@ analysis_sources += files(
   'functions/kept_names.c',
   'functions/roofline.c',
   'parallel/extra_work.c',
-  'parallel/main_program.c',
   'parallel/parallel_regions.c',
   'phases/efficiency.c',
   'phases/peaks.c',

@@ -4,6 +4,7 @@
 #define TACHO_SYMBOLS_CODE_ORIGIN_H
 
 #include "read/recording.h"
+#include "symbols/code_symbol.h"
 
 struct code_origin {
     char *path; /* NULL for generated code that has no map */
@@ -34,5 +35,9 @@ char *code_origin_build(const struct code_origin *origin);
 bool code_origin_has_file(const struct code_origin *origin);
 
 void code_origin_free(struct code_origin *origin);
+
+/* A JIT compiler's map has "START SIZE NAME" on each line. This adds the symbols in that order, and
+ * returns NULL, or the text that their names point into, which the caller frees. */
+char *perf_map_read(const struct code_origin *origin, code_symbols *symbols);
 
 #endif

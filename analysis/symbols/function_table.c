@@ -1,10 +1,10 @@
 #include "symbols/function_table.h"
 
 #include "shared/source_name.h"
+#include "symbols/code_origin.h"
 #include "symbols/display_name.h"
 #include "symbols/machine_code.h"
 #include "symbols/object_file.h"
-#include "symbols/perf_map.h"
 #include "symbols/source_line.h"
 #include "util/strings.h"
 

@@ -8,7 +8,6 @@ analysis_sources += files(
   'machine_code.c',
   'name_search.c',
   'object_file.c',
-  'perf_map.c',
   'saved_names.c',
   'source_line.c',
 )

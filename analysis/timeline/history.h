@@ -33,12 +33,11 @@ struct history {
     const struct recording *recording;
     struct window life;
     bool marks_blas_work; /* its samples say whether they were work for a BLAS call */
-    bool has_few_samples; /* too few to vouch for its counted code: see thin_sampling.h */
+    bool has_few_samples; /* too few to vouch for its counted code: see coverage.h */
     LIST(struct thread_history) threads;
 };
 
-/* origin_unix_ns is the report's zero. The passes of duty.h, coverage.h, short_threads.h and
- * blas_sharing.h complete the stretches, in that order. */
+/* origin_unix_ns is the report's zero. The passes of accounts.h then complete the stretches. */
 void history_build(struct history *history, const struct recording *recording,
                    uint64_t origin_unix_ns, bool flop_counters_are_stuck);
 void history_free(struct history *history);

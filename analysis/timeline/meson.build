@@ -5,9 +5,7 @@ analysis_sources += files(
   'duty.c',
   'history.c',
   'readings.c',
-  'short_threads.c',
   'tally.c',
-  'thin_sampling.c',
   'unfinished_calls.c',
   'window.c',
 )

@@ -3,7 +3,6 @@
 #include "findings/imbalance.h"
 #include "findings/verdicts.h"
 #include "report/parallel/extra_work.h"
-#include "report/parallel/main_program.h"
 #include "report/parallel/parallel_regions.h"
 #include "report/phases/efficiency.h"
 #include "report/rows/busy_threads.h"
@@ -176,7 +175,6 @@ static void judge(struct live_builder *builder)
     }
     parallel_regions_finish(report);
     busy_threads_mark(report);
-    main_program_choose(report);
     report->efficiency = efficiency_of(report);
     verdicts_on_clock(report);
     imbalance_judge(report, compare_threads, builder);

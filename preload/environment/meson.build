@@ -4,6 +4,5 @@ library_sources += files(
   'own_calls.c',
   'seccomp.c',
   'seccomp_program.c',
-  'seccomp_trial.c',
   'settings.c',
 )

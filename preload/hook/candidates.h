@@ -4,6 +4,7 @@
 
 #include "hook/symbol_source.h"
 #include "isa/detour.h"
+#include "loader/module.h"
 #include "regions/blas_routines.h"
 #include "regions/patterns.h"
 
@@ -35,5 +36,9 @@ void candidates_learn_imports(const struct elf_file *program);
 void candidates_collect(const struct symbol_source *source, const struct module *module,
                         bool want_blas, struct candidates *candidates);
 void candidates_free(struct candidates *candidates);
+
+/* NULL, or why functions must not be hooked, whatever their code looks like. */
+const char *refusal_for_module(const struct module *module);
+const char *refusal_for_symbol(const char *symbol);
 
 #endif

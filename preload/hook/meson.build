@@ -3,7 +3,6 @@ library_sources += files(
   'debug_files.c',
   'dispatch.c',
   'installer.c',
-  'refusals.c',
   'registry.c',
   'symbol_source.c',
 )

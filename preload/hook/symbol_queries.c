@@ -1,4 +1,4 @@
-#include "hook/refusals.h"
+#include "hook/candidates.h"
 #include "hook/symbol_source.h"
 #include "isa/detour.h"
 #include "regions/blas_routines.h"

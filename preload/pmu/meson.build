@@ -3,7 +3,6 @@ library_sources += files(
   'descriptors.c',
   'event_set.c',
   'families.c',
-  'generic_events.c',
   'group.c',
   'papi_calls.c',
   'papi_guard.c',

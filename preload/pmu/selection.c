@@ -6,7 +6,6 @@
 #include "loader/libc.h"
 #include "pmu/access.h"
 #include "pmu/families.h"
-#include "pmu/generic_events.h"
 #include "pmu/papi_library.h"
 #include "shared/environment.h"
 #include "shared/query.h"
@@ -207,20 +206,44 @@ static void choose_hardware(const struct family *family, bool want_flops)
         store_note(NOTE_EVENT_FAILED, 0, "instructions (for IPC)", papi_explain(PAPI_ECNFLCT));
 }
 
+/* The clock and IPC without PAPI, from the events that the kernel itself knows on every CPU. */
 static void choose_generic(void)
 {
+    enum { GENERIC_EVENTS = 3 };
+    static const struct generic_event {
+        const char *name; /* as perf spells it */
+        enum event_role role;
+        uint64_t config;
+    } all[GENERIC_EVENTS] = {
+        { "cycles", ROLE_CYCLES, PERF_COUNT_HW_CPU_CYCLES },
+        { "ref-cycles", ROLE_REF_CYCLES, PERF_COUNT_HW_REF_CPU_CYCLES },
+        { "instructions", ROLE_INSTRUCTIONS, PERF_COUNT_HW_INSTRUCTIONS },
+    };
+    static struct perf_event_attr attributes[GENERIC_EVENTS];
+    static struct group_event group[GENERIC_EVENTS];
+    const struct generic_event *found[GENERIC_EVENTS];
+    unsigned count = 0;
     bool with_kernel = !pmu_open_error(true), has_reference = false;
+
     if (!global_lock())
         return;
-    const struct generic_events *found = generic_events_find(with_kernel);
-    global_unlock();
-    for (unsigned i = 0; i < found->count; i++) {
-        if (!add(found->names[i],
-                 (struct record_event){ .role = found->roles[i], .counts_kernel = with_kernel }))
-            break;
-        has_reference |= found->roles[i] == ROLE_REF_CYCLES;
+    /* The others are of no use without cycles. */
+    for (unsigned i = 0; i < GENERIC_EVENTS && (!i || count); i++) {
+        attributes[i] = pmu_event(PERF_TYPE_HARDWARE, all[i].config, with_kernel);
+        group[count] = (struct group_event){ &attributes[i], .cpu = -1 };
+        found[count] = &all[i];
+        bool fits = group_fits(group, count + 1);
+        debug_log("generic event %s: %s", all[i].name, fits ? "counts" : "does not count");
+        count += fits;
     }
-    selection.generic = found->events;
+    global_unlock();
+    for (unsigned i = 0; i < count; i++) {
+        if (!add(found[i]->name,
+                 (struct record_event){ .role = found[i]->role, .counts_kernel = with_kernel }))
+            break;
+        has_reference |= found[i]->role == ROLE_REF_CYCLES;
+    }
+    selection.generic = group;
     if (selection.count && !with_kernel && !has_reference)
         selection.user_only_cycles = 0;
 }

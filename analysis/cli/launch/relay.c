@@ -1,6 +1,6 @@
 #include "cli/launch/relay.h"
 
-#include "cli/launch/job_group.h"
+#include "cli/launch/job_control.h"
 #include "util/clock.h"
 
 #include <math.h>

@@ -1,8 +1,7 @@
 #include "cli/launch/supervisor.h"
 
-#include "cli/launch/job_group.h"
+#include "cli/launch/job_control.h"
 #include "cli/launch/relay.h"
-#include "cli/launch/stops.h"
 #include "cli/launch/target.h"
 #include "cli/messages.h"
 #include "shared/closing.h"

@@ -32,13 +32,13 @@
  * half a second, and remember the helpers' copies as long. Each copy accounts for one signal.
  * What the command sends to us alone is meant for its parent, and goes on to ours.
  *
- * Stopping together (stops.c). A shell sees only the supervisor, which must therefore be stopped
- * exactly while the command is. When the command stops, the supervisor stops itself by the same
- * signal. A stopped process cannot act, so the outside helper polls /proc for the two remaining
- * cases. If the command alone was continued or killed, it continues the supervisor. If the
- * supervisor alone got SIGSTOP, which cannot be caught, it stops the command.
+ * Stopping together (job_control.c). A shell sees only the supervisor, which must therefore be
+ * stopped exactly while the command is. When the command stops, the supervisor stops itself by the
+ * same signal. A stopped process cannot act, so the outside helper polls /proc for the two
+ * remaining cases. If the command alone was continued or killed, it continues the supervisor. If
+ * the supervisor alone got SIGSTOP, which cannot be caught, it stops the command.
  *
- * Following the command into a new group (job_group.c). Some commands, such as timeout(1), make
+ * Following the command into a new group. Some commands, such as timeout(1), make
  * themselves the leader of a process group. Started by an interactive shell they would be the
  * leader already, and nothing would change. Under tacho the supervisor is the leader, so the job
  * splits in two. The supervisor then lends the terminal to the new group, and the relay forwards

@@ -1,7 +1,7 @@
 #include "report/regions/region_rows.h"
 
+#include "timeline/coverage.h"
 #include "timeline/duty.h"
-#include "timeline/thin_sampling.h"
 #include "timeline/unfinished_calls.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include "model/report.h"
 
-/* Sets is_busy in every thread. */
+/* Sets is_busy in every thread, and is_side_rank in the ranks of all but the main program. */
 void busy_threads_mark(struct report *report);
 
 #endif
