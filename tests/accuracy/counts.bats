@@ -41,10 +41,11 @@ counts() {
     done
 }
 
+# Code of an unknown generator is not patched, so each pass is counted only from its first sample.
 @test "--flops code counts a loop in anonymous memory" {
     fixture awkward_loops -O2
-    counts 0.05 --flops code -- ./awkward_loops generated
-    holds '.total.flops_coverage == 1'
+    profile --flops code -- ./awkward_loops generated
+    holds '.total | (.flops | near($truth; 0.05), . <= $truth), .flops_coverage > 0.9' --argjson truth "$(<out)"
 }
 
 @test "loops of short instructions are counted in a program at a fixed address" {

@@ -45,8 +45,9 @@ static void account_for_sleep(struct report *report, const struct history *histo
     bool is_pooled = has_pool(recording);
     if (!is_pooled && !(recording->process.runtimes & RUNTIME_MPI))
         return;
-    for (size_t i = 0; i < recording->threads.count; i++) {
-        const struct thread_log *log = &recording->threads.at[i];
+    list_each (own, history->threads) {
+        const struct thread_log *log = own->log;
+        size_t i = (size_t)(own - history->threads.at);
         if (report_threads[i] == SIZE_MAX || !log->samples.count ||
             !(log->totals.is_in_pool || log->totals.tid == process->pid ||
               (is_pooled && uses_openmp(log))))
@@ -54,7 +55,7 @@ static void account_for_sleep(struct report *report, const struct history *histo
         struct thread_report *thread = &report->threads.at[report_threads[i]];
         struct row *row = &thread->row;
         double ready_s = row->tally.cpu_s + fmax(thread->wait_s, 0) + fmax(thread->stolen_s, 0);
-        thread->sample_s = (float)usual_sample_s(&history->threads.at[i]);
+        thread->sample_s = (float)usual_sample_s(own);
         row->has_peers = true;
         row->asleep_s =
             row->wall_s - ready_s > shortest_sleep_s ? (float)(row->wall_s - ready_s) : 0;

@@ -45,7 +45,7 @@ simulate() {
     record a triad
     compare --total-flops 1e9 a a
     holds '.total | (.ratio[] == 1), .main_cause == null, .a.flops == 1e9, .b.flops_source == "given"'
-    holds '.findings | all(.code | startswith("different") | not)'
+    holds 'any(.findings[].code; startswith("different")) | not'
 }
 
 # bats test_tags=slow

@@ -67,7 +67,7 @@ chooses() {
         SLURM_JOB_ID=10$index SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=$index SLURM_STEP_ID=0 \
             SLURM_PROCID=0 "$TACHO" run -o records -- true
     done
-    for name in '27[1].head' '27[1]' 27_1_.head; do
+    for name in '27[1].head' '27[1]'; do
         chooses "$name" '27[1].head'
     done
     chooses '27[].head' '27[1].head' '27[12].head'

@@ -58,11 +58,13 @@ need_bash_completion() {
     for command in $(commands); do
         sed -n "/^\.SS tacho $command/,/^\.S[SH] /p" page >section
         [ -s section ]
-        options=$("$TACHO" "$command" --help | grep -E '^ +-' | grep -oE -- '--[a-z-]+')
+        options=$("$TACHO" "$command" --help | awk '/^ +-/' | tr -cs a-z- '\n' | awk '/^--./')
+        all+=$options
         for option in $options; do
             grep -qw -- "$option" section || { echo "missing: $command $option"; false; }
         done
     done
+    [[ $all == *--interval*--format* ]]
     grep -oE 'TACHO_[A-Z_]+"' "$TOP/preload/shared/environment.h" | tr -d '"' >variables
     [ -s variables ]
     while read -r variable; do

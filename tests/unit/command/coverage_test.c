@@ -465,7 +465,9 @@ static size_t functions_listed_with(double flops)
 {
     struct counted_code brief = { .start = 0x100000, .end = 0x100100, .work = { flops } };
     struct loaded_module library = { brief.start, brief.end, .path = "/libbrief.so" };
-    struct recording recording = { .modules = { &library, 1 }, .counted_code = { &brief, 1 } };
+    struct recording recording = { .process.host = "",
+                                   .modules = { &library, 1 },
+                                   .counted_code = { &brief, 1 } };
     struct sample sample = { .pc = 0x200000 };
     struct stretch second = { .window = { 0, 1 }, .tally.cpu_s = 1, .sample = &sample };
     struct thread_log log = { 0 };

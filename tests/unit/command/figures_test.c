@@ -208,8 +208,9 @@ static void check_table(const char *text, const char *title, const char *row_nam
             assert_null(strstr(text, name));
             continue;
         }
-        heading = strstr(heading, name);
-        assert_true(heading && heading < strchr(headings + 1, '\n'));
+        assert_contains(heading, name);
+        heading = must_exist(strstr(heading, name));
+        assert_true(heading < strchr(headings + 1, '\n'));
         heading += strlen(name);
         const char *end = line + (heading - headings), *cell = end - 1;
         while (cell[1] != ' ' && cell[1] != '\n')

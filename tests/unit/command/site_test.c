@@ -155,7 +155,7 @@ static void check_data(const struct job_column *column, const struct job *job, c
         assert_string_equal(json_is_null(value) ? "" : json_string_value(value), text);
         assert_string_equal(cell ? cell : text, text);
     } else {
-        json_t *list = column->list(job);
+        json_t *list = column->list ? column->list(job) : NULL;
         assert_true(json_equal(value, list));
         json_decref(list);
     }
