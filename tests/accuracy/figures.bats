@@ -19,7 +19,7 @@ export OPENBLAS_NUM_THREADS=2
     holds '.total | .flops as $flops | .mflops * .wall_s * 1e6 | near($flops; 1e-6)'
 }
 
-# bats test_tags=alone
+# bats test_tags=alone, slow
 @test "known_clock: the clock is within 4% of what it measures itself" {
     [[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"
     profile -- "$WORKLOADS/known_clock"
@@ -77,6 +77,7 @@ export OPENBLAS_NUM_THREADS=2
         .involuntary_switches <= $own.involuntary + 5' --argjson own "$(<out)"
 }
 
+# bats test_tags=slow
 @test "threads that share a CPU show their wait for it" {
     fixture team
     local cpu

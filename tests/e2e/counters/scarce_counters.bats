@@ -29,6 +29,7 @@ counted_part_is_true() {
         ["FP_ARITH_INST_RETIRED:512B_PACKED_SINGLE"]'
 }
 
+# bats test_tags=slow
 @test "three counters: the default counts the arithmetic that they miss as code" {
     simulate "$THREE_COUNTERS_LEFT" -- "${TRIAD[@]}" 1
     holds '.total | .flops_source == "counters+code", (.flops | near($own.flops; 0.05))' \
@@ -63,6 +64,7 @@ counted_part_is_true() {
     holds '.total.flops_bound == "lower", (message("flops-lower-bound") | contains("no counter covered"))'
 }
 
+# bats test_tags=slow
 @test "an evicted group keeps its counts, and is taken up again" {
     simulate "--cpu skx --fault evicted" -- "${TRIAD[@]}" 1
     counted_part_is_true

@@ -31,7 +31,7 @@ counts_truly() {
     counts_truly bdw_ep 0.8 ref-cycles
 }
 
-# bats test_tags=alone
+# bats test_tags=alone, slow
 @test "Skylake" {
     counts_truly skx 0.8 ref-cycles
 }
@@ -76,6 +76,7 @@ counts_truly() {
 }
 
 # setarch makes the kernel call itself 2.6.
+# bats test_tags=slow
 @test "before Linux 5.6, AMD's FLOP event is used only if the kernel merges counters" {
     need setarch
     local zen="--cpu amd64_fam17h_zen2 --counters 6"
@@ -95,6 +96,7 @@ counts_truly() {
     holds 'message("no-papi") | contains("generic events"), contains("libpfm does not know this CPU")'
 }
 
+# bats test_tags=slow
 @test "without PAPI, generic events count a forked child too, and FLOPs come from code" {
     export TACHO_PAPI_LIBRARY=$PWD/missing.so
     simulate "--cpu amd64_fam19h_zen3" -- bash -c "($BUSY_SHELL); $WORKLOADS/kernels-O2-double triad 0.5"
@@ -129,6 +131,7 @@ counts_truly() {
     holds '(found("counter-fault") | not), .total.flops == 0'
 }
 
+# bats test_tags=slow
 @test "a counter that runs backwards is a fault, and its readings reach no figure" {
     fixture team
     simulate "--cpu skx --fault backwards" -s run_team -- ./team 1 0.5

@@ -18,6 +18,7 @@ setup_file() {
     holds '.total.flops == null'
 }
 
+# bats test_tags=slow
 @test "a worker's part of a call is counted once, though another thread's call ends as it begins" {
     fixture pooled_blas -O2 -shared -fPIC -o libpooled.so
     fixture racing_callers -O2 "$PWD/libpooled.so"
@@ -35,6 +36,7 @@ setup_file() {
     second_pass_is_exact
 }
 
+# bats test_tags=slow
 @test "--flops light copies nothing" {
     TACHO_DEBUG=1 profile --flops light -- mixed_work x87 2>err
     omits err copied
@@ -48,6 +50,7 @@ setup_file() {
     holds '.total.flops | near(6e8; 0.12)'
 }
 
+# bats test_tags=slow
 @test "an unknown generator's brief calls are a lower bound" {
     fixture generator_library -shared -fPIC -o libunknown.so
     profile -- reloader ./libunknown.so
@@ -73,6 +76,7 @@ left_alone() {
 }
 
 # Outside a function, most of the loop's time would go to allocating its numbers.
+# bats test_tags=slow
 @test "node runs untouched, and the report says what is left out" {
     need node
     TACHO_DEBUG=1 profile -- node -e \

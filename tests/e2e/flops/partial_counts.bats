@@ -11,6 +11,7 @@ setup_file() {
     export OPENBLAS_NUM_THREADS=1
 }
 
+# bats test_tags=slow
 @test "one small dgemm beside a big loop is a lower bound, with no share of peak" {
     profile --flops blas -- dgemm_and_loop
     holds '.total | .flops == 16000, .flops_bound == "lower", .flops_coverage < 0.1'
@@ -19,6 +20,7 @@ setup_file() {
     "$TACHO" report --format csv records | grep '^total,.*,lower,'
 }
 
+# bats test_tags=slow
 @test "a call that was killed is not taken for no FLOPs" {
     ends_with 137 "$TACHO" run -q -o records --flops blas -- dgemm_and_loop 20
     report
@@ -28,6 +30,7 @@ setup_file() {
     holds 'message("flops-lower-bound") | contains("had not returned")'
 }
 
+# bats test_tags=slow
 @test "after a long call, one that was killed has an estimate at its rate" {
     ends_with 137 "$TACHO" run -q -o records --flops blas -- dgemm_and_loop 1500
     report
@@ -71,6 +74,7 @@ setup_file() {
     holds '.total.flops_bound != null, found("flops-upper-bound")'
 }
 
+# bats test_tags=slow
 @test "the sample that finds a loop is a gap in the count, wherever in the loop it falls" {
     fixture x87_loop
     for _ in 1 2 3 4 5 6; do

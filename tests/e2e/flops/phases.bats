@@ -15,6 +15,7 @@ load ../../lib/common
 
 # The program does a little arithmetic to read and print its time.
 # It takes 100 samples to vouch for such a count, and some kernels tick 100 times a second.
+# bats test_tags=slow
 @test "--flops code counts next to nothing in an integer program" {
     profile --flops code -i 1 -- "$WORKLOADS/kernels-O2-double" integer 1.2
     holds '(.total.flops | . != null and . < 1e5), .total.flops_source == "code", (compute | length == 0)'

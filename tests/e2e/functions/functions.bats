@@ -37,6 +37,7 @@ export OPENBLAS_NUM_THREADS=1
         region("once").flops == 2048000'
 }
 
+# bats test_tags=slow
 @test "a window has the time of its functions, and says why it has not their work" {
     fixture in_turn -O3
     profile --flops code -- ./in_turn 3000 0
@@ -59,6 +60,7 @@ export OPENBLAS_NUM_THREADS=1
         (.flops | near($all; 0.05)) and .flops_source == "blas" and .bytes == null'
 }
 
+# bats test_tags=slow
 @test "compare pairs functions by name" {
     fixture in_turn -O3
     "$TACHO" run -q --flops code -o a -- ./in_turn 1500 0

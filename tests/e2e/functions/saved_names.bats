@@ -77,6 +77,7 @@ has_both_functions() {
     has_both_functions
 }
 
+# bats test_tags=slow
 @test "names that could not be saved are said to be lost, and are not taken for other functions" {
     fixture stages
     "$TACHO" run -q -o whole -- ./stages 100 300

@@ -109,6 +109,7 @@ load ../../lib/common
     omits table Loading
 }
 
+# bats test_tags=slow
 @test "check names a PAPI that cannot be used, and still measures the clock" {
     TACHO_PAPI_LIBRARY=$PWD/missing.so check one_cpu
     [[ $status == 0 ]]

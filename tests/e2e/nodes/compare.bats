@@ -26,6 +26,7 @@ simulate() {
     record "$1" nbody -s nbody
 }
 
+# bats test_tags=slow
 @test "a change in MFLOPS is split into factors that multiply to it" {
     simulate good 4 16000
     simulate slow 0.4 3200

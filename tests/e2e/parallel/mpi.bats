@@ -29,6 +29,7 @@ report_the_only_directory() {
     report
 }
 
+# bats test_tags=slow
 @test "mpirun tacho run: the ranks agree on a directory and print nothing" {
     write_hpcc_input 2
     run -0 mpirun -np 2 "$TACHO" run -- hpcc

@@ -19,6 +19,7 @@ hooks_inside_region() {
     done
 }
 
+# bats test_tags=slow
 @test "a hook inside a parallel region of libgomp" {
     hooks_inside_region gcc
 }

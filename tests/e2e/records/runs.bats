@@ -8,6 +8,7 @@ setup_file() {
     fixtures_on_path stages
 }
 
+# bats test_tags=slow
 @test "repeats give a median and a spread, and are not summed" {
     echo 0.3 0.1 0.5 | tr ' ' '\n' >lengths
     ends_with 0 "$TACHO" run --repeat 3 -o records -- \

@@ -10,6 +10,7 @@ load ../../lib/common
     holds '.processes[0].pid == .processes[-1].pid, all(.processes[]; .complete), (found("incomplete") | not)'
 }
 
+# bats test_tags=slow
 @test "--interval sets the CPU time between samples, and 0 leaves the totals" {
     fixture team
     profile -i 20 -- ./team 0 0.4

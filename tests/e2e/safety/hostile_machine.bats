@@ -116,6 +116,7 @@ on_small_disk() {
     bash -c 'ulimit -f 0; LD_PRELOAD=$LIBTACHO exec env true' 2>err
 }
 
+# bats test_tags=slow
 @test "a small ulimit -f: totals go on" {
     limited "-f 6" "$TACHO" run -i 1 -o records -- team 1 0.6
     team_ran 2
@@ -124,6 +125,7 @@ on_small_disk() {
     holds 'threads | length == 2, all(.cpu_s | near(0.6; 0.05))'
 }
 
+# bats test_tags=slow
 @test "ulimit -n: threads without counters are still measured" {
     need_papi
     limited "-n 24" "$TACHO" run -o records -e perf::TASK-CLOCK -- team 31 0.025
@@ -276,6 +278,7 @@ on_small_disk() {
     done
 }
 
+# bats test_tags=slow
 @test "a kernel that could interrupt a sleep is sampled by user time, and its code is still counted" {
     fixture in_turn -O3
     TACHO_DEBUG=1 setarch --uname-2.6 "$TACHO" run -q --flops code -o records -- ./in_turn 2000 0 fork 2>err
@@ -293,6 +296,7 @@ with_nohz_full() {
     report
 }
 
+# bats test_tags=slow
 @test "an old kernel with nohz_full cores is sampled only if the user gives an interval" {
     local run='"$TACHO" run -q -o records' old='setarch --uname-2.6'
     with_nohz_full 1-3 "$old $run -- team 1 0.1"

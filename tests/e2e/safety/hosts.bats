@@ -48,6 +48,7 @@ check_hosts() {
     check_hosts hooks
 }
 
+# bats test_tags=slow
 @test "hosts are unchanged with a PAPI event" {
     need_papi
     check_hosts papi

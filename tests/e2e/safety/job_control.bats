@@ -215,6 +215,7 @@ teardown() {
     [[ $("${run[@]}" '$SIG{RTMIN} = "IGNORE"; kill RTMIN => 0' 2>err) == 0 ]]
 }
 
+# bats test_tags=slow
 @test "a command that makes its own group keeps the terminal and its signals" {
     shell_sees "hello exit 0" "pid type:hello read wait" timeout 20 sh -c "$ECHO_LINE"
     shell_sees "stopped TSTP hello exit 0" "pid ^Z wait fg type:hello read wait" \

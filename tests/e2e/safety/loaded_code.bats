@@ -85,6 +85,7 @@ stopped_in_loop() {
     grep -E '^#1 .* in main ' out
 }
 
+# bats test_tags=slow
 @test "no code is copied under a debugger, so a late breakpoint in a hot loop is hit" {
     TACHO_DEBUG=1 debug -ex 'break announce_heat' -ex run "${BREAK_IN_LOOP[@]}" \
         --args "$TACHO" run -q -o records -- debugged_loop
@@ -104,6 +105,7 @@ stopped_in_loop() {
     stopped_in_loop
 }
 
+# bats test_tags=slow
 @test "a breakpoint on a hooked function does not pass for an unloaded library" {
     debug -ex 'break between' -ex run -ex 'break *apply' -ex continue -ex continue \
         --args "$TACHO" run -q -o records -s apply -- reloader "$BATS_FILE_TMPDIR/add.so"

@@ -121,6 +121,7 @@ sanitizer() {
     holds "$(ran 'git.* pack-objects') >= 2"
 }
 
+# bats test_tags=slow
 @test "python with multiprocessing" {
     python_pool
 }

@@ -48,6 +48,7 @@ was_sampled() {
     holds '.total.samples > 4, (found("no-samples") | not)'
 }
 
+# bats test_tags=slow
 @test "a filter from before tacho run that kills or traps on perf_event_open costs only counters" {
     local action
     for action in kill kill-thread trap; do
@@ -58,6 +59,7 @@ was_sampled() {
     done
 }
 
+# bats test_tags=slow
 @test "a filter that forbids a timer's calls costs only samples, and the report names the call" {
     local rule
     for rule in kill:timer_create trap:timer_settime kill-thread:timer_delete refuse:timer_create; do
@@ -131,6 +133,7 @@ each_can_be_forbidden() {
     was_sampled
 }
 
+# bats test_tags=slow
 @test "a container's filter, on its first process, costs only counters" {
     unshare -rpf --mount-proc true || skip "cannot make a pid namespace"
     local profiled=(unshare -rpf --mount-proc)
@@ -147,6 +150,7 @@ each_can_be_forbidden() {
     holds '.total.cpu_s > 0.09, .total.ghz > 0.2, (message("no-samples") | contains("allow fork"))'
 }
 
+# bats test_tags=slow
 @test "a profiled parent tells what its filters forbid, however it starts the program" {
     local way
     for way in '' --copy --spawn; do

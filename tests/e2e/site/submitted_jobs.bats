@@ -98,6 +98,7 @@ uname_is_in() {
     uname_is_in tacho-* same
 }
 
+# bats test_tags=slow
 @test "a directory that the user chose holds for submitted jobs too" {
     local way
     for way in command by_command by_wrapper by_prolog; do

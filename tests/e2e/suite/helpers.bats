@@ -78,6 +78,7 @@ inner_test() {
     run -1 says text ''
 }
 
+# bats test_tags=slow
 @test "a failure anywhere in a test fails it" {
     local failure
     inner_test true

@@ -176,6 +176,7 @@ labels_stay_apart() {
 }
 
 # The record is of `tacho run -i 12 --flops code -- ./bounds 600`, built from tests/bounds/bounds.c.
+# bats test_tags=slow
 @test "each function is drawn at its share of the roof that bounds it" {
     cp -r "$BATS_TEST_DIRNAME/bounds" records
     echo '{ "schema": 1, "healthy": true, "host": "node1", "cpu_model": "AMD EPYC", "measures": {},

@@ -18,6 +18,7 @@ export OPENBLAS_NUM_THREADS=2
         "THREAD REGION dgesv_ Sources Records" ]]
 }
 
+# bats test_tags=slow
 @test "long names and many threads still fit one screen" {
     local name
     name=$(printf 'long%.0s' {1..40})

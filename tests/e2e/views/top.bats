@@ -124,6 +124,7 @@ on_terminal() {
     says out "sampled too seldom, or not at all"
 }
 
+# bats test_tags=slow
 @test "a BLAS call that has not returned gives no rate, and the screen says why" {
     [[ $HOSTTYPE == x86_64 ]] || skip "hooks are for x86-64"
     TACHO_FLOPS=blas start records watched blas

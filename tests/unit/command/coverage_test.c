@@ -468,7 +468,7 @@ static size_t functions_listed_with(double flops)
     struct recording recording = { .process.host = "",
                                    .modules = { &library, 1 },
                                    .counted_code = { &brief, 1 } };
-    struct sample sample = { .pc = 0x200000 };
+    struct sample sample = { .pc = 0x200000, .code = (uint8_t[SAMPLE_CODE_BYTES]){ 0 } };
     struct stretch second = { .window = { 0, 1 }, .tally.cpu_s = 1, .sample = &sample };
     struct thread_log log = { 0 };
     struct thread_history thread = { .log = &log, .stretches = { &second, 1 } };
