@@ -80,6 +80,7 @@ hiding_papi() {
     holds 'any(.findings[].message; test("WRONG.*no such event"))'
 }
 
+# bats test_tags=slow
 @test "with appio, many threads and many readings are counted" {
     use_mock 6 0 -DAPPIO
     profile -e perf::TASK-CLOCK -- team 40 0.002

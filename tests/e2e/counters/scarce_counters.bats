@@ -20,6 +20,7 @@ counted_part_is_true() {
     holds 'found("counter-fault"), found("duty-cycle"), found("low-clock") | not'
 }
 
+# bats test_tags=slow
 @test "four counters: what fits is counted, and the rest is named" {
     simulate "--cpu skx --counters 4" --flops light -- team 0 0.5
     # simpmu gives an eighth of the FLOPs to each kind.

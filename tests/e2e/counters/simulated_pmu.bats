@@ -112,6 +112,7 @@ counts_truly() {
     holds '.total | .ghz_source == "ref-cycles", (.ghz | near(3.1; 0.01))'
 }
 
+# bats test_tags=slow
 @test "Haswell has no FLOP event and falls to blas" {
     simulate "--cpu hsw_ep" -- "$WORKLOADS/linpack" 2000
     holds '.total | .ghz_source == "ref-cycles", (.ghz | near(3.1; 0.01))'

@@ -92,6 +92,7 @@ split_off_symbols() {
     calls_are "{\"grid::$name(long)\": 9}"
 }
 
+# bats test_tags=slow
 @test "a C++ library that is loaded later is searched too, and named from any directory" {
     fixture library -shared -fPIC -o liblinked.so
     fixture library -shared -fPIC -DENTRY=plugin_step -o plugin.so -Wl,--defsym=_ZN4late4stepEv=plugin_step

@@ -67,6 +67,7 @@ has_both_functions() {
     has_both_functions
 }
 
+# bats test_tags=slow
 @test "a launch saves its names once, and they serve every rank" {
     fixture stages
     PMIX_RANK=0 "$TACHO" run -o records -- ./stages 150 0
@@ -94,6 +95,7 @@ has_both_functions() {
     holds '[.functions[] | select(.module == "stages") | .name, .only_in] == ["stages (all)", null]'
 }
 
+# bats test_tags=slow
 @test "a damaged file of names is replaced, a newer one is kept, and a failure to save is said" {
     fixture stages
     profile -- ./stages 100 300

@@ -212,6 +212,7 @@ END
     rank_commands_are '["awk"]'
 }
 
+# bats test_tags=slow
 @test "a monitor beside the rank does not pass for it, under an excluded shell" {
     PMIX_RANK=0 TACHO_EXCLUDE=sh profile -- sh -c "sleep 1 & sleep 0.1; perl -e '$BUSY_PERL'; wait"
     rank_commands_are '["perl"]'

@@ -136,6 +136,7 @@ nothing_is_missing() {
     nothing_is_missing
 }
 
+# bats test_tags=slow
 @test "an excluded program and a run that was left out are not missing" {
     TACHO_EXCLUDE=hindered_child profile -- sh -c 'hindered_child; :'
     nothing_is_missing

@@ -134,6 +134,7 @@ has_everything_so_far() {
     done
 }
 
+# bats test_tags=slow
 @test "a batch time limit that kills tacho and the job together loses nothing" {
     start setsid "$TACHO" run -o records -- ending 0
     kill -KILL -- "-$supervisor"

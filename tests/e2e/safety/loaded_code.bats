@@ -46,6 +46,7 @@ reload_look_alikes() {
         (.share | near(0.75; 0.2)), .flops > 1.2e8, .flops <= 2.4e8)'
 }
 
+# bats test_tags=slow
 @test "top names the library that is loaded now" {
     cp "$BATS_FILE_TMPDIR"/{first,other}.so .
     LD_PRELOAD=$LIBTACHO TACHO_OUTPUT=records TACHO_INTERVAL=1 \
@@ -96,6 +97,7 @@ stopped_in_loop() {
     holds '.total.samples > 0'
 }
 
+# bats test_tags=slow
 @test "a debugger that attaches to a job hits a breakpoint in a loop that was copied" {
     [[ $HOSTTYPE == x86_64 ]] || skip "code is copied only on x86-64"
     TACHO_DEBUG=1 "$TACHO" run -q -o records -- debugged_loop >heat 2>log 3>&- &

@@ -202,6 +202,7 @@ sanitizer() {
     sanitizer clang thread "data race"
 }
 
+# bats test_tags=slow
 @test "another preload, before ours and after it" {
     fixture team
     fixture other_preload -shared -fPIC -o other.so
