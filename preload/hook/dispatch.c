@@ -4,6 +4,9 @@
 #include "regions/blas_call.h"
 #include "regions/calls.h"
 
+/* Without the alignment, the link order moves the cost of a call by several percent. */
+#define HOT_PATH __attribute__((flatten, aligned(64)))
+
 /* A Fortran wrapper calls the C function, and others to convert its arguments. The program made
  * none of those calls. */
 static bool is_within_mpi_call(const struct thread *thread, const struct hook *hook)
@@ -12,7 +15,7 @@ static bool is_within_mpi_call(const struct thread *thread, const struct hook *h
     return hook->is_mpi && calls->depth && calls->frames[calls->depth - 1].is_mpi;
 }
 
-__attribute__((flatten)) void detour_entered(struct diverted_call *call)
+HOT_PATH void detour_entered(struct diverted_call *call)
 {
     const struct hook *hook = (const struct hook *)call->tag_then_target;
     call->tag_then_target = hook->original;
@@ -31,7 +34,7 @@ __attribute__((flatten)) void detour_entered(struct diverted_call *call)
     calls_release(thread);
 }
 
-__attribute__((flatten)) void detour_returned(uintptr_t return_slot)
+HOT_PATH void detour_returned(uintptr_t return_slot)
 {
     calls_return(return_slot);
 }
