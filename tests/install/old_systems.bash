@@ -56,14 +56,15 @@ keeps_its_libraries_to_itself() {
         compile_for 2.28 -shared -o "$root/tmp/own/$name" -x c /dev/null
     done
     local run=(tacho run -q -o sought -e perf::TASK-CLOCK --flops code --symbols main)
+    local worked='threads[0].events["perf::TASK-CLOCK"] > 0, region("main").calls == 1'
 
     as_user "${run[@]}" ./finds "${libraries[@]}" >found
     [[ ! -s found ]] || fail "the program found the bundle's $(cat found)"
+    holds sought "$worked"
     as_user LD_LIBRARY_PATH=/tmp/own "${run[@]}" ./finds "${own[@]}" >found
     [[ $(cat found) == "$(printf '/tmp/own/%s\n' "${own[@]}")" ]] ||
         fail "in place of its own libraries, the program found $(cat found)"
-    holds sought 'all(.processes[]; .threads[0].events["perf::TASK-CLOCK"] > 0) and
-        region("main").calls == 2'
+    holds sought "$worked"
 }
 
 # The library finds Zydis only when it first needs it, by when the program may be elsewhere.
