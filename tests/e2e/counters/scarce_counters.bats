@@ -43,7 +43,10 @@ counted_part_is_true() {
     for mode in light counters; do
         simulate "$THREE_COUNTERS_LEFT" --flops $mode -- "${TRIAD[@]}" 1
         holds "$ran"'threads[] | .flops_source == "counters", .flops_coverage < 1, .flops_coverage > 0.9,
-            .flops / ran > 0.9 * 20000e6, .flops / ran < 20000e6, (.ghz | near(3.1; 0.01))'
+            .flops / ran < 20000e6, (.ghz | near(3.1; 0.01))'
+        # simpmu also makes FLOPs while the arrays are filled, where no sample would move a counter.
+        holds "$ran"'(compute | map(.cpu_s) | add) as $computing_s |
+            threads[] | .flops / ran > 0.9 * 20000e6 * $computing_s / .cpu_s'
         holds 'found("counter-fault"), found("no-counters"), found("duty-cycle") | not'
         holds 'message("event-missing") | contains("Not counted at first: 128-bit double")'
     done

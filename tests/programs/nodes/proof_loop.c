@@ -2,7 +2,7 @@
  * prints {"tid", "flops"} with the count that the kernel claims. Link it with both files of them.
  */
 #include "../../support/cpu_budget.h"
-#include "check/load/kernels.h"
+#include "check/load/proof_kernels.h"
 
 #include <pthread.h>
 #include <stdio.h>
