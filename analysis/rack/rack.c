@@ -119,10 +119,24 @@ void rack_judge(struct rack *rack)
         rack->groups.at[node->group].example = node;
 }
 
+static bool has_slow_cpus(const struct rack_node *node)
+{
+    return node->is_behind[NODE_GHZ] || node->is_behind[NODE_GFLOPS];
+}
+
+static bool failed_own_check(const struct rack_node *node)
+{
+    return node->own_verdicts;
+}
+
+static bool has_slow_memory(const struct rack_node *node)
+{
+    return node->is_behind[NODE_GB_PER_S];
+}
+
 bool rack_node_is_slow(const struct rack_node *node)
 {
-    return node->own_verdicts || node->is_behind[NODE_GHZ] || node->is_behind[NODE_GFLOPS] ||
-           node->is_behind[NODE_GB_PER_S];
+    return failed_own_check(node) || has_slow_cpus(node) || has_slow_memory(node);
 }
 
 size_t rack_slow_nodes(const struct rack *rack)
@@ -160,21 +174,6 @@ void rack_free(struct rack *rack)
     free(rack->groups.at);
     free(rack->left_out.at);
     findings_free(&rack->findings);
-}
-
-static bool has_slow_cpus(const struct rack_node *node)
-{
-    return node->is_behind[NODE_GHZ] || node->is_behind[NODE_GFLOPS];
-}
-
-static bool failed_own_check(const struct rack_node *node)
-{
-    return node->own_verdicts;
-}
-
-static bool has_slow_memory(const struct rack_node *node)
-{
-    return node->is_behind[NODE_GB_PER_S];
 }
 
 static bool is_behind_and_was_busy(const struct rack_node *node)

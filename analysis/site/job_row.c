@@ -133,7 +133,7 @@ struct job job_row_of(struct report *report)
         .id = string_copy(first->job ? first->job : first->run),
         .program = string_copy(busiest->program),
         .command = string_copy(busiest->command),
-        .user = first->user ? string_copy(first->user) : NULL,
+        .user = string_copy(first->user),
         .is_batch_job = first->job,
         .start_unix_s = first->start_unix_s,
         .hosts = report->hosts,

@@ -43,7 +43,7 @@ static void read_function(struct known_functions *module, json_t *object)
     function.name = name ? string_copy(name) : string_format("+0x%" PRIx64, function.start);
     function.whole_name = string_copy(whole_name ? whole_name : function.name);
     function.display_name = string_copy(display_name ? display_name : function.whole_name);
-    function.file = file ? string_copy(file) : NULL;
+    function.file = string_copy(file);
     known_functions_add(module, function);
 }
 

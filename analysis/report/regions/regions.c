@@ -67,7 +67,7 @@ static char *reported_name(const struct recording *recording, size_t id)
 {
     const char *recorded = recording->regions.at[id].name;
     if (!recorded || !is_openmp_bodies(recorded))
-        return recorded ? string_copy(recorded) : NULL;
+        return string_copy(recorded);
     char *name = must_exist(strndup(recorded, strlen(recorded) - strlen(OPENMP_BODIES_SUFFIX)));
     list_each (region, recording->regions)
         if (region->name && !strcmp(region->name, name)) {
