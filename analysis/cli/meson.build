@@ -23,6 +23,7 @@ cli_sources = files(
   'main.c',
   'merge.c',
   'messages.c',
+  'stack_request.c',
   'usage.c',
   'workload/profile.c',
   'workload/program.c',

@@ -272,7 +272,7 @@ static void add_functions(half_list *halves, const struct report *const runs[SID
     list_each (library, runs[side]->libraries) {
         enum pairing pairing = pairing_of(runs, library->module);
         list_each (function, runs[side]->functions)
-            if (!strcmp(function->module, library->module))
+            if (!strcmp(function->module, library->module) && code_has_work(&function->row))
                 add_function(halves, side, function, pairing);
     }
 }

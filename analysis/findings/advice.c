@@ -7,12 +7,18 @@
 #include "util/strings.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { ONE_OF_MANY_NAMES = NAME_IN_SENTENCE / 2 };
 
 static const double least_samples = 20;  /* fewer give no advice */
 static const double parallel_cpus = 1.2; /* with more busy, a rate is said to be a thread's */
 
 /* Of the time: enough to open the advice, and enough to follow its opening. */
 static const double leading_share = 0.3, mentioned_share = 0.1;
+
+/* An activity with this much of the time is named; as one caller's, if that has this much of it. */
+static const double least_activity_share = 0.2, one_callers_share = 0.8;
 
 /* With this share of the time asleep or in the kernel, the arithmetic is not the place to start. */
 static const double mostly = 0.5;
@@ -120,10 +126,24 @@ static void append_remedy(char **text, const struct hot_function *function,
         string_append(text, " %s", remedies[function->bound]);
 }
 
-/* It leaves the sentence open. */
-static char *place_of(const struct hot_function *function)
+/* With the function that most of its time is in, if that was inlined there. */
+static char *name_with_inlined(const struct hot_function *function, const struct stacks *stacks)
 {
     char *name = report_function_label(function, NAME_IN_SENTENCE);
+    list_each (time, stacks->inlined_times)
+        if (time->host == function->frame && time->share > mostly * function->share) {
+            char *inlined =
+                display_name_fitted(stacks->tree.frames.at[time->frame].label, NAME_IN_SENTENCE);
+            string_append(&name, " (%.0f%% in the inlined %s)", percent(time->share), inlined);
+            free(inlined);
+        }
+    return name;
+}
+
+/* It leaves the sentence open. */
+static char *place_of(const struct hot_function *function, const struct report *report)
+{
+    char *name = name_with_inlined(function, &report->stacks);
     bool is_named_in_libm = function->has_symbol && code_is_in_libm(function);
     char *text = string_format("%.0f%% of the time is in %s%s", percent(function->share), name,
                                is_named_in_libm ? ", in the maths library" : "");
@@ -135,7 +155,7 @@ static char *place_of(const struct hot_function *function)
 static char *advise_on_function(const struct hot_function *function, const struct report *report)
 {
     const struct code_row *row = &function->row;
-    char *text = place_of(function);
+    char *text = place_of(function, report);
 
     string_append(&text, ", %s%s", function->bound == BOUND_BY_SCALAR ? "which is " : "",
                   descriptions[function->bound]);
@@ -167,7 +187,8 @@ static struct survey survey_functions(const struct report *report, uint32_t feat
 {
     struct survey survey = { 0 };
     list_each (function, report->functions) {
-        if (function->share < LEAST_LISTED_SHARE || tally_mostly_waits(&function->row.tally))
+        if (function->share < LEAST_LISTED_SHARE || tally_mostly_waits(&function->row.tally) ||
+            function->is_given_to_callers)
             continue;
         join(&survey.working, function, function->share);
         if (is_held_back_by_sse(function) && features & CPU_AVX)
@@ -192,7 +213,7 @@ static bool stands_out(double share, double rival_share)
 static char *advise_on_unbounded(const struct survey *survey, const struct report *report)
 {
     const struct hot_function *bounded = survey->bounded.hottest;
-    char *text = place_of(survey->working.hottest);
+    char *text = place_of(survey->working.hottest, report);
     char *rest = advise_on_group(survey->commonest, report);
     if (!rest && bounded && bounded->share >= mentioned_share)
         rest = advise_on_function(bounded, report);
@@ -230,14 +251,57 @@ static char *advise_on_other_time(const struct survey *survey, const struct repo
     return text;
 }
 
-static char *advise_on_code(const struct report *report)
+/* The activity with the most time, apart from waiting, and the caller that leads in it. */
+struct main_activity {
+    const struct library_time *leader;
+    double share;
+};
+
+static struct main_activity find_main_activity(const struct stacks *stacks)
+{
+    struct main_activity all[ACTIVITIES] = { 0 }, main = { 0 };
+    list_each (time, stacks->library_times) {
+        struct main_activity *sum = &all[time->activity];
+        if (!time->caller || activity_is_parallel(time->activity) ||
+            time->activity == ACTIVITY_SPINNING)
+            continue;
+        sum->leader = sum->leader ? sum->leader : time;
+        sum->share += time->share;
+        main = sum->share > main.share ? *sum : main;
+    }
+    return main;
+}
+
+static char *advise_on_activity(struct main_activity main, const struct stacks *stacks)
+{
+    const struct library_time *time = main.leader;
+    char *caller = display_name_fitted(stacks_caller_label(stacks, time), ONE_OF_MANY_NAMES);
+    char *words = stacks_activity_words(time), *text;
+    if (time->share >= one_callers_share * main.share)
+        text =
+            string_format("%.0f%% of the time is in %s, %s", percent(time->share), caller, words);
+    else
+        text = string_format("%.0f%% of the time is spent %s, %.0f%% for %s", percent(main.share),
+                             activity_names[time->activity].phrase, percent(time->share), caller);
+    if (time->above && strcmp(stacks->tree.frames.at[time->above].label, "main") != 0) {
+        char *above =
+            display_name_fitted(stacks->tree.frames.at[time->above].label, ONE_OF_MANY_NAMES);
+        string_append(&text, ", called by %s", above);
+        free(above);
+    }
+    string_append(&text, ".");
+    free(words);
+    free(caller);
+    return text;
+}
+
+/* NULL if nothing stands out. */
+static char *advise_on_functions(struct survey survey, const struct report *report)
 {
     uint32_t features = cpu_features(report);
-    struct survey survey = survey_functions(report, features);
     const struct hot_function *hottest = survey.working.hottest, *bounded = survey.bounded.hottest;
-    char *other_time = advise_on_other_time(&survey, report);
-    if (other_time || !hottest)
-        return other_time;
+    if (!hottest)
+        return NULL;
 
     double not_helped_by_width =
         fmax(survey.by_bound[BOUND_BY_MEMORY].share, survey.by_bound[BOUND_BY_SCALAR].share);
@@ -249,6 +313,26 @@ static char *advise_on_code(const struct report *report)
     if (stands_out(hottest->share, survey.commonest.share))
         return advise_on_unbounded(&survey, report);
     return advise_on_group(survey.commonest, report);
+}
+
+/* Time in a library stands beside what is said of the user's functions, the larger first. */
+static char *advise_on_code(const struct report *report)
+{
+    struct survey survey = survey_functions(report, cpu_features(report));
+    struct main_activity activity = find_main_activity(&report->stacks);
+    char *other_time = advise_on_other_time(&survey, report);
+    char *own = other_time ? other_time : advise_on_functions(survey, report);
+    if (activity.share < least_activity_share)
+        return own;
+    char *library = advise_on_activity(activity, &report->stacks);
+    if (!own)
+        return library;
+    bool library_leads = !other_time && activity.share > survey.working.hottest->share;
+    char *both =
+        string_format("%s %s", library_leads ? library : own, library_leads ? own : library);
+    free(library);
+    free(own);
+    return both;
 }
 
 static bool has_verdict_on_waiting(const struct report *report)

@@ -25,6 +25,24 @@ void code_row_add(struct code_row *restrict sum, const struct code_row *restrict
     sum->system_s += part->system_s;
 }
 
+void code_row_add_samples(struct code_row *row, double samples, double cpu_s, double elapsed_share)
+{
+    const struct tally kept = row->tally;
+    double all_s = fmax(kept.cpu_s + cpu_s, 0), scale = kept.cpu_s > 0 ? all_s / kept.cpu_s : 1;
+    row->tally = (struct tally){ 0 };
+    tally_add(&row->tally, &kept, scale);
+    row->tally.cpu_s = all_s;
+    row->tally.samples = kept.samples + samples;
+    row->tally.flops = kept.flops;
+    row->tally.code_flops = kept.code_flops;
+    row->tally.estimated_flops = kept.estimated_flops;
+    for (int width = 0; width < FLOP_WIDTHS; width++)
+        row->width_s[width] *= scale;
+    row->elapsed_s = kept.cpu_s > 0 ? row->elapsed_s * scale : all_s * elapsed_share;
+    row->counted_s *= scale;
+    row->system_s *= scale;
+}
+
 static bool has_counts(const struct code_row *row)
 {
     return row->tally.code_flops > row->tally.flops / 2;

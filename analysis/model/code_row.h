@@ -36,6 +36,16 @@ extern const char *const flop_width_names[FLOP_WIDTHS];
 
 void code_row_add(struct code_row *restrict sum, const struct code_row *restrict part);
 
+/* For a row that rests on the kept samples of a long run: makes its time that of all samples, and
+ * leaves its work as it is. `elapsed_share` serves where none was kept. */
+void code_row_add_samples(struct code_row *row, double samples, double cpu_s, double elapsed_share);
+
+/* False for a function that only calls others, or that is always inlined. */
+static inline bool code_has_work(const struct code_row *row)
+{
+    return row->tally.cpu_s > 0 || row->tally.flops > 0;
+}
+
 /* Whether counted code saw most of what it did. */
 bool code_is_counted(const struct code_row *row);
 

@@ -11,7 +11,7 @@ struct member {
     const struct thread_report *thread;
 };
 
-static char *group_name(const struct report *report, size_t index, enum grouping grouping)
+char *groups_name_of(const struct report *report, size_t index, enum grouping grouping)
 {
     const struct thread_report *thread = &report->threads.at[index];
     const struct process_report *process = report_process_of(report, index);
@@ -46,7 +46,7 @@ group_reports groups_make(const struct report *report, enum grouping grouping)
     for (size_t i = 0; grouping != BY_THREAD && i < report->threads.count; i++)
         if (report->threads.at[i].is_busy)
             *list_add(&members) =
-                (struct member){ group_name(report, i, grouping), &report->threads.at[i] };
+                (struct member){ groups_name_of(report, i, grouping), &report->threads.at[i] };
     list_sort(&members, by_group);
     list_each (member, members) {
         if (group && !strcmp(member->group, group->name)) {

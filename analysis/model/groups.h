@@ -7,6 +7,9 @@
 /* They are in the order of their names. */
 group_reports groups_make(const struct report *report, enum grouping grouping);
 
+/* That of a thread's group, for any grouping but BY_THREAD. The caller frees it. */
+char *groups_name_of(const struct report *report, size_t index, enum grouping grouping);
+
 /* The index of the group of that name, or where it would stand. */
 size_t groups_seek(group_reports groups, const char *name);
 

@@ -166,6 +166,7 @@ void report_free(struct report *report)
     free(report->phases.at);
     free(report->functions.at);
     free(report->libraries.at);
+    stacks_free(&report->stacks);
     free(report->advice);
     free(report->runs.at);
     roofline_free(&report->roofline);

@@ -6,6 +6,7 @@
 #include "model/code_row.h"
 #include "model/finding.h"
 #include "model/roofs.h"
+#include "model/stacks.h"
 #include "model/tracks.h"
 #include "read/cpu_identity.h"
 #include "shared/cpu_allowance.h"
@@ -128,7 +129,11 @@ struct hot_function {
     int line;
     bool has_symbol, is_lost; /* see struct function */
     double share;             /* of the sampled CPU time */
-    struct code_row row;
+    struct code_row row;      /* of its code, which holds what was inlined there */
+    bool is_only_inlined;     /* so it has no code, and an empty row */
+    bool is_given_to_callers; /* its time is among the stacks' library times */
+    uint32_t frame;           /* in the stacks' tree, or 0 */
+    struct frame_sums stacks; /* wherever it runs, also inlined */
     enum code_bound bound;
     struct ceiling ceiling;
 };
@@ -191,6 +196,7 @@ struct report {
     LIST(struct phase_report) phases;
     LIST(struct hot_function) functions;   /* hottest first */
     LIST(struct library_report) libraries; /* likewise */
+    struct stacks stacks;
     char *advice; /* where the time goes and what to do about it, or NULL */
     struct roofline roofline;
     finding_list findings;

@@ -205,6 +205,7 @@ void decode_sample(const struct decoder *decoder, const struct stored *stored,
         .pc = raw->pc,
         .data_address = raw->data_address,
         .parallel_body = raw->parallel_body,
+        .stack = raw->stack,
         .short_blas_flops = raw->short_blas_flops,
         .samples = raw->samples,
         .calling_samples = raw->calling_samples,
@@ -291,6 +292,22 @@ struct recorded_symbol decode_symbol(struct stored stored)
     struct record_symbol raw;
     stored_load(stored, &raw, sizeof raw);
     return (struct recorded_symbol){ raw.start, raw.end, stored_tail(stored) };
+}
+
+/* A kind that only a newer tacho knows is a frame that is left out. */
+struct stack_node decode_stack_node(struct stored stored)
+{
+    struct record_stack_node raw;
+    stored_load(stored, &raw, sizeof raw);
+    return (struct stack_node){
+        .address = raw.address,
+        .parent = raw.parent,
+        .kind = raw.kind < FRAME_KINDS ? raw.kind : FRAME_GAP,
+        .runtimes = raw.runtimes,
+        .samples = raw.samples,
+        .cpu_ns = raw.cpu_ns,
+        .blas_flops = raw.blas_flops,
+    };
 }
 
 /* An amount that was inferred can be a little below 0 while a thread is in the function. */

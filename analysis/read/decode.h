@@ -50,6 +50,7 @@ struct credit decode_credit(const struct decoder *decoder, struct stored stored)
 struct hooked_region decode_region(struct stored stored);
 struct loaded_module decode_module(struct stored stored);
 struct recorded_symbol decode_symbol(struct stored stored);
+struct stack_node decode_stack_node(struct stored stored);
 struct counted_code decode_function(struct stored stored);
 
 #endif

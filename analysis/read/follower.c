@@ -77,7 +77,7 @@ static void add_block(struct follower *follower, struct block_head head)
 {
     struct followed_block block = { (uint32_t)follower->scanned, head.block.size,
                                     .type = head.block.type };
-    if (block.type == BLOCK_FUNCTION) /* counted work is not placed in time */
+    if (block.type == BLOCK_FUNCTION || block.type == BLOCK_STACK_NODES) /* not placed in time */
         return;
     if (belongs_to_thread(block.type)) {
         struct followed_block *thread = thread_at(follower, head.thread);

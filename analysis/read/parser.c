@@ -219,10 +219,38 @@ static bool take_function(struct parser *parser, struct stored block)
     return true;
 }
 
+static bool take_stack_nodes(struct parser *parser, struct stored block)
+{
+    struct recording *recording = parser->recording;
+    struct record_stack_nodes raw;
+    stored_load(block, &raw, sizeof raw);
+    if (!raw.first || !raw.item_size)
+        return true;
+    struct stored item = { stored_tail(block), raw.item_size, raw.item_size };
+    for (size_t i = 0; i < (block.size - block.fields_size) / item.size;
+         i++, item.start += item.size) {
+        struct stack_node node = decode_stack_node(item);
+        size_t number = raw.first + i;
+        if (node.kind && (number > RECORD_MAX_STACK_NODES || node.parent >= number))
+            return false;
+        while (node.kind && recording->stack_nodes.count <= number)
+            (void)list_add(&recording->stack_nodes);
+        if (node.kind)
+            recording->stack_nodes.at[number] = node;
+    }
+    return true;
+}
+
 static take_fn *const first_walk[BLOCK_TYPES] = {
-    [BLOCK_EVENT] = take_event,       [BLOCK_NOTE] = take_note,     [BLOCK_THREAD] = take_thread,
-    [BLOCK_SAMPLES] = take_samples,   [BLOCK_REGION] = take_region, [BLOCK_MODULE] = take_module,
-    [BLOCK_FUNCTION] = take_function, [BLOCK_SYMBOL] = take_symbol,
+    [BLOCK_EVENT] = take_event,
+    [BLOCK_NOTE] = take_note,
+    [BLOCK_THREAD] = take_thread,
+    [BLOCK_SAMPLES] = take_samples,
+    [BLOCK_REGION] = take_region,
+    [BLOCK_MODULE] = take_module,
+    [BLOCK_FUNCTION] = take_function,
+    [BLOCK_SYMBOL] = take_symbol,
+    [BLOCK_STACK_NODES] = take_stack_nodes,
 };
 
 static take_fn *const second_walk[BLOCK_TYPES] = {

@@ -37,6 +37,7 @@ void recording_free(struct recording *recording)
     free(recording->modules.at);
     free(recording->symbols.at);
     free(recording->counted_code.at);
+    free(recording->stack_nodes.at);
     free(recording->bytes);
     *recording = (struct recording){ 0 };
 }

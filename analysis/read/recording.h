@@ -98,6 +98,7 @@ struct sample {
     uint64_t pc, short_blas_flops;
     uint64_t data_address;    /* that counted code was about to use, or 0 */
     uint64_t parallel_body;   /* the function that an OpenMP runtime had called, or 0 */
+    uint32_t stack;           /* the number of its node, or 0: see recording_node */
     uint32_t samples;         /* taken so far; more than were kept, in a long run */
     uint32_t calling_samples; /* of those, inside a BLAS call of its own */
     uint32_t helping_samples; /* of those, while only other threads were inside one */
@@ -165,7 +166,7 @@ struct loaded_module {
     const char *path;
 };
 
-/* A function that samples fell in. Its name is empty if it has no symbol. */
+/* A function on a sampled stack. Its name is empty if it has no symbol. */
 struct recorded_symbol {
     uint64_t start, end;
     const char *name;
@@ -176,6 +177,15 @@ struct counted_code {
     uint64_t start, end;
     uint64_t since_ns;          /* when a reading first showed it at work */
     double work[WORK_MEASURES]; /* none is negative */
+};
+
+/* A frame under one chain of callers. Its sums are of all threads' samples, kept or not. */
+struct stack_node {
+    uint64_t address;
+    uint32_t parent;      /* the number of a node that comes before it, or 0 */
+    enum frame_kind kind; /* 0 for a number that was not used */
+    uint32_t runtimes;    /* of enum runtime_flag: the one that its code is a part of */
+    uint64_t samples, cpu_ns, blas_flops;
 };
 
 /* Every string is terminated, and every region id names a region. */
@@ -192,7 +202,8 @@ struct recording {
     LIST(struct loaded_module) modules;
     LIST(struct recorded_symbol) symbols;
     LIST(struct counted_code) counted_code;
-    void *bytes; /* of the file, which the pointers above lead into */
+    LIST(struct stack_node) stack_nodes; /* by number; empty if it has no stacks */
+    void *bytes;                         /* of the file, which the pointers above lead into */
 };
 
 static inline bool process_counts_code(const struct process_facts *facts)
@@ -204,6 +215,14 @@ bool module_contains(const struct loaded_module *module, uint64_t address);
 
 /* The last one that was recorded there, or NULL for generated code. */
 const struct loaded_module *recording_module_at(const struct recording *recording, uint64_t pc);
+
+/* NULL if there is no node of that number. */
+static inline const struct stack_node *recording_node(const struct recording *recording,
+                                                      uint32_t number)
+{
+    const struct stack_node *nodes = recording->stack_nodes.at;
+    return number < recording->stack_nodes.count && nodes[number].kind ? &nodes[number] : NULL;
+}
 
 /* The version that the library writes. Every earlier one can be read too. */
 int recording_newest_format(void);

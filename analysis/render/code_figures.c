@@ -13,16 +13,45 @@ FIGURE_GETTER(scalar_share, tally_kind_share(&subject->code->tally, CODE_SCALAR)
 FIGURE_GETTER(bytes_loaded, code_work(subject->code, WORK_BYTES_LOADED))
 FIGURE_GETTER(bytes_stored, code_work(subject->code, WORK_BYTES_STORED))
 FIGURE_GETTER(instructions, code_work(subject->code, WORK_INSTRUCTIONS))
+FIGURE_GETTER(total_flops, stack_flops(&subject->function->stacks.total))
+FIGURE_GETTER(is_only_inlined, subject->function->is_only_inlined)
 FIGURE_GETTER(of_roof, ratio(code_mflops(subject->code), subject->function->ceiling.mflops))
 
-static enum flops_bound flops_bound(const struct code_row *code)
+static enum flops_bound flops_bound(const struct subject *subject)
 {
-    return tally_flops_bound(&code->tally);
+    return tally_flops_bound(&subject->code->tally);
 }
 
-static char *bytes_bound(const struct subject *subject)
+/* A record of an earlier release has no stacks, and a function then has no total. */
+static double own_s(const struct subject *subject)
 {
-    return string_copy(flops_bound_names[code_bytes_bound(subject->code)]);
+    const struct frame_sums *sums = &subject->function->stacks;
+    return sums->total.cpu_s > 0 ? sums->own.cpu_s : NAN;
+}
+
+static double total_s(const struct subject *subject)
+{
+    return subject->function->stacks.total.cpu_s > 0 ? subject->function->stacks.total.cpu_s : NAN;
+}
+
+static enum flops_bound total_flops_bound(const struct subject *subject)
+{
+    return stack_flops_bound(&subject->function->stacks.total);
+}
+
+static char *total_flops_bound_name(const struct subject *subject)
+{
+    return string_copy(flops_bound_names[total_flops_bound(subject)]);
+}
+
+static enum flops_bound bytes_bound(const struct subject *subject)
+{
+    return code_bytes_bound(subject->code);
+}
+
+static char *bytes_bound_name(const struct subject *subject)
+{
+    return string_copy(flops_bound_names[bytes_bound(subject)]);
 }
 
 /* Such as "98% 256", or "-" where it shows no arithmetic. */
@@ -104,7 +133,7 @@ const struct figure code_figures[] = {
       .of_code = code_mflops },
     { "main_width", UNIT_TEXT, IN_EVERY_TABLE, "WIDTH", "Width", .text_of = main_width },
     { "bytes", UNIT_BILLIONS, IN_DATA | IN_WIDE_TABLES, "GB", "GB", .is_spare = true,
-      .bound = code_bytes_bound, .of_code = code_bytes },
+      .bound = bytes_bound, .of_code = code_bytes },
     { "bytes_loaded", UNIT_BILLIONS, IN_DATA, .of = bytes_loaded },
     { "bytes_stored", UNIT_BILLIONS, IN_DATA, .of = bytes_stored },
     { "intensity", UNIT_INTENSITY, IN_DATA | IN_WIDE_TABLES, "FLOP/B", "FLOP/B", .is_spare = true,
@@ -117,7 +146,7 @@ const struct figure code_figures[] = {
     { "ghz_source", UNIT_TEXT, IN_CSV, .text_of_tally = tally_ghz_source_name },
     { "flops_source", UNIT_TEXT, IN_DATA, .text_of_tally = tally_flops_source_name },
     { "flops_bound", UNIT_TEXT, IN_DATA, .text_of_tally = tally_flops_bound_name },
-    { "bytes_bound", UNIT_TEXT, IN_JSON, .text_of = bytes_bound },
+    { "bytes_bound", UNIT_TEXT, IN_JSON, .text_of = bytes_bound_name },
     { "precision", UNIT_TEXT, IN_JSON, .needs_function = true, .text_of = precision_name },
     { "bound", UNIT_TEXT, IN_DATA, .needs_function = true, .text_of = bound_name },
     { "bound_or_wait", UNIT_TEXT, IN_WIDE_TABLES, "BOUND", "Bound", .needs_function = true,
@@ -125,5 +154,14 @@ const struct figure code_figures[] = {
     { "roof", UNIT_OBJECT, IN_JSON, .needs_function = true, .object_of = roof },
     { "of_roof", UNIT_SHARE, IN_PAGE_TABLES, NULL, "Of roof", .needs_function = true,
       .bound = flops_bound, .of = of_roof },
+    { "own_s", UNIT_SECONDS, IN_DATA | IN_TOTALS_TABLE, "OWN s", .needs_function = true,
+      .of = own_s },
+    { "total_s", UNIT_SECONDS, IN_DATA | IN_TOTALS_TABLE | IN_PAGE_TABLES, "TOTAL s", "Total s",
+      .needs_function = true, .of = total_s },
+    { "total_flops", UNIT_BILLIONS, IN_DATA | IN_TOTALS_TABLE | IN_PAGE_TABLES, "TOTAL GFLOP",
+      "Total GFLOP", .needs_function = true, .bound = total_flops_bound, .of = total_flops },
+    { "total_flops_bound", UNIT_TEXT, IN_DATA, .needs_function = true,
+      .text_of = total_flops_bound_name },
+    { "inlined", UNIT_FLAG, IN_JSON, .needs_function = true, .of = is_only_inlined },
     { .key = NULL },
 };

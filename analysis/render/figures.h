@@ -34,9 +34,10 @@ enum figure_place {
     IN_SPAN_TABLES = 1 << 5,  /* the terminal's, of phases and regions */
     IN_FUNCTION_TABLE = 1 << 6,
     IN_LIBRARY_TABLE = 1 << 7,
-    IN_PAGE_TABLES = 1 << 8,  /* all of the page's that have rows of its kind */
-    IN_PAGE_THREADS = 1 << 9, /* further columns there, for threads and groups */
-    IN_PAGE_SPANS = 1 << 10,  /* and for phases and regions */
+    IN_PAGE_TABLES = 1 << 8,   /* all of the page's that have rows of its kind */
+    IN_PAGE_THREADS = 1 << 9,  /* further columns there, for threads and groups */
+    IN_PAGE_SPANS = 1 << 10,   /* and for phases and regions */
+    IN_TOTALS_TABLE = 1 << 11, /* the terminal's, of functions with what they call */
 };
 
 /* What one line of a table is about: a row, or else the code of a function or a library. */
@@ -60,7 +61,7 @@ struct figure {
      * Room is then short for the figures after it. */
     bool (*shown_if)(const struct row *row);
     /* If set, it says whether a count of code is whole. */
-    enum flops_bound (*bound)(const struct code_row *code);
+    enum flops_bound (*bound)(const struct subject *subject);
 
     /* Exactly one of these gives the value: NAN or NULL if it was not measured. */
     double (*of)(const struct subject *subject);

@@ -13,6 +13,8 @@ enum format {
     FORMAT_HTML,
     FORMAT_TRACE,
     FORMAT_PROMETHEUS,
+    FORMAT_FOLDED,
+    FORMAT_PPROF,
     FORMATS
 };
 
@@ -34,11 +36,12 @@ static inline size_t rows_shown(const struct render_options *options, size_t cou
 typedef void render_fn(const struct report *report, const struct render_options *options,
                        FILE *out);
 
-render_fn render_table, render_json, render_csv, render_html, render_trace;
+render_fn render_table, render_json, render_csv, render_html, render_trace, render_folded,
+    render_pprof;
 
 struct report_format {
     render_fn *render; /* NULL if a report has no such format */
-    bool needs_timeline, shows_roofs;
+    bool needs_timeline, shows_roofs, shows_only_stacks, is_binary;
 };
 
 extern const struct report_format report_formats[FORMATS];

@@ -164,6 +164,41 @@ static json_t *json_of_job(const struct report *report)
         &report->job);
 }
 
+static json_t *json_of_stacks(const struct stacks *stacks)
+{
+    if (!stacks->are_recorded || stacks_cpu_s(stacks) <= 0)
+        return json_null();
+    struct wholeness shares = stacks_wholeness(stacks);
+    json_t *cut = json_object();
+    for (unsigned kind = 0; kind < TREE_FRAME_KINDS; kind++)
+        if (shares.cut[kind] > 0)
+            json_object_set_new(cut, call_tree_marks[kind].key, json_figure(shares.cut[kind]));
+    return json_pack("{so so so so so}", "cpu_s", json_figure(stacks_cpu_s(stacks)), "samples",
+                     json_count(round(stacks->tree.nodes.at->total.samples)), "whole_share",
+                     json_figure(shares.whole), "gap_share", json_figure(shares.with_gap), "cut",
+                     cut);
+}
+
+static json_t *json_of_library_times(const struct stacks *stacks)
+{
+    json_t *times = json_array();
+    list_each (time, stacks->library_times) {
+        const struct tree_frame *frames = stacks->tree.frames.at;
+        if (time->share < LEAST_LISTED_SHARE)
+            break;
+        json_array_append_new(
+            times,
+            json_pack(
+                "{ss so ss ss? ss? so so so}", "activity", activity_names[time->activity].key,
+                "call", json_text(time->called_as ? activity_call_name(time->called_as) : NULL),
+                "module", frames[time->entry].module, "function",
+                time->caller ? frames[time->caller].label : NULL, "file", time->called_at.file,
+                "line", json_known(time->called_at.file ? time->called_at.line : -1), "cpu_s",
+                json_figure(time->cpu_s), "share", json_figure(time->share)));
+    }
+    return times;
+}
+
 static json_t *json_of_roofline(const struct roofline *roofline)
 {
     if (!roofline->host)
@@ -204,14 +239,16 @@ json_t *json_of_outline(const struct report *report)
                               json_with_figures(json_pack("{ss}", "module", library->module),
                                                 subject_of_library(library), IN_JSON));
     return json_pack(
-        "{si so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA, "start_s",
+        "{si so so so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA, "start_s",
         json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s), "total",
         json_with_waits(json_with_row_and_code(json_object(), &report->total), &report->total),
         "efficiency", json_of_efficiency(&report->efficiency), "job", json_of_job(report), "groups",
         groups, "processes", processes, "regions", regions, "parallel_regions",
         json_of_parallel_regions(report), "phases", phases, "functions", functions, "libraries",
-        libraries, "advice", report->advice, "roofs", json_of_roofline(&report->roofline),
-        "repeats", json_of_repeats(report), "findings", json_of_findings(report->findings));
+        libraries, "library_times", json_of_library_times(&report->stacks), "stacks",
+        json_of_stacks(&report->stacks), "advice", report->advice, "roofs",
+        json_of_roofline(&report->roofline), "repeats", json_of_repeats(report), "findings",
+        json_of_findings(report->findings));
 }
 
 static void put_value(const json_t *value, size_t flags, FILE *out)

@@ -1,10 +1,15 @@
+analysis_dependencies += dependency('zlib')
 analysis_sources += files(
   'code_figures.c',
   'csv.c',
   'csv_cells.c',
+  'exports/folded.c',
+  'exports/pprof.c',
+  'exports/trace.c',
   'figures.c',
   'formats.c',
   'html/facts.c',
+  'html/flames.c',
   'html/labels.c',
   'html/page.c',
   'html/run.c',
@@ -16,6 +21,7 @@ analysis_sources += files(
   'rates.c',
   'row_figures.c',
   'summary.c',
+  'terminal/call_tree.c',
   'terminal/event_table.c',
   'terminal/function_tables.c',
   'terminal/grid.c',
@@ -25,7 +31,6 @@ analysis_sources += files(
   'terminal/span_tables.c',
   'terminal/text.c',
   'terminal/thread_table.c',
-  'trace.c',
 )
 
 # The strings that html/embedded.h declares, each with the files that are joined to make it.
@@ -51,6 +56,8 @@ page_parts = {
     'page/charts/log_axes.js',
     'page/charts/roof_labels.js',
     'page/charts/roofline.js',
+    'page/charts/flame_layout.js',
+    'page/charts/flame_graph.js',
     'page/tables/tables.js',
     'page/run_page.js',
     'page/comparison_page.js',

@@ -190,3 +190,23 @@ char *summary_of_sources(const struct report *report)
                   isfinite(report->efficiency.nominal_ghz) ? "; nominal TSC rate" : "");
     return text;
 }
+
+char *summary_of_stacks(const struct stacks *stacks)
+{
+    const double least_mentioned = 0.005;
+    const struct stack_sums *all = &stacks->tree.nodes.at->total;
+    struct wholeness shares = stacks_wholeness(stacks);
+    char *text =
+        string_format("From %.0f samples of %.3f s of CPU time. %.0f%% of the stacks are whole",
+                      all->samples, all->cpu_s, 100 * shares.whole);
+    if (shares.with_gap >= least_mentioned)
+        string_append(&text, "; %.0f%% have frames left out", 100 * shares.with_gap);
+    for (unsigned kind = 0; kind < TREE_FRAME_KINDS; kind++)
+        if (shares.cut[kind] >= least_mentioned)
+            string_append(&text, "; %.0f%% are cut by %s", 100 * shares.cut[kind],
+                          call_tree_marks[kind].cause);
+    string_append(&text, ".%s",
+                  all->flops > 0 ? " Rates are a thread's."
+                                 : " FLOPs are n/a: none were counted here.");
+    return text;
+}

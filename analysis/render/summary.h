@@ -29,4 +29,7 @@ char *summary_of_sources(const struct report *report);
 /* The ranks' time in MPI, or NULL if they have none. */
 char *summary_of_mpi(const struct report *report);
 
+/* What the stacks rest on, and why some are not whole. There must be some. */
+char *summary_of_stacks(const struct stacks *stacks);
+
 #endif

@@ -19,6 +19,9 @@
 #include "report/regions/regions.h"
 #include "report/rows/busy_threads.h"
 #include "report/rows/process_rows.h"
+#include "report/stacks/attribution.h"
+#include "report/stacks/naming.h"
+#include "report/stacks/through_time.h"
 #include "report/survey/ranks.h"
 #include "report/survey/survey.h"
 #include "report/tracks/thread_order.h"
@@ -46,7 +49,8 @@ struct builder {
     size_t steps_done, steps;
     struct phase_finder phases;
     struct regions *regions;
-    struct hot_spots *spots;
+    struct spots spots;
+    struct gathered_stacks stacks;
     struct caveats caveats;
     struct symbol_notes symbol_notes;
     struct function_finder *finder;
@@ -64,7 +68,8 @@ struct build_options build_defaults(void)
 {
     return (struct build_options){ .window = { -INFINITY, INFINITY },
                                    .total_flops = NAN,
-                                   .grouping = BY_DEFAULT };
+                                   .grouping = BY_DEFAULT,
+                                   .stacks = { .rank = -1, .grouping = BY_DEFAULT } };
 }
 
 static void step(void *context)
@@ -231,12 +236,24 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
     regions_add(builder->regions, history, indices, report->is_windowed ? &report->window : NULL);
     if (builder->options->with_timeline)
         regions_list_calls(builder->regions, history, indices);
-    if (builder->spots)
-        hot_spots_add(builder->spots, history);
+    if (!builder->options->is_summary) {
+        struct record_spots spots = record_spots_open(&builder->spots, history->recording);
+        record_spots_add(&spots, history, report);
+        stacks_gather(&builder->stacks, &spots, history, indices);
+        record_spots_close(&spots);
+    }
     caveats_add(&builder->caveats, history);
     notes_add(history->recording, report);
     symbol_notes_add(&builder->symbol_notes, history->recording, report);
     free(indices);
+}
+
+static void list_functions(struct builder *builder)
+{
+    functions_list(builder->report, &builder->spots);
+    stacks_name(builder->report, &builder->stacks, &builder->spots);
+    stacks_attribute(builder->report);
+    functions_choose(builder->report, builder->options->everything);
 }
 
 static void conclude(struct builder *builder)
@@ -274,6 +291,25 @@ static void conclude(struct builder *builder)
                      "placed in time.");
 }
 
+/* The index in the report of each of the history's threads, or SIZE_MAX. The report lacks those
+ * that lived outside its window, and any that a running process has started since. The others are
+ * in the same order. */
+static size_t *report_threads_in(const struct report *report, size_t process,
+                                 const struct history *history)
+{
+    size_t *indices = allocate(history->threads.count, sizeof *indices);
+    size_t next = report->processes.at[process].first_thread;
+    size_t end = next + report->processes.at[process].thread_count;
+    for (size_t i = 0; i < history->threads.count; i++) {
+        const struct thread_history *thread = &history->threads.at[i];
+        struct window life = window_overlap(thread->life, report->window);
+        bool is_next = next < end && life.end_s >= life.start_s &&
+                       thread->log->totals.tid == report->threads.at[next].tid;
+        indices[i] = is_next ? next++ : SIZE_MAX;
+    }
+    return indices;
+}
+
 /* The processes are in the records' order, but either pass may have failed to read a record. */
 static void add_to_tracks(struct builder *builder, const struct surveyed_record *record,
                           const struct history *history)
@@ -281,8 +317,14 @@ static void add_to_tracks(struct builder *builder, const struct surveyed_record 
     size_t count = builder->records_of_processes.count, *next = &builder->tracked_processes;
     while (*next < count && builder->records_of_processes.at[*next] < record)
         ++*next;
-    if (*next < count && builder->records_of_processes.at[*next] == record)
-        track_filler_add(builder->track_filler, &builder->report->processes.at[*next], history);
+    if (*next == count || builder->records_of_processes.at[*next] != record)
+        return;
+    size_t *indices = report_threads_in(builder->report, *next, history);
+    struct record_spots spots = record_spots_open(&builder->spots, history->recording);
+    track_filler_add(builder->track_filler, history, indices);
+    stacks_through_time_add(builder->report, &builder->stacks, &spots, history, indices);
+    record_spots_close(&spots);
+    free(indices);
 }
 
 /* Which threads get a track depends on how they compare, so this needs a pass of its own. */
@@ -290,7 +332,9 @@ static void fill_tracks(struct builder *builder)
 {
     order_threads(builder->report);
     builder->track_filler = track_filler_create(builder->report);
+    stacks_through_time_begin(builder->report);
     visit_records(builder, builder->report->window, add_to_tracks);
+    stacks_through_time_end(builder->report);
     track_filler_free(builder->track_filler);
 }
 
@@ -325,14 +369,11 @@ static enum build_result build(struct builder *builder)
         visit_records(builder, builder->phases.context, spread_over_time);
         phase_finder_end(&builder->phases);
         builder->regions = regions_create(report);
-        if (!builder->options->is_summary)
-            builder->spots = hot_spots_create(report, &builder->finder->names);
         visit_records(builder, report->window, fill_rows);
         regions_finish(builder->regions);
         parallel_regions_finish(report);
-        if (builder->spots)
-            hot_spots_finish(builder->spots, builder->options->everything,
-                             builder->names_directory);
+        if (!builder->options->is_summary)
+            list_functions(builder);
         symbol_notes_finish(&builder->symbol_notes, report);
     }
     if (!report->processes.count) {
@@ -356,6 +397,8 @@ enum build_result report_build(struct report *report, const struct inputs *input
     struct function_finder own_finder = { 0 };
     builder.finder = options->finder ? options->finder : &own_finder;
     *report = (struct report){ 0 };
+    builder.spots = spots_begin(&builder.finder->names);
+    builder.stacks = gathered_stacks_begin(report, &options->stacks);
     /* An arena for each reading thread would take 64 MB of address space. */
     mallopt(M_ARENA_MAX, 1);
     /* Each record needs the memory that the last one freed; faulting it in anew is slow. */
@@ -374,6 +417,8 @@ enum build_result report_build(struct report *report, const struct inputs *input
     for (size_t i = 0; builder.kept && i < survey->records.count; i++)
         unload(&builder.kept[i]);
     free(builder.kept);
+    gathered_stacks_free(&builder.stacks);
+    spots_free(&builder.spots);
     survey_free(&builder.survey);
     function_finder_free(&own_finder);
     free(builder.records_of_processes.at);

@@ -6,12 +6,14 @@
 
 #include "model/report.h"
 #include "read/inputs.h"
+#include "report/stacks/gathering.h"
 #include "symbols/function_finder.h"
 
 struct build_options {
     struct window window; /* -INFINITY and INFINITY for the whole run */
     double total_flops;   /* NAN unless given */
     enum grouping grouping;
+    struct stack_choice stacks;
     const char *only_run;                        /* NULL for all */
     bool with_timeline;                          /* fill in thread_order, tracks and calls */
     bool is_compared;                            /* see runs.h */

@@ -2,10 +2,10 @@
 
 #include "shared/source_name.h"
 #include "symbols/code_origin.h"
+#include "symbols/debug_info.h"
 #include "symbols/display_name.h"
 #include "symbols/machine_code.h"
 #include "symbols/object_file.h"
-#include "symbols/source_line.h"
 #include "util/strings.h"
 
 #include <inttypes.h>
@@ -17,7 +17,9 @@ struct function_table {
     bool is_generated, is_outdated, lacks_file;
     struct object_file file; /* zeroed unless it is usable */
     char *perf_map;
-    code_symbols symbols; /* in order of address, and one for each */
+    code_symbols symbols;          /* in order of address, and one for each */
+    code_symbols imports;          /* by their slots, once they are needed */
+    struct debug_info *debug_info; /* likewise */
     struct known_functions *known;
 };
 
@@ -76,7 +78,9 @@ struct function_table *function_table_open(const struct code_origin *origin,
 
 void function_table_close(struct function_table *table)
 {
+    debug_info_close(table->debug_info);
     object_file_close(&table->file);
+    free(table->imports.at);
     free(table->perf_map);
     free(table->symbols.at);
     free(table);
@@ -144,15 +148,21 @@ static char *text_of(const char *bytes, size_t length)
     return text;
 }
 
+static struct debug_info *debug_info_of(struct function_table *table)
+{
+    if (!table->debug_info)
+        table->debug_info = debug_info_open(object_file_dwarf(&table->file), &table->known->texts);
+    return table->debug_info;
+}
+
 /* Only debug information has the name of a Fortran main program. */
 static char *name_in_source(struct function_table *table, const struct code_symbol *symbol,
                             const char *whole_name)
 {
     if (strcmp(whole_name, "MAIN__") != 0)
         return display_name_of(whole_name);
-    struct source_line source =
-        source_line_of(object_file_dwarf(&table->file), whole_of(table, symbol)->start);
-    free(source.file);
+    struct source_function source =
+        debug_info_function_at(debug_info_of(table), whole_of(table, symbol)->start);
     return display_name_of(source.name ? source.name : whole_name);
 }
 
@@ -221,12 +231,34 @@ const struct function *function_table_find(struct function_table *table, uint64_
 void function_table_locate(struct function_table *table, const struct function *function)
 {
     const struct code_symbol *symbol = symbol_at(table->symbols, function->start);
-    if (!table->file.elf || !function->has_symbol || !symbol || function->file)
+    if (!table->file.elf || !function->has_symbol || !symbol || function->defined.file)
         return;
     struct function *known = known_functions_like(table->known, function);
-    struct source_line source =
-        source_line_of(object_file_dwarf(&table->file), whole_of(table, symbol)->start);
-    known->file = source.file;
-    known->line = source.line;
-    table->known->has_news |= source.file != NULL;
+    known->defined =
+        debug_info_function_at(debug_info_of(table), whole_of(table, symbol)->start).defined;
+    table->known->has_news |= known->defined.file != NULL;
+}
+
+static const char *import_called_at(struct function_table *table, uint64_t address)
+{
+    uint64_t slot = machine_code_slot_called(table->file.elf, address + 1);
+    if (slot && !table->imports.count) {
+        object_file_add_imports(&table->file, &table->imports);
+        list_sort(&table->imports, by_start);
+    }
+    const struct code_symbol *import = symbol_at(table->imports, slot);
+    return import ? text_pool_take(&table->known->texts, string_from_bytes(import->name)) : NULL;
+}
+
+const struct source_place *function_table_place(struct function_table *table, uint64_t address)
+{
+    const struct source_place *known = known_functions_place(table->known, address);
+    if (!table->file.elf || (known && known->frames.count))
+        return known;
+    struct source_place place = { address, .import = import_called_at(table, address) };
+    debug_info_add_frames(debug_info_of(table), &place);
+    if (!place.frames.count && (known || !place.import))
+        return known;
+    table->known->has_news = true;
+    return known_functions_set_place(table->known, place);
 }

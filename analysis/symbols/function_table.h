@@ -25,4 +25,7 @@ const struct function *function_table_find(struct function_table *table, uint64_
  * own. It reads debug information, which is slow, so ask only about those that are shown. */
 void function_table_locate(struct function_table *table, const struct function *function);
 
+/* The lines and inlined functions of an address, and what it calls; or NULL. That is slow too. */
+const struct source_place *function_table_place(struct function_table *table, uint64_t address);
+
 #endif

@@ -43,17 +43,43 @@ struct function *known_functions_add(struct known_functions *known, struct funct
     return known->all.at[place] = added;
 }
 
+const struct source_place *known_functions_place(const struct known_functions *known,
+                                                 uint64_t address)
+{
+    uint32_t number = pair_map_get(&known->place_numbers, address, 0);
+    return number ? known->places.at[number - 1] : NULL;
+}
+
+const struct source_place *known_functions_set_place(struct known_functions *known,
+                                                     struct source_place place)
+{
+    if (!known_functions_place(known, place.address)) {
+        *list_add(&known->places) = allocate(1, sizeof place);
+        pair_map_put(&known->place_numbers, place.address, 0, (uint32_t)known->places.count);
+    }
+    struct source_place *kept = (struct source_place *)known_functions_place(known, place.address);
+    free(kept->frames.at);
+    *kept = place;
+    return kept;
+}
+
 void known_functions_free(struct known_functions *known)
 {
     list_each (function, known->all) {
         free((*function)->name);
         free((*function)->whole_name);
         free((*function)->display_name);
-        free((*function)->file);
         free(*function);
     }
     list_each (symbol, known->recorded)
         free((char *)symbol->name);
+    list_each (place, known->places) {
+        free((*place)->frames.at);
+        free(*place);
+    }
+    free(known->places.at);
+    pair_map_free(&known->place_numbers);
+    text_pool_free(&known->texts);
     free(known->all.at);
     free(known->recorded.at);
     free(known->counted.at);

@@ -4,6 +4,9 @@
 #define TACHO_SYMBOLS_KNOWN_FUNCTIONS_H
 
 #include "symbols/code_symbol.h"
+#include "symbols/source_place.h"
+#include "util/pair_map.h"
+#include "util/text_pool.h"
 
 /* One unbroken range of code. A compiler can make several of one function in the source: a .part,
  * a .cold, clones and OpenMP bodies. Those share whole_name and display_name. All text is valid
@@ -13,8 +16,7 @@ struct function {
     char *name;         /* the symbol; without one, "+0x" and the start, or "?" if generated */
     char *whole_name;   /* the symbol of the function that it is a piece of, or else the same */
     char *display_name; /* as in the source; display_name_fitted shortens it */
-    char *file;         /* NULL unless function_table_locate has found it */
-    int line;
+    struct source_position defined; /* once function_table_locate has found it */
     bool has_symbol;
     bool is_lost; /* its file is gone and nothing was saved, so it may be a part of a function */
 };
@@ -26,7 +28,10 @@ struct known_functions {
     uint64_t longest;            /* of their sizes */
     code_symbols recorded;       /* by the library; the name is empty where there is no symbol */
     code_symbols counted;        /* the extents of counted code, which have empty names too */
-    bool has_news;               /* something was found that is not saved yet */
+    LIST(struct source_place *) places; /* the addresses that something is known of */
+    struct pair_map place_numbers;
+    struct text_pool texts; /* of source positions and frames */
+    bool has_news;          /* something was found that is not saved yet */
 };
 
 /* The narrowest that holds the address, by choice one with a symbol; or NULL. */
@@ -38,6 +43,14 @@ struct function *known_functions_like(const struct known_functions *known,
 
 /* It takes over the text. */
 struct function *known_functions_add(struct known_functions *known, struct function function);
+
+/* NULL if nothing is known of the address. */
+const struct source_place *known_functions_place(const struct known_functions *known,
+                                                 uint64_t address);
+
+/* It takes over the list of frames, and replaces what was known of the address. */
+const struct source_place *known_functions_set_place(struct known_functions *known,
+                                                     struct source_place place);
 
 void known_functions_free(struct known_functions *known);
 

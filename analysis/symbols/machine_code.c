@@ -72,11 +72,16 @@ static bool takes_address(struct contents code, uint64_t at, uint64_t function)
     return (bytes[0] & ~REGISTER) == MOV && word_at(code, at + 1) == function;
 }
 
-uint64_t machine_code_reference_to(Elf *elf, uint64_t function)
+static bool is_x86_64(Elf *elf)
 {
     GElf_Ehdr header;
+    return gelf_getehdr(elf, &header) && header.e_machine == EM_X86_64;
+}
+
+uint64_t machine_code_reference_to(Elf *elf, uint64_t function)
+{
     struct contents code = segment_of(elf, PT_LOAD, function);
-    if (!gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
+    if (!is_x86_64(elf))
         return 0;
     for (uint64_t distance = 1; distance < code.size; distance++) {
         if (takes_address(code, function - distance, function))
@@ -85,4 +90,23 @@ uint64_t machine_code_reference_to(Elf *elf, uint64_t function)
             return function + distance;
     }
     return 0;
+}
+
+uint64_t machine_code_slot_called(Elf *elf, uint64_t return_address)
+{
+    enum { CALL = 0xe8, CALL_BY_SLOT = 0x15ff, JUMP_BY_SLOT = 0x25ff, BND_PREFIX = 0xf2 };
+    enum { OPERAND_BYTES = 4, BY_SLOT_BYTES = 6 };
+    const uint32_t endbr64 = 0xfa1e0ff3;
+    struct contents code = segment_of(elf, PT_LOAD, return_address - 1);
+    uint64_t target = return_address + word_at(code, return_address - OPERAND_BYTES);
+    uint16_t opcode = (uint16_t)word_at(code, return_address - BY_SLOT_BYTES);
+    if (!is_x86_64(elf) || (opcode != CALL_BY_SLOT && opcode >> 8 != CALL))
+        return 0;
+    if (opcode == CALL_BY_SLOT)
+        return target;
+    target += (uint32_t)word_at(code, target) == endbr64 ? sizeof endbr64 : 0;
+    target += (uint8_t)word_at(code, target) == BND_PREFIX;
+    return (uint16_t)word_at(code, target) == JUMP_BY_SLOT
+               ? target + BY_SLOT_BYTES + word_at(code, target + BY_SLOT_BYTES - OPERAND_BYTES)
+               : 0;
 }

@@ -1,6 +1,7 @@
 analysis_dependencies += dependency('libdw')
 analysis_sources += files(
   'code_origin.c',
+  'debug_info.c',
   'display_name.c',
   'function_finder.c',
   'function_table.c',
@@ -9,5 +10,5 @@ analysis_sources += files(
   'name_search.c',
   'object_file.c',
   'saved_names.c',
-  'source_line.c',
+  'saved_places.c',
 )

@@ -59,6 +59,16 @@ enum name_match name_search_match(const struct name_search *search, const char *
     return name_pattern_match(&search->pattern, forms_of(symbol));
 }
 
+bool name_search_match_label(const struct name_search *search, const char *label)
+{
+    char *plain = without_brackets(label);
+    bool matches = !strcmp(search->pattern.text, label);
+    for (const char *tail = plain; tail && !matches; tail = written_name_inner_scope(tail))
+        matches = glob_matches(search->pattern.tidied, tail);
+    free(plain);
+    return matches;
+}
+
 struct file_search {
     struct name_search *searches;
     size_t count, unfound;
@@ -175,13 +185,25 @@ static bool consider_name(const char *symbol, bool is_defined, void *context)
     return false;
 }
 
-void name_search_for_nearest(struct name_search *search, const char *path, bool is_program)
+static struct nearest_search nearest_in(struct name_search *search, const char *path,
+                                        bool is_program)
 {
     const char *last_part = last_part_of(search->plain);
     size_t length = strnlen(last_part, COMPARED_BYTES);
-    struct nearest_search nearest = { search, path, last_part,
-                                      is_program ? length / 2 : length / LETTERS_AN_EDIT };
+    return (struct nearest_search){ search, path, last_part,
+                                    is_program ? length / 2 : length / LETTERS_AN_EDIT };
+}
+
+void name_search_for_nearest(struct name_search *search, const char *path, bool is_program)
+{
+    struct nearest_search nearest = nearest_in(search, path, is_program);
     query_symbols(path, &(struct symbol_query){ .visit_name = consider_name, .context = &nearest });
+}
+
+void name_search_consider(struct name_search *search, const char *symbol)
+{
+    struct nearest_search nearest = nearest_in(search, NULL, true);
+    consider_name(symbol, true, &nearest);
 }
 
 char *name_search_suggestion(const struct name_search *search, const char *program)

@@ -19,6 +19,9 @@ void name_search_end(struct name_search *search);
 
 enum name_match name_search_match(const struct name_search *search, const char *symbol);
 
+/* For a name that is shown and is no symbol, as of a function that was only inlined. */
+bool name_search_match_label(const struct name_search *search, const char *label);
+
 struct file_traits {
     bool is_readable, is_stripped;
     bool starts_programs, loads_libraries; /* by what it imports */
@@ -31,6 +34,9 @@ struct file_traits name_search_in(struct name_search *searches, size_t count, co
 /* Keeps a name of this file if it is the nearest so far. Of equally near ones the first stays, so
  * search the program first. A library's names are many and unrelated, and must be nearer. */
 void name_search_for_nearest(struct name_search *search, const char *path, bool is_program);
+
+/* The same for one symbol of the program. */
+void name_search_consider(struct name_search *search, const char *symbol);
 
 /* " Did you mean NAME?", with its object unless that is the program, or else "". Allocated. */
 char *name_search_suggestion(const struct name_search *search, const char *program);

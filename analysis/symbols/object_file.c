@@ -144,6 +144,34 @@ void object_file_add_symbols(struct object_file *file, code_symbols *symbols)
     }
 }
 
+static void add_imports_of(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
+                           code_symbols *imports)
+{
+    Elf_Scn *table = elf_getscn(elf, header->sh_link);
+    Elf_Data *relocations = elf_getdata(section, NULL), *symbols = elf_getdata(table, NULL);
+    GElf_Shdr table_header;
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getshdr(table, &table_header) && gelf_getrela(relocations, i, &relocation);
+         i++) {
+        int index = (int)GELF_R_SYM(relocation.r_info);
+        const char *name = index && gelf_getsym(symbols, index, &symbol)
+                               ? elf_strptr(elf, table_header.sh_link, symbol.st_name)
+                               : NULL;
+        if (name && name[0])
+            *list_add(imports) = (struct code_symbol){ relocation.r_offset, 1, name };
+    }
+}
+
+void object_file_add_imports(struct object_file *file, code_symbols *imports)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
+            header.sh_flags & SHF_ALLOC)
+            add_imports_of(file->elf, section, &header, imports);
+}
+
 Dwarf *object_file_dwarf(struct object_file *file)
 {
     Dwarf_Addr bias;

@@ -22,6 +22,9 @@ void object_file_close(struct object_file *file);
 
 void object_file_add_symbols(struct object_file *file, code_symbols *symbols);
 
+/* The slots that the loader fills with the address of a symbol, each under that symbol's name. */
+void object_file_add_imports(struct object_file *file, code_symbols *imports);
+
 /* NULL without debug information, or if it would take seconds to decompress. */
 Dwarf *object_file_dwarf(struct object_file *file);
 

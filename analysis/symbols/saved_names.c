@@ -1,6 +1,7 @@
 #include "symbols/saved_names.h"
 
 #include "read/inputs.h"
+#include "symbols/saved_places.h"
 #include "util/strings.h"
 
 #include <errno.h>
@@ -37,13 +38,13 @@ static void read_function(struct known_functions *module, json_t *object)
                     "line", &line) ||
         start < 0 || end <= start)
         return;
-    struct function function = { (uint64_t)start, (uint64_t)end, .line = line, .has_symbol = name };
+    struct function function = { (uint64_t)start, (uint64_t)end, .has_symbol = name };
     if (known_functions_like(module, &function))
         return;
     function.name = name ? string_copy(name) : string_format("+0x%" PRIx64, function.start);
     function.whole_name = string_copy(whole_name ? whole_name : function.name);
     function.display_name = string_copy(display_name ? display_name : function.whole_name);
-    function.file = string_copy(file);
+    function.defined = (struct source_position){ text_pool_add(&module->texts, file), line };
     known_functions_add(module, function);
 }
 
@@ -78,6 +79,7 @@ static void read_directory(struct saved_names *names, const char *directory)
             continue;
         struct known_functions *module = module_named(names, string_copy(path), string_copy(build));
         json_array_foreach(functions, j, function) read_function(module, function);
+        saved_places_read(module, entry);
     }
     json_decref(saved);
 }
@@ -161,17 +163,19 @@ static json_t *json_of_module(const struct known_functions *module)
         if (function->is_lost || function->end > INT64_MAX)
             continue;
         json_array_append_new(
-            functions, json_pack("{sI sI ss* ss* ss* ss* so*}", "start",
-                                 (json_int_t)function->start, "end", (json_int_t)function->end,
-                                 "name", function->has_symbol ? function->name : NULL, "whole_name",
-                                 unless_same(function->whole_name, function->name), "display_name",
-                                 unless_same(function->display_name, function->whole_name), "file",
-                                 function->file, "line",
-                                 function->file ? json_integer(function->line) : NULL));
+            functions,
+            json_pack("{sI sI ss* ss* ss* ss* so*}", "start", (json_int_t)function->start, "end",
+                      (json_int_t)function->end, "name",
+                      function->has_symbol ? function->name : NULL, "whole_name",
+                      unless_same(function->whole_name, function->name), "display_name",
+                      unless_same(function->display_name, function->whole_name), "file",
+                      function->defined.file, "line",
+                      function->defined.file ? json_integer(function->defined.line) : NULL));
     }
     if (json_array_size(functions))
-        return json_pack("{ss ss so}", "path", module->path, "build", module->build, "functions",
-                         functions);
+        return saved_places_add(json_pack("{ss ss so}", "path", module->path, "build",
+                                          module->build, "functions", functions),
+                                module);
     json_decref(functions);
     return NULL;
 }

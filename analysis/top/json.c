@@ -5,9 +5,9 @@
 static json_t *with_state(json_t *object, const struct live_state *state, const struct row *row)
 {
     json_with_row(object, row);
-    if (state->activity == ACTIVITY_UNKNOWN)
+    if (state->activity == LIVE_UNKNOWN)
         json_object_set_new(object, "cpu_s", json_null());
-    json_object_set_new(object, "state", json_string(activity_names[state->activity]));
+    json_object_set_new(object, "state", json_string(liveliness_names[state->activity]));
     json_object_set_new(object, "function", json_name(state->function));
     json_object_set_new(object, "function_share", json_figure(state->function_share));
     return object;

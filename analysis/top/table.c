@@ -96,7 +96,7 @@ static void add_process(entry_list *entries, const struct live_run *run, size_t 
     size_t before = entries->count, end = process->first_thread + process->thread_count;
     for (size_t i = process->first_thread; by_thread && i < end; i++) {
         const struct thread_report *thread = &run->report.threads.at[i];
-        if (everything || run->threads.at[i].activity > ACTIVITY_IDLE)
+        if (everything || run->threads.at[i].activity > LIVE_IDLE)
             add_entry(entries, (struct entry){ report_thread_label(&run->report, i), thread->tid,
                                                .state = &run->threads.at[i], &thread->row });
     }
@@ -118,7 +118,7 @@ static entry_list list_entries(const struct live_view *view, bool by_thread, boo
             has_program |= !process->is_wrapper;
         for (size_t i = 0; i < run->processes.count; i++)
             if (everything || !has_program || !run->processes.at[i].is_wrapper ||
-                run->processes.at[i].state.activity == ACTIVITY_RUNNING)
+                run->processes.at[i].state.activity == LIVE_RUNNING)
                 add_process(&entries, run, i, by_thread, everything);
     }
     return entries;
@@ -163,13 +163,13 @@ static void add_function(struct grid *grid, const struct live_state *state, size
 static void add_cells(struct grid *grid, const struct entry *entry, struct rate_scale scale)
 {
     const struct tally *tally = &entry->row->tally;
-    if (entry->state->activity == ACTIVITY_IDLE) {
+    if (entry->state->activity == LIVE_IDLE) {
         grid_text(grid, "idle");
         grid_text(grid, "-");
         grid_text(grid, "-");
         return;
     }
-    if (entry->state->activity == ACTIVITY_ENDED)
+    if (entry->state->activity == LIVE_ENDED)
         grid_text(grid, "ended");
     else
         grid_figure(grid, tally->samples > 0 ? 100 * ratio(tally->cpu_s, entry->row->wall_s) : NAN,
@@ -250,7 +250,7 @@ static struct tally tally_of_all(const struct live_view *view, double *mflops)
 
 static void print_heading(const struct live_view *view, const struct live_layout *layout, FILE *out)
 {
-    size_t processes = 0, threads[ACTIVITY_RUNNING + 1] = { 0 };
+    size_t processes = 0, threads[LIVE_RUNNING + 1] = { 0 };
     double mflops;
     struct tally all = tally_of_all(view, &mflops);
     list_each (run, view->runs) {
@@ -260,8 +260,8 @@ static void print_heading(const struct live_view *view, const struct live_layout
     }
     char *words =
         string_format("Last %.1f s: %zu process%s, %zu thread%s running, %zu idle", view->length_s,
-                      processes, processes == 1 ? "" : "es", threads[ACTIVITY_RUNNING],
-                      threads[ACTIVITY_RUNNING] == 1 ? "" : "s", threads[ACTIVITY_IDLE]);
+                      processes, processes == 1 ? "" : "es", threads[LIVE_RUNNING],
+                      threads[LIVE_RUNNING] == 1 ? "" : "s", threads[LIVE_IDLE]);
     if (!isnan(tally_delivered_ghz(&all)))
         string_append(&words, "; %.3f GHz (%s)", tally_delivered_ghz(&all),
                       tally_ghz_source_name(&all));
@@ -315,8 +315,8 @@ enum explanation { OPEN_CALL, ESTIMATED, NOT_COUNTED, OVERCOUNTED, NOT_SAMPLED, 
 
 static enum explanation explanation_for(const struct live_state *state, const struct tally *tally)
 {
-    if (state->activity != ACTIVITY_RUNNING)
-        return state->activity == ACTIVITY_UNKNOWN ? NOT_SAMPLED : EXPLANATIONS;
+    if (state->activity != LIVE_RUNNING)
+        return state->activity == LIVE_UNKNOWN ? NOT_SAMPLED : EXPLANATIONS;
     if (tally_flops_bound(tally) == BOUND_ESTIMATE)
         return ESTIMATED;
     if (!isnan(tally_flops(tally)) && tally_flops_bound(tally) != BOUND_LOWER)

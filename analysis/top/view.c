@@ -13,7 +13,7 @@
 
 #include <math.h>
 
-const char *const activity_names[] = { "ended", "idle", "unknown", "running" };
+const char *const liveliness_names[] = { "ended", "idle", "unknown", "running" };
 
 void live_view_free(struct live_view *view)
 {
@@ -72,17 +72,17 @@ static void elect_function(vote_list votes, struct live_state *state)
     free(votes.at);
 }
 
-static enum activity activity_of(const struct history *history, const struct thread_log *log)
+static enum liveliness liveliness_of(const struct history *history, const struct thread_log *log)
 {
     double interval_s = history->recording->process.interval_us / 1e6;
     if (log->totals.has_ended)
-        return ACTIVITY_ENDED;
+        return LIVE_ENDED;
     if (log->totals.samples)
-        return ACTIVITY_RUNNING;
+        return LIVE_RUNNING;
     return interval_s > 0 && !log->totals.missed_samples &&
                    window_length(history->life) >= INTERVALS_TO_SEEM_IDLE * interval_s
-               ? ACTIVITY_IDLE
-               : ACTIVITY_UNKNOWN;
+               ? LIVE_IDLE
+               : LIVE_UNKNOWN;
 }
 
 static void add_states(struct live_builder *builder, const struct history *history,
@@ -92,7 +92,7 @@ static void add_states(struct live_builder *builder, const struct history *histo
     struct live_process *process = list_add(&builder->run->processes);
     vote_list of_process = { 0 };
 
-    *process = (struct live_process){ .state.activity = ACTIVITY_IDLE,
+    *process = (struct live_process){ .state.activity = LIVE_IDLE,
                                       .record = string_from_bytes(path),
                                       .is_wrapper = ranks_is_wrapper(recording->process.program) };
     list_each (thread, history->threads) {
@@ -106,9 +106,9 @@ static void add_states(struct live_builder *builder, const struct history *histo
         list_each (vote, votes)
             add_vote(&of_process, *vote);
         elect_function(votes, state);
-        state->activity = activity_of(history, thread->log);
+        state->activity = liveliness_of(history, thread->log);
         /* Threads that come and go between two looks keep their process at work. */
-        enum activity given = thread->log->totals.samples ? ACTIVITY_RUNNING : state->activity;
+        enum liveliness given = thread->log->totals.samples ? LIVE_RUNNING : state->activity;
         if (given > process->state.activity)
             process->state.activity = given;
         *list_add(&builder->workers) = (struct worker){ recording, thread };

@@ -8,16 +8,16 @@
 #include <stdio.h>
 
 /* In rising order: a process is as active as its most active thread. */
-enum activity {
-    ACTIVITY_ENDED,   /* only a thread, whose work still counts for its process */
-    ACTIVITY_IDLE,    /* it ran too little to be sampled */
-    ACTIVITY_UNKNOWN, /* it is not sampled, or too seldom to tell */
-    ACTIVITY_RUNNING,
+enum liveliness {
+    LIVE_ENDED,   /* only a thread, whose work still counts for its process */
+    LIVE_IDLE,    /* it ran too little to be sampled */
+    LIVE_UNKNOWN, /* it is not sampled, or too seldom to tell */
+    LIVE_RUNNING,
 };
 
 /* What a live view has about a thread or a process, beside its row in the report. */
 struct live_state {
-    enum activity activity;
+    enum liveliness activity;
     char *function;        /* the hottest, as in the source; NULL without samples */
     double function_share; /* of the samples */
 };
@@ -40,7 +40,7 @@ struct live_view {
     finding_list findings; /* on records that could not be read */
 };
 
-extern const char *const activity_names[];
+extern const char *const liveliness_names[];
 
 void live_view_free(struct live_view *view);
 

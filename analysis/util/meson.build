@@ -3,6 +3,8 @@ analysis_sources += files(
   'files.c',
   'list.c',
   'numbers.c',
+  'pair_map.c',
   'relay.c',
   'strings.c',
+  'text_pool.c',
 )

@@ -7,6 +7,7 @@
 #include <link.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 
 void *memory_map(size_t bytes)
 {
@@ -74,6 +75,29 @@ struct span memory_readable_around(struct span span, uintptr_t address)
         start -= SMALL_PAGE;
     return (struct span){ start > span.start ? start : span.start,
                           end < span.end ? end : span.end };
+}
+
+static _Atomic bool kernel_copies = true;
+
+void memory_forgo_kernel_copies(void)
+{
+    kernel_copies = false;
+}
+
+/* The process's own id finds no memory once its main thread has ended. */
+bool memory_copy(void *to, uintptr_t from, size_t bytes)
+{
+    struct iovec here = { to, bytes }, there = { (void *)from, bytes };
+    long copied = kernel_copies
+                      ? sys_call(SYS_process_vm_readv, sys_call(SYS_gettid), &here, 1, &there, 1, 0)
+                      : -ENOSYS;
+    if (copied >= 0 || copied == -EFAULT)
+        return copied == (long)bytes;
+    struct span wanted = { from, from + bytes };
+    if (wanted.end < from || memory_readable_around(wanted, from).end != wanted.end)
+        return false;
+    __builtin_memcpy(to, (const void *)from, bytes);
+    return true;
 }
 
 bool memory_holds(uintptr_t address, uint32_t value)

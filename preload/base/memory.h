@@ -24,6 +24,11 @@ bool memory_is_readable(uintptr_t address);
 /* The unbroken readable part of a span around an address in it. */
 struct span memory_readable_around(struct span span, uintptr_t address);
 
+/* False unless all could be read. The kernel copies, so another thread may unmap them meanwhile.
+ * Where it will not, or after memory_forgo_kernel_copies, they are only tested first. */
+bool memory_copy(void *to, uintptr_t from, size_t bytes);
+void memory_forgo_kernel_copies(void);
+
 /* Compares 32 aligned bits. Safe even if another thread unmaps them meanwhile. */
 bool memory_holds(uintptr_t address, uint32_t value);
 

@@ -3,8 +3,7 @@
 #ifndef TACHO_CPU_BRANCHES_H
 #define TACHO_CPU_BRANCHES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/span.h"
 
 /* Whether the bytes before this address could be a call. */
 bool branch_returns_to(uintptr_t address);
@@ -14,5 +13,12 @@ uintptr_t branch_jump_target(uintptr_t address);
 
 /* Of the call that returns to this address; if that is a jump, then its target. */
 uintptr_t branch_call_target(uintptr_t return_address);
+
+/* Whether the function is a short one, with bytes that could be a tail call to these addresses. */
+bool branch_may_pass_on(struct span function, struct span targets);
+
+/* Whether the address is at one of the two instructions that end a signal handler's work, or one
+ * byte before them. */
+bool branch_ends_signal(uintptr_t address);
 
 #endif

@@ -9,13 +9,14 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* The numbers of the frame and stack pointers and the program counter in unwind tables; how much
- * a function may use below its stack pointer; and how far a direct jump can lead. */
+/* Registers by their numbers in unwind tables: the frame pointer, one more that a function may find
+ * its frame by, the stack pointer and the program counter. Then how much a function may use below
+ * its stack pointer, and how far a direct jump can lead. */
 #if defined(__x86_64__)
-enum { CPU_DWARF_FP = 6, CPU_DWARF_SP = 7, CPU_DWARF_PC = 16 };
+enum { CPU_DWARF_FP = 6, CPU_DWARF_BASE = 3, CPU_DWARF_SP = 7, CPU_DWARF_PC = 16 };
 enum { CPU_RED_ZONE_BYTES = 128, CPU_JUMP_REACH = INT32_MAX, CPU_MACHINE = EM_X86_64 };
 #else
-enum { CPU_DWARF_FP = 29, CPU_DWARF_SP = 31, CPU_DWARF_PC = 32 };
+enum { CPU_DWARF_FP = 29, CPU_DWARF_BASE = 19, CPU_DWARF_SP = 31, CPU_DWARF_PC = 32 };
 enum { CPU_RED_ZONE_BYTES = 0, CPU_JUMP_REACH = (1 << 27) - 1, CPU_MACHINE = EM_AARCH64 };
 #endif
 
@@ -74,11 +75,18 @@ uintptr_t cpu_context_pc(const ucontext_t *context);
 void cpu_context_set_pc(ucontext_t *context, uintptr_t pc);
 uintptr_t cpu_context_sp(const ucontext_t *context);
 
-/* The frame pointer, and the link register, which is 0 on a CPU that has none. */
-struct cpu_links {
-    uintptr_t fp, lr;
+/* The general registers and the program counter, by their numbers in unwind tables. */
+struct cpu_registers {
+    uintptr_t at[CPU_DWARF_PC + 1];
 };
 
-struct cpu_links cpu_context_links(const ucontext_t *context);
+void cpu_context_registers(const ucontext_t *context, struct cpu_registers *registers);
+
+/* The same for the code that a signal interrupted, given the stack pointer with which its handler
+ * returns. False if they cannot be read. */
+bool cpu_signal_frame_registers(uintptr_t sp, struct cpu_registers *registers);
+
+/* Where a call leaves its return address, or 0 on a CPU that pushes it. */
+uintptr_t cpu_link_register(const struct cpu_registers *registers);
 
 #endif

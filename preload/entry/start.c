@@ -130,7 +130,7 @@ void __gmon_start__(void)
     /* The C library's parts can be loaded only once it has been initialised itself. */
     if (!libc_has_parts() || environ)
         start_once();
-    parallel_runtimes_notice(caller, current_thread && current_thread->is_of_mpi);
+    parallel_runtimes_notice(caller, current_thread);
     registry_library_loaded(caller);
 }
 

@@ -19,10 +19,11 @@ static void *run_thread(void *argument)
     return routine(argument);
 }
 
-static struct thread *prepare(void *(*routine)(void *), void *argument)
+static struct thread *prepare(void *(*routine)(void *), void *argument,
+                              const pthread_attr_t *attributes)
 {
     start_once();
-    return thread_prepare(routine, argument);
+    return thread_prepare(routine, argument, attributes);
 }
 
 static int conclude(struct thread *thread, int error)
@@ -37,7 +38,7 @@ static int conclude(struct thread *thread, int error)
 int wrap_pthread_create(pthread_t *restrict handle, const pthread_attr_t *restrict attributes,
                         void *(*routine)(void *), void *restrict argument)
 {
-    struct thread *thread = prepare(routine, argument);
+    struct thread *thread = prepare(routine, argument, attributes);
     if (!thread)
         return NEXT(pthread_create)(handle, attributes, routine, argument);
     return conclude(thread, NEXT(pthread_create)(handle, attributes, run_thread, thread));
@@ -46,7 +47,7 @@ int wrap_pthread_create(pthread_t *restrict handle, const pthread_attr_t *restri
 /* An int comes back in the register that a pointer would, so run_thread serves for both. */
 int wrap_thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
-    struct thread *thread = prepare((void *(*)(void *))(void (*)(void))routine, argument);
+    struct thread *thread = prepare((void *(*)(void *))(void (*)(void))routine, argument, NULL);
     if (!thread)
         return NEXT(thrd_create)(handle, routine, argument);
     return conclude(thread,

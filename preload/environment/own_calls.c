@@ -118,6 +118,7 @@ const struct own_call own_calls[] = {
     CALL(waitid, USE_SUPERVISING, 0),
 
     CALL(ioctl, USE_MAPPINGS_QUERY, NO_FILE, MAPPINGS_QUERY),
+    CALL(process_vm_readv, USE_KERNEL_COPIES, 0),
     CALL(nanosleep, USE_COUNTED_CODE, 0),
     CALL(mprotect, USE_PATCHING, 0, 0, READ_WRITE | PROT_EXEC),
 

@@ -11,6 +11,7 @@ enum call_use {
     USE_NEWER_LIBC, /* a record needs these too, from glibc 2.33 on */
     USE_SAMPLES,
     USE_MAPPINGS_QUERY, /* only a quicker way */
+    USE_KERNEL_COPIES,  /* only a safer one */
     USE_PATCHING,       /* hooks and counted code */
     USE_COUNTED_CODE,
     USE_LOCKING, /* keeping our mappings out of mlockall */

@@ -2,6 +2,7 @@
 #include "hook/hook.h"
 #include "isa/detour.h"
 #include "regions/blas_call.h"
+#include "regions/blas_callers.h"
 #include "regions/calls.h"
 
 /* Without the alignment, the link order moves the cost of a call by several percent. */
@@ -28,6 +29,8 @@ HOT_PATH void detour_entered(struct diverted_call *call)
         struct call_frame *frame = calls_enter(thread, call, hook, hook->region);
         if (frame && hook->is_mpi)
             frame->is_mpi = true;
+        if (frame && hook->blas.routine && !nested)
+            blas_callers_begin(thread, call, hook->entry, frame->start);
         if (frame && hook->blas.routine)
             blas_call_describe(thread, call, hook->blas, hook->library, frame, !nested);
     }

@@ -6,7 +6,7 @@
 #include "regions/blas_routines.h"
 
 struct hook {
-    uintptr_t original;
+    uintptr_t entry, original; /* what was hooked, and what runs its code now */
     uint32_t region;
     bool asked_for; /* else it is hooked only to count FLOPs */
     bool is_mpi;

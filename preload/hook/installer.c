@@ -48,6 +48,7 @@ static const char *build(struct candidate *candidate, const struct module *modul
     if (region < 0)
         return TOO_MANY_HOOKS;
     built->hook = (struct hook){
+        .entry = candidate->detour.entry,
         .original = detour_write_thunk(&candidate->detour, built->thunk, &built->hook, moved),
         .region = (uint32_t)region,
         .asked_for = pattern_set_next(&candidate->patterns, NO_PATTERN) != NO_PATTERN,

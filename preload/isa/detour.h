@@ -65,6 +65,12 @@ static inline uintptr_t diverted_argument(const struct diverted_call *call, unsi
     return index < 6 ? call->arguments[index] : call->stack_arguments[index - 6];
 }
 
+/* Where the caller's frame pointer is kept meanwhile: below the flags. */
+static inline uintptr_t diverted_fp_slot(const struct diverted_call *call)
+{
+    return (uintptr_t)call - 2 * sizeof(uintptr_t);
+}
+
 /* The bits of the first or the second floating-point argument, from within detour_entered. */
 uint64_t diverted_real_argument(bool is_second);
 

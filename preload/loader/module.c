@@ -1,8 +1,10 @@
 #include "loader/module.h"
 
 #include "base/libc_kind.h"
+#include "base/text.h"
 #include "loader/loaded_symbols.h"
 #include "loader/object_table.h"
+#include "shared/ascii.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -76,6 +78,52 @@ bool module_containing(uintptr_t address, struct module *module)
         return false;
     *module = library_from(&found);
     return true;
+}
+
+/* The page of the segments' table is known to be readable, and usually holds the notes. */
+static bool is_readable(const struct module *module, struct span notes)
+{
+    return span_has(span_pages((struct span){ (uintptr_t)module->segments,
+                                              (uintptr_t)(module->segments + 1) }),
+                    notes.end - 1) ||
+           (memory_is_readable(notes.start) && memory_is_readable(notes.end - 1));
+}
+
+/* Notes are read only where a readable segment holds them. */
+struct build_id module_build_id(const struct module *module)
+{
+    const ElfW(Phdr) *first = module->segments, *end = first + module->segment_count;
+    struct build_id id = { 0 };
+    for (const ElfW(Phdr) *notes = first; notes < end && !id.length; notes++) {
+        uintptr_t start = module->bias + notes->p_vaddr;
+        for (const ElfW(Phdr) *load = first; notes->p_type == PT_NOTE && load < end; load++)
+            if (load->p_type == PT_LOAD && load->p_flags & PF_R &&
+                notes->p_vaddr >= load->p_vaddr &&
+                notes->p_vaddr + notes->p_filesz <= load->p_vaddr + load->p_filesz &&
+                is_readable(module, (struct span){ start, start + notes->p_filesz }))
+                id = build_id_in_notes((const uint8_t *)start, notes->p_filesz, notes->p_align);
+    }
+    return id;
+}
+
+/* Nothing tells us when a library is unloaded, and the next may have the same addresses, or even
+ * the same path. Without a build ID, the sizes of its segments must tell it from that one. */
+static uint32_t hash_of_library(uintptr_t pc)
+{
+    struct module module;
+    if (!module_containing(pc, &module))
+        return 0;
+    struct build_id id = module_build_id(&module);
+    uint32_t hash = ascii_hash(ASCII_HASH_START, module.path, text_length(module.path));
+    return id.length ? ascii_hash(hash, (const char *)id.bytes, id.length)
+                     : ascii_hash(hash, (const char *)module.segments,
+                                  module.segment_count * sizeof *module.segments);
+}
+
+uint64_t module_key(uintptr_t pc, const struct dl_find_object *found)
+{
+    uint64_t hash = module_is_program(found->dlfo_link_map) ? 0 : hash_of_library(pc);
+    return (uintptr_t)found->dlfo_map_end ^ hash << 32;
 }
 
 bool module_of_library(const struct link_map *library, struct module *module)

@@ -4,6 +4,7 @@
 
 #include "base/mappings.h"
 #include "base/memory.h"
+#include "shared/build_id.h"
 
 #include <link.h>
 
@@ -32,6 +33,11 @@ int module_find_object(const void *address, struct dl_find_object *found);
 bool module_containing(uintptr_t address, struct module *module);
 
 bool module_is_program(const struct link_map *map);
+
+struct build_id module_build_id(const struct module *module);
+
+/* Tells the module that was found at pc from every other, even one that later takes its place. */
+uint64_t module_key(uintptr_t pc, const struct dl_find_object *found);
 
 /* For a library in any namespace. To glibc, a library's link map is its handle. */
 bool module_of_library(const struct link_map *library, struct module *module);

@@ -1,5 +1,6 @@
 #include "regions/accounting.h"
 
+#include "regions/blas_callers.h"
 #include "regions/blas_overlap.h"
 #include "regions/calls.h"
 #include "regions/credit.h"
@@ -12,6 +13,7 @@ static void prepare(struct thread *thread, const struct thread *creator)
 {
     struct calls_state *calls = calls_of(thread);
     blas_overlap_release(thread); /* the thread that forked is prepared a second time */
+    blas_callers_forget(thread);
     __builtin_memset(calls->credits, 0, calls->credits_used * sizeof *calls->credits);
     __builtin_memset(calls, 0, offsetof(struct calls_state, frames));
     if (!creator)
@@ -30,9 +32,14 @@ static struct blas_context sample(struct thread *thread, uintptr_t pc, uintptr_t
     calls_drop_dead(thread, pc, sp);
     if (credit_sample(thread))
         context.activity = BESIDE_BLAS_CALL;
-    if (calls_of(thread)->blas_depth)
+    if (calls_of(thread)->blas_depth) {
         context.activity = IN_OWN_BLAS_CALL;
+        context.own_call = &calls_of(thread)->blas_call;
+    }
     blas_overlap_sample(thread, origin, &context);
+    blas_callers_flush(thread);
+    if (context.works_for_call && !context.own_call)
+        context.helped_node = blas_callers_helped_node();
     return context;
 }
 
@@ -57,13 +64,19 @@ static void leave_calls(struct thread *thread, bool stack_is_empty)
     calls_drop_dead(thread, 0, stack_is_empty ? UINTPTR_MAX : 0);
 }
 
+static void settle(struct thread *thread)
+{
+    credit_measured_calls(thread);
+    blas_callers_flush(thread);
+}
+
 const struct thread_observer region_accounting = {
     .state_bytes = sizeof(struct calls_state),
     .prepare = prepare,
     .sample = sample,
     .flops_counted_twice = blas_overlap_flops,
     .before_last_reading = leave_calls,
-    .after_last_reading = credit_measured_calls,
+    .after_last_reading = settle,
     .release = release,
     .after_fork = after_fork,
     .writes_without_lock = regions_exist,

@@ -1,5 +1,6 @@
 #include "regions/calls.h"
 
+#include "regions/blas_callers.h"
 #include "regions/blas_overlap.h"
 #include "regions/credit.h"
 #include "regions/off_cpu.h"
@@ -66,6 +67,7 @@ static void end_blas(struct thread *thread, const struct call_frame *frame, bool
         thread_run(thread, credit_flops_to_others_isolated, thread);
     else
         thread->record->short_blas_flops += frame->blas_flops;
+    blas_callers_end(thread, frame->blas_flops);
     blas_overlap_end_call(thread);
     calls->blas_depth = 0;
     calls->blas_serial = 0;

@@ -1,6 +1,7 @@
 library_sources += files(
   'accounting.c',
   'blas_call.c',
+  'blas_callers.c',
   'blas_overlap.c',
   'blas_routines.c',
   'calls.c',

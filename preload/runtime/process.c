@@ -17,10 +17,12 @@
 #include "runtime/restrictions.h"
 #include "runtime/thread.h"
 #include "sampling/meter.h"
+#include "sampling/teams.h"
 #include "shared/environment.h"
 #include "store/activity.h"
 #include "store/modules_seen.h"
 #include "store/sampled_symbols.h"
+#include "store/stack_tree.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -202,7 +204,7 @@ static void begin_with(struct thread *thread)
         return;
     throttled_origin = allowance_throttled_ns("");
     children_origin = children_cpu_ns();
-    thread = thread ? thread : thread_prepare(NULL, NULL);
+    thread = thread ? thread : thread_prepare(NULL, NULL, NULL);
     if (thread)
         thread_begin(thread, identity.forked ? THREAD_FORKED : THREAD_RUNNING);
     struct record_time now = meter_now();
@@ -300,6 +302,8 @@ static void reopen_in_child(void *argument)
     struct thread **thread = argument;
     *thread = threads_after_fork(*thread);
     modules_seen_after_fork();
+    stack_tree_after_fork();
+    teams_after_fork();
     identity.forked = true;
     identify_process();
     forking.was_recording = destination_reopen_after_fork(&identity);

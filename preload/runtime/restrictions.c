@@ -2,6 +2,7 @@
 
 #include "base/debug.h"
 #include "base/mappings.h"
+#include "base/memory.h"
 #include "environment/seccomp.h"
 #include "environment/settings.h"
 #include "sampling/timer.h"
@@ -47,6 +48,8 @@ void restrictions_apply(void)
 {
     if (seccomp_is_untried() || seccomp_forbidden_call(USE_MAPPINGS_QUERY))
         mappings_forgo_query();
+    if (seccomp_is_untried() || seccomp_forbidden_call(USE_KERNEL_COPIES))
+        memory_forgo_kernel_copies();
     /* Memcheck loses track of a thread's stack when a signal arrives on another. */
     if (settings.is_under_valgrind)
         forgo_samples(CAUSE_VALGRIND, "Valgrind");

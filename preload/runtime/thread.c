@@ -1,5 +1,6 @@
 #include "runtime/thread.h"
 
+#include "base/startup.h"
 #include "base/syscall.h"
 #include "base/text.h"
 #include "counting/thread_counts.h"
@@ -31,6 +32,7 @@ struct beginning {
 /* Before glibc 2.34 these are in libpthread, so they cannot be imported: see loader/libc.h. */
 static __typeof__(pthread_getcpuclockid) *get_cpu_clock;
 static __typeof__(pthread_setspecific) *set_key;
+static __typeof__(pthread_attr_getstacksize) *get_stack_size;
 
 static pthread_key_t exit_key;
 static _Thread_local bool has_ended;
@@ -118,18 +120,27 @@ bool threads_initialise(void)
     __typeof__(pthread_key_create) *create_key = loaded_symbol("pthread_key_create");
     get_cpu_clock = loaded_symbol("pthread_getcpuclockid");
     set_key = loaded_symbol("pthread_setspecific");
-    return create_key && get_cpu_clock && set_key && !create_key(&exit_key, on_thread_exit);
+    get_stack_size = loaded_symbol("pthread_attr_getstacksize");
+    return create_key && get_cpu_clock && set_key && get_stack_size &&
+           !create_key(&exit_key, on_thread_exit);
 }
 
-struct thread *thread_prepare(void *(*routine)(void *), void *argument)
+/* glibc answers for blank attributes with its default. */
+struct thread *thread_prepare(void *(*routine)(void *), void *argument,
+                              const pthread_attr_t *attributes)
 {
-    const struct thread *creator = current_thread;
+    static const pthread_attr_t blank;
+    struct thread *creator = current_thread;
     struct thread *thread = is_recording() ? thread_state_take(creator) : NULL;
     if (!thread)
         return NULL;
     thread->routine = routine;
     thread->argument = argument;
-    thread->is_of_mpi = routine && parallel_runtimes_mpi_is_calling(creator && creator->is_of_mpi);
+    thread->creator = creator;
+    thread->stack = (struct span){ 0, 0 };
+    if (routine)
+        get_stack_size(attributes ? attributes : &blank, &thread->stack_bytes);
+    thread->is_of_mpi = routine && parallel_runtimes_mpi_is_calling(creator);
     if (creator && routine && store_check_if_stale())
         text_append(thread->inherited_name, sizeof thread->inherited_name, creator->record->name);
     return thread;
@@ -147,6 +158,22 @@ void thread_created(void)
     store_reserve_ahead(2 * record_bytes()); /* for that thread and the next */
 }
 
+/* glibc puts a thread's storage at the top of its stack, and the kernel keeps the room that the
+ * main thread's may grow into. A thread that forked keeps the stack that it had. */
+static void find_stack(struct thread *thread, enum thread_origin origin)
+{
+    const uint64_t longest = UINT64_C(1) << 36;
+    uintptr_t end = thread->thread_pointer;
+    uint64_t bytes = thread->stack_bytes;
+    if (origin == THREAD_RUNNING && thread->record->tid == store_header()->pid) {
+        end = (uintptr_t)startup_arguments();
+        bytes = sys_limit(RLIMIT_STACK);
+    }
+    bytes = bytes < longest ? bytes : longest;
+    if (bytes > SMALL_PAGE && bytes < end)
+        thread->stack = (struct span){ end - bytes + SMALL_PAGE, end };
+}
+
 static void begin(void *argument)
 {
     const struct beginning *beginning = argument;
@@ -158,6 +185,7 @@ static void begin(void *argument)
     record->tid = own_tid(beginning->origin);
     thread->thread_pointer = (uintptr_t)__builtin_thread_pointer();
     thread->record = record;
+    find_stack(thread, beginning->origin);
     thread_name_start(thread);
     scheduling_start(thread, beginning->origin == THREAD_RUNNING);
     meter_start(thread, beginning->origin == THREAD_NEW);
@@ -184,7 +212,7 @@ void thread_begin(struct thread *thread, enum thread_origin origin)
 
 void thread_adopt(void)
 {
-    struct thread *thread = current_thread || has_ended ? NULL : thread_prepare(NULL, NULL);
+    struct thread *thread = current_thread || has_ended ? NULL : thread_prepare(NULL, NULL, NULL);
     if (thread)
         thread_begin(thread, THREAD_RUNNING);
 }

@@ -4,13 +4,17 @@
 
 #include "sampling/thread_state.h"
 
+#include <pthread.h>
+
 enum thread_origin { THREAD_NEW, THREAD_FORKED, THREAD_RUNNING };
 
 /* Once, before any other call. */
 bool threads_initialise(void);
 
-/* In the creating thread: the state for a thread about to be started, or NULL. */
-struct thread *thread_prepare(void *(*routine)(void *), void *argument);
+/* In the creating thread: the state for a thread about to be started, or NULL. All three may be
+ * NULL. */
+struct thread *thread_prepare(void *(*routine)(void *), void *argument,
+                              const pthread_attr_t *attributes);
 
 /* In the creating thread, afterwards. Does the chores that can wait, while the other wakes up. */
 void thread_created(void);

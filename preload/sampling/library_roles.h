@@ -30,6 +30,12 @@ void library_roles_add(const struct link_map *library, bool mpi_loaded_it);
 unsigned library_roles_of(const struct link_map *library);
 unsigned library_roles_seen(void);
 
+/* Whether a function of such a library, when an OpenMP runtime calls it, is a region's body. */
+static inline bool roles_can_hold_body(unsigned roles)
+{
+    return !(roles & (LIBRARY_SERVES_OPENMP | LIBRARY_IS_MPI));
+}
+
 static inline bool roles_serve_only_mpi(unsigned roles)
 {
     return (roles & (LIBRARY_SERVES_MPI | LIBRARY_SERVES_PROGRAM)) == LIBRARY_SERVES_MPI;

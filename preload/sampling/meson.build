@@ -8,6 +8,8 @@ library_sources += files(
   'sampler.c',
   'scheduling.c',
   'signal_stack.c',
+  'stacks.c',
+  'teams.c',
   'thread_name.c',
   'thread_state.c',
   'timer.c',

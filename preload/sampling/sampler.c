@@ -9,10 +9,12 @@
 #include "sampling/parallel_runtimes.h"
 #include "sampling/sample_signal.h"
 #include "sampling/scheduling.h"
+#include "sampling/stacks.h"
 #include "sampling/thread_name.h"
 #include "sampling/timer.h"
 #include "store/activity.h"
 #include "store/modules_seen.h"
+#include "store/stack_tree.h"
 #include "store/store.h"
 #include "unwind/moved_code.h"
 
@@ -33,12 +35,10 @@ struct interruption {
 struct sampled_place {
     uintptr_t pc; /* in the program's own code, even if the thread was in our copy of it */
     uintptr_t data_address;
+    uint32_t stack;
     uint16_t flags;
     uint8_t code[SAMPLE_CODE_BYTES];
 };
-
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char __etext[] __attribute__((visibility("hidden")));
 
 /* Code can be execute-only, and the page next to it unmapped. */
 static void copy_code(uint8_t *to, uintptr_t pc)
@@ -62,13 +62,14 @@ static void write_sample(struct record_sample *sample, const struct interruption
 {
     const struct record_thread *record = at->thread->record;
     const struct sampler_state *sampler = &at->thread->sampler;
-    struct parallel_place parallel = parallel_runtimes_place(at->context, at->thread->is_of_mpi);
+    struct parallel_place parallel = parallel_runtimes_place(at->thread, at->context);
     store_header()->runtimes = parallel_runtimes_loaded();
     *sample = (struct record_sample){
         .time = record->last,
         .pc = modules_seen_add(place->pc),
         .data_address = place->data_address,
         .parallel_body = modules_seen_add(parallel.body),
+        .stack = place->stack,
         .flags = place->flags | parallel.flags |
                  (cpu_is_efficiency_core() ? SAMPLE_ON_EFFICIENCY_CORE : 0),
         .short_blas_flops = record->short_blas_flops,
@@ -138,6 +139,20 @@ static uint16_t count_code(struct interruption *at, const uint8_t *code, enum co
     return seen.flags;
 }
 
+/* A sample in our own code has no stack, and its time is not the program's. */
+static uint32_t weigh_stack(const struct interruption *at, const struct blas_context *blas)
+{
+    struct stacks_state *stacks = &at->thread->stacks;
+    const uint64_t *reading = at->thread->record->reading;
+    uint64_t program_ns = reading[READING_CPU_NS] - reading[READING_COPYING_NS];
+    uint32_t node =
+        stacks_is_own_code(at->pc) ? 0 : stacks_of_sample(at->thread, at->context, blas);
+    stack_tree_add_sample(node,
+                          program_ns > stacks->weighed_ns ? program_ns - stacks->weighed_ns : 0);
+    stacks->weighed_ns = program_ns;
+    return node;
+}
+
 static void locate(struct interruption *at, struct sampled_place *place)
 {
     struct sampler_state *sampler = &at->thread->sampler;
@@ -149,7 +164,8 @@ static void locate(struct interruption *at, struct sampled_place *place)
     struct blas_context blas = thread_observer->sample(at->thread, at->pc, place->pc, at->sp);
     sampler->calling_samples += blas.activity == IN_OWN_BLAS_CALL;
     sampler->helping_samples += blas.activity == BESIDE_BLAS_CALL;
-    if (span_has((struct span){ (uintptr_t)__ehdr_start, (uintptr_t)__etext }, at->pc))
+    place->stack = weigh_stack(at, &blas);
+    if (stacks_is_own_code(at->pc))
         place->flags = SAMPLE_IN_TACHO;
     else if (blas.works_for_call)
         place->flags = SAMPLE_IN_BLAS;

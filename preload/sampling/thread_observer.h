@@ -16,10 +16,18 @@ enum blas_activity {
     BESIDE_BLAS_CALL, /* only other threads are in one, which this thread may be working for */
 };
 
+/* A thread's outermost BLAS call. */
+struct open_call {
+    uintptr_t return_slot, routine;
+    uint32_t node; /* in the tree of stacks, or 0 until that is known */
+};
+
 struct blas_context {
     enum blas_activity activity;
-    enum code_use code_use; /* of the code that the sample is in */
-    bool works_for_call;    /* so the arguments of an open call account for this work */
+    enum code_use code_use;     /* of the code that the sample is in */
+    bool works_for_call;        /* so the arguments of an open call account for this work */
+    struct open_call *own_call; /* or NULL */
+    uint32_t helped_node;       /* of another thread's call that it works for, or 0 */
 };
 
 struct thread_observer {

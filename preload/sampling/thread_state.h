@@ -9,6 +9,7 @@
 #include "sampling/thread_observer.h"
 #include "shared/record.h"
 #include "store/series.h"
+#include "unwind/backtrace.h"
 
 enum { MAX_LIVE_THREADS = 8192 };
 
@@ -38,22 +39,32 @@ struct sampler_state {
     struct series series;
 };
 
+struct stacks_state {
+    uint64_t weighed_ns; /* the program's CPU time as of the latest sample */
+    struct outer_end outer_end;
+    _Atomic uint64_t found_asleep; /* see teams.c */
+};
+
 struct thread {
     struct lock lock; /* held by whoever takes a reading or uses the work stack */
     unsigned index;
     struct span signal_stack;
+    struct span stack; /* the one that it began on, or empty if that is not known */
     struct thread_counts counts;
     struct { /* zeroed for each new thread */
         struct record_thread *record;
         void *(*routine)(void *);
         void *argument;
-        bool is_of_mpi; /* MPI started it, as for a transport's progress */
+        struct thread *creator; /* or NULL; it may have ended, and its state passed to another */
+        size_t stack_bytes;     /* that it was asked to have, or 0 */
+        bool is_of_mpi;         /* MPI started it, as for a transport's progress */
         char inherited_name[16];
         unsigned exit_rounds;
         uintptr_t thread_pointer; /* the C library's */
         struct meter_state meter;
         struct scheduling_state scheduling;
         struct sampler_state sampler;
+        struct stacks_state stacks;
     };
 };
 

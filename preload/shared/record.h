@@ -28,6 +28,7 @@ enum {
     RECORD_MAX_EVENTS = MAX_COUNTED_EVENTS,
     RECORD_MAX_REGIONS = 8192,
     RECORD_MAX_WORD_KINDS = 60,
+    RECORD_MAX_STACK_NODES = 200000,
     RECORD_RATIO_SHIFT = 16, /* fraction bits of a fixed-point ratio */
 };
 
@@ -126,6 +127,7 @@ enum block_type {
     BLOCK_FUNCTION,
     BLOCK_LATEST_SAMPLES,
     BLOCK_SYMBOL,
+    BLOCK_STACK_NODES,
     BLOCK_TYPES,
 };
 
@@ -213,6 +215,7 @@ struct record_sample {
     uint8_t code[SAMPLE_CODE_BYTES]; /* around pc; zero where unreadable */
     uint64_t data_address;           /* that counted code was about to use, or 0 */
     uint64_t parallel_body;          /* the function that an OpenMP runtime had called, or 0 */
+    uint32_t stack, reserved;        /* the node of its innermost frame, or 0 */
     uint64_t reading[];
 };
 
@@ -277,11 +280,29 @@ struct record_function {
     int64_t work[WORK_MEASURES]; /* by enum work_measure */
 };
 
-/* A function that samples fell in. Its name is empty if only the unwind table knows of it. */
+/* A function on a sampled stack. Its name is empty if only the unwind table knows of it. */
 struct record_symbol {
     struct record_block block;
     uint64_t start, end;
     char name[];
+};
+
+/* A frame under one chain of callers. The nodes form a tree that all threads share. Its sums are of
+ * every sample that ended here, kept or not, and leave out tacho's own time. */
+struct record_stack_node {
+    uint64_t address;
+    uint32_t parent;   /* a lower number, or 0 for an outermost frame */
+    uint16_t kind;     /* of enum frame_kind; written last */
+    uint16_t runtimes; /* of enum runtime_flag: the one that its code is a part of */
+    uint64_t samples, cpu_ns;
+    uint64_t blas_flops; /* of the calls that a FRAME_BLAS_CALL stands for */
+};
+
+/* Nodes are numbered from 1. A block is full of them, and those with no kind are not written. */
+struct record_stack_nodes {
+    struct record_block block;
+    uint32_t first, item_size;
+    uint64_t items[];
 };
 
 static inline size_t record_reading_bytes(uint32_t event_count)
@@ -304,6 +325,7 @@ static inline struct record_block record_block_start(enum block_type type, uint3
         [BLOCK_FUNCTION] = { .fields_size = sizeof(struct record_function) },
         [BLOCK_LATEST_SAMPLES] = { .fields_size = offsetof(struct record_series, items) },
         [BLOCK_SYMBOL] = { .fields_size = offsetof(struct record_symbol, name) },
+        [BLOCK_STACK_NODES] = { .fields_size = offsetof(struct record_stack_nodes, items) },
     };
     return (struct record_block){ (uint8_t)type, starts[type].flags, starts[type].fields_size,
                                   size };

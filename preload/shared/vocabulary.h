@@ -115,6 +115,22 @@ enum cpu_feature {
 /* The parallel runtimes that a process has loaded. Without the first, that is unknown. */
 enum runtime_flag { RUNTIMES_SOUGHT = 1 << 0, RUNTIME_MPI = 1 << 1, RUNTIME_OPENMP = 1 << 2 };
 
+/* What a frame of a recorded stack stands for. */
+enum frame_kind {
+    FRAME_CODE = 1,  /* the sampled instruction, or in a caller the last byte of its call */
+    FRAME_BLAS_CALL, /* the entry of a hooked routine, which may have left no frame of its own */
+    FRAME_TEAM,   /* several threads work below it: on that OpenMP body, or for BLAS if it is 0 */
+    FRAME_SIGNAL, /* the frames below it are a signal handler's */
+    FRAME_GAP,    /* frames are left out */
+    /* In place of the outer frames, these say why the walk ended early. */
+    FRAME_CUT_NO_TABLE,
+    FRAME_CUT_GENERATED,
+    FRAME_CUT_DAMAGED,
+    FRAME_CUT_TOO_DEEP,
+    FRAME_CUT_NO_ROOM,
+    FRAME_KINDS,
+};
+
 enum note_code {
     NOTE_NO_PMU,         /* number: errno of perf_event_open; reason: the paranoid level */
     NOTE_NO_PAPI,        /* reason: why it did not load or start */

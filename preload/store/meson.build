@@ -4,6 +4,7 @@ library_sources += files(
   'modules_seen.c',
   'sampled_symbols.c',
   'series.c',
+  'stack_tree.c',
   'store.c',
   'views.c',
 )

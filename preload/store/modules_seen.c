@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "loader/module.h"
 #include "loader/object_table.h"
-#include "shared/ascii.h"
 #include "store/store.h"
 
 #include <fcntl.h>
@@ -24,59 +23,13 @@ static struct {
     _Atomic bool is_written;
 } seen[MAX_MODULES];
 
-/* The page of the segments' table is known to be readable, and usually holds the notes. */
-static bool is_readable(const struct module *module, struct span notes)
-{
-    return span_has(span_pages((struct span){ (uintptr_t)module->segments,
-                                              (uintptr_t)(module->segments + 1) }),
-                    notes.end - 1) ||
-           (memory_is_readable(notes.start) && memory_is_readable(notes.end - 1));
-}
-
-/* Notes are read only where a readable segment holds them. */
-static struct build_id build_id_of(const struct module *module)
-{
-    const ElfW(Phdr) *first = module->segments, *end = first + module->segment_count;
-    struct build_id id = { 0 };
-    for (const ElfW(Phdr) *notes = first; notes < end && !id.length; notes++) {
-        uintptr_t start = module->bias + notes->p_vaddr;
-        for (const ElfW(Phdr) *load = first; notes->p_type == PT_NOTE && load < end; load++)
-            if (load->p_type == PT_LOAD && load->p_flags & PF_R &&
-                notes->p_vaddr >= load->p_vaddr &&
-                notes->p_vaddr + notes->p_filesz <= load->p_vaddr + load->p_filesz &&
-                is_readable(module, (struct span){ start, start + notes->p_filesz }))
-                id = build_id_in_notes((const uint8_t *)start, notes->p_filesz, notes->p_align);
-    }
-    return id;
-}
-
-/* Nothing tells us when a library is unloaded, and the next may have the same addresses, or even
- * the same path. Without a build ID, the sizes of its segments must tell it from that one. */
-static uint32_t hash_of_library(uintptr_t pc)
-{
-    struct module module;
-    if (!module_containing(pc, &module))
-        return 0;
-    struct build_id id = build_id_of(&module);
-    uint32_t hash = ascii_hash(ASCII_HASH_START, module.path, text_length(module.path));
-    return id.length ? ascii_hash(hash, (const char *)id.bytes, id.length)
-                     : ascii_hash(hash, (const char *)module.segments,
-                                  module.segment_count * sizeof *module.segments);
-}
-
-static uint64_t key_of(uintptr_t pc, const struct dl_find_object *found)
-{
-    uint64_t hash = module_is_program(found->dlfo_link_map) ? 0 : hash_of_library(pc);
-    return (uintptr_t)found->dlfo_map_end ^ hash << 32;
-}
-
 static struct file_identity identity_of(uintptr_t pc, const char *file)
 {
     struct file_identity identity = { 0 };
     struct stat status = { 0 };
     struct module module;
     if (module_containing(pc, &module))
-        identity.build_id = build_id_of(&module);
+        identity.build_id = module_build_id(&module);
     if (!identity.build_id.length && !sys_call(SYS_newfstatat, AT_FDCWD, file, &status, 0)) {
         identity.size = (uint64_t)status.st_size;
         identity.modified_ns = file_modified_ns(&status);
@@ -132,7 +85,7 @@ uint64_t modules_seen_add(uintptr_t pc)
     struct dl_find_object found;
     if (!pc || module_find_object((const void *)pc, &found))
         return pc;
-    uint64_t key = key_of(pc, &found);
+    uint64_t key = module_key(pc, &found);
     for (unsigned i = 0; i < MAX_MODULES; i++) {
         uint64_t held = seen[i].key, shift = (uint64_t)(i + 1) << NUMBER_SHIFT;
         if (held == NO_KEY && atomic_compare_exchange_strong(&seen[i].key, &held, key)) {
@@ -144,6 +97,14 @@ uint64_t modules_seen_add(uintptr_t pc)
             return pc + shift;
     }
     return pc;
+}
+
+uint64_t modules_seen_add_by_key(uintptr_t pc, uint64_t key)
+{
+    for (unsigned i = 0; i < MAX_MODULES && seen[i].key != NO_KEY; i++)
+        if (seen[i].key == key)
+            return pc + ((uint64_t)(i + 1) << NUMBER_SHIFT);
+    return modules_seen_add(pc);
 }
 
 uintptr_t modules_seen_address(uint64_t recorded)

@@ -12,6 +12,9 @@
  * Safe in a signal handler, for an address that the calling thread is running at. */
 uint64_t modules_seen_add(uintptr_t pc);
 
+/* The same, and quicker, where the module's key is known. */
+uint64_t modules_seen_add_by_key(uintptr_t pc, uint64_t key);
+
 /* The address in the process, for one that the record holds. */
 uintptr_t modules_seen_address(uint64_t recorded);
 

@@ -53,6 +53,13 @@ static void add_place(struct search *search, uint64_t address)
         search->places[search->count++].address = address;
 }
 
+static void gather_frames(const struct record_stack_nodes *nodes, struct search *search)
+{
+    const struct record_stack_node *node = (const void *)nodes->items;
+    for (size_t left = (nodes->block.size - sizeof *nodes) / sizeof *node; left--; node++)
+        add_place(search, node->address);
+}
+
 static void gather(const struct record_block *block, struct search *search)
 {
     const struct record_series *series = (const void *)block;
@@ -62,6 +69,8 @@ static void gather(const struct record_block *block, struct search *search)
                            thread->tid != search->own_tid;
     if (block->type == BLOCK_FUNCTION)
         add_place(search, ((const struct record_function *)block)->start);
+    if (block->type == BLOCK_STACK_NODES)
+        gather_frames((const void *)block, search);
     if (block->type != BLOCK_SAMPLES ||
         (uint64_t)series->count * series->item_size > block->size - sizeof *series)
         return;
@@ -218,8 +227,9 @@ void sampled_symbols_record(void)
     const struct record_header *header = store_header();
     if (header->cpu_ns < LEAST_CPU_NS || header->rank > LAST_SAVING_RANK || !header->interval_us)
         return;
-    /* No block has more than one place for each 64 bytes. */
-    struct search search = { .capacity = (header->used & ~RECORD_CLOSED) / RECORD_ALIGNMENT,
+    /* No block has its places closer together than that of nodes. */
+    struct search search = { .capacity =
+                                 (header->used & ~RECORD_CLOSED) / sizeof(struct record_stack_node),
                              .own_tid = (uint32_t)sys_call(SYS_gettid),
                              .entry_point = modules_seen_add(getauxval(AT_ENTRY)) };
     search.places = memory_map(search.capacity * sizeof *search.places);

@@ -1,4 +1,4 @@
-/* Copies into the record the symbols of the functions that samples fell in. The command saves
+/* Copies into the record the symbols of the functions on the samples' stacks. The command saves
  * fuller names at its first report, but it may never see the files: they can be in a container, or
  * be rebuilt before then.
  *

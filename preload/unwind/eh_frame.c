@@ -83,8 +83,8 @@ static const void *cie_of(const struct fde *fde)
 struct eh_frame_entry eh_frame_entry_at(const void *header, uintptr_t address)
 {
     const struct fde *fde = fde_in(header, address);
-    return fde ? (struct eh_frame_entry){ code_of(fde).start, (const void *)fde, cie_of(fde) }
-               : (struct eh_frame_entry){ 0 };
+    return fde ? (struct eh_frame_entry){ code_of(fde), (const void *)fde, cie_of(fde) }
+               : (struct eh_frame_entry){ .fde = NULL };
 }
 
 struct span eh_frame_function_at(const struct module *module, uintptr_t address)

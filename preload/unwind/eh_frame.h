@@ -9,7 +9,7 @@
 struct span eh_frame_function_at(const struct module *module, uintptr_t address);
 
 struct eh_frame_entry {
-    uintptr_t function;
+    struct span function;
     const uint8_t *fde, *cie;
 };
 

@@ -1,32 +1,32 @@
 /* Steps from a function's frame to its caller's. README.md in this folder says how.
  *
- * It is safe in a signal handler: it takes no lock, and reads the stack only where the kernel says
- * that it can. Our return stubs, thunks and copies never appear as frames. */
+ * It is safe in a signal handler: it takes no lock, and reads nothing that could fault. Our return
+ * stubs, thunks and copies never appear as frames. `own` is the walked thread's stack. */
 #ifndef TACHO_UNWIND_WALK_H
 #define TACHO_UNWIND_WALK_H
 
-#include "cpu/cpu.h"
-#include "loader/object_table.h"
+#include "unwind/frame.h"
 
-struct frame {
-    uintptr_t pc; /* in a caller, it lies within the call */
-    uintptr_t sp;
-    struct cpu_links links;
-    struct dl_find_object module;
-    uintptr_t function;      /* where the callee starts, or 0 if it has no table */
-    uintptr_t readable_page; /* of the stack */
-    bool is_caller;
-    bool follows_gap; /* a scan of the stack led here, and may have passed over frames */
+void walk_from_context(struct walk *walk, struct span own, const ucontext_t *context);
+
+/* For a thread that is stopped, with no other register known. */
+void walk_from_place(struct walk *walk, struct span own, uintptr_t pc, uintptr_t sp);
+
+/* A call that has just been made, by where its return address and the frame pointer are stored. */
+struct call_site {
+    uintptr_t return_slot, fp_slot;
 };
 
-/* All are false if the frame cannot be found, or its code is in no module. */
-bool frame_of_context(struct frame *frame, const ucontext_t *context);
-bool frame_step_to_caller(struct frame *frame);
+/* Starts at the caller, and lays the trail. False if there is none. */
+bool walk_from_call(struct walk *walk, struct span own, struct call_site site, struct trail *trail);
 
-/* That of the function which calls this one, for use until it returns. */
-bool frame_of_caller(struct frame *frame);
+/* Starts at the function which calls this one, for use until it returns. */
+bool walk_from_here(struct walk *walk, struct span own);
+
+/* After anything but STEPPED, the frame is of no further use. */
+enum step walk_step(struct walk *walk);
 
 /* Steps out of a library's _init. It has no table, and two words on the stack. */
-bool frame_leave_initialiser(struct frame *frame);
+bool walk_leave_initialiser(struct walk *walk);
 
 #endif

@@ -2,8 +2,10 @@
 #include "cli/commands/commands.h"
 #include "cli/merge.h"
 #include "cli/messages.h"
+#include "cli/stack_request.h"
 #include "cli/usage.h"
 #include "render/formats.h"
+#include "render/terminal/sections.h"
 #include "render/terminal/text.h"
 #include "report/functions/roofline.h"
 #include "report/runs.h"
@@ -23,6 +25,11 @@ enum {
     KEY_RUN,
     KEY_ROOFS,
     KEY_TOP,
+    KEY_TREE,
+    KEY_CALLERS,
+    KEY_RANK,
+    KEY_THREAD,
+    KEY_PHASE,
     KEY_ALL
 };
 
@@ -38,7 +45,9 @@ static const struct usage usage = {
     "Merge directories or record files into one report, on stdout. Of a directory, it takes the\n"
     "latest run. With no PATH, it takes the latest run in or just below this directory.\n"
     "\n"
-    "      --format FORMAT   table (default), json, csv, html, trace or prometheus\n"
+    "      --format FORMAT   table (default), json, csv, html, trace, prometheus, folded or pprof\n"
+    "      --tree            the call tree, with total and own time\n"
+    "      --callers NAME    who calls that function\n"
     "      --from S --to S   only this window, in seconds from the start\n"
     "      --total-flops N   the operation count of the window, where you know it\n"
     "      --by GROUP        a row per thread, rank, host, core, socket or job\n"
@@ -47,9 +56,15 @@ static const struct usage usage = {
     "      --top N           rows in each table\n"
     "      --all             fold nothing away\n"
     "\n"
+    "For --tree, --callers, folded and pprof, only the stacks of one:\n"
+    "      --rank N\n"
+    "      --thread TID      or all threads of that name\n"
+    "      --phase N         compute phase; or all that are compute, serial, parallel or idle\n"
+    "\n"
     "Examples:\n"
     "  tacho report tacho-1234\n"
     "  tacho report --from 12.5 --to 80 --total-flops 4.27e13 tacho-1234\n"
+    "  tacho report --callers malloc --rank 3 tacho-1234\n"
     "  tacho report --format html --roofs roofs.json tacho-1234 > report.html\n"
     "  tacho report --by job /scratch/tacho\n",
     ":h",
@@ -61,6 +76,11 @@ static const struct usage usage = {
                              { "run", required_argument, NULL, KEY_RUN },
                              { "roofs", required_argument, NULL, KEY_ROOFS },
                              { "top", required_argument, NULL, KEY_TOP },
+                             { "tree", no_argument, NULL, KEY_TREE },
+                             { "callers", required_argument, NULL, KEY_CALLERS },
+                             { "rank", required_argument, NULL, KEY_RANK },
+                             { "thread", required_argument, NULL, KEY_THREAD },
+                             { "phase", required_argument, NULL, KEY_PHASE },
                              { "all", no_argument, NULL, KEY_ALL },
                              { "help", no_argument, NULL, 'h' },
                              { NULL, 0, NULL, 0 } },
@@ -98,6 +118,7 @@ static enum grouping choose_grouping(const char *word)
 struct request {
     struct build_options build;
     struct render_options render;
+    struct stack_request stacks;
     enum format format;
     const char *roofs_path;
     char *const *paths;
@@ -128,12 +149,26 @@ static struct request read_request(int argc, char **argv)
             request.roofs_path = optarg;
         else if (key == KEY_TOP)
             request.render.top = usage_top(optarg);
+        else if (key == KEY_TREE)
+            request.stacks.wants_tree = true;
+        else if (key == KEY_CALLERS)
+            request.stacks.callers_of = optarg;
+        else if (key == KEY_RANK)
+            request.stacks.rank = optarg;
+        else if (key == KEY_THREAD)
+            request.stacks.thread = optarg;
+        else if (key == KEY_PHASE)
+            request.stacks.phase = optarg;
         else
             request.render.everything = build->everything = true;
     }
     build->everything |= request.render.top > 0;
     if (build->window.end_s <= build->window.start_s)
         refuse("--to must be later than --from");
+    stack_request_check(&request.stacks, request.format, build->grouping);
+    if (stack_request_is_made(&request.stacks, request.format) &&
+        (request.roofs_path || !isnan(build->total_flops)))
+        refuse("--roofs and --total-flops add nothing to stacks; leave them out");
     request.paths = argv + optind;
     request.path_count = (size_t)(argc - optind);
     return request;
@@ -175,10 +210,24 @@ static int report_merged(struct request *request)
         roofline_add(&report, roofline);
     else
         roofline_free(&roofline);
-    if (request->render.top)
+    if (request->render.top && request->format != FORMAT_TABLE)
         report_keep_functions(&report, request->render.top);
     if (!status)
         report_formats[request->format].render(&report, &request->render, stdout);
+    report_free(&report);
+    return finish_output(status);
+}
+
+static int report_stacks(const struct request *request)
+{
+    struct report report;
+    int status = stack_request_build(&report, &request->stacks, request->paths, request->path_count,
+                                     request->build);
+    if (!status && request->stacks.callers_of)
+        status = stack_request_show_callers(&report, request->stacks.callers_of, &request->render);
+    else if (!status)
+        (request->stacks.wants_tree ? render_call_tree : report_formats[request->format].render)(
+            &report, &request->render, stdout);
     report_free(&report);
     return finish_output(status);
 }
@@ -205,7 +254,9 @@ int command_report(int argc, char **argv)
         request.path_count = 1;
     }
     __fsetlocking(stdout, FSETLOCKING_BYCALLER); /* Jansson writes a token at a time */
-    int status = is_merged ? report_merged(&request) : report_site(&request);
+    int status = stack_request_is_made(&request.stacks, request.format) ? report_stacks(&request)
+                 : is_merged                                            ? report_merged(&request)
+                                                                        : report_site(&request);
     free(path);
     return status;
 }

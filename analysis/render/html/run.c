@@ -1,6 +1,7 @@
 /* The page of one run. */
 #include "render/figures.h"
 #include "render/html/facts.h"
+#include "render/html/flames.h"
 #include "render/html/page.h"
 #include "render/html/tables.h"
 #include "render/html/timeline.h"
@@ -27,10 +28,9 @@ static json_t *json_without_lists(const struct report *report)
 static void add_cells(json_t *object, struct subject subject)
 {
     figures_each (figure, code_figures, IN_PAGE_TABLES)
-        if (figure->bound) {
+        if (figure->bound && figure_applies(figure, &subject)) {
             char *key = string_format("%s_bound", figure->key);
-            json_object_set_new(object, key,
-                                json_name(flops_bound_names[figure->bound(subject.code)]));
+            json_object_set_new(object, key, json_name(flops_bound_names[figure->bound(&subject)]));
             free(key);
         }
     json_with_figures(object, subject, IN_PAGE_TABLES);
@@ -55,6 +55,14 @@ static json_t *json_of_report(const struct report *report)
     for (size_t i = 0; i < report->libraries.count; i++)
         add_cells(json_array_get(json_object_get(outline, "libraries"), i),
                   subject_of_library(&report->libraries.at[i]));
+    json_t *times = json_object_get(outline, "library_times");
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        const struct library_time *time = &report->stacks.library_times.at[i];
+        json_object_update_new(json_array_get(times, i),
+                               json_pack("{ss so}", "caller",
+                                         stacks_caller_label(&report->stacks, time), "doing",
+                                         json_text(stacks_activity_words(time))));
+    }
     return outline;
 }
 
@@ -74,6 +82,7 @@ void render_html(const struct report *report, const struct render_options *optio
     json_object_set_new(data, "timeline", page_timeline(report));
     json_object_set_new(data, "tracks", page_tracks(report, &labels));
     json_object_set_new(data, "tables", page_tables(report, options, &labels));
+    json_object_set_new(data, "flames", page_flames(report));
     json_object_set_new(data, "labels", labels_end(&labels));
     page_write("run", data, options, out);
 }

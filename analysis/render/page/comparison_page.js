@@ -97,6 +97,7 @@ function drawComparisonPage(page) {
         pairTable("Function", page.functions),
         { ...pairTable("Thread", page.threads), note: "The threads that changed most come first." },
     ]);
+    drawFlameGraph(page.flames, [], true);
     drawTimeline({
         scope: "run",
         runs: runs.map(({ timeline, nominal_ghz: nominalGhz }, i) =>

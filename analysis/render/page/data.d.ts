@@ -76,6 +76,7 @@ interface Work {
     main_width: string;
     bytes: Figure;
     bytes_bound: Bound;
+    total_flops_bound?: Bound;
     intensity: Figure;
 }
 
@@ -89,6 +90,50 @@ interface HotFunction extends Work {
     bound: "memory" | "cache" | "compute" | "scalar" | null;
     bound_or_wait: string | null;
     roof: { name: string; share: number } | null;
+}
+
+interface LibraryTime {
+    /** In words, with the call. */
+    doing: string;
+    caller: string;
+    file: string | null;
+    line: Figure;
+    cpu_s: number;
+    share: number;
+}
+
+interface FlameFrame {
+    label: string;
+    module: string | null;
+    kind: "code" | "library" | "mark";
+}
+
+/** A node's. The FLOPs are those of the whole, with what it calls. */
+interface FlameFigures {
+    frame: number;
+    depth: number;
+    flops: Figure;
+    mflops: Figure;
+    bound: Bound;
+    called_at: string | null;
+    is_inlined: boolean;
+}
+
+interface FlamePart {
+    /** A number is the index of a phase. */
+    name: string | number;
+    /** For each node. */
+    own_s: number[];
+    /** In a comparison: the time that one sample stands for. */
+    sample_s?: Figure;
+}
+
+/** Each node comes before its children. The first part is the whole; in a comparison, A and B follow. */
+interface Flames {
+    frames: PackedRows;
+    nodes: PackedRows;
+    parts: FlamePart[];
+    sources: string;
 }
 
 interface SavedRoofs {
@@ -110,6 +155,7 @@ interface RunReport {
     };
     functions: HotFunction[];
     libraries: Work[];
+    library_times: LibraryTime[];
     advice: string | null;
     roofs: SavedRoofs | null;
     findings: Finding[];
@@ -169,6 +215,7 @@ interface RunPage extends Page {
     report: RunReport;
     timeline: Timeline;
     tracks: PackedRows;
+    flames: Flames | null;
     tables: {
         groupings: { by: string; rows: PackedRows }[];
         ranks_by_host: Record<string, number[]>;
@@ -199,6 +246,7 @@ interface ComparisonPage
     runs: [ComparedRun, ComparedRun];
     noise: string;
     ranking: PackedRows;
+    flames: Flames | null;
     figures: Cells[];
     findings: Finding[];
 }

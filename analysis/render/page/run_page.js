@@ -1,4 +1,4 @@
-// The page of one run: the verdict, the timeline, the job's tables, the roofline, the other tables.
+// The page of one run: the verdict, the timeline, the flame graph, the roofline and the tables.
 
 /** @param {RunPage} page @returns {Finding} what to say when no verdict was raised */
 function absenceOfVerdicts({ scope, report: { total, findings, advice } }) {
@@ -68,6 +68,7 @@ function drawRunPage(page) {
     drawTables("job-tables", page, [...groupTables(page), waitTable(page)]);
     drawTables("tables", page, [
         functionTable(page),
+        libraryTimeTable(page),
         libraryTable(page),
         parallelTable(page),
         threadTable(page),
@@ -76,6 +77,7 @@ function drawRunPage(page) {
         eventTable(page),
         processTable(page),
     ]);
+    drawFlameGraph(page.flames, phases, false);
     drawRoofline(page);
     const run = { name: "All threads", style: "", timeline, total: report.total,
                   nominalGhz: report.efficiency.nominal_ghz };

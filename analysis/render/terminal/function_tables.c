@@ -11,7 +11,7 @@
 
 enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLUMNS = 28 };
 
-static const double least_shown_share = 0.02, highest_intensity = 999;
+static const double least_shown_share = 0.02, least_inlined_share = 0.1, highest_intensity = 999;
 
 static struct grid *create_grid(const char *name, enum figure_place place, struct rate_scale scale)
 {
@@ -39,20 +39,8 @@ static void add_cells(struct grid *grid, enum figure_place place, struct rate_sc
         else if (figure->unit == UNIT_INTENSITY && number > highest_intensity)
             grid_text(grid, ">%.0f", highest_intensity);
         else
-            grid_rounded(grid, number / size,
-                         figure->bound ? figure->bound(subject.code) : BOUND_NONE);
+            grid_rounded(grid, number / size, figure->bound ? figure->bound(&subject) : BOUND_NONE);
     }
-}
-
-static size_t shown_functions(const struct report *report, const struct render_options *options)
-{
-    size_t most = report->regions.count ? LEAST_FUNCTIONS : MOST_FUNCTIONS, shown = 0;
-    if (options->everything || options->top)
-        return rows_shown(options, report->functions.count, most);
-    while (shown < report->functions.count && shown < most &&
-           report->functions.at[shown].share >= least_shown_share)
-        shown++;
-    return shown;
 }
 
 static struct rate_scale scale_of(const struct report *report)
@@ -63,10 +51,11 @@ static struct rate_scale scale_of(const struct report *report)
     return rate_scale_for(highest);
 }
 
-static void print_places(const struct report *report, FILE *out)
+static void print_places(const struct report *report, size_t shown, FILE *out)
 {
     fputc('\n', out);
-    list_each (function, report->functions) {
+    for (const struct hot_function *function = report->functions.at;
+         function < report->functions.at + shown; function++) {
         if (!function->has_symbol)
             continue;
         char *line = string_format("%s in %s", function->display_name, function->module);
@@ -77,24 +66,142 @@ static void print_places(const struct report *report, FILE *out)
     }
 }
 
+static void add_function(struct grid *grid, enum figure_place place, struct rate_scale scale,
+                         const struct hot_function *function)
+{
+    char *label = report_function_label(function, SIZE_MAX);
+    grid_row(grid, "%s", label);
+    free(label);
+    add_cells(grid, place, scale, subject_of_function(function));
+}
+
+/* It has the first two of a function's columns. */
+static void add_time(struct grid *grid, const char *label, double share, double cpu_s)
+{
+    grid_row(grid, "%s", label);
+    grid_figure(grid, round(100 * share), 0);
+    grid_seconds(grid, cpu_s);
+}
+
+static void add_library_time(struct grid *grid, const struct stacks *stacks,
+                             const struct library_time *time)
+{
+    char *words = stacks_activity_words(time);
+    add_time(grid, stacks_caller_label(stacks, time), time->share, time->cpu_s);
+    grid_remark(grid, "%s", words);
+    free(words);
+}
+
+/* Returns how many rows it added. */
+static size_t add_inlined_times(struct grid *grid, const struct stacks *stacks, uint32_t host,
+                                size_t most)
+{
+    size_t added = 0;
+    list_each (time, stacks->inlined_times)
+        if (time->host == host && time->share >= least_inlined_share && added < most) {
+            add_time(grid, stacks->tree.frames.at[time->frame].label, time->share, time->cpu_s);
+            grid_indent(grid, "  ");
+            grid_remark(grid, "of that, inlined");
+            added++;
+        }
+    return added;
+}
+
+/* A library's functions give way to the times of their callers. Returns how many rows it added. */
+static size_t add_users_code(struct grid *grid, const struct report *report, size_t most,
+                             double least_share)
+{
+    const struct stacks *stacks = &report->stacks;
+    struct rate_scale scale = scale_of(report);
+    size_t rows = 0, next = 0, next_time = 0;
+    while (rows < most) {
+        while (next < report->functions.count && report->functions.at[next].is_given_to_callers)
+            next++;
+        const struct hot_function *function =
+            next < report->functions.count ? &report->functions.at[next] : NULL;
+        const struct library_time *time =
+            next_time < stacks->library_times.count ? &stacks->library_times.at[next_time] : NULL;
+        if (time && time->share >= least_share && (!function || time->share > function->share)) {
+            add_library_time(grid, stacks, time);
+            next_time++;
+        } else if (function && function->share >= least_share && code_has_work(&function->row)) {
+            add_function(grid, IN_FUNCTION_TABLE, scale, function);
+            rows += add_inlined_times(grid, stacks, function->frame, most - rows - 1);
+            next++;
+        } else {
+            break;
+        }
+        rows++;
+    }
+    return rows;
+}
+
+static int by_total(const void *left, const void *right)
+{
+    const struct hot_function *a = *(const struct hot_function *const *)left,
+                              *b = *(const struct hot_function *const *)right;
+    int order = ORDER(b->stacks.total.cpu_s, a->stacks.total.cpu_s);
+    return order ? order : ORDER(a, b);
+}
+
+static mark_set print_totals(const struct report *report, const struct render_options *options,
+                             FILE *out)
+{
+    struct rate_scale scale = scale_of(report);
+    struct grid *grid = create_grid("WITH WHAT IT CALLS", IN_TOTALS_TABLE, scale);
+    LIST(const struct hot_function *) sorted = { 0 };
+    list_each (function, report->functions)
+        *list_add(&sorted) = function;
+    list_sort(&sorted, by_total);
+    for (size_t i = 0; i < rows_shown(options, sorted.count, SIZE_MAX); i++) {
+        add_function(grid, IN_TOTALS_TABLE, scale, sorted.at[i]);
+        if (sorted.at[i]->is_only_inlined)
+            grid_remark(grid, "inlined");
+    }
+    free(sorted.at);
+    return marks_as_apportioned(print_row_table(grid, options, out));
+}
+
+static void print_library_times(const struct stacks *stacks, const struct render_options *options,
+                                FILE *out)
+{
+    struct grid *grid =
+        grid_create((const char *[]){ "CALLER OF A LIBRARY", "%", "CPU s", NULL }, 1);
+    for (size_t i = 0; i < rows_shown(options, stacks->library_times.count, SIZE_MAX); i++)
+        add_library_time(grid, stacks, &stacks->library_times.at[i]);
+    print_row_table(grid, options, out);
+}
+
+static mark_set print_every_function(const struct report *report,
+                                     const struct render_options *options, FILE *out)
+{
+    struct rate_scale scale = scale_of(report);
+    struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale);
+    size_t shown = rows_shown(options, report->functions.count, SIZE_MAX);
+    for (size_t i = 0; i < shown && code_has_work(&report->functions.at[i].row); i++)
+        add_function(grid, IN_FUNCTION_TABLE, scale, &report->functions.at[i]);
+    mark_set marks = print_row_table(grid, options, out);
+    if (report->stacks.library_times.count)
+        print_library_times(&report->stacks, options, out);
+    if (report->stacks.are_recorded)
+        marks |= print_totals(report, options, out);
+    print_places(report, shown, out);
+    return marks;
+}
+
 mark_set table_of_functions(const struct report *report, const struct render_options *options,
                             FILE *out)
 {
-    size_t shown = shown_functions(report, options);
-    if (!shown)
-        return 0;
-    struct rate_scale scale = scale_of(report);
-    struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale);
-    for (size_t i = 0; i < shown; i++) {
-        char *label = report_function_label(&report->functions.at[i], SIZE_MAX);
-        grid_row(grid, "%s", label);
-        free(label);
-        add_cells(grid, IN_FUNCTION_TABLE, scale, subject_of_function(&report->functions.at[i]));
-    }
-    mark_set marks = print_row_table(grid, options, out);
     if (options->everything)
-        print_places(report, out);
-    return marks;
+        return report->functions.count ? print_every_function(report, options, out) : 0;
+    struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale_of(report));
+    size_t most = options->top            ? options->top
+                  : report->regions.count ? LEAST_FUNCTIONS
+                                          : MOST_FUNCTIONS;
+    if (add_users_code(grid, report, most, options->top ? 0 : least_shown_share))
+        return print_row_table(grid, options, out);
+    grid_free(grid);
+    return 0;
 }
 
 static void print_library_line(const struct report *report, FILE *out)
@@ -150,7 +257,8 @@ void lines_of_roofs(const struct report *report, const struct render_options *op
     if (!report->roofline.host)
         return;
     list_each (function, report->functions)
-        if (function->ceiling.mflops > 0 && (options->everything || !printed)) {
+        if (function->ceiling.mflops > 0 &&
+            printed < (options->everything ? rows_shown(options, SIZE_MAX, 1) : 1)) {
             print_share(report, function, out);
             printed++;
         }

@@ -11,7 +11,12 @@
 
 enum { GAP = 2, NARROWEST_NAME = 12, USEFUL_NAME = 26 };
 
+struct row_margins {
+    char *indent, *remark; /* either may be NULL */
+};
+
 struct grid {
+    LIST(struct row_margins) margins;
     struct libscols_table *table;
     struct libscols_line *line;
     size_t column;       /* The next cell goes here. */
@@ -71,6 +76,7 @@ void grid_row(struct grid *grid, const char *format, ...)
     va_list arguments;
     grid->line = must_exist(scols_table_new_line(grid->table, NULL));
     grid->column = 0;
+    (void)list_add(&grid->margins);
     va_start(arguments, format);
     add_cell(grid, format, arguments);
     va_end(arguments);
@@ -81,6 +87,27 @@ void grid_text(struct grid *grid, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     add_cell(grid, format, arguments);
+    va_end(arguments);
+}
+
+static size_t columns_of(const char *text)
+{
+    return text ? string_columns(text, strlen(text)) : 0;
+}
+
+void grid_indent(struct grid *grid, const char *indent)
+{
+    size_t width =
+        columns_of(indent) + columns_of(scols_cell_get_data(scols_line_get_cell(grid->line, 0)));
+    grid->margins.at[grid->margins.count - 1].indent = string_copy(indent);
+    grid->widths.at[0] = width > grid->widths.at[0] ? width : grid->widths.at[0];
+}
+
+void grid_remark(struct grid *grid, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    grid->margins.at[grid->margins.count - 1].remark = string_format_list(format, arguments);
     va_end(arguments);
 }
 
@@ -164,8 +191,18 @@ static void fit_names(struct grid *grid, size_t columns)
         names[i] = name ? name : "";
     }
     char **fitted = display_names_fitted(names, count, columns);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const char *indent = grid->margins.at[i].indent;
+        if (indent) {
+            size_t taken = columns_of(indent);
+            char *name = display_name_fitted(
+                names[i], taken + NARROWEST_NAME < columns ? columns - taken : NARROWEST_NAME);
+            free(fitted[i]);
+            fitted[i] = string_format("%s%s", indent, name);
+            free(name);
+        }
         scols_cell_refer_data(name_cell(grid, i), fitted[i]);
+    }
     free(fitted);
     free(names);
 }
@@ -192,29 +229,59 @@ static size_t make_room_for_names(struct grid *grid, size_t columns)
     return room > NARROWEST_NAME ? room : NARROWEST_NAME;
 }
 
-mark_set grid_print(struct grid *grid, FILE *out)
+void grid_free(struct grid *grid)
 {
-    mark_set marks = grid->marks;
-    char *text = NULL;
-    fit_names(grid, make_room_for_names(grid, terminal_columns(out)));
-    scols_print_table_to_string(grid->table, &text);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-        int length = (int)strlen(line);
-        while (length && line[length - 1] == ' ')
-            length--;
-        if (length)
-            fprintf(out, "%.*s\n", length, line);
+    list_each (margins, grid->margins) {
+        free(margins->indent);
+        free(margins->remark);
     }
-    free(text);
+    free(grid->margins.at);
     scols_unref_table(grid->table);
     free(grid->widths.at);
     free(grid->spare.at);
     free(grid);
+}
+
+static void print_line(char *line, const char *remark, size_t columns, FILE *out)
+{
+    size_t length = strlen(line);
+    while (length && line[length - 1] == ' ')
+        line[--length] = '\0';
+    size_t taken = columns_of(line) + GAP;
+    char *fitted = remark ? string_fitted(remark, taken + USEFUL_NAME < columns ? columns - taken
+                                                                                : USEFUL_NAME)
+                          : NULL;
+    if (length)
+        fprintf(out, "%s%s%s\n", line, fitted ? "  " : "", fitted ? fitted : "");
+    free(fitted);
+}
+
+mark_set grid_print(struct grid *grid, FILE *out)
+{
+    mark_set marks = grid->marks;
+    size_t columns = terminal_columns(out), row = 0; /* the headings are row 0 */
+    char *text = NULL;
+    fit_names(grid, make_room_for_names(grid, columns));
+    scols_print_table_to_string(grid->table, &text);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")); row++)
+        print_line(line,
+                   row && row <= grid->margins.count ? grid->margins.at[row - 1].remark : NULL,
+                   columns, out);
+    free(text);
+    grid_free(grid);
     return marks;
+}
+
+mark_set marks_as_apportioned(mark_set marks)
+{
+    return marks & 1U << BOUND_ESTIMATE ? (marks & ~(1U << BOUND_ESTIMATE)) | APPORTIONED : marks;
 }
 
 void print_mark_legend(mark_set marks, FILE *out)
 {
+    if (marks & APPORTIONED)
+        fprintf(out, "%s means about: FLOPs were shared among their callers by the time of each.\n",
+                bound_mark(BOUND_ESTIMATE));
     if (marks & 1U << BOUND_LOWER)
         fprintf(out, "%s means at least: some of that row's arithmetic was not counted.\n",
                 bound_mark(BOUND_LOWER));

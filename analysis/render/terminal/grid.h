@@ -22,6 +22,11 @@ void grid_spare_column(struct grid *grid, const char *heading);
 void grid_row(struct grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void grid_text(struct grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* For the latest row. The first goes before its name, however that is cut. The second goes after
+ * its last cell, and may run across the columns that are empty. */
+void grid_indent(struct grid *grid, const char *indent);
+void grid_remark(struct grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* "n/a" for NAN. */
 void grid_figure(struct grid *grid, double value, int decimals);
 void grid_seconds(struct grid *grid, double seconds);
@@ -37,10 +42,15 @@ void grid_drop_unmeasured(struct grid *grid);
 /* A bit for each kind of bound that a table's rates were marked with. */
 typedef unsigned mark_set;
 
+void grid_free(struct grid *grid);
+
 /* Prints it, and frees it. */
 mark_set grid_print(struct grid *grid, FILE *out);
 
-/* Says what the marks mean. */
+/* Says what the marks mean. The bit APPORTIONED in place of an estimate's stands for FLOPs under
+ * their callers. */
+enum { APPORTIONED = 1 << (BOUND_ESTIMATE + 1) };
+mark_set marks_as_apportioned(mark_set marks);
 void print_mark_legend(mark_set marks, FILE *out);
 
 #endif

@@ -15,4 +15,10 @@ render_fn table_of_events, table_of_parallel_regions;
 /* The hottest function's share of its roof, or with --all each one's. Nothing without --roofs. */
 void lines_of_roofs(const struct report *report, const struct render_options *options, FILE *out);
 
+/* In place of the report: the call tree, or the callers of the chosen frames, for each of which
+ * there is a flag. */
+render_fn render_call_tree;
+void render_callers(const struct report *report, const bool *is_chosen,
+                    const struct render_options *options, FILE *out);
+
 #endif

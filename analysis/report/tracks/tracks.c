@@ -252,19 +252,12 @@ static void add_thread(struct track_filler *filler, size_t index,
     memset(&filler->steps[spread.first], 0, (spread.end - spread.first) * sizeof *filler->steps);
 }
 
-/* The report lacks the threads that lived outside its window, and any that a running process has
- * started since. The others are in the same order. */
-void track_filler_add(struct track_filler *filler, const struct process_report *process,
-                      const struct history *history)
+void track_filler_add(struct track_filler *filler, const struct history *history,
+                      const size_t *report_threads)
 {
-    const struct report *report = filler->report;
-    size_t next = process->first_thread, end = next + process->thread_count;
-    list_each (thread, history->threads) {
-        struct window life = window_overlap(thread->life, report->window);
-        if (next < end && life.end_s >= life.start_s &&
-            thread->log->totals.tid == report->threads.at[next].tid)
-            add_thread(filler, next++, thread);
-    }
+    for (size_t i = 0; i < history->threads.count; i++)
+        if (report_threads[i] != SIZE_MAX)
+            add_thread(filler, report_threads[i], &history->threads.at[i]);
 }
 
 void track_filler_free(struct track_filler *filler)

@@ -10,8 +10,10 @@ struct track_filler;
 
 /* The report must be finished, and have its thread order. */
 struct track_filler *track_filler_create(struct report *report);
-void track_filler_add(struct track_filler *filler, const struct process_report *process,
-                      const struct history *history);
+
+/* report_threads has the index of each of the history's threads, or SIZE_MAX. */
+void track_filler_add(struct track_filler *filler, const struct history *history,
+                      const size_t *report_threads);
 void track_filler_free(struct track_filler *filler);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cpu/cpu.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <sys/auxv.h>
@@ -101,8 +102,20 @@ uintptr_t cpu_context_sp(const ucontext_t *context)
     return context->uc_mcontext.sp;
 }
 
-struct cpu_links cpu_context_links(const ucontext_t *context)
+/* A context has x0 to x30, the stack pointer and the program counter in the order of DWARF. */
+enum { REGISTERS_AT = offsetof(ucontext_t, uc_mcontext.regs), LINK_REGISTER = 30 };
+
+void cpu_context_registers(const ucontext_t *context, struct cpu_registers *registers)
 {
-    return (struct cpu_links){ context->uc_mcontext.regs[CPU_DWARF_FP],
-                               context->uc_mcontext.regs[CPU_DWARF_FP + 1] };
+    __builtin_memcpy(registers, (const char *)context + REGISTERS_AT, sizeof *registers);
+}
+
+bool cpu_signal_frame_registers(uintptr_t sp, struct cpu_registers *registers)
+{
+    return memory_copy(registers, sp + sizeof(siginfo_t) + REGISTERS_AT, sizeof *registers);
+}
+
+uintptr_t cpu_link_register(const struct cpu_registers *registers)
+{
+    return registers->at[LINK_REGISTER];
 }

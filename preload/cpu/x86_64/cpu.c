@@ -1,5 +1,6 @@
 #include "cpu/cpu.h"
 
+#include "base/memory.h"
 #include "base/syscall.h"
 #include "cpu/x86_64/probe.h"
 
@@ -144,7 +145,31 @@ uintptr_t cpu_context_sp(const ucontext_t *context)
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
 }
 
-struct cpu_links cpu_context_links(const ucontext_t *context)
+static void renumber(const gregset_t saved, struct cpu_registers *registers)
 {
-    return (struct cpu_links){ .fp = (uintptr_t)context->uc_mcontext.gregs[REG_RBP] };
+    static const uint8_t places[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                      REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                      REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP };
+    for (size_t i = 0; i < sizeof places; i++)
+        registers->at[i] = (uintptr_t)saved[places[i]];
+}
+
+void cpu_context_registers(const ucontext_t *context, struct cpu_registers *registers)
+{
+    renumber(context->uc_mcontext.gregs, registers);
+}
+
+bool cpu_signal_frame_registers(uintptr_t sp, struct cpu_registers *registers)
+{
+    gregset_t saved;
+    if (!memory_copy(saved, sp + offsetof(ucontext_t, uc_mcontext.gregs), sizeof saved))
+        return false;
+    renumber(saved, registers);
+    return true;
+}
+
+uintptr_t cpu_link_register(const struct cpu_registers *registers)
+{
+    (void)registers;
+    return 0;
 }

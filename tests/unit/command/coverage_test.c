@@ -474,9 +474,14 @@ static size_t functions_listed_with(double flops)
     struct thread_history thread = { .log = &log, .stretches = { &second, 1 } };
     struct report report = { .window = second.window };
     struct saved_names names = { 0 };
-    struct hot_spots *spots = hot_spots_create(&report, &names);
-    hot_spots_add(spots, &(struct history){ .recording = &recording, .threads = { &thread, 1 } });
-    hot_spots_finish(spots, false, false);
+    struct spots spots = spots_begin(&names);
+    struct record_spots record = record_spots_open(&spots, &recording);
+    record_spots_add(
+        &record, &(struct history){ .recording = &recording, .threads = { &thread, 1 } }, &report);
+    functions_list(&report, &spots);
+    functions_choose(&report, false);
+    record_spots_close(&record);
+    spots_free(&spots);
     size_t listed = report.functions.count;
     saved_names_free(&names);
     report_free(&report);

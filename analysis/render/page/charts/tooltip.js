@@ -28,7 +28,8 @@ function tooltipEntry(name, lines) {
 }
 
 /**
- * @param {SVGElement} mark
+ * @template {SVGElement | HTMLElement} T
+ * @param {T} mark
  * @param {() => HTMLElement[]} lines
  * @param {Element} [related] to light up meanwhile
  */
@@ -51,5 +52,6 @@ function letTooltipClose() {
         addEventListener(event, hideTooltip, { capture: true });
     addEventListener("keydown", ({ key }) => key === "Escape" && hideTooltip());
     // The browser scrolls to what the keyboard has reached, and that keeps its tooltip.
-    addEventListener("scroll", () => document.querySelector("svg :focus-visible") || hideTooltip());
+    addEventListener("scroll", () =>
+        document.querySelector(":is(svg, #flame-graph) :focus-visible") || hideTooltip());
 }

@@ -220,7 +220,7 @@ function workCells(work) {
 
 /** @param {Work[]} rows */
 function workNote(rows) {
-    const bounds = rows.flatMap((row) => [row.flops_bound, row.bytes_bound]);
+    const bounds = rows.flatMap((row) => [row.flops_bound, row.bytes_bound, row.total_flops_bound]);
     return [
         rows.some((row) => row.mflops) ? "Rates are those of one thread." : "",
         bounds.includes("lower") ? ">= marks a partial count." : "",
@@ -242,6 +242,21 @@ function functionTable(page) {
                   ...workColumns(page, rows)],
         rows,
         note: workNote(functions),
+    };
+}
+
+/** @param {RunPage} page @returns {Table} */
+function libraryTimeTable({ report }) {
+    return {
+        title: "Time in libraries, by caller",
+        columns: [
+            { heading: "Caller", key: "caller", beneath: "place" },
+            { heading: "Doing", key: "doing", isWord: true },
+            { heading: "Time", key: "share", format: asPercent },
+            { heading: "CPU s", key: "cpu_s", format: asSeconds },
+        ],
+        rows: report.library_times.map((time) =>
+            ({ ...time, place: time.file && `${time.file.split("/").pop()}:${time.line}` })),
     };
 }
 

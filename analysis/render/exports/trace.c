@@ -1,4 +1,4 @@
-/* Trace Event JSON, for Perfetto: counter tracks, phases, findings and long calls. */
+/* Trace Event JSON, for Perfetto: counter tracks, phases, findings, long calls and stacks. */
 #include "render/figures.h"
 #include "render/formats.h"
 #include "render/json_values.h"
@@ -106,6 +106,24 @@ static void write_calls(struct trace *trace)
                               json_figure(ratio(call->flops, window_length(call->window)) / 1e6)));
 }
 
+/* A thread's stacks have a lane of their own, since samples and calls do not nest. */
+static void write_stacks(struct trace *trace)
+{
+    const struct report *report = trace->report;
+    list_each (span, report->stacks.spans) {
+        const struct tree_frame *frame = call_tree_frame(&report->stacks.tree, span->node);
+        struct lane lane = lane_of_thread(report, span->thread);
+        lane.tid += report->threads.count;
+        if (span == report->stacks.spans.at || span[-1].thread != span->thread) {
+            char *name = summary_of_thread(report, span->thread);
+            string_append(&name, " stacks");
+            write_name(trace, lane, "thread_name", name);
+        }
+        write_slice(trace, lane, "function", frame->label, span->window,
+                    json_pack("{ss*}", "module", frame->module));
+    }
+}
+
 /* Frees the message. */
 static void write_remark(struct trace *trace, const char *name, char *message)
 {
@@ -129,6 +147,13 @@ static void write_findings(struct trace *trace)
                      string_format("Only %d busy threads have counters, the slow ones among them. "
                                    "To see others, report on fewer record files.",
                                    MAX_COUNTER_THREADS));
+    if (report->stacks.lacks_spans)
+        write_remark(
+            trace, "trace-limit",
+            string_format("Only %d busy threads have stacks, the slow ones among them, and "
+                          "those only the longest %d slices. To see others, report on "
+                          "fewer record files or a window.",
+                          MAX_SPAN_THREADS, MAX_STACK_SPANS));
     if (report->calls.count == MAX_LISTED_CALLS)
         write_remark(trace, "trace-limit",
                      string_format("Only the first %d calls are listed. To see others, narrow "
@@ -206,6 +231,7 @@ void render_trace(const struct report *report, const struct render_options *opti
         write_slice(&trace, whole_run, "phase", phase_kind_names[phase->kind], phase->window,
                     json_with_row(json_object(), &phase->row));
     write_calls(&trace);
+    write_stacks(&trace);
     write_tracks(&trace);
     fputs("\n]}\n", out);
 }

@@ -1,0 +1,78 @@
+/* All that a report has from the samples' stacks. Frames and nodes are indices in its tree. */
+#ifndef TACHO_MODEL_STACKS_H
+#define TACHO_MODEL_STACKS_H
+
+#include "model/call_tree.h"
+#include "timeline/window.h"
+
+/* The tree told apart by lines too, for the formats that have them. Site 0 is the root. */
+struct call_site {
+    uint32_t parent, node;
+    struct source_position at; /* in its own function */
+    double cpu_s, samples;
+};
+
+/* Time in a library, given to the user's function that called it. */
+struct library_time {
+    uint32_t caller;       /* 0 where no frame of the user's is on the stack */
+    uint32_t entry;        /* the library's frame by which most of it came */
+    const char *called_as; /* the symbol of that, or NULL if it has none */
+    uint32_t above;        /* the function that called the caller for most of it, or 0 */
+    struct source_position called_at;
+    enum activity activity;
+    double cpu_s, share;
+};
+
+/* Time in the code of a user's function that was inlined in another. */
+struct inlined_time {
+    uint32_t host, frame;
+    double cpu_s, share;
+};
+
+/* The part of the tree that belongs to a phase, a rank or a thread. */
+struct tree_part {
+    enum { PART_OF_PHASE, PART_OF_RANK, PART_OF_THREAD } kind;
+    size_t index; /* in the report: of the phase, the rank's process or the thread */
+    float *own_s; /* for each node */
+};
+
+/* A thread's samples in a row that have the node on their stack. */
+struct stack_span {
+    uint32_t thread, node;
+    struct window window;
+};
+
+enum { MAX_SPAN_THREADS = 64, MAX_STACK_SPANS = 100000 };
+
+struct stacks {
+    bool are_recorded; /* else each sample has only its own function */
+    struct call_tree tree;
+    LIST(struct call_site) sites;
+    LIST(struct library_time) library_times; /* the longest first */
+    LIST(struct inlined_time) inlined_times; /* likewise */
+
+    /* These are made only if a timeline is asked for. */
+    LIST(struct tree_part) parts;
+    LIST(struct stack_span) spans; /* each before those within it */
+    bool lacks_spans;              /* the shortest are left out, or those of some threads */
+};
+
+/* Shares of the sampled time. A stack with a gap has both of its ends. */
+struct wholeness {
+    double whole, with_gap, cut[TREE_FRAME_KINDS];
+};
+
+struct wholeness stacks_wholeness(const struct stacks *stacks);
+
+/* The sampled CPU time that the tree holds. */
+double stacks_cpu_s(const struct stacks *stacks);
+
+/* The caller, or else the library. */
+const char *stacks_caller_label(const struct stacks *stacks, const struct library_time *time);
+
+/* Such as "formatting text (sprintf)". The caller frees it. */
+char *stacks_activity_words(const struct library_time *time);
+
+void stacks_free(struct stacks *stacks);
+
+#endif

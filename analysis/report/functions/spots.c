@@ -1,0 +1,207 @@
+#include "report/functions/spots.h"
+
+#include "report/functions/footprints.h"
+
+#include <elf.h>
+#include <math.h>
+
+enum { MAX_SPOTS = 1 << 17, MAX_MODULES = 1024, NO_MODULE = 0 };
+
+/* Of the cache. Between the two, the evidence says nothing. */
+static const double near_footprint = 0.6, far_footprint = 1.2;
+
+struct spots spots_begin(struct saved_names *names)
+{
+    struct spots spots = { .names = names };
+    list_add(&spots.modules)->is_generated = true;
+    return spots;
+}
+
+void spots_free(struct spots *spots)
+{
+    list_each (spot, spots->all)
+        free(spot->row);
+    list_each (module, spots->modules)
+        code_origin_free(module);
+    free(spots->modules.at);
+    free(spots->all.at);
+    pair_map_free(&spots->numbers);
+}
+
+/* A NULL module stands for the process's generated code. */
+static uint32_t module_index(struct spots *spots, const struct recording *recording,
+                             const struct loaded_module *module)
+{
+    struct code_origin origin = saved_names_origin(spots->names, recording, module);
+    uint32_t i = 0;
+    while (i < spots->modules.count && !code_origin_is(&spots->modules.at[i], &origin))
+        i++;
+    if (i == spots->modules.count && i < MAX_MODULES)
+        *list_add(&spots->modules) = origin;
+    else
+        code_origin_free(&origin);
+    return i < MAX_MODULES ? i : NO_MODULE;
+}
+
+struct record_spots record_spots_open(struct spots *spots, const struct recording *recording)
+{
+    struct record_spots record = { spots, recording,
+                                   allocate(recording->modules.count, sizeof *record.modules),
+                                   module_index(spots, recording, NULL) };
+    for (size_t i = 0; i < recording->modules.count; i++)
+        record.modules[i] = module_index(spots, recording, &recording->modules.at[i]);
+    return record;
+}
+
+void record_spots_close(struct record_spots *record)
+{
+    free(record->modules);
+}
+
+uint32_t record_spots_at(const struct record_spots *record, uint64_t pc)
+{
+    struct spots *spots = record->spots;
+    const struct loaded_module *loaded = recording_module_at(record->recording, pc);
+    uint32_t module =
+        loaded ? record->modules[loaded - record->recording->modules.at] : record->generated;
+    uint64_t address = module == NO_MODULE ? 0 : loaded ? pc - loaded->load_bias : pc;
+    uint32_t number = pair_map_get(&spots->numbers, module, address);
+
+    if (!number && spots->all.count >= MAX_SPOTS)
+        number = pair_map_get(&spots->numbers, module, address = UNPLACED_ADDRESS);
+    if (!number) {
+        *list_add(&spots->all) = (struct spot){ .module = module, .address = address };
+        pair_map_put(&spots->numbers, module, address, number = (uint32_t)spots->all.count);
+    }
+    return number - 1;
+}
+
+static struct code_row *row_at(const struct record_spots *record, uint64_t pc)
+{
+    uint32_t index = record_spots_at(record, pc);
+    struct spot *spot = &record->spots->all.at[index];
+    return spot->row ? spot->row : (spot->row = allocate(1, sizeof *spot->row));
+}
+
+/* A sample with no arithmetic near it, or in a BLAS call, does not say whether it was counted. */
+static bool was_being_counted(const struct recording *recording, const struct sample *sample)
+{
+    if (sample->is_withdrawn)
+        return false;
+    list_each (code, recording->counted_code)
+        if (sample->pc >= code->start && sample->pc < code->end &&
+            (sample->is_in_counted_code || sample->time_ns >= code->since_ns))
+            return true;
+    return false;
+}
+
+/* Time in a BLAS call's arithmetic, times the doubles that a vector of its width holds. */
+static double blas_lane_s(const struct stretch *stretch)
+{
+    double lanes = fmax(stretch->tally.widest_bits / 64.0, 1);
+    return lanes * tally_arithmetic_s(&stretch->tally) * stretch->blas_share;
+}
+
+struct blas_rate {
+    double flops, estimated_flops;
+};
+
+/* The FLOPs of BLAS calls go to the functions that did them, in proportion to that. */
+static struct blas_rate blas_flops_per_lane_s(const struct history *history, struct window window)
+{
+    struct blas_rate sum = { 0, 0 };
+    double lane_s = 0;
+    if (history->recording->process.flops_mode != FLOPS_BLAS || !history->recording->regions.count)
+        return sum;
+    list_each (thread, history->threads)
+        list_each (stretch, thread->stretches) {
+            double share = stretch_share(stretch, window);
+            sum.flops += (stretch->tally.flops - stretch->tally.code_flops) * share;
+            sum.estimated_flops += stretch->tally.estimated_flops * share;
+            lane_s += stretch->sample ? blas_lane_s(stretch) * share : 0;
+        }
+    double scale = lane_s > 0 ? 1 / lane_s : 0;
+    return (struct blas_rate){ sum.flops * scale, sum.estimated_flops * scale };
+}
+
+static bool is_at_avx(const struct recording *recording, const struct sample *sample)
+{
+    enum { EVEX = 0x62, LONG_VEX = 0xc4, SHORT_VEX = 0xc5 };
+    uint8_t first = sample->code[SAMPLE_CODE_BEFORE];
+    return recording->process.machine == EM_X86_64 &&
+           (first == EVEX || first == LONG_VEX || first == SHORT_VEX);
+}
+
+/* It is known only for a thread's whole life, so a window has none. */
+static double system_share(const struct report *report, const struct thread_totals *totals)
+{
+    return report->is_windowed || !totals->reading.cpu_ns
+               ? 0
+               : fmin((double)totals->system_ns / (double)totals->reading.cpu_ns, 1);
+}
+
+/* A stretch's counts are those of all the code that ran in it, so only its time and clock are the
+ * sampled function's. */
+static void add_stretch(const struct record_spots *record, const struct report *report,
+                        const struct thread_history *thread, const struct stretch *stretch,
+                        struct blas_rate blas_rate)
+{
+    double share = stretch_share(stretch, report->window);
+    struct tally time = stretch->tally;
+    time.cpu_s = tally_program_s(&time);
+    if (time.cpu_s <= 0 || share <= 0)
+        return;
+    time.copying_s = time.hooks_s = time.code_flops = time.instructions = time.thinly_sampled_s = 0;
+    bool is_counted = !report->is_windowed && coverage_missed_s(&time.coverage) <= 0 &&
+                      was_being_counted(record->recording, stretch->sample);
+    double lane_s = is_counted ? 0 : blas_lane_s(stretch);
+    time.flops = blas_rate.flops * lane_s;
+    time.estimated_flops = blas_rate.estimated_flops * lane_s;
+    time.flops_source = time.flops > 0 ? FLOPS_BY_BLAS : FLOPS_BY_NOTHING;
+    time.may_overcount &= stretch->sample->is_in_counted_code;
+
+    struct code_row *row = row_at(record, stretch->sample->pc);
+    tally_add(&row->tally, &time, share);
+    row->elapsed_s += time.cpu_s * share * report_elapsed_share(report, stretch->window);
+    row->counted_s += is_counted ? time.cpu_s * share : 0;
+    row->avx_samples += is_at_avx(record->recording, stretch->sample) ? share : 0;
+    row->system_s += time.cpu_s * share * system_share(report, &thread->log->totals);
+    if (time.widest_bits || time.kind_s[CODE_SCALAR] > 0)
+        row->width_s[work_measure_of_width(time.widest_bits)] += time.cpu_s * share;
+}
+
+static void add_counted_code(const struct record_spots *record, const struct report *report)
+{
+    const struct recording *recording = record->recording;
+    struct footprint *footprints =
+        footprints_of(recording, fmax(ratio((double)report->ranks, (double)report->hosts), 1));
+    for (size_t i = 0; i < recording->counted_code.count; i++) {
+        const struct counted_code *code = &recording->counted_code.at[i];
+        struct code_row counted = {
+            .tally.flops_source = FLOPS_BY_CODE,
+            .far_samples = footprints[i].share_of_cache > far_footprint ? footprints[i].samples : 0,
+            .near_samples =
+                footprints[i].share_of_cache < near_footprint ? footprints[i].samples : 0,
+        };
+        for (int measure = 0; measure < WORK_MEASURES; measure++) {
+            counted.work[measure] = code->work[measure];
+            counted.tally.flops += measure < FLOP_WIDTHS ? code->work[measure] : 0;
+        }
+        counted.tally.code_flops = counted.tally.flops;
+        code_row_add(row_at(record, code->start), &counted);
+    }
+    free(footprints);
+}
+
+void record_spots_add(const struct record_spots *record, const struct history *history,
+                      const struct report *report)
+{
+    struct blas_rate blas_rate = blas_flops_per_lane_s(history, report->window);
+    list_each (thread, history->threads)
+        list_each (stretch, thread->stretches)
+            if (stretch->sample)
+                add_stretch(record, report, thread, stretch, blas_rate);
+    /* Counted work is not placed in time, so a window has none. */
+    if (!report->is_windowed)
+        add_counted_code(record, report);
+}

@@ -1,0 +1,203 @@
+#include "report/stacks/attribution.h"
+
+/* A call whose name says nothing is of the activity that takes this much of it. */
+static const double telling_share = 0.25;
+
+/* One function is named as the caller's caller if it has this much of the time. */
+static const double dominant_share = 2.0 / 3;
+
+/* What lies above a node, by the indices of nodes; 0 for none. */
+struct lineage {
+    uint32_t user;  /* the nearest frame of the user's, which may be itself */
+    uint32_t below; /* the child of that on the way here */
+    uint32_t host;  /* the nearest that is not inlined, which may be itself */
+    uint32_t entry; /* in a library: its frame by which the stack came in */
+    enum activity activity;
+};
+
+static enum activity own_activity(const struct call_tree *tree, size_t index)
+{
+    enum activity activity = call_tree_frame(tree, index)->activity;
+    const char *import = tree->nodes.at[index].called_as;
+    enum activity by_import =
+        activity_is_vague(activity) && import ? activity_of_symbol(import) : ACTIVITY_NONE;
+    return by_import ? by_import : activity;
+}
+
+/* The outermost call that tells what it is for decides, as printf does over its malloc. */
+static enum activity activity_within(enum activity outer, const struct call_tree *tree,
+                                     size_t index)
+{
+    enum activity own = own_activity(tree, index);
+    const char *symbol = call_tree_frame(tree, index)->symbol;
+    if (activity_is_parallel(outer) || activity_is_parallel(own))
+        return outer == ACTIVITY_MPI || !activity_is_parallel(own) ? outer : own;
+    if (own == ACTIVITY_IO && outer != ACTIVITY_LOADING && symbol &&
+        activity_symbol_transfers(symbol))
+        return own;
+    return !outer || (activity_is_vague(outer) && !activity_is_vague(own)) ? own : outer;
+}
+
+static struct lineage *trace_lineages(const struct call_tree *tree)
+{
+    struct lineage *all = allocate(tree->nodes.count, sizeof *all);
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        const struct tree_node *node = &tree->nodes.at[i];
+        const struct tree_frame *frame = call_tree_frame(tree, i);
+        const struct lineage *above = &all[node->parent];
+        all[i] = (struct lineage){ above->user, above->below ? above->below : i,
+                                   .host = node->is_inlined ? above->host : i };
+        if (frame->kind == FRAME_GAP) {
+            all[i] = *above;
+        } else if (frame->kind != FRAME_CODE) {
+            all[i].user = 0;
+        } else if (frame->activity) {
+            all[i].entry = above->entry ? above->entry : i;
+            all[i].activity = activity_within(above->activity, tree, i);
+        } else if (!frame->is_standard) {
+            all[i].user = i;
+            all[i].below = 0;
+        }
+    }
+    return all;
+}
+
+/* A Fortran WRITE, say, is known only by the printf that it calls. */
+static void settle_vague_calls(const struct call_tree *tree, struct lineage *all)
+{
+    for (size_t entry = 1; entry < tree->nodes.count; entry++) {
+        double seconds[ACTIVITIES] = { 0 }, all_s = 0;
+        size_t end = tree->nodes.at[entry].end;
+        enum activity main = ACTIVITY_FORMATTING;
+        if (all[entry].entry != entry || !all[entry].user ||
+            !activity_is_vague(all[entry].activity))
+            continue;
+        for (size_t i = entry; i < end; i++)
+            seconds[all[i].activity] += all[i].entry == entry ? tree->nodes.at[i].own.cpu_s : 0;
+        for (enum activity activity = ACTIVITY_FORMATTING; activity < ACTIVITIES; activity++) {
+            all_s += seconds[activity];
+            main = activity <= ACTIVITY_IO && seconds[activity] > seconds[main] ? activity : main;
+        }
+        for (size_t i = entry; i < end && seconds[main] >= telling_share * all_s && all_s > 0; i++)
+            if (all[i].entry == entry && all[i].activity != ACTIVITY_IO)
+                all[i].activity = main;
+    }
+}
+
+/* What is known of a library time while it is summed. */
+struct votes {
+    double entry_s, above_s, line_s;
+};
+
+struct summing {
+    struct stacks *stacks;
+    const struct lineage *lineages;
+    struct pair_map library_numbers, inlined_numbers;
+    LIST(struct votes) votes; /* for each library time */
+    struct pair_sums by_entry, by_above, by_line;
+};
+
+static bool leads(struct pair_sums *sums, uint32_t number, uint32_t choice, double cpu_s,
+                  double *most_s)
+{
+    double sum_s = pair_sums_add(sums, number, choice, cpu_s);
+    bool is_most = sum_s > *most_s;
+    *most_s = is_most ? sum_s : *most_s;
+    return is_most;
+}
+
+static void add_library_time(struct summing *summing, size_t index)
+{
+    const struct call_tree *tree = &summing->stacks->tree;
+    const struct tree_node *nodes = tree->nodes.at;
+    const struct lineage *lineage = &summing->lineages[index];
+    /* With no caller, the entry is only what started the thread. */
+    const struct tree_node *entry = &nodes[lineage->user ? lineage->entry : index];
+    uint32_t caller = nodes[lineage->user].frame;
+    uint32_t above = nodes[summing->lineages[nodes[lineage->user].parent].user].frame;
+    uint32_t number = pair_map_get(&summing->library_numbers, caller, lineage->activity);
+    double cpu_s = nodes[index].own.cpu_s;
+
+    if (!number) {
+        *list_add(&summing->stacks->library_times) =
+            (struct library_time){ caller, .activity = lineage->activity };
+        (void)list_add(&summing->votes);
+        pair_map_put(&summing->library_numbers, caller, lineage->activity,
+                     number = (uint32_t)summing->votes.count);
+    }
+    struct library_time *time = &summing->stacks->library_times.at[number - 1];
+    struct votes *votes = &summing->votes.at[number - 1];
+    struct source_position line =
+        caller ? nodes[lineage->below].called_at : (struct source_position){ 0 };
+    time->cpu_s += cpu_s;
+    if (leads(&summing->by_entry, number, entry->frame, cpu_s, &votes->entry_s)) {
+        const struct tree_frame *frame = &tree->frames.at[time->entry = entry->frame];
+        time->called_as = !caller ? NULL : entry->called_as ? entry->called_as : frame->symbol;
+    }
+    if (leads(&summing->by_above, number, above, cpu_s, &votes->above_s))
+        time->above = above == caller ? 0 : above;
+    if (leads(&summing->by_line, number, (uint32_t)line.line, cpu_s, &votes->line_s))
+        time->called_at = line;
+}
+
+static void add_inlined_time(struct summing *summing, size_t index)
+{
+    struct stacks *stacks = summing->stacks;
+    const struct lineage *lineage = &summing->lineages[index];
+    uint32_t host = stacks->tree.nodes.at[lineage->host].frame,
+             frame = stacks->tree.nodes.at[lineage->user].frame;
+    if (lineage->user <= lineage->host || frame == host)
+        return;
+    uint32_t number = pair_map_get(&summing->inlined_numbers, host, frame);
+    if (!number) {
+        *list_add(&stacks->inlined_times) = (struct inlined_time){ host, .frame = frame };
+        pair_map_put(&summing->inlined_numbers, host, frame,
+                     number = (uint32_t)stacks->inlined_times.count);
+    }
+    stacks->inlined_times.at[number - 1].cpu_s += stacks->tree.nodes.at[index].own.cpu_s;
+}
+
+static int longest_library_time_first(const void *left, const void *right)
+{
+    const struct library_time *a = left, *b = right;
+    int order = ORDER(b->cpu_s, a->cpu_s);
+    return order                    ? order
+           : a->caller != b->caller ? ORDER(a->caller, b->caller)
+                                    : ORDER(a->activity, b->activity);
+}
+
+static int longest_inlined_time_first(const void *left, const void *right)
+{
+    const struct inlined_time *a = left, *b = right;
+    return ORDER(b->cpu_s, a->cpu_s) ? ORDER(b->cpu_s, a->cpu_s) : ORDER(a->frame, b->frame);
+}
+
+void stacks_attribute(struct report *report)
+{
+    struct stacks *stacks = &report->stacks;
+    if (!stacks->are_recorded)
+        return;
+    struct lineage *lineages = trace_lineages(&stacks->tree);
+    struct summing summing = { stacks, .lineages = lineages };
+    settle_vague_calls(&stacks->tree, lineages);
+    for (size_t i = 1; i < stacks->tree.nodes.count; i++)
+        if (stacks->tree.nodes.at[i].own.cpu_s > 0)
+            (lineages[i].activity ? add_library_time : add_inlined_time)(&summing, i);
+    list_each (time, stacks->library_times) {
+        time->share = time->cpu_s / stacks_cpu_s(stacks);
+        if (summing.votes.at[time - stacks->library_times.at].above_s <
+            dominant_share * time->cpu_s)
+            time->above = 0;
+    }
+    list_each (time, stacks->inlined_times)
+        time->share = time->cpu_s / stacks_cpu_s(stacks);
+    list_sort(&stacks->library_times, longest_library_time_first);
+    list_sort(&stacks->inlined_times, longest_inlined_time_first);
+    pair_map_free(&summing.library_numbers);
+    pair_map_free(&summing.inlined_numbers);
+    pair_sums_free(&summing.by_entry);
+    pair_sums_free(&summing.by_above);
+    pair_sums_free(&summing.by_line);
+    free(summing.votes.at);
+    free(lineages);
+}

@@ -1,0 +1,279 @@
+#include "report/stacks/gathering.h"
+
+#include "model/groups.h"
+#include "util/strings.h"
+
+#include <string.h>
+
+/* Beyond this, a stack that is new ends in a gap. */
+enum { MAX_FRAMES = 250000 };
+
+struct gathered_stacks gathered_stacks_begin(const struct report *report,
+                                             const struct stack_choice *choice)
+{
+    struct gathered_stacks stacks = { report, .choice = choice };
+    list_add(&stacks.frames)->kind = FRAME_GROUP;
+    return stacks;
+}
+
+void gathered_stacks_free(struct gathered_stacks *stacks)
+{
+    list_each (group, stacks->groups)
+        free(*group);
+    free(stacks->groups.at);
+    free(stacks->frames.at);
+    pair_map_free(&stacks->numbers);
+}
+
+static uint32_t child_of(struct gathered_stacks *stacks, struct gathered_frame frame)
+{
+    uint64_t key = (uint64_t)frame.kind << 32 | frame.subject;
+    uint32_t index = pair_map_get(&stacks->numbers, frame.parent, key);
+    if (!index && stacks->frames.count >= MAX_FRAMES && frame.kind != FRAME_GROUP) {
+        if (stacks->frames.at[frame.parent].kind == FRAME_GAP)
+            return frame.parent;
+        frame = (struct gathered_frame){ frame.parent, .kind = FRAME_GAP };
+        index = pair_map_get(&stacks->numbers, frame.parent, key = (uint64_t)FRAME_GAP << 32);
+    }
+    if (!index) {
+        pair_map_put(&stacks->numbers, frame.parent, key, index = (uint32_t)stacks->frames.count);
+        *list_add(&stacks->frames) = frame;
+    }
+    return index;
+}
+
+static bool is_orphan(const struct stack_node *node)
+{
+    return node->kind == FRAME_TEAM && !node->parent;
+}
+
+/* Workers that were sampled before their master go under the call in which the same team has the
+ * most time. That must not lie under an orphan itself. */
+static void adopt_orphans(const struct recording *recording, uint32_t *parents)
+{
+    const struct stack_node *nodes = recording->stack_nodes.at;
+    size_t count = recording->stack_nodes.count;
+    struct {
+        uint64_t cpu_ns;
+        bool is_under_orphan;
+    } *facts = allocate(count, sizeof *facts);
+    struct pair_map orphans = { 0 };
+
+    for (uint32_t i = 1; i < count; i++) {
+        facts[i].is_under_orphan = is_orphan(&nodes[i]) || facts[nodes[i].parent].is_under_orphan;
+        if (is_orphan(&nodes[i]) && !pair_map_get(&orphans, nodes[i].address, 0))
+            pair_map_put(&orphans, nodes[i].address, 0, i);
+    }
+    uint64_t *most_ns = allocate(count, sizeof *most_ns);
+    for (size_t i = count; orphans.count && i-- > 1;) {
+        uint32_t orphan =
+            nodes[i].kind == FRAME_TEAM ? pair_map_get(&orphans, nodes[i].address, 0) : 0;
+        facts[i].cpu_ns += nodes[i].cpu_ns;
+        facts[nodes[i].parent].cpu_ns += facts[i].cpu_ns;
+        if (orphan && !facts[i].is_under_orphan && facts[i].cpu_ns >= most_ns[orphan]) {
+            most_ns[orphan] = facts[i].cpu_ns;
+            parents[orphan] = nodes[i].parent;
+        }
+    }
+    for (size_t i = 1; i < count; i++)
+        if (is_orphan(&nodes[i]))
+            parents[i] = parents[pair_map_get(&orphans, nodes[i].address, 0)];
+    free(most_ns);
+    free(facts);
+    pair_map_free(&orphans);
+}
+
+struct record_stacks record_stacks_open(struct gathered_stacks *stacks,
+                                        const struct record_spots *spots)
+{
+    const struct recording *recording = spots->recording;
+    size_t count = recording->stack_nodes.count;
+    struct record_stacks record = { stacks, spots, .parents = allocate(count, sizeof(uint32_t)),
+                                    .frames = allocate(count, sizeof(uint32_t)) };
+    for (size_t i = 0; i < count; i++)
+        record.parents[i] = recording->stack_nodes.at[i].parent;
+    adopt_orphans(recording, record.parents);
+    return record;
+}
+
+void record_stacks_close(struct record_stacks *record)
+{
+    free(record->parents);
+    free(record->frames);
+    free(record->pending.at);
+}
+
+static bool has_place(const struct stack_node *node)
+{
+    return node->kind == FRAME_CODE || node->kind == FRAME_BLAS_CALL;
+}
+
+/* A running process may have written a node's block after that of its parent was read. */
+static uint32_t frame_of_node(struct record_stacks *record, uint32_t number)
+{
+    for (; number && !record->frames[number]; number = record->parents[number])
+        *list_add(&record->pending) = number;
+    uint32_t frame = number ? record->frames[number] : record->root;
+    while (record->pending.count) {
+        number = record->pending.at[--record->pending.count];
+        const struct stack_node *node = &record->spots->recording->stack_nodes.at[number];
+        uint32_t subject = has_place(node) ? record_spots_at(record->spots, node->address)
+                                           : node->kind == FRAME_TEAM && node->address;
+        record->frames[number] = frame = child_of(
+            record->stacks,
+            (struct gathered_frame){ frame, subject, node->kind ? node->kind : FRAME_CUT_UNRECORDED,
+                                     .runtimes = (uint16_t)node->runtimes });
+    }
+    return frame;
+}
+
+uint32_t record_stacks_of_sample(struct record_stacks *record, const struct sample *sample)
+{
+    if (recording_node(record->spots->recording, sample->stack))
+        return frame_of_node(record, sample->stack);
+    uint32_t cut = child_of(record->stacks,
+                            (struct gathered_frame){ record->root, .kind = FRAME_CUT_UNRECORDED });
+    return child_of(record->stacks,
+                    (struct gathered_frame){ cut, record_spots_at(record->spots, sample->pc),
+                                             .kind = FRAME_CODE });
+}
+
+/* What follows goes under the root of this thread's group. */
+static void enter_group_of(struct record_stacks *record, size_t thread)
+{
+    struct gathered_stacks *stacks = record->stacks;
+    enum grouping grouping = stacks->choice->grouping;
+    if (grouping == BY_DEFAULT)
+        return;
+    char *name = grouping == BY_THREAD ? report_thread_label(stacks->report, thread)
+                                       : groups_name_of(stacks->report, thread, grouping);
+    if (grouping == BY_THREAD)
+        string_append(&name, " %u", stacks->report->threads.at[thread].tid);
+    if (record->root && !strcmp(name, stacks->groups.at[stacks->groups.count - 1])) {
+        free(name);
+        return;
+    }
+    record->root = child_of(
+        stacks, (struct gathered_frame){ 0, (uint32_t)stacks->groups.count, .kind = FRAME_GROUP });
+    *list_add(&stacks->groups) = name;
+    memset(record->frames, 0, record->spots->recording->stack_nodes.count * sizeof *record->frames);
+}
+
+static bool is_chosen(const struct stack_choice *choice, const struct thread_report *thread)
+{
+    char *end = NULL;
+    return !choice->thread || !strcmp(choice->thread, thread->name) ||
+           (strtoul(choice->thread, &end, 10) == thread->tid && !*end);
+}
+
+static double chosen_share(const struct gathered_stacks *stacks, const struct stretch *stretch)
+{
+    struct window whole = stacks->report->window;
+    double share = stacks->choice->windows.count ? 0 : stretch_share(stretch, whole);
+    list_each (window, stacks->choice->windows)
+        share += stretch_share(stretch, window_overlap(*window, whole));
+    return share;
+}
+
+static bool takes_whole_processes(const struct gathered_stacks *stacks)
+{
+    const struct stack_choice *choice = stacks->choice;
+    return !stacks->report->is_windowed && !choice->windows.count && !choice->thread &&
+           (choice->grouping == BY_DEFAULT || choice->grouping == BY_RANK ||
+            choice->grouping == BY_HOST);
+}
+
+static bool tree_has_more_samples(const struct recording *recording)
+{
+    uint64_t in_tree = 0, kept = 0;
+    list_each (node, recording->stack_nodes)
+        in_tree += node->samples;
+    list_each (log, recording->threads)
+        list_each (sample, log->samples)
+            kept += !sample->is_in_tacho;
+    return in_tree > kept;
+}
+
+static void add_to_spot(const struct record_spots *spots, uint64_t pc, double cpu_s, double samples)
+{
+    uint32_t index = record_spots_at(spots, pc);
+    spots->spots->all.at[index].more_s += cpu_s;
+    spots->spots->all.at[index].more_samples += samples;
+}
+
+/* FLOPs of counters, and in a window those of counted code, are known only for the time between two
+ * samples. They go to the next sample that is in arithmetic. */
+static void add_thread(struct record_stacks *record, const struct thread_history *thread,
+                       bool tree_has_time)
+{
+    struct gathered_stacks *stacks = record->stacks;
+    enum flops_mode mode = record->spots->recording->process.flops_mode;
+    uint32_t computing = 0;
+    double flops = 0;
+
+    list_each (stretch, thread->stretches) {
+        const struct tally *tally = &stretch->tally;
+        double share = chosen_share(stacks, stretch), cpu_s = tally_program_s(tally) * share;
+        double other_flops = (tally->flops - tally->code_flops) * share;
+        stacks->blas_flops += mode == FLOPS_BLAS ? other_flops : 0;
+        flops += (mode == FLOPS_BLAS ? 0 : other_flops) +
+                 (stacks->report->is_windowed ? tally->code_flops * share : 0);
+        if (!stretch->sample || cpu_s <= 0)
+            continue;
+        uint32_t index = record_stacks_of_sample(record, stretch->sample);
+        if (tree_has_time) {
+            add_to_spot(record->spots, stretch->sample->pc, -cpu_s, -share);
+        } else {
+            stacks->frames.at[index].cpu_s += cpu_s;
+            stacks->frames.at[index].samples += share;
+        }
+        if (tally_arithmetic_s(tally) > 0 && !(mode == FLOPS_BLAS && stretch->blas_share > 0)) {
+            stacks->frames.at[computing = index].spread_flops += flops;
+            flops = 0;
+        }
+    }
+    stacks->frames.at[computing].spread_flops += computing ? flops : 0;
+}
+
+static void add_tree(struct record_stacks *record, bool has_time)
+{
+    const struct recording *recording = record->spots->recording;
+    bool has_flops = recording->process.flops_mode == FLOPS_BLAS;
+    for (uint32_t i = 1; i < recording->stack_nodes.count; i++) {
+        const struct stack_node *node = &recording->stack_nodes.at[i];
+        double cpu_s = has_time ? (double)node->cpu_ns / 1e9 : 0;
+        double flops = has_flops ? (double)node->blas_flops : 0;
+        if (cpu_s <= 0 && flops <= 0)
+            continue;
+        uint32_t index = frame_of_node(record, i);
+        struct gathered_frame *frame = &record->stacks->frames.at[index];
+        frame->cpu_s += cpu_s;
+        frame->samples += has_time ? (double)node->samples : 0;
+        frame->call_flops += flops;
+        if (has_time && has_place(node))
+            add_to_spot(record->spots, node->address, cpu_s, (double)node->samples);
+    }
+}
+
+void stacks_gather(struct gathered_stacks *stacks, const struct record_spots *spots,
+                   const struct history *history, const size_t *report_threads)
+{
+    const struct report *report = stacks->report;
+    const struct process_report *process = &report->processes.at[report->processes.count - 1];
+    if (stacks->choice->rank >= 0 && stacks->choice->rank != process->under_rank)
+        return;
+    struct record_stacks record = record_stacks_open(stacks, spots);
+    bool is_whole = takes_whole_processes(stacks);
+    bool tree_has_time = is_whole && tree_has_more_samples(history->recording);
+
+    stacks->are_recorded |= history->recording->stack_nodes.count > 0;
+    for (size_t i = 0; i < history->threads.count; i++)
+        if (report_threads[i] != SIZE_MAX &&
+            is_chosen(stacks->choice, &report->threads.at[report_threads[i]])) {
+            enter_group_of(&record, report_threads[i]);
+            add_thread(&record, &history->threads.at[i], tree_has_time);
+        }
+    if (is_whole)
+        add_tree(&record, tree_has_time);
+    record_stacks_close(&record);
+}

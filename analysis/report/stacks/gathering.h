@@ -1,0 +1,62 @@
+/* Merges the stacks of all records into one tree of spots, which are named later.
+ *
+ * A record's own tree has the weight of every sample, but does not say whose it was or when. So it
+ * serves for whole processes, and the samples that were kept serve for a part of one. */
+#ifndef TACHO_REPORT_STACKS_GATHERING_H
+#define TACHO_REPORT_STACKS_GATHERING_H
+
+#include "report/functions/spots.h"
+
+/* Which samples the stacks are of, within the report's window. */
+struct stack_choice {
+    int rank;               /* or -1 */
+    const char *thread;     /* its id or its name, or NULL */
+    window_list windows;    /* none for all */
+    enum grouping grouping; /* unless it is BY_DEFAULT, each group has a root of its own */
+};
+
+struct gathered_frame {
+    uint32_t parent;
+    uint32_t subject; /* its spot; a group's index; for a team, whether it is OpenMP's */
+    uint16_t kind, runtimes;
+    uint32_t node; /* in the report's tree, once there is one */
+    double cpu_s, samples;
+    double call_flops;   /* of the BLAS calls that it stands for */
+    double spread_flops; /* that are known only by when they were done */
+};
+
+struct gathered_stacks {
+    const struct report *report;
+    const struct stack_choice *choice;
+    LIST(struct gathered_frame) frames; /* each after its parent; the first is the root */
+    struct pair_map numbers;
+    LIST(char *) groups;
+    double blas_flops; /* of all calls, whether or not a frame has them */
+    bool are_recorded;
+};
+
+struct gathered_stacks gathered_stacks_begin(const struct report *report,
+                                             const struct stack_choice *choice);
+void gathered_stacks_free(struct gathered_stacks *stacks);
+
+/* report_threads is as process_rows_add left it. */
+void stacks_gather(struct gathered_stacks *stacks, const struct record_spots *spots,
+                   const struct history *history, const size_t *report_threads);
+
+/* One record's view of the frames. */
+struct record_stacks {
+    struct gathered_stacks *stacks;
+    const struct record_spots *spots;
+    uint32_t root;
+    uint32_t *parents, *frames; /* of each node; a frame is 0 until it is needed */
+    LIST(uint32_t) pending;
+};
+
+struct record_stacks record_stacks_open(struct gathered_stacks *stacks,
+                                        const struct record_spots *spots);
+void record_stacks_close(struct record_stacks *record);
+
+/* The index of its innermost frame. */
+uint32_t record_stacks_of_sample(struct record_stacks *record, const struct sample *sample);
+
+#endif

@@ -1,0 +1,251 @@
+#include "report/stacks/naming.h"
+
+#include "report/stacks/apportioning.h"
+#include "symbols/display_name.h"
+#include "util/strings.h"
+
+#include <math.h>
+#include <string.h>
+
+struct naming {
+    struct report *report;
+    struct call_tree *tree;
+    const struct gathered_stacks *gathered;
+    const struct spots *spots;
+    struct pair_map frames; /* by their module's index, counted from 1, and their label */
+    struct pair_map sites;  /* by their parent, and their frame and line */
+    uint32_t *site_of;      /* each gathered frame's innermost */
+};
+
+static bool begins_with(const char *text, const char *start)
+{
+    return text && !strncmp(text, start, strlen(start));
+}
+
+static bool is_standard(const struct tree_frame *frame)
+{
+    const char *file = frame->defined.file;
+    return begins_with(frame->label, "std::") || begins_with(frame->label, "__gnu_cxx::") ||
+           begins_with(file, "/usr/include/") || begins_with(file, "/usr/lib/") ||
+           (file && strstr(file, "/include/c++/"));
+}
+
+static enum activity activity_of(const struct tree_frame *frame, unsigned runtimes)
+{
+    enum activity whole = activity_of_module(frame->module);
+    if (!whole)
+        return runtimes & RUNTIME_MPI      ? ACTIVITY_MPI
+               : runtimes & RUNTIME_OPENMP ? ACTIVITY_OPENMP
+                                           : ACTIVITY_NONE;
+    enum activity own = activity_is_vague(whole) && frame->symbol
+                            ? activity_of_symbol(frame->symbol)
+                            : ACTIVITY_NONE;
+    return own ? own : whole;
+}
+
+/* Finds or adds it. A mark has no module, and stands for that with 0. */
+static uint32_t frame_like(struct naming *naming, uint32_t module, struct tree_frame frame,
+                           unsigned runtimes)
+{
+    uintptr_t label = (uintptr_t)text_pool_add(&naming->tree->texts, frame.label);
+    uint32_t index = pair_map_get(&naming->frames, module, label);
+    if (index)
+        return index;
+    if (frame.kind == FRAME_CODE) {
+        frame.activity = activity_of(&frame, runtimes);
+        frame.is_standard = is_standard(&frame);
+    }
+    pair_map_put(&naming->frames, module, label, index = call_tree_add_frame(naming->tree, frame));
+    return index;
+}
+
+static uint32_t frame_of_function(struct naming *naming, const struct gathered_frame *gathered)
+{
+    const struct spot *spot = &naming->spots->all.at[gathered->subject];
+    struct hot_function *function = &naming->report->functions.at[spot->function];
+    if (function->frame)
+        return function->frame;
+    char *label = function->has_symbol ? string_copy(function->display_name)
+                                       : report_function_label(function, SIZE_MAX);
+    struct tree_frame frame = { FRAME_CODE, label, function->has_symbol ? function->name : NULL,
+                                function->module, .defined = { function->file, function->line } };
+    function->frame = frame_like(naming, spot->module + 1, frame, gathered->runtimes);
+    free(label);
+    return function->frame;
+}
+
+static uint32_t site_under(struct naming *naming, uint32_t parent, uint32_t frame,
+                           struct source_position at)
+{
+    struct stacks *stacks = &naming->report->stacks;
+    uint64_t key = (uint64_t)frame << 32 | (uint32_t)at.line;
+    uint32_t site = pair_map_get(&naming->sites, parent, key);
+    if (site)
+        return site;
+    uint32_t node = call_tree_child(naming->tree, stacks->sites.at[parent].node, frame);
+    at.file = text_pool_add(&naming->tree->texts, at.file);
+    pair_map_put(&naming->sites, parent, key, site = (uint32_t)stacks->sites.count);
+    *list_add(&stacks->sites) = (struct call_site){ parent, node, .at = at };
+    return site;
+}
+
+static struct tree_node *node_of(const struct naming *naming, uint32_t site)
+{
+    return &naming->tree->nodes.at[naming->report->stacks.sites.at[site].node];
+}
+
+/* A stripped C library has no symbol for memcpy and its like, but the caller asks for one. */
+static void name_by_import(struct naming *naming, struct tree_node *node,
+                           const struct gathered_frame *caller)
+{
+    const struct source_place *place =
+        caller->kind == FRAME_CODE ? naming->spots->all.at[caller->subject].source : NULL;
+    struct tree_frame *frame = &naming->tree->frames.at[node->frame];
+    if (!place || !place->import || node->called_as || !frame->activity)
+        return;
+    node->called_as = text_pool_add(&naming->tree->texts, place->import);
+    if (frame->symbol || activity_is_parallel(frame->activity))
+        return;
+    frame->symbol = node->called_as;
+    frame->label = text_pool_take(&naming->tree->texts, display_name_of(frame->symbol));
+    frame->activity = activity_of(frame, 0);
+}
+
+/* A hooked routine's own frame, if it has one, is the same node as its call. */
+static uint32_t site_of_code(struct naming *naming, const struct gathered_frame *gathered)
+{
+    const struct gathered_frame *caller = &naming->gathered->frames.at[gathered->parent];
+    const struct spot *spot = &naming->spots->all.at[gathered->subject];
+    size_t levels = spot->source && gathered->kind == FRAME_CODE ? spot->source->frames.count : 0;
+    uint32_t frame = frame_of_function(naming, gathered), site = naming->site_of[gathered->parent];
+
+    if (caller->kind == FRAME_BLAS_CALL && node_of(naming, site)->frame == frame)
+        site = naming->report->stacks.sites.at[site].parent;
+    site = site_under(naming, site, frame,
+                      levels ? spot->source->frames.at->at : (struct source_position){ 0 });
+    node_of(naming, site)->is_team_body |= caller->kind == FRAME_TEAM && caller->subject;
+    node_of(naming, site)->is_blas_call |= gathered->kind == FRAME_BLAS_CALL;
+    name_by_import(naming, node_of(naming, site), caller);
+    if (!strcmp(naming->tree->frames.at[frame].label,
+                "__libc_start_main")) /* _start may have no name */
+        naming->tree->frames.at[node_of(naming, naming->site_of[gathered->parent])->frame]
+            .is_standard = true;
+    for (size_t i = 1; i < levels; i++) {
+        const struct source_frame *inlined = &spot->source->frames.at[i];
+        struct tree_frame like = { FRAME_CODE, inlined->display_name, inlined->name,
+                                   naming->tree->frames.at[frame].module,
+                                   .defined = inlined->defined };
+        site =
+            site_under(naming, site, frame_like(naming, spot->module + 1, like, gathered->runtimes),
+                       inlined->at);
+        node_of(naming, site)->is_inlined = true;
+    }
+    return site;
+}
+
+/* A team is no frame, unless it has no master. */
+static uint32_t site_of(struct naming *naming, const struct gathered_frame *gathered)
+{
+    uint32_t parent = naming->site_of[gathered->parent];
+    if (gathered->kind == FRAME_CODE || gathered->kind == FRAME_BLAS_CALL)
+        return site_of_code(naming, gathered);
+    if (gathered->kind == FRAME_TEAM &&
+        naming->gathered->frames.at[gathered->parent].kind != FRAME_GROUP)
+        return parent;
+    const char *label = gathered->kind == FRAME_GROUP
+                            ? naming->gathered->groups.at[gathered->subject]
+                            : call_tree_marks[gathered->kind].label;
+    uint32_t frame =
+        frame_like(naming, 0, (struct tree_frame){ gathered->kind, .label = label }, 0);
+    return site_under(naming, parent, frame, (struct source_position){ 0 });
+}
+
+static void find_calling_lines(struct stacks *stacks)
+{
+    double *total_s = allocate(stacks->sites.count, sizeof *total_s);
+    double *most_s = allocate(stacks->tree.nodes.count, sizeof *most_s);
+    struct pair_sums by_line = { 0 };
+    for (size_t i = stacks->sites.count; i-- > 1;) {
+        const struct call_site *site = &stacks->sites.at[i];
+        struct source_position line = stacks->sites.at[site->parent].at;
+        total_s[site->parent] += total_s[i] += site->cpu_s;
+        double sum_s = pair_sums_add(&by_line, site->node, (uint32_t)line.line, total_s[i]);
+        if (sum_s >= most_s[site->node]) {
+            most_s[site->node] = sum_s;
+            stacks->tree.nodes.at[site->node].called_at = line;
+        }
+    }
+    pair_sums_free(&by_line);
+    free(most_s);
+    free(total_s);
+}
+
+static struct hot_function inlined_function(const struct tree_frame *frame, uint32_t index)
+{
+    return (struct hot_function){ .name = string_copy(frame->symbol),
+                                  .display_name = string_copy(frame->label),
+                                  .module = string_copy(frame->module),
+                                  .file = string_copy(frame->defined.file),
+                                  .line = frame->defined.line,
+                                  .has_symbol = true,
+                                  .is_only_inlined = true,
+                                  .frame = index };
+}
+
+/* What a function's own code did is known exactly, though not for whom, and with no sample too. */
+static void give_functions_sums(struct report *report)
+{
+    const struct call_tree *tree = &report->stacks.tree;
+    struct frame_sums *sums = call_tree_sums_by_frame(tree);
+    bool *is_listed = allocate(tree->frames.count, sizeof *is_listed);
+    list_each (function, report->functions)
+        is_listed[function->frame] = true;
+    for (uint32_t i = 1; i < tree->frames.count; i++)
+        if (!is_listed[i] && tree->frames.at[i].kind == FRAME_CODE)
+            *list_add(&report->functions) = inlined_function(&tree->frames.at[i], i);
+
+    list_each (function, report->functions) {
+        struct stack_sums *total = &function->stacks.total;
+        if (!report->stacks.are_recorded)
+            continue;
+        if (function->frame)
+            function->stacks = sums[function->frame];
+        function->is_given_to_callers = tree->frames.at[function->frame].activity;
+        total->cpu_s = fmax(total->cpu_s, function->row.tally.cpu_s);
+        total->flops = fmax(total->flops, function->row.tally.flops);
+        total->exact_flops += function->row.tally.code_flops;
+    }
+    free(is_listed);
+    free(sums);
+}
+
+void stacks_name(struct report *report, struct gathered_stacks *gathered, const struct spots *spots)
+{
+    struct stacks *stacks = &report->stacks;
+    struct naming naming = { report, &stacks->tree, gathered, spots,
+                             .site_of = allocate(gathered->frames.count, sizeof(uint32_t)) };
+    stacks->are_recorded = gathered->are_recorded;
+    call_tree_begin(&stacks->tree);
+    (void)list_add(&stacks->sites);
+    for (size_t i = 1; i < gathered->frames.count; i++) {
+        const struct gathered_frame *frame = &gathered->frames.at[i];
+        uint32_t site = naming.site_of[i] = site_of(&naming, frame);
+        stacks->sites.at[site].cpu_s += frame->cpu_s;
+        stacks->sites.at[site].samples += frame->samples;
+        stack_sums_add(&node_of(&naming, site)->own,
+                       &(struct stack_sums){ frame->cpu_s, .samples = frame->samples });
+    }
+    find_calling_lines(stacks);
+
+    uint32_t *moved_to = call_tree_order(&stacks->tree);
+    list_each (site, stacks->sites)
+        site->node = moved_to[site->node];
+    for (size_t i = 0; i < gathered->frames.count; i++)
+        gathered->frames.at[i].node = stacks->sites.at[naming.site_of[i]].node;
+    stacks_apportion_flops(report, gathered, spots);
+    give_functions_sums(report);
+    free(moved_to);
+    free(naming.site_of);
+    pair_map_free(&naming.frames);
+    pair_map_free(&naming.sites);
+}

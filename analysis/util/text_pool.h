@@ -1,0 +1,17 @@
+/* Keeps each text once, so that equal texts are equal pointers. A zeroed one is empty. */
+#ifndef TACHO_UTIL_TEXT_POOL_H
+#define TACHO_UTIL_TEXT_POOL_H
+
+struct text_pool {
+    void *tree;
+};
+
+/* The pool's own copy; NULL for NULL. */
+const char *text_pool_add(struct text_pool *pool, const char *text);
+
+/* The same, and frees the text. */
+const char *text_pool_take(struct text_pool *pool, char *text);
+
+void text_pool_free(struct text_pool *pool);
+
+#endif

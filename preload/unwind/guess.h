@@ -1,0 +1,10 @@
+/* Finds the caller of code that has no unwind table. README.md in this folder says how. */
+#ifndef TACHO_UNWIND_GUESS_H
+#define TACHO_UNWIND_GUESS_H
+
+#include "unwind/frame.h"
+
+/* Moves the walk on. False, with its frame unchanged, if there is no likely caller. */
+bool guess_caller(struct walk *walk);
+
+#endif
