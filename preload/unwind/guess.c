@@ -6,8 +6,8 @@
 
 /* OpenBLAS's kernels keep some 30 KB on the stack. Other frames are far smaller, and a long search
  * on another stack than the thread's own could reach into the next. */
-enum { KERNEL_FRAME_BYTES = 64 * 1024, OTHER_FRAME_BYTES = 4096 };
-enum { MAX_GUESSES = 96, CONVINCING_STEPS = 12, REMEMBERED_SCANS = 4, WORD = sizeof(uintptr_t) };
+enum { KERNEL_FRAME_BYTES = 64 * 1024, OTHER_FRAME_BYTES = 4096, SMALL_FRAME_BYTES = 1024 };
+enum { MAX_GUESSES = 192, CONVINCING_STEPS = 12, REMEMBERED_SCANS = 4, WORD = sizeof(uintptr_t) };
 enum { LONGEST_FUNCTION = 1 << 20, NEAR_GENERATED_BYTES = 64 << 20 };
 
 /* A return address on the stack. */
@@ -106,9 +106,17 @@ static bool could_be_code(struct walk *walk, const struct frame *frame, uintptr_
             address - frame->pc + NEAR_GENERATED_BYTES < 2 * NEAR_GENERATED_BYTES);
 }
 
+static bool is_stub(uintptr_t address)
+{
+    struct code_place place;
+    return return_stub_origin(address, &place);
+}
+
 /* It ends at the first caller from which tables lead on. One on the way that has no table is taken
- * instead if its call leads nearer to the frame's own address, and is otherwise a gap. */
-static struct candidate scan(struct walk *walk, const struct frame *frame, uintptr_t end)
+ * instead if its call leads nearer to the frame's own address, and is otherwise a gap. From
+ * `others_end` on, it takes none from another module. */
+static struct candidate scan(struct walk *walk, const struct frame *frame, uintptr_t others_end,
+                             uintptr_t end)
 {
     struct candidate nearest = { 0 };
     bool passed_table_less = false, passed_own_module = false;
@@ -117,24 +125,23 @@ static struct candidate scan(struct walk *walk, const struct frame *frame, uintp
     for (uintptr_t slot = frame->sp;
          slot < end && walk->guesses < MAX_GUESSES && stack_reader_peek(&walk->stack, slot, &word);
          slot += WORD) {
-        struct frame caller = *frame;
         uintptr_t address = frame_code_address(word);
-        if (!could_be_code(walk, frame, word))
+        bool is_own_module = span_has(frame->module.span, address);
+        bool is_other = !is_own_module && !is_stub(address);
+        if ((is_other && slot >= others_end) || !could_be_code(walk, frame, word))
             continue;
         walk->guesses++;
         if (!branch_returns_to(address))
             continue;
-        bool is_own_module = span_has(frame->module.span, address);
+        struct frame caller = *frame;
         if (!may_have_called(walk, frame, address) || !enter_by_slot(walk, &caller, slot, word)) {
             passed_own_module |= is_own_module;
             continue;
         }
         struct candidate found = { slot, word, entry_called_by(walk, frame, address), false };
         if (has_table(&caller)) {
-            struct code_place stub;
             found.follows_gap =
-                !found.entry && (passed_table_less || (passed_own_module && !is_own_module &&
-                                                       !return_stub_origin(address, &stub)));
+                !found.entry && (passed_table_less || (passed_own_module && is_other));
             return nearest.entry > found.entry ? nearest : found;
         }
         passed_table_less = true;
@@ -143,7 +150,8 @@ static struct candidate scan(struct walk *walk, const struct frame *frame, uintp
     return nearest;
 }
 
-/* That nothing was found is remembered only of a caller, which is mostly an outermost frame. */
+/* A large frame holds much that earlier calls left, so other modules come second there. That
+ * nothing was found is remembered only of a caller, which is mostly an outermost frame. */
 static struct candidate scan_or_recall(struct walk *walk, const struct frame *frame, uintptr_t end)
 {
     uint64_t key = hash_add(frame->sp, frame->is_caller ? frame->pc : frame->pc / SMALL_PAGE);
@@ -154,7 +162,9 @@ static struct candidate scan_or_recall(struct walk *walk, const struct frame *fr
                                  word == known->found.word
                            : frame->is_caller))
         return known->found;
-    known->found = scan(walk, frame, end);
+    known->found = scan(walk, frame, frame->module.map ? frame->sp + SMALL_FRAME_BYTES : end, end);
+    if (!known->found.slot && frame->module.map && end > frame->sp + SMALL_FRAME_BYTES)
+        known->found = scan(walk, frame, end, end);
     known->key = key;
     return known->found;
 }
