@@ -154,7 +154,7 @@ const struct figure code_figures[] = {
     { "roof", UNIT_OBJECT, IN_JSON, .needs_function = true, .object_of = roof },
     { "of_roof", UNIT_SHARE, IN_PAGE_TABLES, NULL, "Of roof", .needs_function = true,
       .bound = flops_bound, .of = of_roof },
-    { "own_s", UNIT_SECONDS, IN_DATA | IN_TOTALS_TABLE, "OWN s", .needs_function = true,
+    { "own_s", UNIT_SECONDS, IN_DATA | IN_TOTALS_TABLE | IN_PAGE_TABLES, "OWN s", "Own s", .needs_function = true,
       .of = own_s },
     { "total_s", UNIT_SECONDS, IN_DATA | IN_TOTALS_TABLE | IN_PAGE_TABLES, "TOTAL s", "Total s",
       .needs_function = true, .of = total_s },

@@ -52,6 +52,8 @@ intptr_t signal_relayed(int number, siginfo_t *info, ucontext_t *context)
     struct code_place place;
     if (moved_code_find(cpu_context_pc(context), &place))
         show_original(number, info, context, &place);
+    if (shielded & SIGNAL_BIT(number))
+        signal_stacks_note_entry(number, context);
     return signal_stack_must_be_left(context) ? signal_relay_move_frame(info, context) : 0;
 }
 

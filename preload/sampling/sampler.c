@@ -9,6 +9,7 @@
 #include "sampling/parallel_runtimes.h"
 #include "sampling/sample_signal.h"
 #include "sampling/scheduling.h"
+#include "sampling/signal_stack.h"
 #include "sampling/stacks.h"
 #include "sampling/thread_name.h"
 #include "sampling/timer.h"
@@ -20,7 +21,7 @@
 
 #include <stdatomic.h>
 
-enum { SAMPLES_PER_NAME = 16, LATEST_APART_US = 125000 };
+enum { SAMPLES_PER_NAME = 16, LATEST_APART_US = 125000, LONGEST_TICK_NS = 10000000 };
 
 /* A debugger that attaches stops the program for at least this long. */
 enum { SUSPICIOUS_PAUSE_NS = 20000000 };
@@ -30,6 +31,7 @@ struct interruption {
     const ucontext_t *context;
     uintptr_t pc, sp;
     uintptr_t resume_at; /* out */
+    uintptr_t handler;   /* that held the sample back and has just returned, or 0 */
 };
 
 struct sampled_place {
@@ -146,7 +148,7 @@ static uint32_t weigh_stack(const struct interruption *at, const struct blas_con
     const uint64_t *reading = at->thread->record->reading;
     uint64_t program_ns = reading[READING_CPU_NS] - reading[READING_COPYING_NS];
     uint32_t node =
-        stacks_is_own_code(at->pc) ? 0 : stacks_of_sample(at->thread, at->context, blas);
+        stacks_is_own_code(at->pc) ? 0 : stacks_of_sample(at->thread, at->context, blas, at->handler);
     stack_tree_add_sample(node,
                           program_ns > stacks->weighed_ns ? program_ns - stacks->weighed_ns : 0);
     stacks->weighed_ns = program_ns;
@@ -158,8 +160,8 @@ static void locate(struct interruption *at, struct sampled_place *place)
     struct sampler_state *sampler = &at->thread->sampler;
     struct code_place moved;
     bool is_moved = moved_code_find(at->pc, &moved);
-    place->pc = is_moved ? moved.address : at->pc;
-    copy_code(place->code, at->pc);
+    place->pc = at->handler ? at->handler : is_moved ? moved.address : at->pc;
+    copy_code(place->code, at->handler ? at->handler : at->pc);
 
     struct blas_context blas = thread_observer->sample(at->thread, at->pc, place->pc, at->sp);
     sampler->calling_samples += blas.activity == IN_OWN_BLAS_CALL;
@@ -170,7 +172,7 @@ static void locate(struct interruption *at, struct sampled_place *place)
     else if (blas.works_for_call)
         place->flags = SAMPLE_IN_BLAS;
     else
-        place->flags = counting_is_on() ? count_code(at, place->code, blas.code_use) : 0;
+        place->flags = counting_is_on() && !at->handler ? count_code(at, place->code, blas.code_use) : 0;
     place->data_address =
         is_moved ? counting_data_address(at->context, at->thread->record->samples) : 0;
 }
@@ -210,6 +212,7 @@ static void take_sample(void *argument)
 
     if (!is_recording() || is_left_to_run(sampler) || !store_check())
         return;
+    uint64_t due_cpu_ns = record->reading[READING_CPU_NS] + timer_period_us(thread) * UINT64_C(1000);
     uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
     if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
         return;
@@ -228,6 +231,8 @@ static void take_sample(void *argument)
         (int64_t)(off_cpu_ns(record) - off_cpu_before) > SUSPICIOUS_PAUSE_NS)
         counting_look_for_debugger();
     thread_name_refresh(record, record->samples % SAMPLES_PER_NAME == 1);
+    if (record->reading[READING_CPU_NS] > due_cpu_ns + LONGEST_TICK_NS)
+        at->handler = signal_stacks_handler_entered_at(at->context);
     locate(at, &place);
     place.flags |= meter_follow_code(thread, place.code);
     timer_keep_pace(thread);
@@ -241,7 +246,7 @@ static void take_sample(void *argument)
 static __attribute__((noinline)) void sample_thread(ucontext_t *context)
 {
     struct interruption at = { current_thread, context, cpu_context_pc(context),
-                               cpu_context_sp(context), 0 };
+                               .sp = cpu_context_sp(context) };
     if (!at.thread || !lock_try(&at.thread->lock))
         return;
     thread_run_locked(at.thread, take_sample, &at);

@@ -3,8 +3,10 @@
 #include "base/debug.h"
 #include "base/syscall.h"
 #include "cpu/cpu.h"
+#include "cpu/signal_relay.h"
 #include "loader/managed_runtime.h"
 #include "sampling/sample_signal.h"
+#include "shared/hash.h"
 
 #include <errno.h>
 #include <sys/auxv.h>
@@ -13,7 +15,7 @@
 #define AT_MINSIGSTKSZ 51
 #endif
 
-enum { HANDLER_FRAME_BYTES = 512, USUAL_FRAME_BYTES = 4096 };
+enum { HANDLER_FRAME_BYTES = 512, USUAL_FRAME_BYTES = 4096, NOTED_ENTRIES = 64 };
 
 static _Atomic bool has_handlers, has_go_code;
 
@@ -107,4 +109,24 @@ bool signal_stack_must_be_left(const ucontext_t *context)
         if (signal_stack_is(thread, stack))
             return true;
     return false;
+}
+
+/* Each holds a signal's number, and above that the top of its place's hash. */
+static _Atomic uint64_t entries[NOTED_ENTRIES];
+
+static uint64_t hash_of_place(const ucontext_t *context)
+{
+    return hash_add(cpu_context_sp(context), cpu_context_pc(context));
+}
+
+void signal_stacks_note_entry(int number, const ucontext_t *context)
+{
+    uint64_t hash = hash_of_place(context);
+    entries[hash % NOTED_ENTRIES] = hash >> 8 << 8 | (unsigned)number;
+}
+
+uintptr_t signal_stacks_handler_entered_at(const ucontext_t *context)
+{
+    uint64_t hash = hash_of_place(context), entry = entries[hash % NOTED_ENTRIES];
+    return entry >> 8 == hash >> 8 ? signal_relay_handler_of(entry & UINT8_MAX) : 0;
 }

@@ -24,6 +24,11 @@ void signal_stacks_notice_handler(uintptr_t handler);
  * that it finds. It uses no thread-local storage. */
 bool signal_stack_must_be_left(const ucontext_t *context);
 
+/* Samples are held back during such a handler, and one then comes at the place that its signal
+ * interrupted. The first notes that place. The second returns the handler for it, or 0. */
+void signal_stacks_note_entry(int number, const ucontext_t *context);
+uintptr_t signal_stacks_handler_entered_at(const ucontext_t *context);
+
 /* After the program has changed its alternate stack. Pauses samples if they would not fit on it. */
 void signal_stack_changed(struct thread *thread);
 

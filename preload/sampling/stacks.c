@@ -231,11 +231,15 @@ static uint32_t add_path(struct path *path, uint32_t helped)
 }
 
 uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
-                          const struct blas_context *blas)
+                          const struct blas_context *blas, uintptr_t handler)
 {
     struct path path;
     struct walk walk;
     begin(&path, thread, blas->own_call);
+    if (handler) {
+        append(&path, (struct stack_frame){ modules_seen_add(handler), .kind = FRAME_CODE });
+        append(&path, (struct stack_frame){ .kind = FRAME_SIGNAL });
+    }
     walk_from_context(&walk, thread->stack, context);
     follow(&path, &walk);
     return add_path(&path, thread->routine ? blas->helped_node : 0);
@@ -248,7 +252,7 @@ uint32_t stacks_of_call(struct thread *thread, struct open_call *call, uintptr_t
     struct walk walk;
     begin(&path, thread, call);
     append_call(&path);
-    if (walk_from_call(&walk, thread->stack, (struct call_site){ call->return_slot, fp_slot },
+    if (walk_from_call(&walk, thread->stack, (struct call_slots){ call->return_slot, fp_slot },
                        trail))
         follow(&path, &walk);
     else

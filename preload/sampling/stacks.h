@@ -8,9 +8,10 @@
 
 #include "sampling/thread_state.h"
 
-/* For a sample. It gives the thread's open BLAS call its node. */
+/* For a sample, in the signal handler that has just returned if that is not 0. It gives the thread's
+ * open BLAS call its node. */
 uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
-                          const struct blas_context *blas);
+                          const struct blas_context *blas, uintptr_t handler);
 
 /* For a BLAS call that has just begun. It lays the trail of its callers. */
 uint32_t stacks_of_call(struct thread *thread, struct open_call *call, uintptr_t fp_slot,

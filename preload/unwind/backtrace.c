@@ -24,6 +24,15 @@ static enum frame_kind walk_on(struct walk *walk, unsigned most, frame_visitor *
     return FRAME_CUT_TOO_DEEP;
 }
 
+/* The walk's frame, as one that needs nothing from the stack below it. */
+static struct frame detached_frame(struct walk *walk)
+{
+    struct frame frame = walk->frame;
+    frame.kept[KEPT_FP] = (struct kept_value){ frame_register(walk, &frame, CPU_DWARF_FP), 0 };
+    frame.kept[KEPT_BASE] = (struct kept_value){ frame_register(walk, &frame, CPU_DWARF_BASE), 0 };
+    return frame;
+}
+
 /* The module that was there may have been unloaded since, so it is looked up anew. */
 static bool resume_at(struct walk *walk, const struct outer_end *known)
 {
@@ -36,7 +45,7 @@ static bool resume_at(struct walk *walk, const struct outer_end *known)
 
 static bool still_holds(struct walk *walk, const struct outer_end *known)
 {
-    struct frame reached = walk->frame;
+    struct frame reached = detached_frame(walk);
     bool holds = known->frame.sp > reached.sp && span_has(walk->stack.bounds, known->frame.sp) &&
                  resume_at(walk, known) &&
                  walk_on(walk, BACKTRACE_OUTER_FRAMES, NULL, NULL) == known->cut;
@@ -49,11 +58,11 @@ static bool still_holds(struct walk *walk, const struct outer_end *known)
 static bool find_outer_end(struct walk *walk, struct outer_end *known)
 {
     enum { STRIDE = BACKTRACE_OUTER_FRAMES / 2 };
-    struct frame latest = walk->frame;
+    struct frame latest = detached_frame(walk);
     unsigned steps = 0;
     do {
         known->frame = latest;
-        latest = walk->frame;
+        latest = detached_frame(walk);
         known->cut = walk_on(walk, STRIDE, NULL, NULL);
         steps += STRIDE;
     } while (known->cut == FRAME_CUT_TOO_DEEP && steps < MAX_STEPS);
@@ -76,8 +85,8 @@ enum frame_kind backtrace_visit(struct walk *walk, struct outer_end *known, fram
 
     uintptr_t reached_sp = walk->frame.sp;
     stack_reader_break_trail(&walk->stack);
-    if (!(still_holds(walk, known) || (may_go_far && find_outer_end(walk, known))) ||
-        !resume_at(walk, known))
+    bool has_end = may_go_far ? find_outer_end(walk, known) : still_holds(walk, known);
+    if (!has_end || !resume_at(walk, known))
         return FRAME_CUT_TOO_DEEP;
     walk->frame.follows_gap = known->frame.sp != reached_sp;
     return walk_on(walk, BACKTRACE_OUTER_FRAMES, visit, context);

@@ -1,8 +1,8 @@
 /* A whole walk, at a cost that is bounded however deep the stack is.
  *
  * Of a very deep one, the frames at both ends are visited. The way to the outer end is long, so it
- * is taken seldom, and a place near that end is remembered for as long as a walk from there ends as
- * it did before. */
+ * is taken seldom. In between, the walk resumes at a place near that end, if it then ends as it did
+ * before. */
 #ifndef TACHO_UNWIND_BACKTRACE_H
 #define TACHO_UNWIND_BACKTRACE_H
 

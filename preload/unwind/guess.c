@@ -199,6 +199,17 @@ static bool step_by_frame_pointer(struct walk *walk, struct frame *frame, uintpt
            (frame->rule.kind != RULE_CFI || branch_returns_to(frame_code_address(word)));
 }
 
+/* Whether its callee's frame pointer led to it. */
+static bool is_in_chain(const struct frame *frame)
+{
+    return frame->is_guessed && frame->kept[KEPT_FP].slot + 2 * WORD == frame->sp;
+}
+
+bool guess_is_end_of_chain(struct walk *walk)
+{
+    return is_in_chain(&walk->frame) && !frame_register(walk, &walk->frame, CPU_DWARF_FP);
+}
+
 /* The frame pointer may be an outer frame's, so what lies below it is searched first, unless the
  * same chain led here. Returns the place of the return address, or 0. */
 static uintptr_t step_by_stack(struct walk *walk, struct frame *caller, uintptr_t fp)
@@ -206,12 +217,11 @@ static uintptr_t step_by_stack(struct walk *walk, struct frame *caller, uintptr_
     const struct frame *frame = &walk->frame;
     struct frame by_pointer = *frame;
     bool has_pointer = step_by_frame_pointer(walk, &by_pointer, fp);
-    bool is_in_chain = frame->is_guessed && frame->kept[KEPT_FP].slot + 2 * WORD == frame->sp;
     bool may_be_kernel = frame->module.map && (walk->stack.is_on_own || !frame->is_caller);
     uintptr_t end = frame->sp + (may_be_kernel ? KERNEL_FRAME_BYTES : OTHER_FRAME_BYTES);
     struct candidate found = { 0 };
 
-    if (!has_pointer || !is_in_chain)
+    if (!has_pointer || !is_in_chain(frame))
         found = scan_or_recall(walk, frame, has_pointer && fp < end ? fp : end);
     *caller = *frame;
     if (found.slot && enter_by_slot(walk, caller, found.slot, found.word) &&

@@ -33,16 +33,16 @@ static bool enter_by_slot(struct walk *walk, uintptr_t slot)
                               slot + WORD);
 }
 
-bool walk_from_call(struct walk *walk, struct span own, struct call_site site, struct trail *trail)
+bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots, struct trail *trail)
 {
     begin(walk, own);
-    trail->base = site.return_slot;
+    trail->base = slots.return_slot;
     trail->count = 0;
     trail->is_broken = false;
     walk->stack.trail = trail;
-    walk->frame.kept[KEPT_FP].slot = site.fp_slot;
-    stack_reader_move(&walk->stack, site.return_slot);
-    return enter_by_slot(walk, site.return_slot);
+    walk->frame.kept[KEPT_FP].slot = slots.fp_slot;
+    stack_reader_move(&walk->stack, slots.return_slot);
+    return enter_by_slot(walk, slots.return_slot);
 }
 
 /* The frame pointer leads to the caller's on both architectures. */
@@ -55,14 +55,28 @@ __attribute__((noinline)) bool walk_from_here(struct walk *walk, struct span own
     return frame_enter_caller(walk, &walk->frame, (uintptr_t)__builtin_return_address(0), sp);
 }
 
+/* Some assembly has a table that misses its pushes, as glibc's __mpn_submul_1 does. */
+static enum step step_from_interrupted(struct walk *walk)
+{
+    const struct frame interrupted = walk->frame;
+    enum step step = frame_step(walk, &walk->frame);
+    if (step != STEP_ASTRAY && (step != STEPPED || walk->frame.rule.kind != RULE_NO_CALL))
+        return step;
+    walk->frame = interrupted;
+    return guess_caller(walk) ? STEPPED : STEP_ASTRAY;
+}
+
 enum step walk_step(struct walk *walk)
 {
-    enum step step = frame_step(walk, &walk->frame);
+    enum step step =
+        walk->frame.is_caller ? frame_step(walk, &walk->frame) : step_from_interrupted(walk);
     if (step != STEP_NO_TABLE)
         return step;
     if (walk->stack.is_on_own && walk->stack.own.end - walk->frame.sp <= FIRST_FRAME_BYTES)
         return STEP_OUTERMOST;
-    return walk->frame.rule.kind != RULE_NO_CALL && guess_caller(walk) ? STEPPED : STEP_NO_TABLE;
+    if (walk->frame.rule.kind != RULE_NO_CALL && guess_caller(walk))
+        return STEPPED;
+    return guess_is_end_of_chain(walk) ? STEP_OUTERMOST : STEP_NO_TABLE;
 }
 
 bool walk_leave_initialiser(struct walk *walk)

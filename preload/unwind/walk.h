@@ -13,12 +13,12 @@ void walk_from_context(struct walk *walk, struct span own, const ucontext_t *con
 void walk_from_place(struct walk *walk, struct span own, uintptr_t pc, uintptr_t sp);
 
 /* A call that has just been made, by where its return address and the frame pointer are stored. */
-struct call_site {
+struct call_slots {
     uintptr_t return_slot, fp_slot;
 };
 
 /* Starts at the caller, and lays the trail. False if there is none. */
-bool walk_from_call(struct walk *walk, struct span own, struct call_site site, struct trail *trail);
+bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots, struct trail *trail);
 
 /* Starts at the function which calls this one, for use until it returns. */
 bool walk_from_here(struct walk *walk, struct span own);

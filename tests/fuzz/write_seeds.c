@@ -29,7 +29,9 @@ int main(int argc, char **argv)
         synthetic_call(&record, "dgemm_", 1e9, work);
         synthetic_thread(&record, "worker", 1, 0.1);
         synthetic_sleep(&record, 0.3);
-        synthetic_work(&record, work);
+        struct synthetic_work with_stacks = work;
+        with_stacks.callers = seed % 3 == 1 ? NULL : "main;solve;solve";
+        synthetic_work(&record, with_stacks);
         bool is_newer = seed % 3 == 2;
         relayout(&record, (struct layout){ .is_version_1 = seed % 3 == 1,
                                            .extra_bytes = is_newer ? 8 : 0,

@@ -2,8 +2,8 @@
  *
  *   write-job DIRECTORY HOSTS
  *
- * Each host has a rank of 64 threads with 100 samples each: a set-up, a solve and a check.
- * Or writes a site's small jobs, of which one has a low clock, and prints that job's id.
+ * Each host has a rank of 64 threads with 100 samples each: a set-up, a solve and a check, under
+ * stacks of 16 frames. Or writes a site's small jobs, of which one has a low clock, and prints that job's id.
  *
  *   write-job --site DIRECTORY JOBS
  *
@@ -17,7 +17,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { THREADS = 64 };
+enum { THREADS = 64, FUNCTIONS = 500 };
 enum { SITE_RANKS = 2, SITE_HOSTS = 500, SITE_USERS = 50, FIRST_JOB = 4100000, FIRST_USER = 60000 };
 
 static double about(double value)
@@ -25,14 +25,36 @@ static double about(double value)
     return value * (0.98 + 0.04 * drand48());
 }
 
+/* A way down a program's call graph, in which each function has a favourite among its callees. */
+static void write_callers(char *names, const char *step)
+{
+    names += sprintf(names, "main;run_steps;%s", step);
+    for (unsigned depth = 0, function = 0; depth < 12; depth++) {
+        function = (7 * function + 1 + (drand48() < 0.8 ? 0 : 1 + lrand48() % 2)) % FUNCTIONS;
+        names += sprintf(names, ";%s_part_%u", step, function);
+    }
+}
+
+static void add_step(struct synthetic *record, const char *step, struct synthetic_work work)
+{
+    char callers[512];
+    int pieces = (int)(2 * work.seconds);
+    work.seconds = 0.5;
+    work.callers = callers;
+    for (int i = 0; i < pieces; i++) {
+        write_callers(callers, step);
+        synthetic_work(record, work);
+    }
+}
+
 static void add_thread(struct synthetic *record, uint32_t cpu, bool is_slow)
 {
     double ghz = about(is_slow ? 1.7 : 2.8);
     synthetic_thread(record, "solver", cpu, 0.001 * cpu);
-    synthetic_work(record, (struct synthetic_work){ .seconds = 1, .ghz = ghz });
-    synthetic_work(record, (struct synthetic_work){
+    add_step(record, "set_up", (struct synthetic_work){ .seconds = 1, .ghz = ghz });
+    add_step(record, "solve", (struct synthetic_work){
                                .seconds = 8, .ghz = ghz, .gflops = 24 * ghz, .code = CODE_VECTOR });
-    synthetic_work(record, (struct synthetic_work){ .seconds = 1, .ghz = ghz });
+    add_step(record, "check", (struct synthetic_work){ .seconds = 1, .ghz = ghz });
 }
 
 static void write_host(const char *directory, int rank, bool is_slow)

@@ -72,6 +72,15 @@ static void put_items(struct writer *writer, const struct record_series *from,
     }
 }
 
+static void put_nodes(struct writer *writer, const struct record_stack_nodes *from,
+                      struct record_stack_nodes *to)
+{
+    size_t count = (from->block.size - from->block.fields_size) / from->item_size;
+    for (size_t i = 0; i < count; i++)
+        to->item_size = (uint32_t)put_fields(
+            writer, (const char *)from->items + i * from->item_size, from->item_size);
+}
+
 static void put_block(struct writer *writer, const struct record_block *from)
 {
     static const uint8_t version_1_sizes[BLOCK_TYPES] = { 0, 128, 16, 144, 16, 16, 104, 16, 32 };
@@ -91,6 +100,8 @@ static void put_block(struct writer *writer, const struct record_block *from)
     } else if (from->type == BLOCK_SAMPLES || from->type == BLOCK_CALLS) {
         ((struct record_series *)to)->thread = writer->thread;
         put_items(writer, (const void *)from, (void *)to);
+    } else if (from->type == BLOCK_STACK_NODES) {
+        put_nodes(writer, (const void *)from, (void *)to);
     } else {
         put(writer, tail, from->size - from->fields_size);
     }

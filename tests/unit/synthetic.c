@@ -1,7 +1,7 @@
 #include "synthetic.h"
 
 #include "shared/checksum.h"
-#include "util/list.h"
+#include "shared/hash.h"
 #include "util/strings.h"
 
 #include <elf.h>
@@ -190,6 +190,63 @@ static void *add_series(struct synthetic *record, enum block_type type, size_t c
     return series->items;
 }
 
+static uint32_t node_under(struct synthetic *record, uint32_t parent, uint64_t address)
+{
+    enum { BLOCK_NODES = 20 };
+    uint32_t number = pair_map_get(&record->node_numbers, parent, address);
+    size_t count = record->nodes.count;
+    if (number)
+        return number;
+    struct record_stack_node *node = count ? record->nodes.at[count - 1] + 1 : NULL;
+    if (count % BLOCK_NODES == 0) {
+        struct record_stack_nodes *block =
+            claim(record, BLOCK_STACK_NODES, sizeof *block + BLOCK_NODES * sizeof *node);
+        block->first = (uint32_t)count + 1;
+        block->item_size = sizeof *node;
+        node = (void *)block->items;
+    }
+    *node = (struct record_stack_node){ address, parent, .kind = FRAME_CODE };
+    *list_add(&record->nodes) = node;
+    pair_map_put(&record->node_numbers, parent, address, (uint32_t)count + 1);
+    return (uint32_t)count + 1;
+}
+
+static void add_module(struct synthetic *record, const char *path, uint64_t start, uint64_t end)
+{
+    struct record_module *module = claim(record, BLOCK_MODULE, sizeof *module + strlen(path) + 1);
+    module->start = module->load_bias = start;
+    module->end = end;
+    stpcpy(module->path, path);
+}
+
+/* The callers lie in one module, each at a place that its name gives. */
+static uint64_t caller_named(struct synthetic *record, const char *name, size_t length)
+{
+    const uint64_t module = UINT64_C(1) << 40;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = hash_add(hash, (uint8_t)name[i]);
+    uint64_t start = module + hash % module / 16 * 16;
+    if (!record->functions.count)
+        add_module(record, "/no/such/solver", module, 2 * module);
+    if (!pair_map_get(&record->functions, start, 0)) {
+        struct record_symbol *function = claim(record, BLOCK_SYMBOL, sizeof *function + length + 1);
+        function->start = start;
+        function->end = start + 16;
+        memcpy(function->name, name, length);
+        pair_map_put(&record->functions, start, 0, 1);
+    }
+    return start;
+}
+
+static uint32_t node_of_callers(struct synthetic *record, const char *names)
+{
+    uint32_t node = 0;
+    for (size_t length; names && (length = strcspn(names, ";")); names += length + !!names[length])
+        node = node_under(record, node, caller_named(record, names, length));
+    return node;
+}
+
 void synthetic_work(struct synthetic *record, struct synthetic_work work)
 {
     struct record_thread *thread = record->thread;
@@ -203,6 +260,7 @@ void synthetic_work(struct synthetic *record, struct synthetic_work work)
         advance(record, work, work.seconds);
         return;
     }
+    uint32_t caller = node_of_callers(record, work.callers);
     char *items = add_series(record, BLOCK_SAMPLES, count, item_bytes);
     for (size_t i = 0; i < count; i++) {
         struct record_sample *sample = (void *)(items + i * item_bytes);
@@ -215,6 +273,11 @@ void synthetic_work(struct synthetic *record, struct synthetic_work work)
         sample->samples = thread->samples;
         sample->calling_samples = record->calling_samples;
         sample->helping_samples = record->helping_samples;
+        if (caller) {
+            sample->stack = node_under(record, caller, sample->pc);
+            record->nodes.at[sample->stack - 1]->samples++;
+            record->nodes.at[sample->stack - 1]->cpu_ns += whole(cpu_s / (double)count * 1e9);
+        }
         put_code(sample->code, work);
         memcpy(sample->reading, thread->reading, reading_bytes(record));
     }
@@ -269,10 +332,7 @@ void synthetic_unfinished_call(struct synthetic *record, double blas_flops,
 
 void synthetic_library(struct synthetic *record, const char *path, enum code_kind code)
 {
-    struct record_module *module = claim(record, BLOCK_MODULE, sizeof *module + strlen(path) + 1);
-    module->start = module->load_bias = start_of_code(code);
-    module->end = start_of_code(code + 1);
-    stpcpy(module->path, path);
+    add_module(record, path, start_of_code(code), start_of_code(code + 1));
     struct record_symbol *function = claim(record, BLOCK_SYMBOL, sizeof *function + 1);
     function->start = start_of_code(code);
     function->end = start_of_code(code + 1);
@@ -292,6 +352,10 @@ size_t synthetic_end(struct synthetic *record)
 {
     struct record_header *header = record->header;
     size_t size = header->used;
+    free(record->nodes.at);
+    record->nodes.at = NULL;
+    pair_map_free(&record->node_numbers);
+    pair_map_free(&record->functions);
     if (!record->process.was_killed) {
         header->state = RECORD_EXITED;
         header->used |= RECORD_CLOSED;

@@ -4,6 +4,8 @@
 
 #include "shared/query.h"
 #include "shared/record.h"
+#include "util/list.h"
+#include "util/pair_map.h"
 
 /* A field that is left out takes the value in its comment, or else 0. */
 struct synthetic_process {
@@ -38,6 +40,7 @@ struct synthetic_work {
     bool in_blas_call, helps_blas_call;
     double code_gflops; /* in counted code */
     double copying;     /* the share of the CPU time that tacho took to copy code */
+    const char *callers; /* such as "main;solve", for samples with stacks */
     uint16_t sample_flags;
     bool is_unsampled;
     bool never_returns; /* from synthetic_call */
@@ -50,6 +53,8 @@ struct synthetic {
     struct record_call *last_call;
     struct record_credit *last_credit;
     uint32_t threads, regions, calling_samples, helping_samples;
+    LIST(struct record_stack_node *) nodes;
+    struct pair_map node_numbers, functions;
 };
 
 struct synthetic synthetic_begin(struct synthetic_process process);

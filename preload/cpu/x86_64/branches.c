@@ -30,16 +30,26 @@ static bool is_indirect(const uint8_t *code, unsigned operation)
     return code[0] == INDIRECT && (code[1] & MODRM_OPERATION) == operation;
 }
 
-/* An indirect call has a ModRM byte, and then up to five more. */
+/* Its ModRM byte says whether a SIB byte follows, and a displacement of one byte or four. */
+static size_t indirect_bytes(const uint8_t *code)
+{
+    enum { IN_REGISTER = 3, WITH_SIB = 4, NO_BASE = 5 };
+    unsigned mode = code[1] >> 6, base = code[1] & 7;
+    bool has_sib = mode != IN_REGISTER && base == WITH_SIB;
+    bool is_far = mode == 2 || (mode == 0 && (has_sib ? code[2] & 7 : base) == NO_BASE);
+    return SHORT_BYTES + has_sib + (is_far ? 4 : mode == 1);
+}
+
 bool branch_returns_to(uintptr_t address)
 {
-    uint8_t code[SHORT_BYTES + 5];
-    if (!memory_copy(code, address - sizeof code, sizeof code))
+    enum { LONGEST = SHORT_BYTES + 5 };
+    uint8_t code[LONGEST + 1] = { 0 };
+    if (!memory_copy(code, address - LONGEST, LONGEST))
         return false;
-    for (size_t i = 0; i + SHORT_BYTES <= sizeof code; i++)
-        if (is_indirect(code + i, MODRM_CALL))
+    for (size_t i = 0; i + SHORT_BYTES <= LONGEST; i++)
+        if (is_indirect(code + i, MODRM_CALL) && i + indirect_bytes(code + i) == LONGEST)
             return true;
-    return code[sizeof code - DIRECT_BYTES] == CALL;
+    return code[LONGEST - DIRECT_BYTES] == CALL;
 }
 
 uintptr_t branch_jump_target(uintptr_t address)

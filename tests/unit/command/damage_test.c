@@ -14,11 +14,13 @@ static struct layout layout; /* of the present group of tests */
 static struct synthetic small_record(struct synthetic_process process)
 {
     struct synthetic record = synthetic_begin(process);
+    struct synthetic_work with_stacks = work;
     synthetic_note(&record, NOTE_SYMBOL_WANTED, 0, "solve", "");
     synthetic_thread(&record, "main", 0, 0);
     synthetic_call(&record, "dgemm_", 1e9, work);
     synthetic_thread(&record, "worker", 1, 0);
-    synthetic_work(&record, work);
+    with_stacks.callers = layout.is_version_1 ? NULL : "main;solve";
+    synthetic_work(&record, with_stacks);
     relayout(&record, layout);
     return record;
 }

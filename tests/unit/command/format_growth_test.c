@@ -54,6 +54,19 @@ static void the_layout_does_not_change_the_report(void **state)
     }
 }
 
+static void the_nodes_of_stacks_may_grow(void **state)
+{
+    struct synthetic record = example(FLOPS_BLAS);
+    (void)state;
+    synthetic_work(&record, (struct synthetic_work){ .seconds = 2, .ghz = 3, .callers = "main;f" });
+    struct report report = report_with(record, (struct layout){ .extra_bytes = 24 });
+    char *folded = rendered(&report, "folded");
+    assert_contains(folded, "main;f;generated code 2000000\n");
+    assert_contains(folded, "[cut: not recorded];generated code 1000000\n");
+    free(folded);
+    report_free(&report);
+}
+
 static void unknown_notes_and_flags_are_ignored(void **state)
 {
     struct synthetic record = example(FLOPS_COUNTERS);
@@ -128,6 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(the_layout_does_not_change_the_report),
+        UNIT_TEST(the_nodes_of_stacks_may_grow),
         UNIT_TEST(unknown_notes_and_flags_are_ignored),
         UNIT_TEST(fields_that_items_lack_are_absent),
         UNIT_TEST(an_unknown_block_that_is_required_refuses_the_file),

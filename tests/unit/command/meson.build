@@ -1,6 +1,7 @@
 unit_tests = {
   'advice': {},
   'blas_sharing': {},
+  'call_tree': {},
   'capacity': {},
   'caveats': {},
   'checkup': {},

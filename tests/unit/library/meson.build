@@ -1,10 +1,12 @@
 unit_tests = {
+  'backtrace': {'sources': files('random_calls.c')},
   'blas_routines': {},
   'environment': {},
   'families': {},
   'mappings': {},
   'allowance': {},
   'series': {},
+  'stack_tree': {},
 }
 
 if has_decoder

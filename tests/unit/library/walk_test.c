@@ -12,7 +12,8 @@ enum { MAX_FRAMES = 32, TRAP_FLAG = 0x100 };
 
 typedef long subject_fn(long);
 
-subject_fn hooked_leaf, hooked_jumper, hooked_through_padding, table_less, hooked_table_less;
+subject_fn hooked_leaf, hooked_jumper, hooked_through_padding, table_less, hooked_table_less,
+    wrong_table;
 
 long call_stepping(long argument, subject_fn *subject);
 extern const char after_subject[];
@@ -42,6 +43,9 @@ __asm__(".pushsection .text\n"
         "begin table_less\n"
         "sub $20000, %rsp; lea 1(%rdi), %rax; add $20000, %rsp; ret\n"
 
+        "begin wrong_table; .cfi_startproc\n"
+        "push %rdi; push $0; lea 1(%rdi), %rax; pop %rdi; pop %rdi; ret; .cfi_endproc\n"
+
         "begin hooked_table_less\n"
         "lea 1000(%rdi), %rax; sub $999, %rax; ret\n"
         ".popsection");
@@ -50,20 +54,23 @@ static struct tally_of_steps {
     unsigned all, lost, in_stubs, in_moved_code, without_table;
 } steps;
 
+static struct span own_stack;
 static uintptr_t outermost_callee; /* of call_stepping, where a test wants it checked */
 
 /* It goes one further, which takes the right stack and frame pointers. */
 static bool reaches_caller(const ucontext_t *context)
 {
-    struct frame frame;
-    bool has_frame = frame_of_context(&frame, context);
-    for (unsigned depth = 0; has_frame && depth < MAX_FRAMES; depth++) {
-        if (frame.pc + 1 == (uintptr_t)after_subject)
-            return (!outermost_callee || frame.function == outermost_callee) &&
-                   frame.sp == frame.links.fp && frame_step_to_caller(&frame);
-        has_frame = frame_step_to_caller(&frame);
+    struct walk walk;
+    const struct frame *frame = &walk.frame;
+    walk_from_context(&walk, own_stack, context);
+    for (unsigned depth = 0; frame->pc + 1 != (uintptr_t)after_subject; depth++) {
+        uintptr_t callee = frame->rule.function;
+        if (depth == MAX_FRAMES || walk_step(&walk) != STEPPED || frame->follows_gap ||
+            (frame->pc + 1 == (uintptr_t)after_subject && outermost_callee &&
+             callee != outermost_callee))
+            return false;
     }
-    return false;
+    return frame->sp == frame_register(&walk, frame, CPU_DWARF_FP) && walk_step(&walk) == STEPPED;
 }
 
 static void on_step(int signal, siginfo_t *info, void *argument)
@@ -226,33 +233,26 @@ static void assembly_with_no_table_above_stale_frames(void **state)
     assert_int_equal(step_through(hooked_table_less, 1), 2);
 }
 
-static void a_walk_ends_where_the_stack_cannot_be_read(void **state)
+static void assembly_whose_table_misses_its_pushes(void **state)
 {
-    char *pages = mmap(NULL, 2 * SMALL_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    subject_fn *const subjects[] = { call_inner, table_less };
-    ucontext_t context = { 0 };
-    struct frame frame;
     (void)state;
-    assert_int_equal(mprotect(pages, SMALL_PAGE, PROT_READ), 0);
-    for (size_t i = 0; i < COUNT_OF(subjects); i++)
-        for (size_t offset = 0; offset < 2 * SMALL_PAGE; offset += 1021) {
-            context.uc_mcontext.gregs[REG_RSP] = (greg_t)(pages + offset);
-            cpu_context_set_pc(&context, (uintptr_t)subjects[i]);
-            assert_true(frame_of_context(&frame, &context));
-            assert_false(frame_step_to_caller(&frame));
-        }
+    inner = wrong_table;
+    outermost_callee = (uintptr_t)call_inner;
+    assert_int_equal(step_through(call_inner, (long)&steps), (long)&steps + 2);
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(compiled_code_and_the_c_library),
         UNIT_TEST(hooks_their_thunks_and_stubs),
         UNIT_TEST(a_hook_that_goes_through_padding),
         UNIT_TEST(assembly_with_no_table_above_stale_frames),
-        UNIT_TEST(a_walk_ends_where_the_stack_cannot_be_read),
+        UNIT_TEST(assembly_whose_table_misses_its_pushes),
     };
     static char signal_stack[1 << 16]; /* so that signals do not overwrite stale frames */
+    (void)count;
+    own_stack = (struct span){ (uintptr_t)arguments - (4 << 20), (uintptr_t)arguments };
     sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
     sigaction(SIGTRAP,
               &(struct sigaction){ .sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_ONSTACK },

@@ -1,0 +1,47 @@
+/* Calls dgemm_ through one helper for three callers, and prints the FLOPs of each. */
+#include <stdio.h>
+
+#define APART __attribute__((noipa))
+
+enum { LARGEST = 900 };
+
+void dgemm_(const char *, const char *, const int *, const int *, const int *, const double *,
+            const double *, const int *, const double *, const int *, const double *, double *,
+            const int *);
+
+static double a[LARGEST * LARGEST], c[LARGEST * LARGEST];
+
+APART double multiply(int n)
+{
+    const double one = 1;
+    dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n);
+    return 2.0 * n * n * n;
+}
+
+APART double factor(void)
+{
+    return multiply(LARGEST);
+}
+
+APART double even_step(void)
+{
+    return multiply(40);
+}
+
+APART double odd_step(void)
+{
+    return multiply(30);
+}
+
+int main(void)
+{
+    double large = 0, even = 0, odd = 0;
+    for (int i = 0; i < 10; i++)
+        large += factor();
+    for (int i = 0; i < 5000; i++) {
+        even += even_step();
+        odd += odd_step();
+    }
+    printf("{\"factor\": %.0f, \"even_step\": %.0f, \"odd_step\": %.0f}\n", large, even, odd);
+    return 0;
+}
