@@ -77,7 +77,7 @@ function jobTests() {
     });
 
     onPageOnce("job", "a rank, a host or a thread is found as a user types it", async (tab) => {
-        const counts = (typed) => tab.read(`all(".heading input").map((input) => {
+        const counts = (typed) => tab.read(`all(".heading input:not(#flame-find)").map((input) => {
             input.value = "${typed}";
             input.dispatchEvent(new Event("input"));
             return input.closest("section");
@@ -436,6 +436,80 @@ function comparisonTests() {
     });
 }
 
+function flameTests() {
+    const flame = (label) => `.flame[aria-label^="${label},"]`;
+    const width = async (tab, label) => await tab.read(`boxes('${flame(label)}')[0].width`) /
+                                        await tab.read('boxes("#flame-graph")[0].width');
+    const colour = async (tab, label) =>
+        numbers(await tab.read(`getComputedStyle(all('${flame(label)}')[0]).backgroundColor`));
+    const STATUS = 'text("#flame-status")[0]';
+
+    onPage("callers", "a frame is as wide as its time, and coloured by its rate", async (tab) => {
+        for (const [label, share] of [["main", 0.8], ["step", 0.6], ["<b>output</b>", 0.2]])
+            near(await width(tab, label), share, 0.01);
+        assert.ok(lightness(await colour(tab, "forces")) > 140);
+        assert.ok(lightness(await colour(tab, "neighbours")) < 110);
+        await tab.hover(flame("step"));
+        assert.match((await tab.read(TOOLTIP)).join(), /^step.*6\.000 s, 60%.*about 180 GFLOP.* 30\.0/);
+    });
+
+    onPage("callers", "a click enlarges a frame or unfolds a chain, and Back returns", async (tab) => {
+        await tab.click(flame("step"));
+        near(await width(tab, "neighbours"), 1 / 3, 0.01);
+        await tab.back();
+        near(await width(tab, "neighbours"), 0.2, 0.01);
+        assert.ok(!(await tab.read('text(".flame")')).includes("d"));
+        await tab.click('.flame[aria-label^="\u2026"]');
+        near(await width(tab, "d"), 1, 0.01);
+        await tab.click("#flame-whole");
+        near(await width(tab, "main"), 0.8, 0.01);
+    });
+
+    onPage("callers", "a search sums the frames found, in all threads or in one", async (tab) => {
+        await tab.type("#flame-find", " FORCE");
+        assert.match(await tab.read(STATUS), /10\.0+ s of CPU time\. 60% is in frames named "FORCE"/);
+        assert.deepEqual(await tab.read('text(".flame.found")'), ["forces", "forces"]);
+        const parts = await tab.read('text("#flame-part option")');
+        await tab.choose("#flame-part", String(parts.findIndex((name) => /helper/.test(name))));
+        assert.match(await tab.read(STATUS), /helper.* 2\.000 s of CPU time\. 100% is in/);
+        await tab.type("#flame-find", "x");
+        assert.match(await tab.read(STATUS), /No frame is named/);
+    });
+
+    onPage("callers", "the flame graph works by keyboard", async (tab) => {
+        await tab.press("#flame-find", "Tab");
+        await tab.keys("ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight");
+        assert.equal(await tab.read(FOCUS), "neighbours, 20%");
+        assert.equal((await tab.read(TOOLTIP))[0], "neighbours");
+        await tab.keys("ArrowUp", "Enter");
+        near(await width(tab, "step"), 1, 0.01);
+        assert.equal(await tab.read(FOCUS), "step, 60%");
+        await tab.keys("Backspace");
+        near(await width(tab, "step"), 0.75, 0.01);
+        await tab.keys("Home");
+        near(await width(tab, "step"), 0.6, 0.01);
+    });
+
+    onPage("callers", "the flame graph is printed in its colours", async (tab) => {
+        const file = `${PAGES}/${BROWSER}-flames.pdf`;
+        await tab.print(file);
+        const paper = new Paper(file), word = paper.word("neighbours");
+        assert.ok(lightness(paper.colour(word.sheet, word.right + 10, word.y)) < 110);
+    });
+
+    onPage("changed-callers", "a comparison's frames are coloured by their change", async (tab) => {
+        const [red, , blue] = await colour(tab, "<b>output</b>"), same = await colour(tab, "step");
+        assert.ok(red > blue + 80);
+        assert.ok(Math.max(...same) - Math.min(...same) < 20);
+        await tab.hover(flame("<b>output</b>"));
+        assert.match((await tab.read(TOOLTIP)).join(), /A 2\.000 s, B 6\.000 s: \+4\.000 s/);
+    });
+
+    onPageOnce("released", "a record without stacks says so", async (tab) => {
+        assert.match(await tab.read('text("#flame-note")[0]'), /^n\/a: there are no stacks/);
+    });
+}
+
 describe(BROWSER, () => {
     before(async () => (browser = await launch(BROWSER)));
     after(() => browser?.close());
@@ -444,4 +518,5 @@ describe(BROWSER, () => {
     headingTests();
     rooflineTests();
     comparisonTests();
+    flameTests();
 });

@@ -53,6 +53,35 @@ static void write_slower_solves(const char *directory)
     write_solves_at(directory, 2.0);
 }
 
+static void work_under(struct synthetic *record, const char *callers, struct synthetic_work work)
+{
+    work.callers = callers;
+    synthetic_work(record, work);
+}
+
+/* Of 8 s beside the output, 4 are at 40 GFLOPS, 2 at 10, and 2 under a long chain of calls. */
+static void write_callers_with(const char *directory, double output_s)
+{
+    struct synthetic record = begin((struct synthetic_process){ 0 });
+    synthetic_thread(&record, "solver", 0, 0);
+    work_under(&record, "main;step;forces", solving(4, 2.5, 16));
+    work_under(&record, "main;step;neighbours", solving(2, 2.5, 4));
+    work_under(&record, "main;<b>output</b>", (struct synthetic_work){ output_s, .ghz = 2.5 });
+    synthetic_thread(&record, "helper", 1, 0);
+    work_under(&record, "serve;a;b;c;d;e;f;g;h;forces", solving(2, 2.5, 16));
+    synthetic_save(&record, directory);
+}
+
+static void write_callers(const char *directory)
+{
+    write_callers_with(directory, 2);
+}
+
+static void write_more_output(const char *directory)
+{
+    write_callers_with(directory, 6);
+}
+
 static void write_killed(const char *directory)
 {
     struct synthetic record = begin((struct synthetic_process){ .was_killed = true });
@@ -139,10 +168,11 @@ int main(int argc, char **argv)
         const char *name;
         void (*write)(const char *directory);
     } runs[] = {
-        { "solves", write_solves },         { "slower-solves", write_slower_solves },
-        { "killed", write_killed },         { "ranks", write_ranks },
-        { "slow-hosts", write_slow_hosts }, { "waits", write_waits },
-        { "arabic", write_arabic },
+        { "solves", write_solves },           { "slower-solves", write_slower_solves },
+        { "killed", write_killed },           { "ranks", write_ranks },
+        { "slow-hosts", write_slow_hosts },   { "waits", write_waits },
+        { "arabic", write_arabic },           { "callers", write_callers },
+        { "more-output", write_more_output },
     };
     for (size_t i = 0; argc == 3 && i < COUNT_OF(runs); i++)
         if (!strcmp(argv[2], runs[i].name)) {

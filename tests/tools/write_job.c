@@ -3,7 +3,8 @@
  *   write-job DIRECTORY HOSTS
  *
  * Each host has a rank of 64 threads with 100 samples each: a set-up, a solve and a check, under
- * stacks of 16 frames. Or writes a site's small jobs, of which one has a low clock, and prints that job's id.
+ * stacks of 16 frames. Or writes a site's small jobs, of which one has a low clock, and prints that
+ * job's id.
  *
  *   write-job --site DIRECTORY JOBS
  *
@@ -28,9 +29,11 @@ static double about(double value)
 /* A way down a program's call graph, in which each function has a favourite among its callees. */
 static void write_callers(char *names, const char *step)
 {
+    static unsigned short state[3];
     names += sprintf(names, "main;run_steps;%s", step);
     for (unsigned depth = 0, function = 0; depth < 12; depth++) {
-        function = (7 * function + 1 + (drand48() < 0.8 ? 0 : 1 + lrand48() % 2)) % FUNCTIONS;
+        function =
+            (7 * function + 1 + (erand48(state) < 0.8 ? 0 : 1 + nrand48(state) % 2)) % FUNCTIONS;
         names += sprintf(names, ";%s_part_%u", step, function);
     }
 }
@@ -52,8 +55,9 @@ static void add_thread(struct synthetic *record, uint32_t cpu, bool is_slow)
     double ghz = about(is_slow ? 1.7 : 2.8);
     synthetic_thread(record, "solver", cpu, 0.001 * cpu);
     add_step(record, "set_up", (struct synthetic_work){ .seconds = 1, .ghz = ghz });
-    add_step(record, "solve", (struct synthetic_work){
-                               .seconds = 8, .ghz = ghz, .gflops = 24 * ghz, .code = CODE_VECTOR });
+    add_step(record, "solve",
+             (struct synthetic_work){
+                 .seconds = 8, .ghz = ghz, .gflops = 24 * ghz, .code = CODE_VECTOR });
     add_step(record, "check", (struct synthetic_work){ .seconds = 1, .ghz = ghz });
 }
 

@@ -39,7 +39,7 @@ setup_file() {
     cd "$PAGES" || return
 
     local name
-    for name in solves slower-solves killed ranks slow-hosts waits arabic; do
+    for name in solves slower-solves killed ranks slow-hosts waits arabic callers more-output; do
         page_of "$name" "$BUILD/tests/browser/write-run" "$name" "$name"
     done
     page_of job "$BUILD/tests/tools/write-job" job 100 >slow-host
@@ -50,6 +50,7 @@ setup_file() {
     "$TACHO" report --format html "$TESTS/recordings/regions" >released.html
     "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
+    "$TACHO" compare --format html callers more-output >changed-callers.html
     "$TACHO" --version | sed -n 1p | cut -d ' ' -f 1,2 >version
     roofline_page
     rack_page
