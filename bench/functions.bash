@@ -4,7 +4,7 @@
 source "$ROOT/tests/bounds/bounds.bash"
 
 benchmark functions 25 "FLOPs, bytes, instructions and bounds of ten functions of known work"
-benchmark timers 30 "shares of time, against the timers of LAMMPS, GROMACS and Quantum ESPRESSO"
+benchmark timers 50 "own and total time, against the timers of LAMMPS, GROMACS, Quantum ESPRESSO, R and numpy"
 
 # callgrind is slow, so it runs a few passes. Every pass has the same instructions.
 PASSES=640 CALLGRIND_PASSES=2
@@ -47,17 +47,40 @@ against_timer() {
         range "$1, $own% by its timer" 1 "$(awk "BEGIN { print $own - 8 \"..\" $own + 8 }")"
 }
 
+# total_against_timer TIMER SECONDS REGEX: the regex selects frames, and each stack counts once.
+total_against_timer() {
+    "$TACHO" report --format folded records | grep -E "$3" | awk -v own="${2:?no timer for $1}" \
+        '{ sum += $NF } END { print sum / 1e6 / own }' | range "$1, total over its $2 s" 2 0.85..1.15
+}
+
+whole_stacks() {
+    jq .stacks.whole_share report.json | range "$1, share of whole stacks" 3 0.97..
+}
+
+lammps_seconds() {
+    awk -v name="$1" '$1 == name { print $5 }' out
+}
+
+gromacs_seconds() {
+    awk -v name="^ $1  " '$0 ~ name { print $(NF - 2); exit }' water.log
+}
+
 gromacs_percent() {
     awk -v name="^ $1  " '$0 ~ name { print $NF; exit }' water.log
 }
 
 bench_timers() {
-    need lmp gmx pw.x
+    need lmp gmx pw.x Rscript
     use_open_mpi
-    export OMP_NUM_THREADS=1
+    export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
     profile lmp -log none -in "$APP_SOURCES/lammps.in"
     against_timer "LAMMPS Pair" "$(awk '$1 == "Pair" { print $NF }' out)" ::Pair
     against_timer "LAMMPS Neigh" "$(awk '$1 == "Neigh" { print $NF }' out)" '::NPair|::NBin|::Neighbor'
+    sed 's/^run .*/run 1500/' "$ROOT/tests/programs/stacks/text_dump.lammps" >dump.in
+    profile lmp -log none -in dump.in
+    whole_stacks LAMMPS
+    total_against_timer "LAMMPS Output" "$(lammps_seconds Output)" 'Output::write\('
+    total_against_timer "LAMMPS Pair" "$(lammps_seconds Pair)" 'PairLJCut::compute'
 
     printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >water.top
     printf '[ system ]\nwater\n[ molecules ]\n' >>water.top
@@ -67,9 +90,28 @@ bench_timers() {
     against_timer "GROMACS Force" "$(gromacs_percent Force)" '^nbnx._kernel'
     against_timer "GROMACS PME gather" "$(gromacs_percent "PME gather")" ^gather_f
     against_timer "GROMACS PME 3D-FFT" "$(gromacs_percent "PME 3D-FFT")" 'fft5d|libfftw'
+    whole_stacks GROMACS
+    total_against_timer "GROMACS PME mesh" "$(gromacs_seconds "PME mesh")" gmx_pme_do
+    total_against_timer "GROMACS Force" "$(gromacs_seconds Force)" 'dispatchNonbondedKernel'
 
     # Its timers of transforms also cover some copying in pw.x, whose functions have no names.
     profile pw.x -in "$APP_SOURCES/espresso.in" 2>err
     against_timer "ESPRESSO FFTs" "$(awk '$1 ~ /^fft[sw]?$/ { fft += $3 }
         $1 == "PWSCF" { all = $3 } END { print 100 * fft / all }' out)" libfftw
+    whole_stacks ESPRESSO
+    total_against_timer "ESPRESSO cdiaghg" "$(awk '$1 == "cdiaghg" { print $3 + 0 }' out)" ';zhegv'
+
+    profile Rscript -e 'x <- matrix(runif(2.25e6), 1500); y <- runif(1e7); cpu <- function(e) sum(system.time(e, FALSE)[1:2])
+        cat(cpu(svd(x)), cpu(sort(y, method = "quick")), "\n")'
+    whole_stacks R
+    total_against_timer "R svd" "$(cut -d ' ' -f 1 out)" ';dgesdd'
+    total_against_timer "R sort" "$(cut -d ' ' -f 2 out)" ';R_qsort'
+
+    profile /usr/bin/python3 -c 'import numpy, time
+def cpu(function, argument):
+    start = time.process_time(); function(argument); return round(time.process_time() - start, 3)
+print(cpu(numpy.linalg.svd, numpy.random.rand(1500, 1500)), cpu(numpy.sort, numpy.random.rand(15_000_000)))'
+    whole_stacks numpy
+    total_against_timer "numpy svd" "$(cut -d ' ' -f 1 out)" ';dgesdd'
+    total_against_timer "numpy sort" "$(cut -d ' ' -f 2 out)" 'PyArray_Sort|quicksort'
 }

@@ -135,6 +135,7 @@ under_variant() {
     tacho-disabled) words+=(TACHO_DISABLE=1) ;;
     run-*) words=("$TACHO" run -o "$OUTPUT" --flops "${VARIANT#run-}" --) ;;
     perf) words=(perf stat -o "$OUTPUT/perf") ;;
+    perf-record) words=(perf record -q -N -F 62 --call-graph dwarf -o "$OUTPUT/perf" --) ;;
     uftrace) words=(uftrace record --force --no-event -d "$OUTPUT/uftrace") ;;
     esac
     "$launcher" "${words[@]}" "$@"
@@ -161,7 +162,7 @@ measure_once() {
     shift 2
     rm -rf "variants/$VARIANT"
     mkdir -p "$OUTPUT"
-    if [[ $VARIANT =~ ^(perf|uftrace) ]] && ! figure=$(need "${VARIANT%-x2}" 2>&1); then
+    if [[ $VARIANT =~ ^(perf|uftrace) ]] && ! figure=$(need "${VARIANT%%-*}" 2>&1); then
         echo "${figure#  }"
     elif ! figure=$("$@" 2>"$OUTPUT/../errors") || [[ ! $figure =~ ^-?[0-9][0-9.e+-]*$ ]]; then
         echo "it gave no figure. $(head -n 1 "$OUTPUT/../errors")"

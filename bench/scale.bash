@@ -1,8 +1,8 @@
 # What the command costs on large jobs and sites, and how large the record of a long run grows.
 #
 # The records are generated, take up to 2 GB under TMPDIR, and are read from the page cache. A job's
-# hosts have 64 threads of 100 samples, and a site's jobs two ranks. One host or job is slow, and the
-# report must find it. Ten times the input may take 15 times the CPU time.
+# hosts have 64 threads of 100 samples with stacks, and a site's jobs two ranks. One host or job is
+# slow, and the report must find it. Ten times the input may take 15 times the CPU time.
 
 benchmark merge 25 "a report on 1,000 hosts"
 benchmark page 40 "making and opening the page of 1,000 hosts, and of 300,000 threads"
@@ -41,7 +41,7 @@ bench_merge() {
     merge 100 table
     tenth_s=$CPU_S
     SLOW=$(generate 1000)
-    merge 1000 table ..5 ..500
+    merge 1000 table ..6 ..200
     wc -l <out | range lines 0 ..40
     jq -n "$CPU_S / $tenth_s" | range "CPU time over that of a tenth" 1 ..15
     merge 1000 csv
@@ -53,7 +53,7 @@ open_page() {
     local browser seconds
     timed_report "$1" '' '' ..500 --format html "$2"
     mv out page.html
-    wc -c <page.html | jq '. / 1e6' | range "page MB" 2 ..5
+    wc -c <page.html | jq '. / 1e6' | range "page MB" 2 ..6
     for browser in chromium firefox; do
         seconds=$(for _ in $(rounds 3); do
             node "$ROOT/tests/browser/browse.js" "$browser" "$PWD/page.html" read ms 'performance.now()'

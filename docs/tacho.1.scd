@@ -84,9 +84,21 @@ node have staged for it. With no _PATH_, it takes the latest run in or just belo
 the current directory.
 
 *--format* _FORMAT_
-	*table* (the default), *json*, *csv*, *html*, *trace* or *prometheus*. The
-	last gives gauges for each job and host, for node_exporter's textfile
-	collector.
+	*table* (the default), *json*, *csv*, *html*, *trace*, *prometheus*, *folded*
+	or *pprof*. Prometheus gets gauges for each job and host, for node_exporter's
+	textfile collector. The last two hold the call stacks.
+
+*--tree*
+	The call tree, with total and own time.
+
+*--callers* _NAME_
+	Who calls that function, named as for *--symbols*.
+
+*--rank* _N_, *--thread* _TID_, *--phase* _N_
+	For *--tree*, *--callers*, folded and pprof: only the stacks of that rank, of
+	that thread or all of that name, or of that compute phase or all that are
+	*compute*, *parallel*, *serial* or *idle*. There, *--by* gives each group a
+	root of its own.
 
 *--from* _S_, *--to* _S_
 	Only this window, in seconds from the start.

@@ -33,10 +33,11 @@ _tacho_value() {
         ;;
     *:--roofs) _filedir ;;
     *:--flops) _tacho_choices auto light counters blas code off ;;
+    *:--phase) _tacho_choices compute parallel serial idle ;;
     *:--measure) _tacho_choices wall cpu instructions ;;
     top:--by) _tacho_choices thread rank ;;
     *:--by) _tacho_choices thread rank host core socket job ;;
-    report:--format) _tacho_choices table json csv html trace prometheus ;;
+    report:--format) _tacho_choices table json csv html trace prometheus folded pprof ;;
     compare:--format) _tacho_choices table json html ;;
     check:--format) _tacho_choices table json prometheus ;;
     *:--format) _tacho_choices table json ;;

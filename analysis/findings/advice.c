@@ -322,7 +322,7 @@ static char *advise_on_code(const struct report *report)
     struct main_activity activity = find_main_activity(&report->stacks);
     char *other_time = advise_on_other_time(&survey, report);
     char *own = other_time ? other_time : advise_on_functions(survey, report);
-    if (activity.share < least_activity_share)
+    if (!activity.leader || activity.share < least_activity_share)
         return own;
     char *library = advise_on_activity(activity, &report->stacks);
     if (!own)

@@ -128,12 +128,12 @@ struct hot_function {
     char *file; /* NULL if unknown, and then line is 0 */
     int line;
     bool has_symbol, is_lost; /* see struct function */
-    double share;             /* of the sampled CPU time */
-    struct code_row row;      /* of its code, which holds what was inlined there */
     bool is_only_inlined;     /* so it has no code, and an empty row */
     bool is_given_to_callers; /* its time is among the stacks' library times */
-    uint32_t frame;           /* in the stacks' tree, or 0 */
+    double share;             /* of the sampled CPU time */
+    struct code_row row;      /* of its code, which holds what was inlined there */
     struct frame_sums stacks; /* wherever it runs, also inlined */
+    uint32_t frame;           /* in the stacks' tree, or 0 */
     enum code_bound bound;
     struct ceiling ceiling;
 };

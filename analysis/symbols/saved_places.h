@@ -1,5 +1,7 @@
 /* The lines and inlined functions of a module's addresses, as the saved names hold them. The same
- * long names and paths come again and again, so each is written once, and then by its index. */
+ * long names and paths come again and again, so each is written once, in `texts`, and then by
+ * its index, or -1 for none. Each of `places` is [ADDRESS, IMPORT, FRAME...], with the outermost
+ * frame first: [FILE, LINE, NAME, DISPLAY_NAME, FILE_OF_DEFINITION, LINE_OF_DEFINITION]. */
 #ifndef TACHO_SYMBOLS_SAVED_PLACES_H
 #define TACHO_SYMBOLS_SAVED_PLACES_H
 

@@ -147,8 +147,9 @@ static uint32_t weigh_stack(const struct interruption *at, const struct blas_con
     struct stacks_state *stacks = &at->thread->stacks;
     const uint64_t *reading = at->thread->record->reading;
     uint64_t program_ns = reading[READING_CPU_NS] - reading[READING_COPYING_NS];
-    uint32_t node =
-        stacks_is_own_code(at->pc) ? 0 : stacks_of_sample(at->thread, at->context, blas, at->handler);
+    uint32_t node = stacks_is_own_code(at->pc)
+                        ? 0
+                        : stacks_of_sample(at->thread, at->context, blas, at->handler);
     stack_tree_add_sample(node,
                           program_ns > stacks->weighed_ns ? program_ns - stacks->weighed_ns : 0);
     stacks->weighed_ns = program_ns;
@@ -172,7 +173,8 @@ static void locate(struct interruption *at, struct sampled_place *place)
     else if (blas.works_for_call)
         place->flags = SAMPLE_IN_BLAS;
     else
-        place->flags = counting_is_on() && !at->handler ? count_code(at, place->code, blas.code_use) : 0;
+        place->flags =
+            counting_is_on() && !at->handler ? count_code(at, place->code, blas.code_use) : 0;
     place->data_address =
         is_moved ? counting_data_address(at->context, at->thread->record->samples) : 0;
 }
@@ -212,7 +214,8 @@ static void take_sample(void *argument)
 
     if (!is_recording() || is_left_to_run(sampler) || !store_check())
         return;
-    uint64_t due_cpu_ns = record->reading[READING_CPU_NS] + timer_period_us(thread) * UINT64_C(1000);
+    uint64_t due_cpu_ns =
+        record->reading[READING_CPU_NS] + timer_period_us(thread) * UINT64_C(1000);
     uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
     if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
         return;

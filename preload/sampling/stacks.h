@@ -8,8 +8,8 @@
 
 #include "sampling/thread_state.h"
 
-/* For a sample, in the signal handler that has just returned if that is not 0. It gives the thread's
- * open BLAS call its node. */
+/* For a sample, in the signal handler that has just returned if that is not 0. It gives the
+ * thread's open BLAS call its node. */
 uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
                           const struct blas_context *blas, uintptr_t handler);
 

@@ -33,7 +33,8 @@ static bool enter_by_slot(struct walk *walk, uintptr_t slot)
                               slot + WORD);
 }
 
-bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots, struct trail *trail)
+bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots,
+                    struct trail *trail)
 {
     begin(walk, own);
     trail->base = slots.return_slot;

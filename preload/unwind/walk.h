@@ -18,7 +18,8 @@ struct call_slots {
 };
 
 /* Starts at the caller, and lays the trail. False if there is none. */
-bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots, struct trail *trail);
+bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots,
+                    struct trail *trail);
 
 /* Starts at the function which calls this one, for use until it returns. */
 bool walk_from_here(struct walk *walk, struct span own);

@@ -4,8 +4,9 @@
 export TACHO_INTERVAL=2
 
 # stacks [REPORT_OPTION...]: turns ./records into ./folded.
+# shellcheck disable=SC2120 # the options come from the .bats files
 stacks() {
-    "$TACHO" report --format folded "$@" records >folded
+    "$TACHO" report --format=folded "$@" records >folded
 }
 
 # profile_stacks [RUN_OPTION...] -- COMMAND...: like profile, and leaves every function in

@@ -1,5 +1,4 @@
-/* A line for each stack: its frames from the outermost on, joined by ';', and its CPU microseconds.
- */
+/* A line for each stack: its frames, outermost first, joined by ';', and its CPU microseconds. */
 #include "render/formats.h"
 #include "util/strings.h"
 
@@ -18,20 +17,23 @@ static char *name_of(const struct tree_frame *frame)
 void render_folded(const struct report *report, const struct render_options *options, FILE *out)
 {
     const struct call_tree *tree = &report->stacks.tree;
-    LIST(char *) path = { 0 };
+    char **names = allocate(tree->frames.count, sizeof *names);
+    uint32_t *path = allocate(tree->nodes.count, sizeof *path);
     (void)options;
+    for (size_t i = 1; i < tree->frames.count; i++)
+        names[i] = name_of(&tree->frames.at[i]);
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.at[i];
         long long microseconds = llround(node->own.cpu_s * 1e6);
-        while (path.count >= node->depth)
-            free(path.at[--path.count]);
-        *list_add(&path) = name_of(call_tree_frame(tree, i));
-        for (size_t depth = 0; microseconds > 0 && depth < path.count; depth++)
-            fprintf(out, "%s%s", depth ? ";" : "", path.at[depth]);
-        if (microseconds > 0)
-            fprintf(out, " %lld\n", microseconds);
+        path[node->depth] = node->frame;
+        if (microseconds <= 0)
+            continue;
+        for (size_t depth = 1; depth <= node->depth; depth++)
+            fprintf(out, "%s%c", names[path[depth]], depth < node->depth ? ';' : ' ');
+        fprintf(out, "%lld\n", microseconds);
     }
-    list_each (name, path)
-        free(*name);
-    free(path.at);
+    for (size_t i = 1; i < tree->frames.count; i++)
+        free(names[i]);
+    free(names);
+    free(path);
 }

@@ -159,17 +159,18 @@ static float *own_times(const struct call_tree *tree, const uint32_t *nodes, siz
 
 json_t *page_flames_of_change(const struct report *a, const struct report *b)
 {
-    const struct report *runs[] = { a, b };
+    enum { SIDES = 2 };
+    const struct report *runs[SIDES] = { a, b };
     struct call_tree merged;
     struct pair_map frames = { 0 };
-    uint32_t *nodes[COUNT_OF(runs)];
+    uint32_t *nodes[SIDES];
     if (!has_stacks(a) || !has_stacks(b))
         return json_null();
 
     call_tree_begin(&merged);
-    for (size_t side = 0; side < COUNT_OF(runs); side++)
+    for (size_t side = 0; side < SIDES; side++)
         nodes[side] = merge_into(&merged, &frames, runs[side], runs[!side]);
-    for (size_t side = 0; side < COUNT_OF(runs); side++) {
+    for (size_t side = 0; side < SIDES; side++) {
         float *own_s = own_times(&runs[side]->stacks.tree, nodes[side], merged.nodes.count);
         for (size_t i = 0; i < merged.nodes.count; i++)
             merged.nodes.at[i].own.cpu_s = fmax(merged.nodes.at[i].own.cpu_s, own_s[i]);
@@ -179,7 +180,7 @@ json_t *page_flames_of_change(const struct report *a, const struct report *b)
     struct pruned pruned = prune(&merged);
     json_t *parts =
         json_pack("[o]", json_of_part(&pruned, json_string("The longer of A and B"), NULL));
-    for (size_t side = 0; side < COUNT_OF(runs); side++) {
+    for (size_t side = 0; side < SIDES; side++) {
         const struct call_tree *tree = &runs[side]->stacks.tree;
         for (size_t i = 0; i < tree->nodes.count; i++)
             nodes[side][i] = moved_to[nodes[side][i]];

@@ -93,7 +93,7 @@ struct summing {
     struct stacks *stacks;
     const struct lineage *lineages;
     struct pair_map library_numbers, inlined_numbers;
-    LIST(struct votes) votes; /* for each library time */
+    struct votes *votes; /* for each library time */
     struct pair_sums by_entry, by_above, by_line;
 };
 
@@ -121,12 +121,11 @@ static void add_library_time(struct summing *summing, size_t index)
     if (!number) {
         *list_add(&summing->stacks->library_times) =
             (struct library_time){ caller, .activity = lineage->activity };
-        (void)list_add(&summing->votes);
         pair_map_put(&summing->library_numbers, caller, lineage->activity,
-                     number = (uint32_t)summing->votes.count);
+                     number = (uint32_t)summing->stacks->library_times.count);
     }
     struct library_time *time = &summing->stacks->library_times.at[number - 1];
-    struct votes *votes = &summing->votes.at[number - 1];
+    struct votes *votes = &summing->votes[number - 1];
     struct source_position line =
         caller ? nodes[lineage->below].called_at : (struct source_position){ 0 };
     time->cpu_s += cpu_s;
@@ -178,15 +177,15 @@ void stacks_attribute(struct report *report)
     if (!stacks->are_recorded)
         return;
     struct lineage *lineages = trace_lineages(&stacks->tree);
-    struct summing summing = { stacks, .lineages = lineages };
+    struct summing summing = { stacks, lineages,
+                               .votes = allocate(stacks->tree.nodes.count, sizeof(struct votes)) };
     settle_vague_calls(&stacks->tree, lineages);
     for (size_t i = 1; i < stacks->tree.nodes.count; i++)
         if (stacks->tree.nodes.at[i].own.cpu_s > 0)
             (lineages[i].activity ? add_library_time : add_inlined_time)(&summing, i);
     list_each (time, stacks->library_times) {
         time->share = time->cpu_s / stacks_cpu_s(stacks);
-        if (summing.votes.at[time - stacks->library_times.at].above_s <
-            dominant_share * time->cpu_s)
+        if (summing.votes[time - stacks->library_times.at].above_s < dominant_share * time->cpu_s)
             time->above = 0;
     }
     list_each (time, stacks->inlined_times)
@@ -198,6 +197,6 @@ void stacks_attribute(struct report *report)
     pair_sums_free(&summing.by_entry);
     pair_sums_free(&summing.by_above);
     pair_sums_free(&summing.by_line);
-    free(summing.votes.at);
+    free(summing.votes);
     free(lineages);
 }

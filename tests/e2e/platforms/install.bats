@@ -80,7 +80,7 @@ need_bash_completion() {
 @test "completion offers commands, options and their values" {
     need_bash_completion
     [ "$(completions 'tacho r')" = "report run" ]
-    [ "$(completions 'tacho report --t')" = "--to --top --total-flops" ]
+    [ "$(completions 'tacho report --t')" = "--thread --to --top --total-flops --tree" ]
     [ "$(completions 'tacho run -q --flops c')" = "code counters" ]
     [ "$(completions 'tacho run --flops=b')" = blas ]
     [ "$(completions 'tacho check --format ')" = "json prometheus table" ]

@@ -39,7 +39,7 @@ line_of() {
 @test "--callers shares a function's time among its callers, and suggests a name that it lacks" {
     use_shared_run
     "$TACHO" report --callers ' work ' records >out
-    [[ $(awk '/^[├└]/ { print $2 }' out | xargs) == 'direct inlined order handler' ]]
+    [[ $(awk '/^(├|└)/ { print $2 }' out | xargs) == 'direct inlined order handler' ]]
     grep -E '^├ direct +(4[4-9]|5[01]) ' out
     "$TACHO" report --callers inlined records >out
     says out outer
@@ -110,8 +110,7 @@ line_of() {
     "$TACHO" report --format pprof records >profile.pb.gz
     go tool pprof -top -cum -unit us profile.pb.gz >out
     stacks_hold 'all($rows | to_entries[]; .key as $name | .value / 1e6 | near(named($name).total_s; 1e-3))' \
-        --argjson rows "$(awk '$NF ~ /^(direct|inlined|main|handler)$/ { print "{\"" $NF "\":" $4 + 0 "}" }' out | jq -s add)" ||
-        ! cat out
+        --argjson rows "$(awk '$NF ~ /^(direct|inlined|main|handler)$/ { print "{\"" $NF "\":" $4 + 0 "}" }' out | jq -s add)"
     go tool pprof -list '^outer$' profile.pb.gz >out
     grep -E '[0-9]ms +[0-9]+: +inlined\(\)' out
 }

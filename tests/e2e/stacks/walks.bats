@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every sample has its stack, or says why it was cut. Nothing here is built with frame pointers.
+# shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load ../../lib/common
 load ../../lib/stacks

@@ -76,7 +76,8 @@ traced() {
     profile -- bash -c "$BUSY_SHELL; exec sleep 0"
     trace
     traced '[.processes[].pid] | length == 2, .[0] == .[1]'
-    traced '[named("process_name").pid], [named("thread_name").tid] | unique | length == 3'
+    traced '[named("process_name").pid], [named("thread_name") | select(.args.name | endswith(" stacks") | not).tid]
+            | unique | length == 3'
     traced '.processes[1] as $sleep
             | [named("process_name")][2].args.name == "sleep 0 (\($sleep.host), pid \($sleep.pid))"'
 }

@@ -53,7 +53,8 @@ static loop_fn *generate(loop_fn *model)
 
 int main(int argc, char **argv)
 {
-    loop_fn *loop = argc < 2 ? NULL : generate(strcmp(argv[1], "framed") ? frameless_loop : framed_loop);
+    loop_fn *loop =
+        argc < 2 ? NULL : generate(strcmp(argv[1], "framed") ? frameless_loop : framed_loop);
     for (struct cpu_budget budget = cpu_budget_of(200000000); cpu_budget_lasts(&budget);)
         if (loop)
             run_generated(loop);

@@ -139,9 +139,9 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } ways[] = {
-        { "four_ways", four_ways },     { "signal_stack", signal_stack },
-        { "coroutine", coroutine },     { "recursion", recursion },
-        { "damaged", damaged },         { "two_threads", two_threads },
+        { "four_ways", four_ways },       { "signal_stack", signal_stack },
+        { "coroutine", coroutine },       { "recursion", recursion },
+        { "damaged", damaged },           { "two_threads", two_threads },
         { "clock_reader", clock_reader },
     };
     for (int i = 1; i < argc; i++)

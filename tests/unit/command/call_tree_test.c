@@ -20,8 +20,10 @@ static void add_piece(struct synthetic *record, struct piece *piece)
     for (unsigned depth = random_below(8); depth; depth--)
         end += sprintf(end, "%c;", 'a' + random_below(FUNCTIONS));
     piece->gflops = random_between(1, 9);
-    synthetic_work(record, (struct synthetic_work){ .seconds = step_s, .ghz = 3,
-                                                    .gflops = piece->gflops, .code = CODE_VECTOR,
+    synthetic_work(record, (struct synthetic_work){ .seconds = step_s,
+                                                    .ghz = 3,
+                                                    .gflops = piece->gflops,
+                                                    .code = CODE_VECTOR,
                                                     .callers = piece->callers });
 }
 
@@ -29,8 +31,11 @@ static void record_a_run(void)
 {
     struct piece *piece = pieces;
     for (int rank = 0; rank < RANKS; rank++) {
-        struct synthetic record = synthetic_begin((struct synthetic_process){
-            .pid = 100 + 10 * (uint32_t)rank, .is_rank = true, .rank = rank, .flops = FLOPS_COUNTERS });
+        struct synthetic record =
+            synthetic_begin((struct synthetic_process){ .pid = 100 + 10 * (uint32_t)rank,
+                                                        .is_rank = true,
+                                                        .rank = rank,
+                                                        .flops = FLOPS_COUNTERS });
         for (int thread = 0; thread < THREADS; thread++) {
             synthetic_thread(&record, thread_names[thread], (uint32_t)thread, 0);
             for (int step = 0; step < STEPS; step++, piece++) {

@@ -120,8 +120,8 @@ static struct {
 static void copy_words(uintptr_t *to, const uintptr_t *from, size_t count, struct span real)
 {
     for (size_t i = 0; i < count; i++)
-        to[i] = from[i] + (from[i] - real.start <= real.end - real.start ? copy.span.end - real.end
-                                                                         : 0);
+        to[i] = from[i] +
+                (from[i] - real.start <= real.end - real.start ? copy.span.end - real.end : 0);
 }
 
 static void take_copy(int number, siginfo_t *info, void *context)
@@ -231,7 +231,7 @@ static void a_stack_may_vanish_during_the_walk(void **state)
     (void)state;
     random_calls_to(interrupt, 20, PLAIN_CALLS);
     assert_int_equal(pthread_create(&thread, NULL, take_pages_away, NULL), 0);
-    while (whole < 20 || cut < 20 || whole + cut < 20000) {
+    for (int i = 0; i < 20000 || whole < 20 || cut < 20; i++) {
         walk_copy(&ours, false);
         *(ours.cut ? &cut : &whole) += 1;
     }

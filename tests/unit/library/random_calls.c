@@ -68,7 +68,8 @@ static void realigned(void)
 {
     volatile long aligned[8] __attribute__((aligned(128)));
     volatile char *array = alloca(1 + random_below(100));
-    aligned[0] = array[0] = 1;
+    array[0] = 1;
+    aligned[0] = 1;
     take_arguments(9, sink, sink, sink, sink, sink, sink, sink, sink, sink);
     sink = aligned[0] + array[0];
 }
@@ -93,8 +94,8 @@ static void on_signal(int number)
 
 static void through_signal(int number, int flags)
 {
-    sigaction(number, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_NODEFER | flags },
-              NULL);
+    sigaction(number,
+              &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_NODEFER | flags }, NULL);
     syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), number);
 }
 
@@ -138,7 +139,9 @@ static __attribute__((noinline)) void go_on(void)
 
 void random_calls_to(void (*function)(void), unsigned depth, enum call_ways kinds)
 {
-    static const unsigned counts[] = { [PLAIN_CALLS] = 7, [SIGNAL_CALLS] = 8, [CONTEXT_CALLS] = 10 };
+    static const unsigned counts[] = {
+        [PLAIN_CALLS] = 7, [SIGNAL_CALLS] = 8, [CONTEXT_CALLS] = 10
+    };
     last_callee = function;
     calls_left = depth;
     way_count = counts[kinds];

@@ -72,8 +72,9 @@ static void run_for_a_day(struct scenario scenario)
     free(writers);
     assert_int_equal(stat(store_path(), &file), 0);
     print_message("%u threads, %u events, %g ms%s: %.1f MB; the last samples are %.0f s apart\n",
-                  scenario.threads, scenario.events, scenario.interval_s * 1e3, scenario.has_stacks ? ", a full tree of stacks" : "",
-                  (double)file.st_size / 1e6, gap_s);
+                  scenario.threads, scenario.events, scenario.interval_s * 1e3,
+                  scenario.has_stacks ? ", a full tree of stacks" : "", (double)file.st_size / 1e6,
+                  gap_s);
     assert_true(file.st_size <= 64000000);
     assert_int_equal(store_header()->limits, 0);
     assert_true(gap_s <= scenario.widest_gap * day_s);

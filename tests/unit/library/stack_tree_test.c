@@ -27,9 +27,8 @@ static struct batch random_batch(size_t count, unsigned choices)
         one->depth = 1 + random_below(DEEPEST);
         for (unsigned i = 0; i < one->depth; i++) {
             uint32_t address = FUNCTION_BYTES + 100 * random_below(choices);
-            one->frames[i] = (struct stack_frame){
-                address, .in_function = address % FUNCTION_BYTES, .kind = FRAME_CODE
-            };
+            one->frames[i] = (struct stack_frame){ address, .in_function = address % FUNCTION_BYTES,
+                                                   .kind = FRAME_CODE };
         }
     }
     return batch;

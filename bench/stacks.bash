@@ -1,0 +1,28 @@
+# What a stack in every sample costs, beside perf record --call-graph dwarf at the same rate.
+#
+# Whole processes are timed, with perf's own process, and with what tacho does at the start and exit.
+
+benchmark stacks 330 "sampling with stacks, in CPU time and bytes, by depth and on real programs"
+
+# stack_cost TITLE COMMAND...
+stack_cost() {
+    local variant
+    share_a_core "$1, CPU ms" 7 "bare bare-again tacho-light perf-record" process_cpu_ms "${@:2}"
+    compare "bare-again perf-record" / bare
+    compare tacho-light / bare ..1.006
+    for variant in tacho-light perf-record; do
+        [[ -s variants/$variant.absent ]] ||
+            cat "variants/$variant"/output/* | wc -c | jq '. / 1000' | range "$variant, KB written" 0
+    done
+}
+
+bench_stacks() {
+    local depth
+    cc -O2 -o deep_loop "$ROOT/bench/programs/deep_loop.c"
+    for depth in 20 200 10000; do
+        stack_cost "a loop under $depth frames" "$PWD/deep_loop" $depth
+    done
+    need lmp Rscript
+    stack_cost LAMMPS lmp -log none -in "$APP_SOURCES/lammps.in"
+    stack_cost "recursion in R" Rscript -e 'f <- function(n) if (n < 2) n else f(n - 1) + f(n - 2); f(31)'
+}
