@@ -1,16 +1,17 @@
 # What a stack in every sample costs, beside perf record --call-graph dwarf at the same rate.
 #
-# Whole processes are timed, with perf's own process, and with what tacho does at the start and exit.
+# Whole processes are timed, perf's own among them. The cost of sampling is that of --flops off over
+# that of --interval 0 too, which leaves out what it costs to start a process under tacho.
 
-benchmark stacks 330 "sampling with stacks, in CPU time and bytes, by depth and on real programs"
+benchmark stacks 360 "sampling with stacks, in CPU time and bytes, by depth and on real programs"
 
 # stack_cost TITLE COMMAND...
 stack_cost() {
     local variant
-    share_a_core "$1, CPU ms" 7 "bare bare-again tacho-light perf-record" process_cpu_ms "${@:2}"
-    compare "bare-again perf-record" / bare
-    compare tacho-light / bare ..1.006
-    for variant in tacho-light perf-record; do
+    share_a_core "$1, CPU ms" 7 "bare tacho-unsampled tacho-off perf-record" process_cpu_ms "${@:2}"
+    compare "tacho-off perf-record" / bare
+    compare tacho-off / tacho-unsampled ..1.006
+    for variant in tacho-off perf-record; do
         [[ -s variants/$variant.absent ]] ||
             cat "variants/$variant"/output/* | wc -c | jq '. / 1000' | range "$variant, KB written" 0
     done

@@ -2,8 +2,7 @@
 #include <alloca.h>
 #include <stdlib.h>
 
-enum { STEPS = 1500000000 };
-
+static const unsigned steps = 3000000000;
 static volatile unsigned result;
 
 /* NOLINTBEGIN(misc-no-recursion) */
@@ -30,7 +29,7 @@ static __attribute__((noipa)) void descend(long depth)
     unsigned state = result;
     if (depth > 0)
         (depth % 4 ? with_array : with_sized_array)(depth - 2);
-    for (unsigned i = 0; depth <= 0 && i < STEPS; i++)
+    for (unsigned i = 0; depth <= 0 && i < steps; i++)
         state = (state ^ i) * 5;
     result = state;
 }
