@@ -104,14 +104,14 @@ bench_timers() {
     profile Rscript -e 'x <- matrix(runif(2.25e6), 1500); y <- runif(1e7); cpu <- function(e) sum(system.time(e, FALSE)[1:2])
         cat(cpu(svd(x)), cpu(sort(y, method = "quick")), "\n")'
     whole_stacks R
-    total_against_timer "R svd" "$(cut -d ' ' -f 1 out)" ';dgesdd'
+    total_against_timer "R svd" "$(cut -d ' ' -f 1 out)" ';lapack.so'
     total_against_timer "R sort" "$(cut -d ' ' -f 2 out)" ';R_qsort'
 
     profile /usr/bin/python3 -c 'import numpy, time
 def cpu(function, argument):
     start = time.process_time(); function(argument); return round(time.process_time() - start, 3)
-print(cpu(numpy.linalg.svd, numpy.random.rand(1500, 1500)), cpu(numpy.sort, numpy.random.rand(15_000_000)))'
+print(cpu(numpy.linalg.svd, numpy.random.rand(1500, 1500)), cpu(numpy.fft.fft, numpy.ones(3 ** 15, complex)))'
     whole_stacks numpy
-    total_against_timer "numpy svd" "$(cut -d ' ' -f 1 out)" ';dgesdd'
-    total_against_timer "numpy sort" "$(cut -d ' ' -f 2 out)" 'PyArray_Sort|quicksort'
+    total_against_timer "numpy svd" "$(cut -d ' ' -f 1 out)" _umath_linalg
+    total_against_timer "numpy fft" "$(cut -d ' ' -f 2 out)" _pocketfft
 }

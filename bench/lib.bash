@@ -131,7 +131,7 @@ under_variant() {
     tacho-event) words+=(TACHO_EVENTS=perf::TASK-CLOCK) ;;
     tacho-hook) words+=(TACHO_SYMBOLS=hypot TACHO_FLOPS=light) ;;
     tacho-light | tacho-off | tacho-code) words+=("TACHO_FLOPS=${VARIANT#tacho-}") ;;
-    tacho-unsampled) words+=(TACHO_FLOPS=off TACHO_INTERVAL=0) ;;
+    tacho-unsampled) words+=(TACHO_FLOPS=off TACHO_INTERVAL=60000) ;;
     tacho-excluded) words+=(TACHO_EXCLUDE=true) ;;
     tacho-disabled) words+=(TACHO_DISABLE=1) ;;
     run-*) words=("$TACHO" run -o "$OUTPUT" --flops "${VARIANT#run-}" --) ;;
@@ -148,7 +148,7 @@ did_its_work() {
     local filter
     case ${VARIANT%-x2} in
     tacho | run-*) filter=${EXPECTED:-'.processes | length > 0'} ;;
-    tacho-light | tacho-off) filter='.total.samples > 0' ;;
+    tacho-light) filter='.total.samples > 0' ;;
     tacho-event) filter='.processes[0].threads[0].events["perf::TASK-CLOCK"] > 0' ;;
     tacho-hook) filter='any(.regions[]; .name == "hypot" and .calls > 0)' ;;
     tacho-code) filter='.total.flops_source == "code" and .total.flops > 0' ;;

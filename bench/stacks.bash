@@ -1,7 +1,7 @@
 # What a stack in every sample costs, beside perf record --call-graph dwarf at the same rate.
 #
 # Whole processes are timed, perf's own among them. The cost of sampling is that of --flops off over
-# that of --interval 0 too, which leaves out what it costs to start a process under tacho.
+# the same with an interval too long for any sample, which leaves out the start and the exit.
 
 benchmark stacks 360 "sampling with stacks, in CPU time and bytes, by depth and on real programs"
 
@@ -9,6 +9,7 @@ benchmark stacks 360 "sampling with stacks, in CPU time and bytes, by depth and 
 stack_cost() {
     local variant
     share_a_core "$1, CPU ms" 7 "bare tacho-unsampled tacho-off perf-record" process_cpu_ms "${@:2}"
+    "$TACHO" report --format json variants/tacho-off/output | jq .stacks.samples | range samples 0 50..
     compare "tacho-off perf-record" / bare
     compare tacho-off / tacho-unsampled ..1.006
     for variant in tacho-off perf-record; do

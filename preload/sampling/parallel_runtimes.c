@@ -70,13 +70,12 @@ struct parallel_place parallel_runtimes_place(const struct thread *thread,
 {
     struct parallel_place place = { 0 };
     struct walk walk;
-    unsigned seen = library_roles_seen();
 
-    if (seen & LIBRARY_IS_OPENMP) {
+    if (thread->stacks.roles & LIBRARY_IS_OPENMP) {
         walk_from_context(&walk, thread->stack, context);
         place = place_in_openmp(&walk);
     }
-    if (seen & LIBRARY_IS_MPI && libraries_are_ready) {
+    if (library_roles_seen() & LIBRARY_IS_MPI && libraries_are_ready) {
         walk_from_context(&walk, thread->stack, context);
         if (walk.frame.module.map && works_for_mpi(&walk, thread->is_of_mpi))
             place.flags = SAMPLE_IN_MPI;

@@ -32,7 +32,7 @@ struct parallel_place {
     uintptr_t body; /* the function that the OpenMP runtime called, or 0 */
 };
 
-/* Safe in a signal handler. In a process with neither runtime, it looks at nothing. */
+/* For a sample, once it has its stack. In a process with neither runtime, it looks at nothing. */
 struct parallel_place parallel_runtimes_place(const struct thread *thread,
                                               const ucontext_t *context);
 

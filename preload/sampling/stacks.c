@@ -18,7 +18,7 @@ struct path {
     enum frame_kind cut;
     const struct link_map *module; /* of the latest frame; the next two are its own */
     uint64_t module_shift;
-    uint8_t module_roles;
+    uint8_t module_roles, all_roles;
     unsigned count;
     struct stack_frame frames[MAX_FRAMES]; /* the innermost first */
 };
@@ -57,6 +57,7 @@ static void append_code(struct path *path, const struct frame *frame)
                                 (parallel_runtimes_is_blas(module) ? LIBRARY_IS_BLAS : 0));
     }
     unsigned roles = path->module_roles;
+    path->all_roles |= roles;
     append(path, (struct stack_frame){
                      .address = pc + path->module_shift,
                      .in_function = function ? (uint32_t)(pc - function) : 0,
@@ -242,6 +243,7 @@ uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
     }
     walk_from_context(&walk, thread->stack, context);
     follow(&path, &walk);
+    thread->stacks.roles = path.all_roles;
     return add_path(&path, thread->routine ? blas->helped_node : 0);
 }
 

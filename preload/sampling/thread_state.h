@@ -41,6 +41,7 @@ struct sampler_state {
 
 struct stacks_state {
     uint64_t weighed_ns; /* the program's CPU time as of the latest sample */
+    unsigned roles;      /* of all the libraries on its stack: see library_roles.h */
     struct outer_end outer_end;
     _Atomic uint64_t found_asleep; /* see teams.c */
 };

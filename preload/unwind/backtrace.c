@@ -1,7 +1,8 @@
 #include "unwind/backtrace.h"
 
-/* The longest way that is taken, and how much of it each later backtrace pays for. */
-enum { MAX_STEPS = 1 << 20, STEPS_A_BACKTRACE = 256, WORD = sizeof(uintptr_t) };
+/* The longest way that is taken, and how much of it each later backtrace pays for: if the end that
+ * was found no longer holds, and if it seems to. */
+enum { MAX_STEPS = 1 << 20, STEPS_IN_NEED = 256, STEPS_IN_DOUBT = 32, WORD = sizeof(uintptr_t) };
 
 /* Takes this many steps at most, and visits the frames that it leaves, unless visit is NULL. */
 static enum frame_kind walk_on(struct walk *walk, unsigned most, frame_visitor *visit,
@@ -66,7 +67,8 @@ static bool find_outer_end(struct walk *walk, struct outer_end *known)
         known->cut = walk_on(walk, STRIDE, NULL, NULL);
         steps += STRIDE;
     } while (known->cut == FRAME_CUT_TOO_DEEP && steps < MAX_STEPS);
-    known->backtraces_to_wait = steps / STEPS_A_BACKTRACE;
+    known->steps = steps;
+    known->backtraces_since = 0;
     if (known->cut == FRAME_CUT_TOO_DEEP || !known->frame.is_caller)
         known->frame.sp = 0;
     stack_reader_move(&walk->stack, known->frame.sp - WORD);
@@ -77,15 +79,15 @@ static bool find_outer_end(struct walk *walk, struct outer_end *known)
 enum frame_kind backtrace_visit(struct walk *walk, struct outer_end *known, frame_visitor *visit,
                                 void *context)
 {
-    bool may_go_far = !known->backtraces_to_wait;
-    known->backtraces_to_wait -= !may_go_far;
+    uint64_t age = ++known->backtraces_since;
     enum frame_kind cut = walk_on(walk, BACKTRACE_INNER_FRAMES, visit, context);
     if (cut != FRAME_CUT_TOO_DEEP)
         return cut;
 
     uintptr_t reached_sp = walk->frame.sp;
     stack_reader_break_trail(&walk->stack);
-    bool has_end = may_go_far ? find_outer_end(walk, known) : still_holds(walk, known);
+    bool has_end = (age * STEPS_IN_DOUBT < known->steps && still_holds(walk, known)) ||
+                   (age * STEPS_IN_NEED >= known->steps && find_outer_end(walk, known));
     if (!has_end || !resume_at(walk, known))
         return FRAME_CUT_TOO_DEEP;
     walk->frame.follows_gap = known->frame.sp != reached_sp;

@@ -16,7 +16,7 @@ struct outer_end {
     struct frame frame;
     uintptr_t word_below; /* its stack pointer: on x86, the return address */
     enum frame_kind cut;
-    unsigned backtraces_to_wait;
+    unsigned steps, backtraces_since; /* that it took to find, and that have been made since */
 };
 
 typedef void frame_visitor(const struct frame *frame, void *context);

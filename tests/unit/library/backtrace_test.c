@@ -83,7 +83,7 @@ static void random_stacks_are_as_libgcc_finds_them(void **state)
 /* The second walk of a very deep one resumes where the first has been. */
 static void trace_twice(void)
 {
-    outer_end.backtraces_to_wait = 0;
+    outer_end.steps = 0;
     for (volatile int walks = 0; walks < 2; walks++)
         trace_both_ways();
 }
