@@ -47,7 +47,8 @@ against_timer() {
         range "$1, $own% by its timer" 1 "$(awk "BEGIN { print $own - 8 \"..\" $own + 8 }")"
 }
 
-# total_against_timer TIMER SECONDS REGEX: the regex selects frames, and each stack counts once.
+# total_against_timer TIMER SECONDS REGEX: the regex selects frames, and each stack counts once. A
+# timer of under a second has too few samples for this.
 total_against_timer() {
     "$TACHO" report --format folded records | grep -E "$3" | awk -v own="${2:?no timer for $1}" \
         '{ sum += $NF } END { print sum / 1e6 / own }' | range "$1, total over its $2 s" 2 0.85..1.15
@@ -91,7 +92,6 @@ bench_timers() {
     against_timer "GROMACS PME gather" "$(gromacs_percent "PME gather")" ^gather_f
     against_timer "GROMACS PME 3D-FFT" "$(gromacs_percent "PME 3D-FFT")" 'fft5d|libfftw'
     whole_stacks GROMACS
-    total_against_timer "GROMACS PME mesh" "$(gromacs_seconds "PME mesh")" gmx_pme_do
     total_against_timer "GROMACS Force" "$(gromacs_seconds Force)" 'dispatchNonbondedKernel'
 
     # Its timers of transforms also cover some copying in pw.x, whose functions have no names.
@@ -99,7 +99,7 @@ bench_timers() {
     against_timer "ESPRESSO FFTs" "$(awk '$1 ~ /^fft[sw]?$/ { fft += $3 }
         $1 == "PWSCF" { all = $3 } END { print 100 * fft / all }' out)" libfftw
     whole_stacks ESPRESSO
-    total_against_timer "ESPRESSO cdiaghg" "$(awk '$1 == "cdiaghg" { print $3 + 0 }' out)" ';zhegv'
+    total_against_timer "ESPRESSO FFTs" "$(awk '$1 ~ /^fft[sw]?$/ { fft += $3 } END { print fft }' out)" 'libfftw|;fftw_'
 
     profile Rscript -e 'x <- matrix(runif(2.25e6), 1500); y <- runif(1e7); cpu <- function(e) sum(system.time(e, FALSE)[1:2])
         cat(cpu(svd(x)), cpu(sort(y, method = "quick")), "\n")'

@@ -1,6 +1,7 @@
 #include "model/call_tree.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double least_timed_samples = 5;
 static const double exact_enough = 0.999; /* of the FLOPs; the rest may be strays */
@@ -84,37 +85,48 @@ static int by_depth_then_time(const void *left, const void *right)
     return order ? order : ORDER(a, b);
 }
 
+/* In place, since a large job's nodes are much of a report's memory. */
+static void move_nodes(struct tree_node *nodes, const uint32_t *moved_to, size_t count)
+{
+    uint32_t *goals = memcpy(allocate(count, sizeof *goals), moved_to, count * sizeof *goals);
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t goal; (goal = goals[i]) != i;) {
+            struct tree_node displaced = nodes[goal];
+            nodes[goal] = nodes[i];
+            nodes[i] = displaced;
+            goals[i] = goals[goal];
+            goals[goal] = goal;
+        }
+    free(goals);
+}
+
 /* Each node takes the next free part of its parent's range. */
 uint32_t *call_tree_order(struct call_tree *tree)
 {
     size_t count = tree->nodes.count;
-    struct tree_node *old = tree->nodes.at, *nodes = allocate(count, sizeof *nodes);
+    struct tree_node *nodes = tree->nodes.at;
+    pair_map_free(&tree->children);
     uint32_t *descendants = allocate(count, sizeof *descendants);
     uint32_t *moved_to = allocate(count, sizeof *moved_to);
     LIST(struct tree_node *) turns = { 0 };
 
     call_tree_sum(tree);
     for (size_t i = count; i-- > 1;) {
-        descendants[old[i].parent] += descendants[i] + 1;
-        *list_add(&turns) = &old[i];
+        descendants[nodes[i].parent] += descendants[i] + 1;
+        *list_add(&turns) = &nodes[i];
     }
     list_sort(&turns, by_depth_then_time);
-    nodes[0] = old[0];
     nodes[0].end = 1;
     list_each (turn, turns) {
-        uint32_t parent = moved_to[(*turn)->parent], index = nodes[parent].end;
-        nodes[parent].end += descendants[*turn - old] + 1;
-        nodes[index] = **turn;
-        nodes[index].parent = parent;
-        nodes[index].end = index + 1;
-        moved_to[*turn - old] = index;
+        struct tree_node *node = *turn, *parent = &nodes[node->parent];
+        moved_to[node - nodes] = parent->end;
+        node->end = parent->end + 1;
+        node->parent = moved_to[node->parent];
+        parent->end += descendants[node - nodes] + 1;
     }
     free(turns.at);
     free(descendants);
-    free(old);
-    pair_map_free(&tree->children);
-    tree->nodes.at = nodes;
-    tree->nodes.capacity = count;
+    move_nodes(nodes, moved_to, count);
     return moved_to;
 }
 

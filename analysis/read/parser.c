@@ -226,17 +226,20 @@ static bool take_stack_nodes(struct parser *parser, struct stored block)
     stored_load(block, &raw, sizeof raw);
     if (!raw.first || !raw.item_size)
         return true;
+    if (!recording->stack_nodes.at)
+        list_reserve(&recording->stack_nodes, parser->used / sizeof(struct record_stack_node));
     struct stored item = { stored_tail(block), raw.item_size, raw.item_size };
     for (size_t i = 0; i < (block.size - block.fields_size) / item.size;
          i++, item.start += item.size) {
         struct stack_node node = decode_stack_node(item);
         size_t number = raw.first + i;
-        if (node.kind && (number > RECORD_MAX_STACK_NODES || node.parent >= number))
+        if (!node.kind)
+            continue;
+        if (number > RECORD_MAX_STACK_NODES || node.parent >= number)
             return false;
-        while (node.kind && recording->stack_nodes.count <= number)
+        while (recording->stack_nodes.count <= number)
             (void)list_add(&recording->stack_nodes);
-        if (node.kind)
-            recording->stack_nodes.at[number] = node;
+        recording->stack_nodes.at[number] = node;
     }
     return true;
 }

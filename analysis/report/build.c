@@ -250,6 +250,7 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
 
 static void list_functions(struct builder *builder)
 {
+    malloc_trim(0); /* the room in which records were read, before the call tree takes its own */
     functions_list(builder->report, &builder->spots);
     stacks_name(builder->report, &builder->stacks, &builder->spots);
     stacks_attribute(builder->report);

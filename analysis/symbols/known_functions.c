@@ -1,5 +1,10 @@
 #include "symbols/known_functions.h"
 
+#include "shared/ascii.h"
+#include "shared/hash.h"
+
+#include <string.h>
+
 static bool starts_by(const void *function, const void *address)
 {
     return (*(struct function *const *)function)->start <= *(const uint64_t *)address;
@@ -43,6 +48,18 @@ struct function *known_functions_add(struct known_functions *known, struct funct
     return known->all.at[place] = added;
 }
 
+void known_functions_note(struct known_functions *known, code_symbols *list,
+                          struct code_symbol symbol)
+{
+    uint64_t rest = hash_add(hash_add((uintptr_t)list, symbol.size),
+                             ascii_hash(ASCII_HASH_START, symbol.name, strlen(symbol.name)));
+    if (pair_map_get(&known->noted, symbol.start, rest))
+        return;
+    pair_map_put(&known->noted, symbol.start, rest, 1);
+    symbol.name = text_pool_add(&known->texts, symbol.name);
+    *list_add(list) = symbol;
+}
+
 const struct source_place *known_functions_place(const struct known_functions *known,
                                                  uint64_t address)
 {
@@ -71,14 +88,13 @@ void known_functions_free(struct known_functions *known)
         free((*function)->display_name);
         free(*function);
     }
-    list_each (symbol, known->recorded)
-        free((char *)symbol->name);
     list_each (place, known->places) {
         free((*place)->frames.at);
         free(*place);
     }
     free(known->places.at);
     pair_map_free(&known->place_numbers);
+    pair_map_free(&known->noted);
     text_pool_free(&known->texts);
     free(known->all.at);
     free(known->recorded.at);

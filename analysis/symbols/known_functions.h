@@ -28,9 +28,10 @@ struct known_functions {
     uint64_t longest;            /* of their sizes */
     code_symbols recorded;       /* by the library; the name is empty where there is no symbol */
     code_symbols counted;        /* the extents of counted code, which have empty names too */
+    struct pair_map noted;       /* the members of those two */
     LIST(struct source_place *) places; /* the addresses that something is known of */
     struct pair_map place_numbers;
-    struct text_pool texts; /* of source positions and frames */
+    struct text_pool texts; /* of recorded names, source positions and frames */
     bool has_news;          /* something was found that is not saved yet */
 };
 
@@ -43,6 +44,10 @@ struct function *known_functions_like(const struct known_functions *known,
 
 /* It takes over the text. */
 struct function *known_functions_add(struct known_functions *known, struct function function);
+
+/* Adds a copy to `recorded` or `counted`, unless an earlier record has had the same. */
+void known_functions_note(struct known_functions *known, code_symbols *list,
+                          struct code_symbol symbol);
 
 /* NULL if nothing is known of the address. */
 const struct source_place *known_functions_place(const struct known_functions *known,

@@ -118,13 +118,15 @@ void saved_names_add_recording(struct saved_names *names, const struct recording
         struct known_functions *known = module_of(names, &origin);
         list_each (symbol, recording->symbols)
             if (module_contains(module, symbol->start))
-                *list_add(&known->recorded) =
-                    (struct code_symbol){ symbol->start - module->load_bias,
-                                          symbol->end - symbol->start, string_copy(symbol->name) };
+                known_functions_note(known, &known->recorded,
+                                     (struct code_symbol){ symbol->start - module->load_bias,
+                                                           symbol->end - symbol->start,
+                                                           symbol->name });
         list_each (code, recording->counted_code)
             if (module_contains(module, code->start))
-                *list_add(&known->counted) = (struct code_symbol){ code->start - module->load_bias,
-                                                                   code->end - code->start, "" };
+                known_functions_note(known, &known->counted,
+                                     (struct code_symbol){ code->start - module->load_bias,
+                                                           code->end - code->start, "" });
         code_origin_free(&origin);
     }
 }

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-/* Beyond this, a stack that is new ends in a gap. */
-enum { MAX_FRAMES = 250000 };
+/* Beyond the first, a stack that is new ends in a gap. Beyond the second, that is the nearest gap
+ * on its way that there already is. */
+enum { MAX_EXACT_FRAMES = 150000, MAX_FRAMES = 190000 };
 
 struct gathered_stacks gathered_stacks_begin(const struct report *report,
                                              const struct stack_choice *choice)
@@ -25,21 +26,41 @@ void gathered_stacks_free(struct gathered_stacks *stacks)
     pair_map_free(&stacks->numbers);
 }
 
+static uint64_t key_of(struct gathered_frame frame)
+{
+    return (uint64_t)frame.kind << 32 | frame.subject;
+}
+
+static uint32_t add_frame(struct gathered_stacks *stacks, struct gathered_frame frame)
+{
+    uint32_t index = (uint32_t)stacks->frames.count;
+    pair_map_put(&stacks->numbers, frame.parent, key_of(frame), index);
+    *list_add(&stacks->frames) = frame;
+    return index;
+}
+
+static uint32_t gap_under(struct gathered_stacks *stacks, uint32_t parent)
+{
+    for (;; parent = stacks->frames.at[parent].parent) {
+        struct gathered_frame gap = { parent, .kind = FRAME_GAP };
+        unsigned kind = stacks->frames.at[parent].kind;
+        uint32_t index =
+            kind == FRAME_GAP ? parent : pair_map_get(&stacks->numbers, parent, key_of(gap));
+        if (index)
+            return index;
+        if (stacks->frames.count < MAX_FRAMES || kind == FRAME_GROUP)
+            return add_frame(stacks, gap);
+    }
+}
+
 static uint32_t child_of(struct gathered_stacks *stacks, struct gathered_frame frame)
 {
-    uint64_t key = (uint64_t)frame.kind << 32 | frame.subject;
-    uint32_t index = pair_map_get(&stacks->numbers, frame.parent, key);
-    if (!index && stacks->frames.count >= MAX_FRAMES && frame.kind != FRAME_GROUP) {
-        if (stacks->frames.at[frame.parent].kind == FRAME_GAP)
-            return frame.parent;
-        frame = (struct gathered_frame){ frame.parent, .kind = FRAME_GAP };
-        index = pair_map_get(&stacks->numbers, frame.parent, key = (uint64_t)FRAME_GAP << 32);
-    }
-    if (!index) {
-        pair_map_put(&stacks->numbers, frame.parent, key, index = (uint32_t)stacks->frames.count);
-        *list_add(&stacks->frames) = frame;
-    }
-    return index;
+    uint32_t index = pair_map_get(&stacks->numbers, frame.parent, key_of(frame));
+    if (index)
+        return index;
+    return stacks->frames.count < MAX_EXACT_FRAMES || frame.kind == FRAME_GROUP
+               ? add_frame(stacks, frame)
+               : gap_under(stacks, frame.parent);
 }
 
 static bool is_orphan(const struct stack_node *node)

@@ -235,17 +235,17 @@ void stacks_name(struct report *report, struct gathered_stacks *gathered, const 
         stack_sums_add(&node_of(&naming, site)->own,
                        &(struct stack_sums){ frame->cpu_s, .samples = frame->samples });
     }
-    find_calling_lines(stacks);
+    pair_map_free(&naming.frames);
+    pair_map_free(&naming.sites);
 
     uint32_t *moved_to = call_tree_order(&stacks->tree);
     list_each (site, stacks->sites)
         site->node = moved_to[site->node];
     for (size_t i = 0; i < gathered->frames.count; i++)
         gathered->frames.at[i].node = stacks->sites.at[naming.site_of[i]].node;
+    find_calling_lines(stacks);
     stacks_apportion_flops(report, gathered, spots);
     give_functions_sums(report);
     free(moved_to);
     free(naming.site_of);
-    pair_map_free(&naming.frames);
-    pair_map_free(&naming.sites);
 }

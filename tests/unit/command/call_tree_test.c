@@ -139,6 +139,31 @@ static void a_functions_callers_share_its_total(void **state)
     report_free(&report);
 }
 
+static void a_job_with_too_many_stacks_keeps_its_time_under_the_outer_frames(void **state)
+{
+    enum { STACKS = 4000, DEPTH = 30 };
+    char callers[4 * DEPTH];
+    (void)state;
+    for (uint32_t pid = 100; pid < 103; pid++) {
+        struct synthetic record = synthetic_begin((struct synthetic_process){ .pid = pid });
+        synthetic_thread(&record, "solver", 0, 0);
+        for (int i = 0; i < STACKS; i++) {
+            char *end = stpcpy(callers, "M;");
+            for (int depth = 0; depth < DEPTH; depth++)
+                end += sprintf(end, "%c;", 'a' + random_below(FUNCTIONS));
+            synthetic_work(&record, (struct synthetic_work){ 0.01, 3, .callers = callers });
+        }
+        synthetic_save(&record, ".");
+    }
+    struct report report = whole_report();
+    const struct call_tree *tree = &report.stacks.tree;
+    assert_in_range(tree->nodes.count, 150000, 190000);
+    assert_string_equal(call_tree_frame(tree, 1)->label, "M");
+    assert_near(tree->nodes.at[1].total.cpu_s, 3 * STACKS * 0.01, 1e-6);
+    assert_near(stacks_wholeness(&report.stacks).with_gap, 0.5, 0.1);
+    report_free(&report);
+}
+
 static void symbols_are_known_by_what_they_do(void **state)
 {
     static const struct {
@@ -173,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(totals_count_a_recursive_call_once_in_any_part_of_a_run),
         UNIT_TEST(a_functions_callers_share_its_total),
+        UNIT_TEST(a_job_with_too_many_stacks_keeps_its_time_under_the_outer_frames),
         UNIT_TEST(symbols_are_known_by_what_they_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
