@@ -2,6 +2,7 @@
  * reader, the report and every renderer. */
 #include "read/parser.h"
 #include "render/formats.h"
+#include "render/terminal/sections.h"
 #include "report/build.h"
 #include "shared/checksum.h"
 #include "shared/symbol_query.h"
@@ -60,15 +61,19 @@ static void render(const struct report *report, enum format format, bool everyth
     char *text;
     size_t size;
     FILE *out = must_exist(open_memstream(&text, &size));
-    report_formats[format].render(report, &(struct render_options){ .everything = everything },
-                                  out);
-    require(!fclose(out) && size && strlen(text) == size, format_names[format],
+    const struct render_options options = { .everything = everything };
+    report_formats[format].render(report, &options, out);
+    if (format == FORMAT_TABLE && report->stacks.tree.nodes.count > 1)
+        render_call_tree(report, &options, out);
+    require(!fclose(out) && (size || format == FORMAT_FOLDED), format_names[format],
+            "there must be output");
+    require(report_formats[format].is_binary || strlen(text) == size, format_names[format],
             "output must be text");
-    if (!strcmp(format_names[format], "json") || !strcmp(format_names[format], "trace")) {
+    if (format == FORMAT_JSON || format == FORMAT_TRACE) {
         json_t *parsed = json_loads(text, 0, NULL);
         require(parsed, format_names[format], "output must parse");
         json_decref(parsed);
-    } else if (!strcmp(format_names[format], "table") || !strcmp(format_names[format], "csv")) {
+    } else if (format == FORMAT_TABLE || format == FORMAT_CSV || format == FORMAT_FOLDED) {
         char *printable = string_printable(text, "\n");
         require(!strcmp(printable, text), format_names[format], "output must be printable UTF-8");
         free(printable);
@@ -95,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             .was_named = true };
     }
     options.with_timeline = true;
-    options.grouping = choices % GROUPINGS;
+    options.stacks.grouping = options.grouping = choices % GROUPINGS;
     if (choices % 3 == 0)
         options.window = (struct window){ 0.01, 0.5 };
     if (report_build(&report, &inputs, &options) == BUILT)
