@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cpu/branches.h"
 #include "loader/module.h"
+#include "loader/object_table.h"
 #include "sampling/library_roles.h"
 #include "store/activity.h"
 #include "unwind/walk.h"

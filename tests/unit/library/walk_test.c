@@ -1,6 +1,7 @@
 /* Single-steps calls of many shapes. From every instruction, the walk must reach the caller. */
 #include "isa/detour.h"
 #include "isa/near_memory.h"
+#include "loader/object_table.h"
 #include "unit.h"
 #include "unwind/eh_frame.h"
 #include "unwind/walk.h"
