@@ -223,7 +223,7 @@ static void add_to_spot(const struct record_spots *spots, uint64_t pc, double cp
 }
 
 /* FLOPs of counters, and in a window those of counted code, are known only for the time between two
- * samples. They go to the next sample that is in arithmetic. */
+ * samples. They go to the next sample that is in arithmetic, or in code of an unknown kind. */
 static void add_thread(struct record_stacks *record, const struct thread_history *thread,
                        bool tree_has_time)
 {
@@ -248,7 +248,8 @@ static void add_thread(struct record_stacks *record, const struct thread_history
             stacks->frames.at[index].cpu_s += cpu_s;
             stacks->frames.at[index].samples += share;
         }
-        if (tally_arithmetic_s(tally) > 0 && !(mode == FLOPS_BLAS && stretch->blas_share > 0)) {
+        bool may_compute = tally_arithmetic_s(tally) > 0 || tally_classed_s(tally) <= 0;
+        if (may_compute && !(mode == FLOPS_BLAS && stretch->blas_share > 0)) {
             stacks->frames.at[computing = index].spread_flops += flops;
             flops = 0;
         }

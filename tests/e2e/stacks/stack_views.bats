@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load ../../lib/common
+load ../../lib/simulation
 load ../../lib/stacks
 
 setup_file() {
@@ -109,8 +110,11 @@ line_of() {
     use_shared_run
     "$TACHO" report --format pprof records >profile.pb.gz
     go tool pprof -top -cum -unit us profile.pb.gz >out
-    stacks_hold 'all($rows | to_entries[]; .key as $name | .value / 1e6 | near(named($name).total_s; 1e-3))' \
-        --argjson rows "$(awk '$NF ~ /^(direct|inlined|main|handler)$/ { print "{\"" $NF "\":" $4 + 0 "}" }' out | jq -s add)"
+    local name
+    for name in main direct inlined handler; do
+        stacks_hold 'named($name).total_s | near($us / 1e6; 1e-3)' --arg name $name \
+            --argjson us "$(awk -v name=$name '$NF == name { print $4 + 0 }' out)"
+    done
     go tool pprof -list '^outer$' profile.pb.gz >out
     grep -E '[0-9]ms +[0-9]+: +inlined\(\)' out
 }
@@ -185,4 +189,15 @@ line_of() {
         .total_flops_bound == "estimate"'
     "$TACHO" report --tree records >out
     says out '~ means about'
+}
+
+# bats test_tags=slow
+@test "so are those of a simulated PMU, under BLAS calls that nothing hooks" {
+    caller_fixture blas_callers -lopenblas
+    OPENBLAS_NUM_THREADS=1 simulate '--cpu skx' -- ./blas_callers
+    report --all
+    stacks
+    stacks_hold '.total.flops_source == "counters", .regions == [], .stacks.whole_share > 0.97,
+        (.total.flops as $all | named("main") | (.total_flops | near($all; 0.1)), .total_flops_bound == "estimate"),
+        named("factor").total_flops > 2 * named("even_step").total_flops'
 }

@@ -1,6 +1,8 @@
 /* Random runs with stacks, held against plain sums of what their threads did. */
 #include "unit.h"
 
+#include <elf.h>
+
 enum { RANKS = 2, THREADS = 3, STEPS = 12, PIECES = RANKS * THREADS * STEPS, FUNCTIONS = 5 };
 
 static const double step_s = 0.25;
@@ -30,11 +32,13 @@ static void add_piece(struct synthetic *record, struct piece *piece)
 static void record_a_run(void)
 {
     struct piece *piece = pieces;
+    uint32_t machine = random_below(2) ? EM_X86_64 : EM_AARCH64; /* whose code has no kinds */
     for (int rank = 0; rank < RANKS; rank++) {
         struct synthetic record =
             synthetic_begin((struct synthetic_process){ .pid = 100 + 10 * (uint32_t)rank,
                                                         .is_rank = true,
                                                         .rank = rank,
+                                                        .machine = machine,
                                                         .flops = FLOPS_COUNTERS });
         for (int thread = 0; thread < THREADS; thread++) {
             synthetic_thread(&record, thread_names[thread], (uint32_t)thread, 0);
