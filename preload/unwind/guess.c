@@ -7,21 +7,23 @@
 /* OpenBLAS's kernels keep some 30 KB on the stack. Other frames are far smaller, and a long search
  * on another stack than the thread's own could reach into the next. */
 enum { KERNEL_FRAME_BYTES = 64 * 1024, OTHER_FRAME_BYTES = 4096, SMALL_FRAME_BYTES = 1024 };
-enum { MAX_GUESSES = 192, CONVINCING_STEPS = 12, REMEMBERED_SCANS = 4, WORD = sizeof(uintptr_t) };
-enum { LONGEST_FUNCTION = 1 << 20, NEAR_GENERATED_BYTES = 64 << 20 };
+enum { MAX_GUESSES = 192, CONVINCING_STEPS = 12, REMEMBERED_SCANS = 6, WORD = sizeof(uintptr_t) };
+enum { LONGEST_FUNCTION = 1 << 20, KERNEL_CODE_BYTES = 64 * 1024, NEAR_GENERATED_BYTES = 64 << 20 };
 
 /* A return address on the stack. */
 struct candidate {
     uintptr_t slot, word;
-    uintptr_t entry; /* where its call leads, if that is known and could be the frame's start */
+    uintptr_t entry;   /* where its call leads, if that is known and could be the frame's start */
+    uint8_t fp_pushes; /* how many words below it the caller's frame pointer was saved, or 0 */
     bool follows_gap;
 };
 
 /* A scan is slow, and the next sample mostly finds the same stack. */
-static _Thread_local struct {
+static _Thread_local struct remembered_scan {
     uint64_t key;
     struct candidate found;
 } scans[REMEMBERED_SCANS];
+static _Thread_local unsigned scan_count;
 
 static bool has_table(const struct frame *frame)
 {
@@ -78,20 +80,27 @@ static bool unwinds_well(struct walk *walk, const struct frame *frame, struct fr
     return true;
 }
 
+static bool enter_candidate(struct walk *walk, struct frame *caller, struct candidate found)
+{
+    *caller = walk->frame;
+    if (found.fp_pushes)
+        caller->kept[KEPT_FP].slot = found.slot - (uintptr_t)found.fp_pushes * WORD;
+    return frame_enter_caller(walk, caller, found.word, found.slot + WORD);
+}
+
 /* A function that saves the frame pointer mostly does so among its first pushes, so a caller that
  * needs it is tried with each of those too. */
-static bool enter_by_slot(struct walk *walk, struct frame *caller, uintptr_t slot, uintptr_t word)
+static bool try_candidate(struct walk *walk, struct frame *caller, struct candidate *found)
 {
     enum { MOST_PUSHES = 6 };
-    const struct frame frame = *caller;
-    if (!frame_enter_caller(walk, caller, word, slot + WORD))
-        return false;
-    for (unsigned pushes = 1; has_table(caller) && !unwinds_well(walk, &frame, *caller); pushes++) {
-        if (pushes > MOST_PUSHES || slot - pushes * WORD < frame.sp)
-            return false;
-        caller->kept[KEPT_FP].slot = slot - pushes * WORD;
+    for (; enter_candidate(walk, caller, *found); found->fp_pushes++) {
+        if (!has_table(caller) || unwinds_well(walk, &walk->frame, *caller))
+            return true;
+        if (found->fp_pushes == MOST_PUSHES ||
+            found->slot - (uintptr_t)found->fp_pushes * WORD == walk->frame.sp)
+            break;
     }
-    return true;
+    return false;
 }
 
 static bool could_be_code(struct walk *walk, const struct frame *frame, uintptr_t word)
@@ -115,15 +124,15 @@ static bool is_stub(uintptr_t address)
 /* It ends at the first caller from which tables lead on. One on the way that has no table is taken
  * instead if its call leads nearer to the frame's own address, and is otherwise a gap. From
  * `others_end` on, it takes none from another module. */
-static struct candidate scan(struct walk *walk, const struct frame *frame, uintptr_t others_end,
-                             uintptr_t end)
+static struct candidate scan(struct walk *walk, const struct frame *frame, struct span slots,
+                             uintptr_t others_end)
 {
     struct candidate nearest = { 0 };
     bool passed_table_less = false, passed_own_module = false;
     uintptr_t word;
 
-    for (uintptr_t slot = frame->sp;
-         slot < end && walk->guesses < MAX_GUESSES && stack_reader_peek(&walk->stack, slot, &word);
+    for (uintptr_t slot = slots.start; slot < slots.end && walk->guesses < MAX_GUESSES &&
+                                       stack_reader_peek(&walk->stack, slot, &word);
          slot += WORD) {
         uintptr_t address = frame_code_address(word);
         bool is_own_module = span_has(frame->module.span, address);
@@ -133,12 +142,13 @@ static struct candidate scan(struct walk *walk, const struct frame *frame, uintp
         walk->guesses++;
         if (!branch_returns_to(address))
             continue;
-        struct frame caller = *frame;
-        if (!may_have_called(walk, frame, address) || !enter_by_slot(walk, &caller, slot, word)) {
+        struct frame caller;
+        struct candidate found = { slot, .word = word };
+        if (!may_have_called(walk, frame, address) || !try_candidate(walk, &caller, &found)) {
             passed_own_module |= is_own_module;
             continue;
         }
-        struct candidate found = { slot, word, entry_called_by(walk, frame, address), false };
+        found.entry = entry_called_by(walk, frame, address);
         if (has_table(&caller)) {
             found.follows_gap =
                 !found.entry && (passed_table_less || (passed_own_module && is_other));
@@ -150,23 +160,39 @@ static struct candidate scan(struct walk *walk, const struct frame *frame, uintp
     return nearest;
 }
 
-/* A large frame holds much that earlier calls left, so other modules come second there. That
- * nothing was found is remembered only of a caller, which is mostly an outermost frame. */
+/* That nothing was found is remembered only of a caller, which is mostly an outermost frame. */
+static bool still_holds(struct walk *walk, const struct frame *frame, const struct candidate *known)
+{
+    uintptr_t word;
+    return known->slot ? stack_reader_peek(&walk->stack, known->slot, &word) && word == known->word
+                       : frame->is_caller;
+}
+
+/* OpenBLAS's kernels align the stack to a page, and keep its earlier pointer in a register. What
+ * lies below that is left from other calls, and can look like a whole chain of them. */
+static uintptr_t lowest_live_slot(struct walk *walk, const struct frame *frame, uintptr_t end)
+{
+    uintptr_t earlier = frame_register(walk, frame, CPU_DWARF_BASE);
+    bool is_realigned = frame->sp % SMALL_PAGE == 0 && earlier % WORD == 0 &&
+                        span_has((struct span){ frame->sp + SMALL_PAGE, end }, earlier);
+    return is_realigned ? earlier : frame->sp;
+}
+
+/* A large frame holds much that earlier calls left, so other modules come second there. */
 static struct candidate scan_or_recall(struct walk *walk, const struct frame *frame, uintptr_t end)
 {
-    uint64_t key = hash_add(frame->sp, frame->is_caller ? frame->pc : frame->pc / SMALL_PAGE);
-    __typeof__(&*scans) known = &scans[key % REMEMBERED_SCANS];
-    uintptr_t word;
-    if (known->key == key &&
-        (known->found.slot ? stack_reader_peek(&walk->stack, known->found.slot, &word) &&
-                                 word == known->found.word
-                           : frame->is_caller))
-        return known->found;
-    known->found = scan(walk, frame, frame->module.map ? frame->sp + SMALL_FRAME_BYTES : end, end);
-    if (!known->found.slot && frame->module.map && end > frame->sp + SMALL_FRAME_BYTES)
-        known->found = scan(walk, frame, end, end);
-    known->key = key;
-    return known->found;
+    struct span slots = { lowest_live_slot(walk, frame, end), end };
+    uintptr_t near_end = frame->module.map ? slots.start + SMALL_FRAME_BYTES : end;
+    uint64_t key =
+        hash_add(slots.start, frame->is_caller ? frame->pc : frame->pc / KERNEL_CODE_BYTES);
+    for (unsigned i = 0; i < REMEMBERED_SCANS; i++)
+        if (scans[i].key == key && still_holds(walk, frame, &scans[i].found))
+            return scans[i].found;
+    struct candidate found = scan(walk, frame, slots, near_end);
+    if (!found.slot && end > near_end)
+        found = scan(walk, frame, slots, end);
+    scans[scan_count++ % REMEMBERED_SCANS] = (struct remembered_scan){ key, found };
+    return found;
 }
 
 /* A jump changes no register, so the rules at its target hold. Some PLTs have no table, nor has the
@@ -223,8 +249,7 @@ static uintptr_t step_by_stack(struct walk *walk, struct frame *caller, uintptr_
 
     if (!has_pointer || !is_in_chain(frame))
         found = scan_or_recall(walk, frame, has_pointer && fp < end ? fp : end);
-    *caller = *frame;
-    if (found.slot && enter_by_slot(walk, caller, found.slot, found.word) &&
+    if (found.slot && enter_candidate(walk, caller, found) &&
         (!has_pointer || has_table(caller) || found.slot == frame->sp)) {
         caller->follows_gap = found.follows_gap;
         return found.slot;

@@ -72,14 +72,16 @@ has_the_four_ways() {
 @test "a kernel with no unwind table has its caller, and not one that has returned" {
     [[ $HOSTTYPE == x86_64 ]] || skip "the fixture is x86-64 code"
     caller_fixture bare_code
-    profile_stacks -- ./bare_code
+    profile_stacks -- ./bare_code kernel
     stacks_hold 'share("main;driver;kernel$") > 0.9, share("decoy;.*kernel") == 0'
+    profile_stacks -- ./bare_code dispatched
+    stacks_hold 'share("main;dispatcher;kernel$") > 0.9'
 }
 
 @test "so it has when it was reached by a jump" {
     [[ $HOSTTYPE == x86_64 ]] || skip "the fixture is x86-64 code"
     caller_fixture bare_code -foptimize-sibling-calls
-    profile_stacks -- ./bare_code
+    profile_stacks -- ./bare_code kernel
     stacks_hold 'share(";main;.*kernel$") > 0.9, share("decoy;.*kernel") == 0'
 }
 

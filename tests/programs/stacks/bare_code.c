@@ -39,6 +39,23 @@ APART void driver(void)
     kernel(1000000);
 }
 
+static loop_fn *volatile chosen_kernel = kernel;
+
+APART void brief_user(long rounds)
+{
+    volatile long room[40];
+    room[0] = rounds;
+    chosen_kernel(room[0]);
+}
+
+/* As in a library that chooses its kernels by the CPU, no call says where it leads. */
+APART void dispatcher(void)
+{
+    static loop_fn *volatile const callees[] = { brief_user, kernel };
+    callees[0](1);
+    callees[1](1000000);
+}
+
 APART void run_generated(loop_fn *loop)
 {
     loop(1000000);
@@ -53,12 +70,14 @@ static loop_fn *generate(loop_fn *model)
 
 int main(int argc, char **argv)
 {
-    loop_fn *loop =
-        argc < 2 ? NULL : generate(strcmp(argv[1], "framed") ? frameless_loop : framed_loop);
+    const char *kind = argc > 1 ? argv[1] : "";
+    loop_fn *loop = generate(strcmp(kind, "framed") ? frameless_loop : framed_loop);
     for (struct cpu_budget budget = cpu_budget_of(200000000); cpu_budget_lasts(&budget);)
-        if (loop)
-            run_generated(loop);
-        else
+        if (!strcmp(kind, "kernel"))
             driver();
+        else if (!strcmp(kind, "dispatched"))
+            dispatcher();
+        else
+            run_generated(loop);
     return 0;
 }
