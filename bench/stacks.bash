@@ -3,7 +3,9 @@
 # Whole processes are timed, perf's own among them. The cost of sampling is that of --flops off over
 # the same with an interval too long for any sample, which leaves out the start and the exit.
 
-benchmark stacks 360 "sampling with stacks, in CPU time and bytes, by depth and on real programs"
+PROGRAMS+=(frames recursion)
+
+benchmark stacks 450 "sampling with stacks, in CPU time and bytes, by depth and on real programs"
 
 # stack_cost TITLE COMMAND...
 stack_cost() {
@@ -20,11 +22,12 @@ stack_cost() {
 
 bench_stacks() {
     local depth
+    need lmp Rscript
     cc -O2 -o deep_loop "$ROOT/bench/programs/deep_loop.c"
     for depth in 20 200 10000; do
-        stack_cost "a loop under $depth frames" "$PWD/deep_loop" $depth
+        [[ ! $(chosen frames) ]] || stack_cost "a loop under $depth frames" "$PWD/deep_loop" $depth
     done
-    need lmp Rscript
-    stack_cost LAMMPS lmp -log none -in "$APP_SOURCES/lammps.in"
-    stack_cost "recursion in R" Rscript -e 'f <- function(n) if (n < 2) n else f(n - 1) + f(n - 2); f(31)'
+    [[ ! $(chosen lammps) ]] || stack_cost LAMMPS lmp -log none -in "$APP_SOURCES/lammps.in"
+    [[ ! $(chosen recursion) ]] ||
+        stack_cost "recursion in R" Rscript -e 'f <- function(n) if (n < 2) n else f(n - 1) + f(n - 2); f(33)'
 }
