@@ -142,6 +142,15 @@ line_of() {
         slice("direct").dur > 350000, slice("direct").ts < slice("handler").ts, slice("helper").tid != $outer.tid'
 }
 
+# bats test_tags=slow
+@test "a record with little room keeps few samples, and the stacks of all" {
+    (ulimit -f 64 && "$TACHO" run -q -o records -- call_paths four_ways)
+    report --all
+    stacks
+    stacks_hold '.total.samples < 0.8 * .stacks.samples, (named("direct").total_s | near(0.4; 0.1)),
+        (named("work").cpu_s | near(1; 0.05)), (seconds("handler") | near(0.1; 0.3))'
+}
+
 @test "inlined frames and their places outlast the program's file" {
     cp "$BATS_FILE_TMPDIR/call_paths" program
     profile -- ./program two_threads

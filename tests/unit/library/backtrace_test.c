@@ -206,7 +206,7 @@ static void no_registers_make_a_walk_fault(void **state)
     for (int i = 0; i < 4000; i++) {
         copy_a_random_stack();
         uintptr_t *registers = (uintptr_t *)&copy.context.uc_mcontext;
-        for (size_t j = 0; j < 36 && j < sizeof(mcontext_t) / WORD; j++)
+        for (size_t j = 0; j < CPU_DWARF_PC + 2; j++)
             registers[j] = random_below(2) ? registers[j] : random_word();
         walk_copy(&ours, i % 2);
         assert_in_range(ours.count, 1, MOST_VISITED);
