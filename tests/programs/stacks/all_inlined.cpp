@@ -5,9 +5,11 @@
 
 #define INLINE inline __attribute__((always_inline))
 
-struct Grid {
+class Grid
+{
     std::vector<double> cells = std::vector<double>(1 << 16, 1.0);
 
+  public:
     INLINE void relax()
     {
         for (size_t i = 1; i < cells.size(); i++)
