@@ -44,13 +44,9 @@ uint32_t call_tree_add_frame(struct call_tree *tree, struct tree_frame frame)
 
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
 {
-    uint32_t child = pair_map_get(&tree->children, parent, frame);
-    if (child)
-        return child;
-    uint32_t depth = tree->nodes.at[parent].depth + 1;
-    child = (uint32_t)tree->nodes.count;
-    *list_add(&tree->nodes) = (struct tree_node){ parent, frame, .depth = depth };
-    pair_map_put(&tree->children, parent, frame, child);
+    uint32_t child, depth = tree->nodes.at[parent].depth + 1;
+    if (pair_map_number(&tree->children, parent, frame, &child))
+        *list_add(&tree->nodes) = (struct tree_node){ parent, frame, .depth = depth };
     return child;
 }
 

@@ -53,9 +53,9 @@ void known_functions_note(struct known_functions *known, code_symbols *list,
 {
     uint64_t rest = hash_add(hash_add((uintptr_t)list, symbol.size),
                              ascii_hash(ASCII_HASH_START, symbol.name, strlen(symbol.name)));
-    if (pair_map_get(&known->noted, symbol.start, rest))
+    uint32_t number;
+    if (!pair_map_number(&known->noted, symbol.start, rest, &number))
         return;
-    pair_map_put(&known->noted, symbol.start, rest, 1);
     symbol.name = text_pool_add(&known->texts, symbol.name);
     *list_add(list) = symbol;
 }
@@ -70,11 +70,10 @@ const struct source_place *known_functions_place(const struct known_functions *k
 const struct source_place *known_functions_set_place(struct known_functions *known,
                                                      struct source_place place)
 {
-    if (!known_functions_place(known, place.address)) {
+    uint32_t number;
+    if (pair_map_number(&known->place_numbers, place.address, 0, &number))
         *list_add(&known->places) = allocate(1, sizeof place);
-        pair_map_put(&known->place_numbers, place.address, 0, (uint32_t)known->places.count);
-    }
-    struct source_place *kept = (struct source_place *)known_functions_place(known, place.address);
+    struct source_place *kept = known->places.at[number - 1];
     free(kept->frames.at);
     *kept = place;
     return kept;

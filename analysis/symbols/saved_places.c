@@ -9,11 +9,12 @@ struct text_list {
 
 static int index_of(struct text_list *list, const char *text)
 {
-    if (text && !pair_map_get(&list->numbers, (uintptr_t)text, 0)) {
+    uint32_t number;
+    if (!text)
+        return NO_TEXT;
+    if (pair_map_number(&list->numbers, (uintptr_t)text, 0, &number))
         json_array_append_new(list->texts, json_string(text));
-        pair_map_put(&list->numbers, (uintptr_t)text, 0, (uint32_t)json_array_size(list->texts));
-    }
-    return text ? (int)pair_map_get(&list->numbers, (uintptr_t)text, 0) - 1 : NO_TEXT;
+    return (int)number - 1;
 }
 
 static json_t *json_of_place(struct text_list *list, const struct source_place *place)

@@ -41,6 +41,15 @@ void pair_map_put(struct pair_map *map, uint64_t first, uint64_t second, uint32_
     *entry_for(map, first, second) = (struct pair_entry){ first, second, value };
 }
 
+bool pair_map_number(struct pair_map *map, uint64_t first, uint64_t second, uint32_t *number)
+{
+    *number = pair_map_get(map, first, second);
+    if (*number)
+        return false;
+    pair_map_put(map, first, second, *number = (uint32_t)map->count + 1);
+    return true;
+}
+
 void pair_map_free(struct pair_map *map)
 {
     free(map->entries);
@@ -49,11 +58,9 @@ void pair_map_free(struct pair_map *map)
 
 double pair_sums_add(struct pair_sums *sums, uint64_t first, uint64_t second, double amount)
 {
-    uint32_t number = pair_map_get(&sums->numbers, first, second);
-    if (!number) {
+    uint32_t number;
+    if (pair_map_number(&sums->numbers, first, second, &number))
         (void)list_add(&sums->sums);
-        pair_map_put(&sums->numbers, first, second, number = (uint32_t)sums->sums.count);
-    }
     return sums->sums.at[number - 1] += amount;
 }
 

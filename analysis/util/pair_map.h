@@ -4,6 +4,7 @@
 
 #include "util/list.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct pair_map {
@@ -16,6 +17,10 @@ uint32_t pair_map_get(const struct pair_map *map, uint64_t first, uint64_t secon
 
 /* For a pair that has none yet. The value must not be 0. */
 void pair_map_put(struct pair_map *map, uint64_t first, uint64_t second, uint32_t value);
+
+/* For a map that numbers its pairs from 1, as they come. True if the pair got its number only now.
+ */
+bool pair_map_number(struct pair_map *map, uint64_t first, uint64_t second, uint32_t *number);
 
 void pair_map_free(struct pair_map *map);
 

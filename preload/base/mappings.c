@@ -1,6 +1,7 @@
 #include "base/mappings.h"
 
 #include "base/syscall.h"
+#include "shared/ascii.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,7 @@ static enum field read_character(char character, enum field field, struct mappin
     if (character == (field == FIELD_START ? '-' : ' '))
         return field + 1;
     if (field != FIELD_PERMISSIONS) {
-        *bound = *bound * 16 + (character <= '9' ? character - '0' : character - 'a' + 10);
+        *bound = ascii_add_hexadecimal(*bound, character);
         return field;
     }
     mapping->protection |= (character == 'r' ? PROT_READ : 0) |

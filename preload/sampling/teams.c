@@ -3,6 +3,7 @@
 #include "base/syscall.h"
 #include "base/text.h"
 #include "sampling/meter.h"
+#include "shared/ascii.h"
 #include "shared/hash.h"
 
 /* An entry holds a node, and above that the top of its key. */
@@ -39,8 +40,7 @@ static bool read_place(uint32_t tid, struct sleeper *sleeper)
     for (const char *digits = line; (digits = text_after(digits, " 0x"));) {
         sleeper->sp = sleeper->pc;
         for (sleeper->pc = 0; *digits >= '0'; digits++)
-            sleeper->pc =
-                16 * sleeper->pc + (uintptr_t)(*digits - (*digits > '9' ? 'a' - 10 : '0'));
+            sleeper->pc = ascii_add_hexadecimal(sleeper->pc, *digits);
     }
     return sleeper->sp;
 }

@@ -1,4 +1,4 @@
-/* Letters and hashes of text that do not follow the profiled program's locale. */
+/* Letters, digits and hashes of text that do not follow the profiled program's locale. */
 #ifndef TACHO_SHARED_ASCII_H
 #define TACHO_SHARED_ASCII_H
 
@@ -15,6 +15,12 @@ static inline char ascii_lower(char c)
 static inline char ascii_upper(char c)
 {
     return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
+}
+
+/* Takes one more digit, in lower case, into a number. */
+static inline uint64_t ascii_add_hexadecimal(uint64_t number, char digit)
+{
+    return 16 * number + (uint64_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
 }
 
 /* FNV-1a: takes more text into a hash. */

@@ -80,6 +80,11 @@ const char *modules_program_file(void)
     return getauxval(AT_BASE) ? OWN_EXECUTABLE : startup_arguments()[0];
 }
 
+static uint64_t shift_of(unsigned index)
+{
+    return (uint64_t)(index + 1) << NUMBER_SHIFT;
+}
+
 uint64_t modules_seen_add(uintptr_t pc)
 {
     struct dl_find_object found;
@@ -87,7 +92,7 @@ uint64_t modules_seen_add(uintptr_t pc)
         return pc;
     uint64_t key = module_key(pc, &found);
     for (unsigned i = 0; i < MAX_MODULES; i++) {
-        uint64_t held = seen[i].key, shift = (uint64_t)(i + 1) << NUMBER_SHIFT;
+        uint64_t held = seen[i].key, shift = shift_of(i);
         if (held == NO_KEY && atomic_compare_exchange_strong(&seen[i].key, &held, key)) {
             write_module(pc, &found, shift);
             seen[i].is_written = true;
@@ -103,7 +108,7 @@ uint64_t modules_seen_add_by_key(uintptr_t pc, uint64_t key)
 {
     for (unsigned i = 0; i < MAX_MODULES && seen[i].key != NO_KEY; i++)
         if (seen[i].key == key)
-            return pc + ((uint64_t)(i + 1) << NUMBER_SHIFT);
+            return pc + shift_of(i);
     return modules_seen_add(pc);
 }
 

@@ -59,7 +59,7 @@ static bool may_have_called(struct walk *walk, const struct frame *frame, uintpt
     struct code_module module;
     uintptr_t target = branch_call_target(return_address);
     if (!target || is_alike(walk, frame, target))
-        return target || branch_returns_to(return_address);
+        return true;
     frame_find_module(walk, target, &module);
     return branch_may_pass_on(eh_frame_entry_at(module.eh_frame, target).function,
                               possible_entries(frame));

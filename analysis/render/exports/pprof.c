@@ -66,22 +66,12 @@ struct profile {
     struct pair_map strings, mappings, functions, locations;
 };
 
-/* True if the pair was given the next number only now. */
-static bool is_new(struct pair_map *map, uint64_t first, uint64_t second, uint32_t *number)
-{
-    *number = pair_map_get(map, first, second);
-    if (*number)
-        return false;
-    pair_map_put(map, first, second, *number = (uint32_t)map->count + 1);
-    return true;
-}
-
 static uint32_t string_of(struct profile *profile, const char *text)
 {
     uint32_t number = 0;
     const char *printable =
         text ? text_pool_take(&profile->texts, string_printable(text, "")) : NULL;
-    if (printable && is_new(&profile->strings, (uintptr_t)printable, 0, &number))
+    if (printable && pair_map_number(&profile->strings, (uintptr_t)printable, 0, &number))
         put_bytes(&profile->unwritten, STRING_TABLE, printable, strlen(printable));
     return number;
 }
@@ -90,7 +80,7 @@ static uint32_t mapping_of(struct profile *profile, const char *module)
 {
     message mapping = { 0 };
     uint32_t number = 0, name = string_of(profile, module);
-    if (!name || !is_new(&profile->mappings, name, 0, &number))
+    if (!name || !pair_map_number(&profile->mappings, name, 0, &number))
         return number;
     put_number(&mapping, ID, number);
     put_number(&mapping, MAPPING_FILENAME, name);
@@ -106,7 +96,7 @@ static uint32_t function_of(struct profile *profile, const struct tree_frame *fr
 {
     message function = { 0 };
     uint32_t number;
-    if (!is_new(&profile->functions, (uintptr_t)frame, (uintptr_t)file, &number))
+    if (!pair_map_number(&profile->functions, (uintptr_t)frame, (uintptr_t)file, &number))
         return number;
     put_number(&function, ID, number);
     put_number(&function, NAME, string_of(profile, frame->label));
@@ -123,7 +113,7 @@ static uint32_t location_of(struct profile *profile, const struct call_site *sit
     uint32_t number,
         function = function_of(profile, frame, site->at.file ? site->at.file : frame->defined.file);
     message location = { 0 }, line = { 0 };
-    if (!is_new(&profile->locations, function, (uint32_t)site->at.line, &number))
+    if (!pair_map_number(&profile->locations, function, (uint32_t)site->at.line, &number))
         return number;
     put_number(&line, FUNCTION_ID, function);
     put_number(&line, LINE_NUMBER, (uint32_t)site->at.line);

@@ -25,11 +25,16 @@ struct grid {
     mark_set marks;
 };
 
+static size_t columns_of(const char *text)
+{
+    return text ? string_columns(text, strlen(text)) : 0;
+}
+
 static void add_column(struct grid *grid, const char *heading, int flags)
 {
     char *text = string_printable(heading, "");
     scols_table_new_column(grid->table, text, 0, flags);
-    *list_add(&grid->widths) = string_columns(text, strlen(text));
+    *list_add(&grid->widths) = columns_of(text);
     free(text);
 }
 
@@ -60,7 +65,7 @@ static void __attribute__((format(printf, 2, 0)))
 add_cell(struct grid *grid, const char *format, va_list arguments)
 {
     char *raw = string_format_list(format, arguments), *text = string_printable(raw, "");
-    size_t width = string_columns(text, strlen(text));
+    size_t width = columns_of(text);
     if (grid->column < grid->widths.count) {
         scols_line_set_data(grid->line, grid->column, text);
         if (width > grid->widths.at[grid->column])
@@ -88,11 +93,6 @@ void grid_text(struct grid *grid, const char *format, ...)
     va_start(arguments, format);
     add_cell(grid, format, arguments);
     va_end(arguments);
-}
-
-static size_t columns_of(const char *text)
-{
-    return text ? string_columns(text, strlen(text)) : 0;
 }
 
 void grid_indent(struct grid *grid, const char *indent)

@@ -115,15 +115,12 @@ static void add_library_time(struct summing *summing, size_t index)
     const struct tree_node *entry = &nodes[lineage->user ? lineage->entry : index];
     uint32_t caller = nodes[lineage->user].frame;
     uint32_t above = nodes[summing->lineages[nodes[lineage->user].parent].user].frame;
-    uint32_t number = pair_map_get(&summing->library_numbers, caller, lineage->activity);
+    uint32_t number;
     double cpu_s = nodes[index].own.cpu_s;
 
-    if (!number) {
+    if (pair_map_number(&summing->library_numbers, caller, lineage->activity, &number))
         *list_add(&summing->stacks->library_times) =
             (struct library_time){ caller, .activity = lineage->activity };
-        pair_map_put(&summing->library_numbers, caller, lineage->activity,
-                     number = (uint32_t)summing->stacks->library_times.count);
-    }
     struct library_time *time = &summing->stacks->library_times.at[number - 1];
     struct votes *votes = &summing->votes[number - 1];
     struct source_position line =
@@ -147,12 +144,9 @@ static void add_inlined_time(struct summing *summing, size_t index)
              frame = stacks->tree.nodes.at[lineage->user].frame;
     if (lineage->user <= lineage->host || frame == host)
         return;
-    uint32_t number = pair_map_get(&summing->inlined_numbers, host, frame);
-    if (!number) {
+    uint32_t number;
+    if (pair_map_number(&summing->inlined_numbers, host, frame, &number))
         *list_add(&stacks->inlined_times) = (struct inlined_time){ host, .frame = frame };
-        pair_map_put(&summing->inlined_numbers, host, frame,
-                     number = (uint32_t)stacks->inlined_times.count);
-    }
     stacks->inlined_times.at[number - 1].cpu_s += stacks->tree.nodes.at[index].own.cpu_s;
 }
 

@@ -79,12 +79,11 @@ static uint32_t site_under(struct naming *naming, uint32_t parent, uint32_t fram
 {
     struct stacks *stacks = &naming->report->stacks;
     uint64_t key = (uint64_t)frame << 32 | (uint32_t)at.line;
-    uint32_t site = pair_map_get(&naming->sites, parent, key);
-    if (site)
+    uint32_t site;
+    if (!pair_map_number(&naming->sites, parent, key, &site))
         return site;
     uint32_t node = call_tree_child(naming->tree, stacks->sites.at[parent].node, frame);
     at.file = text_pool_add(&naming->tree->texts, at.file);
-    pair_map_put(&naming->sites, parent, key, site = (uint32_t)stacks->sites.count);
     *list_add(&stacks->sites) = (struct call_site){ parent, node, .at = at };
     return site;
 }
