@@ -3,6 +3,7 @@
 
 load ../../lib/common
 
+# A sample can fall in main, so a run must be long enough for one to be well under this share.
 has_both_functions() {
     holds '([.functions[] | select(.share > 0.05).name] | sort) == ["prepare", "solve"]'
     holds 'found("binary-missing") or found("binary-changed") | not'
@@ -10,7 +11,7 @@ has_both_functions() {
 
 @test "a directory that has moved reports the same once its program is gone" {
     fixture stages -g
-    "$TACHO" run -o first -- ./stages 100 300 2>err
+    "$TACHO" run -o first -- ./stages 200 600 2>err
     cp -r first records
     "$TACHO" report --all --format json first >expected.json
     rm -r stages first
@@ -28,11 +29,11 @@ has_both_functions() {
     for id in sha1 none; do
         rm -rf records after
         fixture stages "-Wl,--build-id=$id"
-        "$TACHO" run -q -o records -- ./stages 100 300
+        "$TACHO" run -q -o records -- ./stages 200 600
         fixture stages "-Wl,--build-id=$id" -Dprepare=impost
         report
         has_both_functions
-        "$TACHO" run -q -o after -- ./stages 100 300
+        "$TACHO" run -q -o after -- ./stages 200 600
         "$TACHO" compare --format json records after >report.json
         holds '[.functions[] | select(.only_in) | .name + " " + .only_in] | sort == ["impost B", "prepare A"]'
         holds '.functions[] | select(.name == "solve") | .a.cpu_s > 0, .b.cpu_s > 0'
@@ -41,7 +42,7 @@ has_both_functions() {
 
 @test "a stripped program that is gone keeps its functions apart" {
     fixture stages -s
-    "$TACHO" run -q --flops off -o records -- ./stages 100 300
+    "$TACHO" run -q --flops off -o records -- ./stages 200 600
     rm stages
     report
     holds '[.functions[] | select(.module == "stages" and .share > 0.05)] | length == 2'
@@ -54,7 +55,7 @@ has_both_functions() {
     cat >caller.c <<<'int unlink(const char *), run_stages(int, char **);
         int main(int count, char **words) { return unlink("libstages.so") || run_stages(count, words); }'
     cc caller.c "$PWD/libstages.so" -o caller
-    profile -- ./caller 100 300
+    profile -- ./caller 200 600
     has_both_functions
 }
 
@@ -62,7 +63,7 @@ has_both_functions() {
     unshare -rm true || skip "there are no user namespaces"
     mkdir image opt
     fixture stages -o image/stages
-    "$TACHO" run -o records -- unshare -rm sh -c 'mount --bind image opt && exec opt/stages 100 300' 2>err
+    "$TACHO" run -o records -- unshare -rm sh -c 'mount --bind image opt && exec opt/stages 200 600' 2>err
     report
     has_both_functions
 }
@@ -81,8 +82,8 @@ has_both_functions() {
 # bats test_tags=slow
 @test "names that could not be saved are said to be lost, and are not taken for other functions" {
     fixture stages
-    "$TACHO" run -q -o whole -- ./stages 100 300
-    PMIX_RANK=2 "$TACHO" run -o records -- ./stages 100 300
+    "$TACHO" run -q -o whole -- ./stages 200 600
+    PMIX_RANK=2 "$TACHO" run -o records -- ./stages 200 600
     fixture stages -Dprepare=impost
     report --all
     holds 'message("binary-changed") | contains("/stages ")'
@@ -98,7 +99,7 @@ has_both_functions() {
 # bats test_tags=slow
 @test "a damaged file of names is replaced, a newer one is kept, and a failure to save is said" {
     fixture stages
-    profile -- ./stages 100 300
+    profile -- ./stages 200 600
     cp records/tacho-names.json whole
     local damage
     for damage in '' '{"schema": 1, "modules": [7, {"path": "a", "build": "b", "functions": [{"start": -1}]}]}'; do
