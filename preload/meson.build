@@ -35,7 +35,7 @@ library_sources = []
 interposing_sources = []
 query_sources = []
 foreach folder : ['shared', 'base', 'loader', 'cpu', 'unwind', 'isa', 'store', 'environment', 'pmu',
-                  'counting', 'sampling', 'runtime', 'regions', 'hook', 'entry']
+                  'counting', 'sampling', 'waits', 'runtime', 'regions', 'hook', 'entry']
   subdir(folder)
 endforeach
 
@@ -48,9 +48,10 @@ queries = static_library('queries', library_sources, decoder_sources, query_sour
   c_args: preload_args + ['-DIN_EXECUTABLE'],
   dependencies: preload_headers)
 
-# Outside link-time optimisation, which would drop these before it emits the calls to them.
-block_copy = static_library('block_copy', 'base/block_copy.c',
-  c_args: preload_args, gnu_symbol_visibility: 'hidden',
+# Outside link-time optimisation, which would drop the first before it emits the calls to them, and
+# part the second from their versions.
+kept_whole = static_library('kept_whole', 'base/block_copy.c', 'waits/wrappers.c',
+  c_args: preload_args, dependencies: preload_headers, gnu_symbol_visibility: 'hidden',
   override_options: ['optimization=2', 'b_sanitize=none', 'b_lto=false'])
 
 # A hooked call passes through several layers, and is a quarter faster inlined across them.
@@ -59,7 +60,7 @@ whole_program = cc.get_id() == 'gcc' ? cc.first_supported_argument('-flto=auto',
 libtacho = shared_library('tacho',
   library_sources, interposing_sources, decoder_sources,
   c_args: preload_args + whole_program,
-  link_whole: block_copy,
+  link_whole: kept_whole,
   dependencies: preload_headers,
   gnu_symbol_visibility: 'hidden',
   link_args: whole_program + library_link_args + library_run_path,

@@ -56,6 +56,8 @@ int main(int argc, char **argv)
         return command_version(argc - 1, argv + 1);
     if (!strcmp(argv[1], WORKLOAD_COMMAND))
         return workload_main(argc - 1, argv + 1);
+    if (!strcmp(argv[1], "amend-records"))
+        return command_amend(argc - 1, argv + 1);
     size_t index =
         usage_choose("command", argv[1], &commands->name, sizeof *commands, COUNT_OF(commands));
     return commands[index].run(argc - 1, argv + 1);

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'commands/amend.c',
   'commands/check.c',
   'commands/compare.c',
   'commands/events.c',

@@ -321,18 +321,62 @@ pair_list pair_functions(const struct report *const runs[SIDES])
     return pairs;
 }
 
+/* It frees the name. */
+static void add_wait(pair_list *pairs, enum side side, char *name, double seconds)
+{
+    struct pair *found = NULL;
+    list_each (pair, *pairs)
+        found = strcmp(pair->name, name) ? found : pair;
+    if (!found)
+        *(found = list_add(pairs)) =
+            (struct pair){ PART_WAIT, string_copy(name), .is_in = { true, true },
+                           .rows = { { .is_sampled = true }, { .is_sampled = true } } };
+    found->rows[side].wall_s += seconds;
+    free(name);
+}
+
+/* Lines and addresses change from build to build, so a caller is known by its name. */
+static char *name_of_wait(const struct stacks *stacks, const struct charge *wait)
+{
+    const struct tree_frame *caller = &stacks->tree.frames.at[wait->caller];
+    const char *phrase = wait_kind_names[wait->kind].phrase;
+    return wait->caller ? string_format("%s, asleep %s",
+                                        caller->symbol ? caller->label : caller->module, phrase)
+                        : string_format("sleep %s", phrase);
+}
+
+static void add_waits_of(pair_list *pairs, enum side side, const struct report *run, bool by_caller)
+{
+    const double *part_s = run->elapsed.part_s;
+    struct busy_waits busy = waits_on_cpu(run);
+    double unplaced_s = part_s[PART_ASLEEP];
+    list_each (wait, run->stacks.waits)
+        if (by_caller && wait->kind != WAIT_UNKNOWN && wait->elapsed_s >= shortest_wait_s) {
+            add_wait(pairs, side, name_of_wait(&run->stacks, wait), wait->elapsed_s);
+            unplaced_s -= wait->elapsed_s;
+        }
+    add_wait(pairs, side, string_copy(by_caller ? "other sleep" : "sleep or I/O"),
+             fmax(unplaced_s, 0));
+    add_wait(pairs, side, string_copy("waiting for a CPU"),
+             part_s[PART_QUEUED] + part_s[PART_STOLEN]);
+    add_wait(pairs, side, string_copy("being stopped"), part_s[PART_STOPPED]);
+    add_wait(pairs, side, string_copy("MPI"), busy.mpi_s);
+    add_wait(pairs, side, string_copy("spinning or OpenMP"), busy.spinning_s);
+}
+
 pair_list pair_waits(const struct report *const runs[SIDES])
 {
     pair_list pairs = { 0 };
-    struct elapsed_waits waits[SIDES] = { waits_in_elapsed_time(runs[SIDE_A]),
-                                          waits_in_elapsed_time(runs[SIDE_B]) };
-    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
-        double a = waits[SIDE_A].seconds[kind], b = waits[SIDE_B].seconds[kind];
-        if (fmax(a, b) >= shortest_wait_s)
-            *list_add(&pairs) =
-                (struct pair){ PART_WAIT, string_copy(wait_names[kind]), .is_in = { true, true },
-                               .rows = { { a, .is_sampled = true }, { b, .is_sampled = true } } };
-    }
+    size_t kept = 0;
+    for (enum side side = 0; side < SIDES; side++)
+        add_waits_of(&pairs, side, runs[side],
+                     runs[SIDE_A]->elapsed.has_kinds && runs[SIDE_B]->elapsed.has_kinds);
+    list_each (pair, pairs)
+        if (fmax(pair->rows[SIDE_A].wall_s, pair->rows[SIDE_B].wall_s) >= shortest_wait_s)
+            pairs.at[kept++] = *pair;
+        else
+            free(pair->name);
+    pairs.count = kept;
     list_sort(&pairs, by_change);
     return pairs;
 }

@@ -2,6 +2,7 @@
 
 #include "findings/code_bounds.h"
 #include "findings/codes.h"
+#include "findings/lost_time.h"
 #include "model/waits.h"
 #include "symbols/display_name.h"
 #include "util/strings.h"
@@ -17,10 +18,10 @@ static const double parallel_cpus = 1.2; /* with more busy, a rate is said to be
 /* Of the time: enough to open the advice, and enough to follow its opening. */
 static const double leading_share = 0.3, mentioned_share = 0.1;
 
-/* An activity with this much of the time is named; as one caller's, if that has this much of it. */
+/* An activity with this much of the CPU time is named; as one caller's, if that has this much of
+ * it. */
 static const double least_activity_share = 0.2, one_callers_share = 0.8;
 
-/* With this share of the time asleep or in the kernel, the arithmetic is not the place to start. */
 static const double mostly = 0.5;
 
 /* Below this share of peak, a function that keeps the vector units busy still has much to gain. */
@@ -34,6 +35,7 @@ static const char *const descriptions[CODE_BOUNDS] = {
     [BOUND_BY_CACHE] = "bound by loads and stores in cache",
     [BOUND_BY_COMPUTE] = "bound by the vector units",
     [BOUND_BY_SCALAR] = "not vectorised",
+    [BOUND_BY_PAGE_FAULTS] = "bound by page faults",
 };
 
 static const char *const remedies[CODE_BOUNDS] = {
@@ -41,6 +43,7 @@ static const char *const remedies[CODE_BOUNDS] = {
     [BOUND_BY_CACHE] = "Do more arithmetic for each value loaded.",
     [BOUND_BY_COMPUTE] = "Only less arithmetic or more cores will help much.",
     [BOUND_BY_SCALAR] = "See your compiler's vectorisation report.",
+    [BOUND_BY_PAGE_FAULTS] = ADVICE_ON_PAGE_FAULTS,
 };
 
 /* Functions with something in common. */
@@ -93,10 +96,10 @@ static const char *widest_extension(uint32_t features)
 static char *advise_on_width(struct group narrow, uint32_t features)
 {
     char *name = report_function_label(narrow.hottest, NAME_IN_SENTENCE);
-    char *text = string_format(
-        "The program runs SSE code on an %s CPU: %.0f%% of the time is in 128-bit vectors, led by "
-        "%s. Use a build for this CPU, as with -march=native.",
-        widest_extension(features), percent(narrow.share), name);
+    char *text = string_format("The program runs SSE code on an %s CPU: %.0f%% of the CPU time is "
+                               "in 128-bit vectors, led by "
+                               "%s. Use a build for this CPU, as with -march=native.",
+                               widest_extension(features), percent(narrow.share), name);
     free(name);
     return text;
 }
@@ -145,7 +148,7 @@ static char *place_of(const struct hot_function *function, const struct report *
 {
     char *name = name_with_inlined(function, &report->stacks);
     bool is_named_in_libm = function->has_symbol && code_is_in_libm(function);
-    char *text = string_format("%.0f%% of the time is in %s%s", percent(function->share), name,
+    char *text = string_format("%.0f%% of the CPU time is in %s%s", percent(function->share), name,
                                is_named_in_libm ? ", in the maths library" : "");
     free(name);
     return text;
@@ -176,7 +179,7 @@ static char *advise_on_group(struct group group, const struct report *report)
     if (percent(group.share) == percent(group.hottest->share))
         return advise_on_function(group.hottest, report);
     char *name = report_function_label(group.hottest, NAME_IN_SENTENCE);
-    char *text = string_format("%.0f%% of the time is in functions that are %s, led by %s.",
+    char *text = string_format("%.0f%% of the CPU time is in functions that are %s, led by %s.",
                                percent(group.share), descriptions[group.hottest->bound], name);
     free(name);
     append_remedy(&text, group.hottest, report);
@@ -224,33 +227,6 @@ static char *advise_on_unbounded(const struct survey *survey, const struct repor
     return text;
 }
 
-/* NULL unless most of the time went to something that the functions' bounds leave out. A quota
- * stops threads much as sleep does, and a thread that spins may do so in the kernel. */
-static char *advise_on_other_time(const struct survey *survey, const struct report *report)
-{
-    const struct tally *total = &report->total.tally;
-    const struct hot_function *hottest = survey->working.hottest;
-    double asleep = waits_asleep_share(report), kernel = waits_kernel_share(report);
-    double waiting = 1 - tally_working_s(total) / total->cpu_s;
-    char *text;
-
-    if (asleep > mostly && !findings_have(report->findings, FINDING_CGROUP_THROTTLED))
-        text = string_format("The program slept for at least %.0f%% of the %s.",
-                             floor(100 * asleep), report_scope(report));
-    else if (kernel - waiting > mostly)
-        text = string_format("System calls and page faults took %.0f%% of the CPU time.",
-                             percent(kernel));
-    else
-        return NULL;
-    if (hottest && hottest->share >= leading_share) {
-        char *name = report_function_label(hottest, NAME_IN_SENTENCE);
-        string_append(&text, " The hottest function is %s, with %.0f%% of the CPU time.", name,
-                      percent(hottest->share));
-        free(name);
-    }
-    return text;
-}
-
 /* The activity with the most time, apart from waiting, and the caller that leads in it. */
 struct main_activity {
     const struct library_time *leader;
@@ -278,11 +254,12 @@ static char *advise_on_activity(struct main_activity main, const struct stacks *
     char *caller = display_name_fitted(stacks_caller_label(stacks, time), ONE_OF_MANY_NAMES);
     char *words = stacks_activity_words(time), *text;
     if (time->share >= one_callers_share * main.share)
-        text =
-            string_format("%.0f%% of the time is in %s, %s", percent(time->share), caller, words);
+        text = string_format("%.0f%% of the CPU time is in %s, %s", percent(time->share), caller,
+                             words);
     else
-        text = string_format("%.0f%% of the time is spent %s, %.0f%% for %s", percent(main.share),
-                             activity_names[time->activity].phrase, percent(time->share), caller);
+        text =
+            string_format("%.0f%% of the CPU time is spent %s, %.0f%% for %s", percent(main.share),
+                          activity_names[time->activity].phrase, percent(time->share), caller);
     if (time->above && strcmp(stacks->tree.frames.at[time->above].label, "main") != 0) {
         char *above =
             display_name_fitted(stacks->tree.frames.at[time->above].label, ONE_OF_MANY_NAMES);
@@ -315,24 +292,27 @@ static char *advise_on_functions(struct survey survey, const struct report *repo
     return advise_on_group(survey.commonest, report);
 }
 
+/* Both are freed. Either may be NULL. */
+static char *joined(char *first, char *second)
+{
+    if (first && second)
+        string_append(&first, " %s", second);
+    if (first)
+        free(second);
+    return first ? first : second;
+}
+
 /* Time in a library stands beside what is said of the user's functions, the larger first. */
 static char *advise_on_code(const struct report *report)
 {
     struct survey survey = survey_functions(report, cpu_features(report));
     struct main_activity activity = find_main_activity(&report->stacks);
-    char *other_time = advise_on_other_time(&survey, report);
-    char *own = other_time ? other_time : advise_on_functions(survey, report);
+    char *own = advise_on_functions(survey, report);
     if (!activity.leader || activity.share < least_activity_share)
         return own;
     char *library = advise_on_activity(activity, &report->stacks);
-    if (!own)
-        return library;
-    bool library_leads = !other_time && activity.share > survey.working.hottest->share;
-    char *both =
-        string_format("%s %s", library_leads ? library : own, library_leads ? own : library);
-    free(library);
-    free(own);
-    return both;
+    return own && activity.share <= survey.working.hottest->share ? joined(own, library)
+                                                                  : joined(library, own);
 }
 
 static bool has_verdict_on_waiting(const struct report *report)
@@ -350,16 +330,24 @@ static bool is_bound_by_mpi(const struct report *report)
            mpi.mpi_s.min >= mpi.mpi_s.max / 2 && !has_verdict_on_waiting(report);
 }
 
-char *advice_for(const struct report *report)
+/* What the kernel did is no property of the code, whose rates it also bends. */
+static char *advise_on_cpu_time(const struct report *report)
 {
     if (report->total.tally.samples < least_samples)
         return NULL;
-    char *code = advise_on_code(report);
-    if (!is_bound_by_mpi(report))
-        return code;
-    char *text = string_format("Every rank spends much of its time in MPI. Send fewer messages, or "
-                               "give each rank more work.%s%s",
-                               code ? " " : "", code ? code : "");
-    free(code);
-    return text;
+    char *kernel = advice_on_kernel_time(report);
+    char *text = kernel ? kernel : advise_on_code(report);
+    return is_bound_by_mpi(report)
+               ? joined(string_copy("Every rank spends much of its time in MPI. Send fewer "
+                                    "messages, or give each rank more work."),
+                        text)
+               : text;
+}
+
+char *advice_for(const struct report *report)
+{
+    char *sleep = advice_on_sleep(report);
+    if (sleep && elapsed_share(&report->elapsed, PART_ASLEEP) > 1 - leading_share)
+        return sleep;
+    return joined(sleep, advise_on_cpu_time(report));
 }

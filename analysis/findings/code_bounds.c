@@ -1,7 +1,6 @@
 #include "findings/code_bounds.h"
 
 #include "findings/codes.h"
-#include "model/waits.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,31 +81,22 @@ bool code_is_in_libm(const struct hot_function *function)
            !strncmp(function->module, "libm-2.", strlen("libm-2."));
 }
 
+/* A function's rates say nothing of its code if the kernel had this much of its time. */
+static const double faulting_share = 1.0 / 3;
+
 static enum code_bound bound_of(const struct hot_function *function, const struct report *report)
 {
     const struct code_row *row = &function->row;
     if (row->tally.samples < least_samples || code_is_in_libm(function))
         return BOUND_UNKNOWN;
+    if (row->fault_s > faulting_share * row->tally.cpu_s)
+        return BOUND_BY_PAGE_FAULTS;
+    if (row->tally.system_s > faulting_share * row->tally.cpu_s)
+        return BOUND_UNKNOWN;
     if (code_is_counted(row))
         return isnan(code_ipc(row)) ? BOUND_UNKNOWN : bound_of_counted(row, report);
     return code_share_of_peak(row, &report->efficiency) > blas_compute_share ? BOUND_BY_COMPUTE
                                                                              : BOUND_UNKNOWN;
-}
-
-/* Page faults look like waiting for main memory, and a sample does not say that it was in one. But
- * the kernel's time that the functions with no bound cannot hold must be in those that wait. */
-static void rule_out_page_faults(struct report *report)
-{
-    double unbounded = 1, in_memory = 0;
-    list_each (function, report->functions) {
-        unbounded -= function->bound ? function->share : 0;
-        in_memory += function->bound == BOUND_BY_MEMORY ? function->share : 0;
-    }
-    if (waits_kernel_share(report) - unbounded <= in_memory / 2)
-        return;
-    list_each (function, report->functions)
-        if (function->bound == BOUND_BY_MEMORY)
-            function->bound = BOUND_UNKNOWN;
 }
 
 static bool lacks_counts(const struct report *report)
@@ -138,6 +128,5 @@ void code_bounds_judge(struct report *report)
 {
     list_each (function, report->functions)
         function->bound = bound_of(function, report);
-    rule_out_page_faults(report);
     explain_missing_counts(report);
 }

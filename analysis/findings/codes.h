@@ -28,6 +28,8 @@
     X(IMBALANCE, "imbalance", VERDICT, DROP)                       \
     X(MOSTLY_SPINNING, "mostly-spinning", VERDICT, DROP)           \
     X(MOSTLY_SERIAL, "mostly-serial", VERDICT, DROP)               \
+    X(IO_WAIT, "io-wait", VERDICT, DROP)                           \
+    X(SWAPPING, "swapping", VERDICT, KEEP)                         \
     /* Records */                                                  \
     X(INCOMPLETE, "incomplete", WARNING, KEEP)                     \
     X(DAMAGED_RECORD, "damaged-record", WARNING, KEEP)             \

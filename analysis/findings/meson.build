@@ -7,6 +7,8 @@ analysis_sources += files(
   'few_cpus.c',
   'flops_caveats.c',
   'imbalance.c',
+  'io_verdicts.c',
+  'lost_time.c',
   'notes.c',
   'symbol_notes.c',
   'thresholds.c',

@@ -15,6 +15,8 @@ static const double mostly = 0.5;
 static const double mostly_serial = 0.8; /* of the run, with one thread at work */
 static const double serial_cores = 1.3;  /* fewer at work count as one */
 
+static const double least_sleep = 0.02; /* of a thread's life; changing its affinity takes less */
+
 struct busy_sums {
     double cpu_s, wait_s, stolen_s, migrations;
 };
@@ -29,11 +31,11 @@ static bool has_settled(const struct thread_report *thread)
     return thread->row.tally.cpu_s >= settled_cpu_s;
 }
 
-/* Such a thread changes CPU as it wakes, and pinning it would not end the sleep. */
-static bool mostly_sleeps(const struct thread_report *thread)
+/* A thread may wake on another CPU after any sleep, and pinning it would not end the sleep. */
+static double migrations_at_work(const struct thread_report *thread)
 {
-    return thread->row.tally.cpu_s + or_zero(thread->wait_s) + or_zero(thread->stolen_s) <
-           mostly * thread->row.wall_s;
+    bool sleeps = thread->row.tally.asleep_s > least_sleep * thread->row.wall_s;
+    return fmax(thread->migrations - (sleeps ? or_zero(thread->voluntary_switches) : 0), 0);
 }
 
 static struct busy_sums sum_busy_threads(const struct report *report)
@@ -44,8 +46,7 @@ static struct busy_sums sum_busy_threads(const struct report *report)
             sums.cpu_s += thread->row.tally.cpu_s;
             sums.wait_s += or_zero(thread->wait_s);
             sums.stolen_s += or_zero(thread->stolen_s);
-            sums.migrations +=
-                has_settled(thread) && !mostly_sleeps(thread) ? or_zero(thread->migrations) : 0;
+            sums.migrations += has_settled(thread) ? migrations_at_work(thread) : 0;
         }
     return sums;
 }
@@ -151,9 +152,15 @@ static void decline_to_judge(struct report *report)
 {
     if (findings_have_verdict(report->findings))
         return;
-    findings_add(&report->findings, FINDING_TOO_SHORT,
-                 "This is too short to judge: that takes %.1f s of CPU time. Run longer.",
-                 least_cpu_s);
+    if (report->elapsed.part_s[PART_ASLEEP] > least_cpu_s)
+        findings_add(
+            &report->findings, FINDING_TOO_SHORT,
+            "It ran too little to judge its clock and threads: that takes %.1f s of CPU time.",
+            least_cpu_s);
+    else
+        findings_add(&report->findings, FINDING_TOO_SHORT,
+                     "This is too short to judge: that takes %.1f s of CPU time. Run longer.",
+                     least_cpu_s);
 }
 
 /* An I/O server is meant to wait. */
@@ -180,7 +187,8 @@ void verdicts_on_lost_time(struct report *report)
                      "%.0f%% of the CPU time was spent spinning: the cores look busy, but wait "
                      "for each other. Use fewer threads, or balance the work.",
                      100 * spinning);
-    /* Threads that take turns on one CPU look like one thread. */
-    if (!waited_much(sums.wait_s, sums.cpu_s))
+    /* Threads that take turns on one CPU, or at a lock, look like one thread. */
+    if (!waited_much(sums.wait_s, sums.cpu_s) &&
+        !waited_much(report->elapsed.asleep_s[WAIT_LOCK], report->elapsed.part_s[PART_USER]))
         judge_serial(report);
 }

@@ -9,6 +9,7 @@ void verdicts_on_clock(struct report *report);
 
 /* Time that the threads lost: to other work, to waiting for each other, to serial code.
  * It comes last, and says so if the run was too short for any verdict. */
+void verdicts_on_io(struct report *report);
 void verdicts_on_lost_time(struct report *report);
 
 #endif

@@ -124,6 +124,18 @@ enum activity activity_of_symbol(const char *symbol)
     return ACTIVITY_NONE;
 }
 
+static bool begins_with(const char *text, const char *start)
+{
+    return text && !strncmp(text, start, strlen(start));
+}
+
+bool code_is_standard(const char *name, const char *file)
+{
+    return begins_with(name, "std::") || begins_with(name, "__gnu_cxx::") ||
+           begins_with(file, "/usr/include/") || begins_with(file, "/usr/lib/") ||
+           (file && strstr(file, "/include/c++/"));
+}
+
 char *activity_call_name(const char *symbol)
 {
     const char *name = plain_name(symbol), *fortified = strstr(name, "_chk");

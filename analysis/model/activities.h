@@ -34,7 +34,7 @@ enum activity {
 
 struct activity_names {
     const char *key;    /* for scripts */
-    const char *phrase; /* to follow "33% of the time is in main, " */
+    const char *phrase; /* to follow "33% of the CPU time is in main, " */
 };
 
 extern const struct activity_names activity_names[ACTIVITIES];
@@ -44,6 +44,10 @@ enum activity activity_of_module(const char *module);
 
 /* For a function of such a module; ACTIVITY_NONE if its symbol does not tell. */
 enum activity activity_of_symbol(const char *symbol);
+
+/* Whether a function is of the system's headers, by its name in the source and its file. Either may
+ * be NULL. */
+bool code_is_standard(const char *name, const char *file);
 
 /* As the source calls it, such as sprintf for __sprintf_chk. The caller frees it. */
 char *activity_call_name(const char *symbol);

@@ -15,7 +15,7 @@ struct stack_sums {
 };
 
 /* Marks that no record holds, beside those of enum frame_kind. */
-enum { FRAME_CUT_UNRECORDED = FRAME_KINDS, FRAME_GROUP, TREE_FRAME_KINDS };
+enum { FRAME_CUT_UNRECORDED = FRAME_KINDS, FRAME_GROUP, FRAME_SLEEP, TREE_FRAME_KINDS };
 
 /* A function, or a mark such as that of a cut. */
 struct tree_frame {

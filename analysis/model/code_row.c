@@ -7,7 +7,8 @@ static const double whole_enough = 0.95; /* of its time being counted, for bytes
 static const double stalled_ipc = 1;
 static const double least_arithmetic = 0.05; /* of its time, for samples to give a width */
 
-const char *const code_bound_names[CODE_BOUNDS] = { NULL, "memory", "cache", "compute", "scalar" };
+const char *const code_bound_names[CODE_BOUNDS] = { NULL,      "memory", "cache",
+                                                    "compute", "scalar", "page-faults" };
 const char *const flop_width_names[FLOP_WIDTHS] = { "scalar", "128", "256", "512" };
 
 void code_row_add(struct code_row *restrict sum, const struct code_row *restrict part)
@@ -22,7 +23,7 @@ void code_row_add(struct code_row *restrict sum, const struct code_row *restrict
     sum->far_samples += part->far_samples;
     sum->near_samples += part->near_samples;
     sum->avx_samples += part->avx_samples;
-    sum->system_s += part->system_s;
+    sum->fault_s += part->fault_s;
 }
 
 void code_row_add_samples(struct code_row *row, double samples, double cpu_s, double elapsed_share)
@@ -40,7 +41,7 @@ void code_row_add_samples(struct code_row *row, double samples, double cpu_s, do
         row->width_s[width] *= scale;
     row->elapsed_s = kept.cpu_s > 0 ? row->elapsed_s * scale : all_s * elapsed_share;
     row->counted_s *= scale;
-    row->system_s *= scale;
+    row->fault_s *= scale;
 }
 
 static bool has_counts(const struct code_row *row)

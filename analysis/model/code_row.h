@@ -11,14 +11,15 @@
 #define LEAST_LISTED_SHARE 0.005
 
 struct code_row {
-    struct tally tally; /* of the stretches whose samples were in it, but with its own FLOPs */
+    struct tally tally; /* of the stretches whose samples were in it, but with its own FLOPs and
+                           kernel time */
     double work[WORK_MEASURES];
     double elapsed_s;            /* its part of the elapsed time: see report_elapsed_share */
     double counted_s;            /* the part of its time for which that work was being counted */
     double width_s[FLOP_WIDTHS]; /* sampled time in arithmetic, by the widest vector there */
     double far_samples, near_samples; /* whose data was too large for the caches, or fitted them */
     double avx_samples;               /* at an instruction that only a build for AVX has */
-    double system_s; /* its threads' time in the kernel, spread evenly: only the sum is measured */
+    double fault_s;                   /* the part of its time in the kernel that page faults took */
 };
 
 /* What holds a function back. */
@@ -28,6 +29,7 @@ enum code_bound {
     BOUND_BY_CACHE,
     BOUND_BY_COMPUTE,
     BOUND_BY_SCALAR,
+    BOUND_BY_PAGE_FAULTS,
     CODE_BOUNDS
 };
 

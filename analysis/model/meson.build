@@ -2,6 +2,7 @@ analysis_sources += files(
   'activities.c',
   'call_tree.c',
   'code_row.c',
+  'elapsed.c',
   'finding.c',
   'groups.c',
   'measures.c',

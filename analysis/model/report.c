@@ -42,8 +42,10 @@ double report_elapsed_share(const struct report *report, struct window window)
         double place = ratio((i ? window.end_s : window.start_s) - report->window.start_s, width_s);
         edges[i] = (size_t)fmin(fmax(place, 0), REPORT_BINS - 1);
     }
-    for (size_t bin = edges[0]; bin <= edges[1]; bin++)
-        sum += fmin(ratio(width_s, report->bins[bin].cpu_s), 1);
+    for (size_t bin = edges[0]; bin <= edges[1]; bin++) {
+        const float *parts = report->elapsed.bin_s[bin];
+        sum += fmin(ratio(parts[PART_USER] + parts[PART_KERNEL], report->bins[bin].cpu_s), 1);
+    }
     return sum / (double)(edges[1] - edges[0] + 1);
 }
 

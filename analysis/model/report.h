@@ -4,6 +4,7 @@
 #define TACHO_MODEL_REPORT_H
 
 #include "model/code_row.h"
+#include "model/elapsed.h"
 #include "model/finding.h"
 #include "model/roofs.h"
 #include "model/stacks.h"
@@ -53,7 +54,7 @@ struct process_report {
     bool lacks_mpi;   /* it is known to have loaded no MPI library */
     char *job, *user; /* NULL if unknown */
     int exit_status;  /* -1 if unknown */
-    double max_rss_bytes, start_unix_s;
+    double max_rss_bytes, most_swapped_bytes, start_unix_s;
     struct cpu_allowance cpus;
     double nominal_ghz, throttled_s;
     enum flops_mode flops_mode;
@@ -175,7 +176,7 @@ struct run_measures {
 
 typedef LIST(struct run_measures) run_measures_list;
 
-enum { REPORT_BINS = 240, MAX_LISTED_THREADS = 8192, MAX_LISTED_CALLS = 100000 };
+enum { MAX_LISTED_THREADS = 8192, MAX_LISTED_CALLS = 100000 };
 
 struct listed_call {
     size_t thread;
@@ -188,6 +189,7 @@ struct report {
     struct window window;
     bool is_windowed; /* that leaves out a part of the run */
     struct row total;
+    struct elapsed elapsed;
     struct efficiency efficiency;
     LIST(struct process_report) processes; /* in order of their start */
     LIST(struct thread_report) threads;
@@ -209,7 +211,8 @@ struct report {
     enum grouping grouping;
     group_reports groups; /* empty for BY_THREAD */
 
-    struct tally bins[REPORT_BINS]; /* all threads, in equal parts of the window */
+    struct tally bins[REPORT_BINS];    /* all threads, in equal parts of the window */
+    float resident_bytes[REPORT_BINS]; /* of all processes; 0 where none is known */
 
     /* These three are made only if a timeline is asked for. */
     LIST(size_t) thread_order; /* every thread's index, the slow ones first */
@@ -231,7 +234,7 @@ struct thread_row report_phase_thread(const struct report *report, const struct 
 thread_rows report_phase_threads(const struct report *report, const struct phase_report *phase);
 
 /* The elapsed time that a second of CPU time in this window stands for. Threads that run at once
- * share the time that passes, so that the parts of all add up to the time in which any ran. */
+ * share the time that passes, so that the parts of all add up to the elapsed time on a CPU. */
 double report_elapsed_share(const struct report *report, struct window window);
 
 /* The build of the library of that name, or NULL if it has no samples. */

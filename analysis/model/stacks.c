@@ -3,6 +3,8 @@
 #include "symbols/display_name.h"
 #include "util/strings.h"
 
+#include <string.h>
+
 double stacks_cpu_s(const struct stacks *stacks)
 {
     return stacks->tree.nodes.count ? stacks->tree.nodes.at->total.cpu_s : 0;
@@ -45,6 +47,31 @@ char *stacks_activity_words(const struct library_time *time)
     return words;
 }
 
+void charge_add(struct charge *sum, const struct charge *part)
+{
+    sum->seconds += part->seconds;
+    sum->elapsed_s += part->elapsed_s;
+    sum->calls += part->calls;
+    sum->is_unfinished |= part->is_unfinished;
+    sum->is_estimate |= part->is_estimate;
+}
+
+char *stacks_charge_place(const struct stacks *stacks, const struct charge *charge, size_t columns)
+{
+    const char *call = charge->through ? charge->through : charge->call;
+    if (!charge->caller)
+        return string_copy(call);
+    char *place = display_name_fitted(stacks->tree.frames.at[charge->caller].label, columns);
+    char *details = call ? display_name_fitted(call, columns) : NULL;
+    if (charge->at.file)
+        string_append(&details, "%s%s:%d", call ? ", " : "", basename(charge->at.file),
+                      charge->at.line);
+    if (details)
+        string_append(&place, " (%s)", details);
+    free(details);
+    return place;
+}
+
 void stacks_free(struct stacks *stacks)
 {
     call_tree_free(&stacks->tree);
@@ -53,6 +80,8 @@ void stacks_free(struct stacks *stacks)
     free(stacks->sites.at);
     free(stacks->library_times.at);
     free(stacks->inlined_times.at);
+    free(stacks->waits.at);
+    free(stacks->kernel_times.at);
     free(stacks->parts.at);
     free(stacks->spans.at);
 }

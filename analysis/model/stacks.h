@@ -3,6 +3,7 @@
 #define TACHO_MODEL_STACKS_H
 
 #include "model/call_tree.h"
+#include "model/elapsed.h"
 #include "timeline/window.h"
 
 /* The tree told apart by lines too, for the formats that have them. Site 0 is the root. */
@@ -10,6 +11,7 @@ struct call_site {
     uint32_t parent, node;
     struct source_position at; /* in its own function */
     double cpu_s, samples;
+    double elapsed_s; /* the part of the elapsed time that its CPU time or sleep stands for */
 };
 
 /* Time in a library, given to the user's function that called it. */
@@ -28,6 +30,21 @@ struct inlined_time {
     uint32_t host, frame;
     double cpu_s, share;
 };
+
+/* Sleep, or time in the kernel, given to the line of the user's that led to it. */
+struct charge {
+    uint32_t caller; /* 0 where no frame of the user's is on the stack */
+    struct source_position at;
+    const char *call;    /* NULL if unknown; for the kernel's time, NULL stands for page faults */
+    const char *through; /* the library's function that the user called, if that is another */
+    enum wait_kind kind; /* of kernel time too, if that is only a runtime's way of waiting */
+    double seconds;      /* of all threads */
+    double elapsed_s;    /* its part of the elapsed time */
+    double calls;        /* NAN if unknown */
+    bool is_unfinished, is_estimate;
+};
+
+typedef LIST(struct charge) charge_list;
 
 /* The part of the tree that belongs to a phase, a rank or a thread. */
 struct tree_part {
@@ -50,6 +67,7 @@ struct stacks {
     LIST(struct call_site) sites;
     LIST(struct library_time) library_times; /* the longest first */
     LIST(struct inlined_time) inlined_times; /* likewise */
+    charge_list waits, kernel_times;         /* those with most of the elapsed time first */
 
     /* These are made only if a timeline is asked for. */
     LIST(struct tree_part) parts;
@@ -72,6 +90,12 @@ const char *stacks_caller_label(const struct stacks *stacks, const struct librar
 
 /* Such as "formatting text (sprintf)". The caller frees it. */
 char *stacks_activity_words(const struct library_time *time);
+
+/* Adds the sums and the flags. */
+void charge_add(struct charge *sum, const struct charge *part);
+
+/* Such as "ask_helper (fgets, delays.c:33)", or NULL if nothing is known. The caller frees it. */
+char *stacks_charge_place(const struct stacks *stacks, const struct charge *charge, size_t columns);
 
 void stacks_free(struct stacks *stacks);
 

@@ -44,6 +44,12 @@ static bool precedes_totals(const struct sample *sample, const struct thread_tot
            never_falls(&sample->reading, &totals->reading, events);
 }
 
+static bool is_possible(const struct process_facts *facts, const struct recorded_wait *wait)
+{
+    return is_during_run(facts, wait->start_ns) && is_during_run(facts, wait->end_ns) &&
+           wait->start_ns <= wait->end_ns && (double)wait->asleep_ns < longest_run_ns;
+}
+
 static bool check_thread(const struct recording *recording, struct thread_log *log)
 {
     const struct process_facts *facts = &recording->process;
@@ -55,6 +61,11 @@ static bool check_thread(const struct recording *recording, struct thread_log *l
         !is_during_run(facts, totals->last_ns) ||
         (double)totals->reading.cpu_ns > 1.1 * life_ns + slack_ns)
         return false;
+    if (totals->open_wait.start_ns && !is_during_run(facts, totals->open_wait.start_ns))
+        return false;
+    list_each (wait, log->waits)
+        if (!is_possible(facts, wait))
+            return false;
     for (size_t i = 0; i < log->samples.count; i++) {
         const struct sample *sample = &log->samples.at[i];
         if (i ? !follows(&log->samples.at[i - 1], sample, events)
@@ -75,7 +86,8 @@ const char *consistency_check(struct recording *recording, uint64_t exit_ns)
 
     recording->end_ns = exit_ns > facts->start_ns ? exit_ns : facts->start_ns;
     if (!is_during_run(facts, recording->end_ns) || !facts->start_unix_ns ||
-        facts->start_unix_ns > INT64_MAX)
+        facts->start_unix_ns > INT64_MAX ||
+        (double)facts->killed_unix_ns - (double)facts->start_unix_ns > longest_run_ns)
         return IMPOSSIBLE;
     list_each (log, recording->threads) {
         if (!check_thread(recording, log))

@@ -34,6 +34,15 @@ static inline struct reading decode_reading(const struct decoder *decoder, struc
         .code_flops = word(decoder, words, READING_CODE_FLOPS),
         .copying_ns = word(decoder, words, READING_COPYING_NS),
         .uncounted_ns = word(decoder, words, READING_UNCOUNTED_NS),
+        .system_ns = word(decoder, words, READING_SYSTEM_NS),
+        .queued_ns = word(decoder, words, READING_QUEUED_NS),
+        .stolen_ns = word(decoder, words, READING_STOLEN_NS),
+        .page_faults = word(decoder, words, READING_PAGE_FAULTS),
+        .major_faults = word(decoder, words, READING_MAJOR_FAULTS),
+        .read_bytes = word(decoder, words, READING_READ_BYTES),
+        .read_calls = word(decoder, words, READING_READ_CALLS),
+        .written_bytes = word(decoder, words, READING_WRITTEN_BYTES),
+        .write_calls = word(decoder, words, READING_WRITE_CALLS),
         .events = words + decoder->word_count,
     };
 }
@@ -96,7 +105,18 @@ struct process_facts decode_process(const struct record_header *header)
         .exit_status = header->exit_status,
         .has_exit_status = header->has_exit_status,
         .cpus = header->cpus,
+        .has_parts = memchr(header->word_kinds, READING_SYSTEM_NS, sizeof header->word_kinds),
+        .times_waits = header->times_waits,
+        .has_untimed_io = header->has_untimed_io,
+        .has_swapped_kb = header->has_swapped_kb,
+        .untimed_read_bytes = header->untimed_read_bytes,
+        .untimed_written_bytes = header->untimed_written_bytes,
+        .resident_kb = header->resident_kb,
+        .most_swapped_kb = header->most_swapped_kb,
+        .killed_unix_ns = header->killed_unix_ns,
     };
+    _Static_assert(sizeof facts.stops == sizeof header->stops, "they are laid out alike");
+    memcpy(facts.stops, header->stops, sizeof facts.stops);
     facts.cpus.asked_by[sizeof facts.cpus.asked_by - 1] = '\0';
     facts.cpus.allocated_by[sizeof facts.cpus.allocated_by - 1] = '\0';
     COPY_TEXT(facts.batch_job, header->batch_job);
@@ -143,6 +163,28 @@ struct note decode_note(struct stored stored)
     };
 }
 
+static struct recorded_wait wait_of(struct record_wait raw)
+{
+    return (struct recorded_wait){
+        .start_ns = raw.start_ns,
+        .end_ns = raw.end_ns,
+        .asleep_ns = raw.asleep_ns,
+        .stack = raw.stack,
+        .call = raw.call < WAIT_CALL_COUNT ? raw.call : CALL_unknown,
+        .kind = raw.kind < WAIT_KINDS ? raw.kind : WAIT_UNKNOWN,
+        .is_sample = raw.flags & WAIT_IS_SAMPLE,
+        .is_sighting = raw.flags & WAIT_IS_SIGHTING,
+        .is_unfinished = raw.flags & WAIT_IS_UNFINISHED,
+    };
+}
+
+struct recorded_wait decode_wait(struct stored stored)
+{
+    struct record_wait raw;
+    stored_load(stored, &raw, sizeof raw);
+    return wait_of(raw);
+}
+
 struct thread_totals decode_thread(const struct decoder *decoder, struct stored stored)
 {
     struct record_thread raw;
@@ -151,6 +193,8 @@ struct thread_totals decode_thread(const struct decoder *decoder, struct stored 
         .tid = raw.tid,
         .start_ns = raw.start.ns,
         .last_ns = raw.last.ns,
+        .end_ns = raw.last.ns,
+        .open_wait = wait_of(raw.open_wait),
         .cpu = raw.cpu,
         .core = raw.core,
         .socket = raw.socket,
@@ -210,7 +254,10 @@ void decode_sample(const struct decoder *decoder, const struct stored *stored,
         .samples = raw->samples,
         .calling_samples = raw->calling_samples,
         .helping_samples = raw->helping_samples,
+        .resident_kb = raw->resident_kb,
         .cpu = raw->cpu,
+        .follows_system_call = raw->flags & SAMPLE_AFTER_SYSTEM_CALL,
+        .may_follow_fault = raw->flags & SAMPLE_MAY_FOLLOW_FAULT,
         .is_in_counted_code = raw->flags & SAMPLE_COUNTED,
         .is_slowed_by_counting = raw->flags & SAMPLE_CROWDED,
         .is_in_blas = raw->flags & SAMPLE_IN_BLAS,
@@ -271,6 +318,7 @@ struct hooked_region decode_region(struct stored stored)
     return (struct hooked_region){
         .name = stored_tail(stored),
         .is_blas = raw.is_blas,
+        .only_waits = raw.only_waits,
     };
 }
 

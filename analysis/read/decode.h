@@ -45,6 +45,7 @@ struct note decode_note(struct stored stored);
 struct thread_totals decode_thread(const struct decoder *decoder, struct stored stored);
 void decode_sample(const struct decoder *decoder, const struct stored *stored,
                    struct sample *sample);
+struct recorded_wait decode_wait(struct stored stored);
 struct call decode_call(const struct decoder *decoder, struct stored stored);
 struct credit decode_credit(const struct decoder *decoder, struct stored stored);
 struct hooked_region decode_region(struct stored stored);

@@ -1,6 +1,7 @@
 /* The blocks that still matter are copied side by side into a small record, for the parser. */
 #include "read/follower.h"
 
+#include "read/decode.h"
 #include "read/parser.h"
 #include "util/strings.h"
 
@@ -10,16 +11,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SCAN_BYTES = 1024 };
+enum { SCAN_BYTES = 1024, OPEN_STACK_FRAMES = 24 };
 
-/* Every block that belongs to a thread begins like this. */
+/* Every block that belongs to a thread begins like this. One of nodes has their first number there.
+ */
 struct block_head {
     struct record_block block;
     uint32_t thread;
 };
 
 _Static_assert(offsetof(struct record_series, thread) == offsetof(struct block_head, thread) &&
-                   offsetof(struct record_credit, thread) == offsetof(struct block_head, thread),
+                   offsetof(struct record_credit, thread) == offsetof(struct block_head, thread) &&
+                   offsetof(struct record_stack_nodes, first) ==
+                       offsetof(struct block_head, thread),
                "series and credits name their thread in one place");
 
 struct followed_block {
@@ -32,12 +36,18 @@ struct followed_block {
     bool has_ring, has_ended;
 };
 
+/* A block of the tree of stacks. Few of its nodes matter, so they are read one by one. */
+struct node_block {
+    uint32_t offset, first;
+};
+
 struct follower {
     char *path;
     uint64_t since_ns;
     size_t scanned;                     /* the blocks before this offset are known */
     size_t earlier_used;                /* at the look before; 0 at the first */
     LIST(struct followed_block) blocks; /* by offset */
+    LIST(struct node_block) node_blocks;
 };
 
 struct follower *follower_create(const char *path, uint64_t since_ns)
@@ -52,6 +62,7 @@ void follower_free(struct follower *follower)
 {
     free(follower->path);
     free(follower->blocks.at);
+    free(follower->node_blocks.at);
     free(follower);
 }
 
@@ -77,7 +88,10 @@ static void add_block(struct follower *follower, struct block_head head)
 {
     struct followed_block block = { (uint32_t)follower->scanned, head.block.size,
                                     .type = head.block.type };
-    if (block.type == BLOCK_FUNCTION || block.type == BLOCK_STACK_NODES) /* not placed in time */
+    if (block.type == BLOCK_STACK_NODES)
+        *list_add(&follower->node_blocks) = (struct node_block){ block.offset, head.thread };
+    if (block.type == BLOCK_FUNCTION || block.type == BLOCK_STACK_NODES ||
+        block.type == BLOCK_WAITS)
         return;
     if (belongs_to_thread(block.type)) {
         struct followed_block *thread = thread_at(follower, head.thread);
@@ -107,7 +121,8 @@ static bool scan_new_blocks(struct follower *follower, int fd, size_t used)
         }
         memcpy(&head, bytes + (follower->scanned - start), sizeof head);
         bool is_unwritten =
-            !head.block.size || (belongs_to_thread(head.block.type) && !head.thread);
+            !head.block.size || (!head.thread && (belongs_to_thread(head.block.type) ||
+                                                  head.block.type == BLOCK_STACK_NODES));
         if (is_unwritten && follower->scanned >= follower->earlier_used)
             break;
         if (head.block.size % RECORD_ALIGNMENT || head.block.size > used - follower->scanned)
@@ -209,6 +224,45 @@ static const char *parse_copy(struct follower *follower, int fd, size_t header_s
     return parse_recording(bytes, size, 0, recording);
 }
 
+/* It has no kind if it cannot be read. */
+static struct stack_node read_node(const struct follower *follower, int fd, uint32_t number)
+{
+    const struct node_block *holder = NULL;
+    struct record_stack_nodes block;
+    struct record_stack_node raw;
+    list_each (other, follower->node_blocks)
+        if (other->first <= number && (!holder || other->first > holder->first))
+            holder = other;
+    if (!holder || pread(fd, &block, sizeof block, holder->offset) != sizeof block)
+        return (struct stack_node){ 0 };
+    size_t at = block.block.fields_size + (size_t)(number - block.first) * block.item_size;
+    if (at + sizeof raw > block.block.size ||
+        pread(fd, &raw, sizeof raw, (off_t)(holder->offset + at)) != sizeof raw)
+        return (struct stack_node){ 0 };
+    return decode_stack_node((struct stored){ (const char *)&raw, sizeof raw, sizeof raw });
+}
+
+/* Gives the recording a tree that has only the inner frames of its open waits. */
+static void add_open_stacks(const struct follower *follower, int fd, struct recording *recording)
+{
+    list_each (log, recording->threads) {
+        struct recorded_wait *wait = &log->totals.open_wait;
+        struct stack_node chain[OPEN_STACK_FRAMES];
+        size_t depth = 0;
+        for (uint32_t number = wait->start_ns ? wait->stack : 0; number && depth < COUNT_OF(chain);
+             number = chain[depth++].parent)
+            chain[depth] = read_node(follower, fd, number);
+        list_each (sample, log->samples)
+            sample->stack = 0;
+        if (depth && !recording->stack_nodes.count)
+            (void)list_add(&recording->stack_nodes);
+        for (wait->stack = 0; depth--; wait->stack = (uint32_t)recording->stack_nodes.count - 1) {
+            chain[depth].parent = wait->stack;
+            *list_add(&recording->stack_nodes) = chain[depth];
+        }
+    }
+}
+
 static const char *look_into(struct follower *follower, int fd, struct recording *recording)
 {
     struct record_header header = { 0 };
@@ -231,6 +285,8 @@ static const char *look_into(struct follower *follower, int fd, struct recording
     if (is_first && header.start.ns < follower->since_ns)
         drop_old_blocks(follower);
     problem = parse_copy(follower, fd, header.header_size, recording);
+    if (!problem)
+        add_open_stacks(follower, fd, recording);
     recording->owner = status.st_uid;
     drop_old_blocks(follower);
     return problem;

@@ -1,5 +1,6 @@
 /* Reads the record of a running process again and again, at a cost that does not grow with its age.
- * Each look leaves out the threads that had ended, and the samples and calls that are old. */
+ * Each look leaves out the threads that had ended, and the samples and calls that are old. Of
+ * waits and stacks it has only those that are open. */
 #ifndef TACHO_READ_FOLLOWER_H
 #define TACHO_READ_FOLLOWER_H
 

@@ -1,5 +1,6 @@
 #include "read/inputs.h"
 
+#include "read/amend.h"
 #include "read/decode.h"
 #include "read/parser.h"
 #include "read/running.h"
@@ -187,7 +188,12 @@ static const char *read_open_file(int fd, uint64_t verified_checksum, struct rec
     size_t used = header.used & ~RECORD_CLOSED;
     char *bytes = must_exist(malloc(used));
     memcpy(bytes, &header, got);
-    problem = parse_recording(bytes, read_from(fd, bytes, got, used), verified_checksum, recording);
+    got = read_from(fd, bytes, got, used);
+    struct record_header *whole = (void *)bytes;
+    uint64_t killed_unix_ns = got >= sizeof *whole ? amend_death_by_date(fd, whole) : 0;
+    if (killed_unix_ns)
+        whole->killed_unix_ns = killed_unix_ns;
+    problem = parse_recording(bytes, got, verified_checksum, recording);
     recording->owner = status.st_uid;
     return problem;
 }

@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'amend.c',
   'consistency.c',
   'decode.c',
   'fallbacks.c',
@@ -7,5 +8,6 @@ analysis_sources += files(
   'parser.c',
   'recording.c',
   'running.c',
+  'unfinished.c',
   'version_1.c',
 )

@@ -5,6 +5,7 @@
 
 #include "read/consistency.h"
 #include "read/decode.h"
+#include "read/unfinished.h"
 #include "read/version_1.h"
 #include "shared/checksum.h"
 
@@ -168,6 +169,16 @@ static bool take_calls(struct parser *parser, struct stored block)
     return true;
 }
 
+static bool take_waits(struct parser *parser, struct stored block)
+{
+    struct items items;
+    if (!find_items(parser, block, &items))
+        return false;
+    for (; items.log && items.count--; items.item.start += items.item.size)
+        *list_add(&items.log->waits) = decode_wait(items.item);
+    return true;
+}
+
 static bool take_region(struct parser *parser, struct stored block)
 {
     struct recording *recording = parser->recording;
@@ -254,6 +265,7 @@ static take_fn *const first_walk[BLOCK_TYPES] = {
     [BLOCK_FUNCTION] = take_function,
     [BLOCK_SYMBOL] = take_symbol,
     [BLOCK_STACK_NODES] = take_stack_nodes,
+    [BLOCK_WAITS] = take_waits,
 };
 
 static take_fn *const second_walk[BLOCK_TYPES] = {
@@ -318,6 +330,8 @@ static const char *take_blocks(struct parser *parser)
     if (!problem)
         problem = consistency_set_tick_rate(recording, header->opened,
                                             has_end ? header->end : header->start);
+    if (!problem)
+        unfinished_extend(recording);
     parser->decoder.ticks_per_ns = recording->ticks_per_ns;
     return problem ? problem : walk_blocks(parser, second_walk);
 }

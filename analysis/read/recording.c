@@ -24,6 +24,7 @@ void thread_log_free(struct thread_log *log)
 {
     free(log->samples.at);
     free(log->calls.at);
+    free(log->waits.at);
     free(log->credits.at);
 }
 

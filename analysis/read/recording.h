@@ -9,6 +9,7 @@
 #include "shared/cpu_allowance.h"
 #include "shared/file_identity.h"
 #include "shared/vocabulary.h"
+#include "shared/wait_calls.h"
 #include "util/list.h"
 
 enum process_ending {
@@ -16,6 +17,12 @@ enum process_ending {
     ENDING_EXIT,
     ENDING_EXEC,
     ENDING_SANDBOX, /* it went on, but forbade what recording needs */
+};
+
+enum { MAX_STOPS = 8 };
+
+struct stop {
+    uint64_t start_unix_ns, end_unix_ns;
 };
 
 struct process_facts {
@@ -50,6 +57,13 @@ struct process_facts {
     uint32_t user, exit_status;
     bool has_user, has_exit_status;
     struct cpu_allowance cpus;
+    bool has_parts;   /* its readings have the kernel's time, queueing and faults */
+    bool times_waits; /* and so its readings count I/O */
+    bool has_untimed_io, has_swapped_kb;
+    uint64_t untimed_read_bytes, untimed_written_bytes; /* that only the kernel counted */
+    uint32_t resident_kb, most_swapped_kb;              /* the first is the latest known */
+    uint64_t killed_unix_ns;
+    struct stop stops[MAX_STOPS]; /* those that are not used are 0 */
 };
 
 struct counted_event {
@@ -67,15 +81,32 @@ struct reading {
     uint64_t user_ns;     /* CPU time of the stretches that had no system time */
     uint64_t user_cycles; /* cycles counted in those stretches */
     uint64_t code_flops;
-    uint64_t copying_ns;    /* the part of the CPU time that tacho took to copy code */
-    uint64_t uncounted_ns;  /* the part for which the events were off the PMU */
+    uint64_t copying_ns;           /* the part of the CPU time that tacho took to copy code */
+    uint64_t uncounted_ns;         /* the part for which the events were off the PMU */
+    uint64_t system_ns;            /* the part in the kernel */
+    uint64_t queued_ns, stolen_ns; /* lower bounds */
+    uint64_t page_faults, major_faults;
+    uint64_t read_bytes, read_calls, written_bytes, write_calls;
     const uint64_t *events; /* a count for each of the recording's events */
+};
+
+/* A call in which a thread slept. */
+struct recorded_wait {
+    uint64_t start_ns, end_ns, asleep_ns;
+    uint32_t stack; /* the number of its caller's node, or 0 */
+    enum wait_call call;
+    enum wait_kind kind;
+    bool is_sample;   /* it stands for the short waits since the previous such one */
+    bool is_sighting; /* another thread found it asleep here, for an unknown time */
+    bool is_unfinished;
 };
 
 struct thread_totals {
     uint32_t tid;
     char name[16];
-    uint64_t start_ns, last_ns;
+    uint64_t start_ns, last_ns;     /* the second is that of its reading */
+    uint64_t end_ns;                /* later, if it slept from then until it was killed */
+    struct recorded_wait open_wait; /* the call that it is in, unless that has no start */
     uint32_t cpu, core, socket, migrations;
     uint64_t voluntary_switches, involuntary_switches;
     uint64_t wait_ns, stolen_ns, system_ns;
@@ -102,7 +133,9 @@ struct sample {
     uint32_t samples;         /* taken so far; more than were kept, in a long run */
     uint32_t calling_samples; /* of those, inside a BLAS call of its own */
     uint32_t helping_samples; /* of those, while only other threads were inside one */
+    uint32_t resident_kb;     /* of the process, or 0 */
     uint16_t cpu;
+    bool follows_system_call, may_follow_fault;
     bool is_in_counted_code, is_slowed_by_counting;
     bool is_in_blas;    /* it was work for a hooked BLAS call, of this thread or another */
     bool is_in_tacho;   /* it was in tacho's own code, such as a hook */
@@ -146,6 +179,7 @@ struct thread_log {
     LIST(struct sample) samples; /* in order; no count ever falls */
     LIST(struct call) calls;
     LIST(struct credit) credits;
+    LIST(struct recorded_wait) waits;
 };
 
 struct note {
@@ -158,6 +192,7 @@ struct note {
 struct hooked_region {
     const char *name; /* NULL for an id that was not used */
     bool is_blas;
+    bool only_waits; /* it is a lock or its like, for which no other thread works */
 };
 
 struct loaded_module {

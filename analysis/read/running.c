@@ -13,18 +13,37 @@
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
 enum { STATE_FIELD = 3, START_FIELD = 22, MAPPED_FIELD = 23, STACK_FIELD = 28 };
 
+enum { TASK_FILE_BYTES = 1024 };
+
+/* The text is empty if the file cannot be read. */
+static void read_task_file(const char *task, const char *name, char text[TASK_FILE_BYTES])
+{
+    char *path = string_format("%s/%s", task, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, TASK_FILE_BYTES - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (fd >= 0)
+        close(fd);
+    free(path);
+}
+
+struct task_state running_task_state(pid_t pid, pid_t tid)
+{
+    char text[TASK_FILE_BYTES], *task = string_format("/proc/%d/task/%d", pid, tid), *end;
+    read_task_file(task, "stat", text);
+    struct task_state state = { strstr(text, ") T ") || strstr(text, ") t "), -1 };
+    read_task_file(task, "syscall", text);
+    long number = strtol(text, &end, 10);
+    state.system_call = end > text ? number : -1;
+    free(task);
+    return state;
+}
+
 /* Returns false for a task with no memory: one that has ended, or is the kernel's. */
 static bool read_stat(const char *task, struct running_process *process)
 {
-    char text[1024], *path = string_format("%s/stat", task);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
-
+    char text[TASK_FILE_BYTES];
+    read_task_file(task, "stat", text);
     uint64_t fields[STACK_FIELD + 1] = { 0 };
     const char *at = strrchr(text, ')'); /* the name before it may hold anything */
     for (int field = STATE_FIELD; at && field <= STACK_FIELD; field++) {

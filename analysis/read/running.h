@@ -29,6 +29,13 @@ void running_forget(struct running_process *process);
 
 void running_free(struct running *running);
 
+struct task_state {
+    bool is_stopped;
+    long system_call; /* that it sleeps in; -1 if none, or if we may not know */
+};
+
+struct task_state running_task_state(pid_t pid, pid_t tid);
+
 /* These take a process that has a record. */
 bool running_is_staged(const struct running_process *process);
 

@@ -7,6 +7,7 @@
 #include <math.h>
 
 FIGURE_GETTER(share, subject->share)
+FIGURE_GETTER(system_s, subject->code->tally.has_faults ? subject->code->tally.system_s : NAN)
 FIGURE_GETTER(samples, round(subject->code->tally.samples))
 FIGURE_GETTER(vector_share, tally_kind_share(&subject->code->tally, CODE_VECTOR))
 FIGURE_GETTER(scalar_share, tally_kind_share(&subject->code->tally, CODE_SCALAR))
@@ -122,9 +123,10 @@ enum {
 };
 
 const struct figure code_figures[] = {
-    { "share", UNIT_SHARE, IN_JSON | IN_EVERY_TABLE, "%", "Time", .of = share },
+    { "share", UNIT_SHARE, IN_JSON | IN_EVERY_TABLE, "CPU%", "CPU time", .of = share },
     { "cpu_s", UNIT_SECONDS, IN_DATA | IN_EVERY_TABLE, "CPU s", "CPU s", .of_code = code_cpu_s },
     { "samples", UNIT_COUNT, IN_DATA, .of = samples },
+    { "system_s", UNIT_SECONDS, IN_DATA, .of = system_s },
     { "vector_share", UNIT_SHARE, IN_DATA, .of = vector_share },
     { "scalar_share", UNIT_SHARE, IN_DATA, .of = scalar_share },
     { "flops", UNIT_BILLIONS, IN_DATA | IN_EVERY_TABLE, "GFLOP", "GFLOP", .bound = flops_bound,

@@ -34,10 +34,11 @@ enum figure_place {
     IN_SPAN_TABLES = 1 << 5,  /* the terminal's, of phases and regions */
     IN_FUNCTION_TABLE = 1 << 6,
     IN_LIBRARY_TABLE = 1 << 7,
-    IN_PAGE_TABLES = 1 << 8,   /* all of the page's that have rows of its kind */
-    IN_PAGE_THREADS = 1 << 9,  /* further columns there, for threads and groups */
-    IN_PAGE_SPANS = 1 << 10,   /* and for phases and regions */
-    IN_TOTALS_TABLE = 1 << 11, /* the terminal's, of functions with what they call */
+    IN_PAGE_TABLES = 1 << 8,        /* all of the page's that have rows of its kind */
+    IN_PAGE_THREADS = 1 << 9,       /* further columns there, for threads and groups */
+    IN_PAGE_SPANS = 1 << 10,        /* and for phases and regions */
+    IN_TOTALS_TABLE = 1 << 11,      /* the terminal's, of functions with what they call */
+    IN_JSON_OF_PROCESSES = 1 << 12, /* processes, groups and the total */
 };
 
 /* What one line of a table is about: a row, or else the code of a function or a library. */

@@ -3,6 +3,7 @@
 #include "model/waits.h"
 #include "render/figures.h"
 #include "render/formats.h"
+#include "render/json_elapsed.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,7 +17,8 @@ static json_t *json_with_row_and_code(json_t *object, const struct row *row)
 
 static json_t *json_with_waits(json_t *object, const struct row *row)
 {
-    return json_with_figures(object, (struct subject){ .row = row }, IN_JSON_OF_THREADS);
+    return json_with_figures(object, (struct subject){ .row = row },
+                             IN_JSON_OF_THREADS | IN_JSON_OF_PROCESSES);
 }
 
 static json_t *json_of_thread(const struct thread_report *thread)
@@ -50,6 +52,7 @@ static json_t *json_of_process(const struct process_report *process)
                           "max_rss_bytes", json_count(process->max_rss_bytes), "start_unix_s",
                           json_count(floor(process->start_unix_s))));
     json_object_set_new(object, "kernel_release", json_name(process->kernel_release));
+    json_object_set_new(object, "max_swapped_bytes", json_count(process->most_swapped_bytes));
     return json_with_waits(json_with_row(object, &process->row), &process->row);
 }
 
@@ -238,7 +241,7 @@ json_t *json_of_outline(const struct report *report)
         json_array_append_new(libraries,
                               json_with_figures(json_pack("{ss}", "module", library->module),
                                                 subject_of_library(library), IN_JSON));
-    return json_pack(
+    json_t *outline = json_pack(
         "{si so so so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA, "start_s",
         json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s), "total",
         json_with_waits(json_with_row_and_code(json_object(), &report->total), &report->total),
@@ -249,6 +252,7 @@ json_t *json_of_outline(const struct report *report)
         json_of_stacks(&report->stacks), "advice", report->advice, "roofs",
         json_of_roofline(&report->roofline), "repeats", json_of_repeats(report), "findings",
         json_of_findings(report->findings));
+    return json_with_elapsed(outline, report);
 }
 
 static void put_value(const json_t *value, size_t flags, FILE *out)

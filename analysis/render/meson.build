@@ -16,6 +16,7 @@ analysis_sources += files(
   'html/tables.c',
   'html/timeline.c',
   'json.c',
+  'json_elapsed.c',
   'json_values.c',
   'prometheus.c',
   'rates.c',
@@ -31,6 +32,7 @@ analysis_sources += files(
   'terminal/span_tables.c',
   'terminal/text.c',
   'terminal/thread_table.c',
+  'terminal/wait_tables.c',
 )
 
 # The strings that html/embedded.h declares, each with the files that are joined to make it.
@@ -48,6 +50,7 @@ page_parts = {
     'page/tables/grid.js',
     'page/charts/labels.js',
     'page/charts/charts.js',
+    'page/charts/elapsed.js',
     'page/charts/view.js',
     'page/charts/heat_map.js',
     'page/charts/pointer.js',

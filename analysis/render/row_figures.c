@@ -9,7 +9,6 @@
 static const double least_wait_share = 0.1, least_wait_s = 0.1;
 
 FIGURE_GETTER(wall_s, subject->row->wall_s)
-FIGURE_GETTER(asleep_s, subject->row->has_peers ? subject->row->asleep_s : NAN)
 FIGURE_GETTER(samples, subject->row->tally.samples)
 FIGURE_GETTER(vector_share, tally_kind_share(&subject->row->tally, CODE_VECTOR))
 FIGURE_GETTER(scalar_share, tally_kind_share(&subject->row->tally, CODE_SCALAR))
@@ -22,10 +21,35 @@ FIGURE_GETTER(socket_number, subject->thread->socket)
 FIGURE_GETTER(migrations, subject->thread->migrations)
 FIGURE_GETTER(voluntary_switches, subject->thread->voluntary_switches)
 FIGURE_GETTER(forced_switches, subject->thread->involuntary_switches)
-FIGURE_GETTER(queued_s, subject->thread->wait_s)
-FIGURE_GETTER(stolen_s, subject->thread->stolen_s)
 FIGURE_GETTER(is_idle, !subject->thread->is_busy)
 FIGURE_GETTER(uncounted_s, subject->thread->events.count ? subject->row->tally.uncounted_s : NAN)
+
+/* Of a region's time off the CPU, only its callers' sleep is known. */
+static double part_s(const struct row *row, enum time_part part)
+{
+    bool is_known =
+        part <= PART_KERNEL ? row->tally.has_system_time : !row->is_sampled || part == PART_ASLEEP;
+    return is_known ? tally_part_s(&row->tally, part) : NAN;
+}
+
+FIGURE_GETTER(user_s, part_s(subject->row, PART_USER))
+FIGURE_GETTER(system_s, part_s(subject->row, PART_KERNEL))
+FIGURE_GETTER(queued_s,
+              subject->thread ? subject->thread->wait_s : part_s(subject->row, PART_QUEUED))
+FIGURE_GETTER(stolen_s,
+              subject->thread ? subject->thread->stolen_s : part_s(subject->row, PART_STOLEN))
+FIGURE_GETTER(stopped_s, part_s(subject->row, PART_STOPPED))
+FIGURE_GETTER(asleep_s, subject->row->has_peers && !subject->thread
+                            ? subject->row->peers_asleep_s
+                            : part_s(subject->row, PART_ASLEEP))
+FIGURE_GETTER(page_faults, subject->row->tally.has_faults ? subject->row->tally.page_faults : NAN)
+FIGURE_GETTER(major_faults, subject->row->tally.has_faults ? subject->row->tally.major_faults : NAN)
+FIGURE_GETTER(read_bytes, tally_bytes(&subject->row->tally, READ))
+FIGURE_GETTER(written_bytes, tally_bytes(&subject->row->tally, WRITTEN))
+FIGURE_GETTER(bytes_a_read, tally_bytes_a_call(&subject->row->tally, READ))
+FIGURE_GETTER(bytes_a_write, tally_bytes_a_call(&subject->row->tally, WRITTEN))
+FIGURE_GETTER(read_rate, ratio(read_bytes(subject), subject->row->wall_s))
+FIGURE_GETTER(write_rate, ratio(written_bytes(subject), subject->row->wall_s))
 
 static char *scheduling_source(const struct subject *subject)
 {
@@ -58,6 +82,7 @@ static bool waits_besides_mpi(const struct row *row)
            fmax(least_wait_share * row->wall_s, least_wait_s);
 }
 
+enum { IN_JSON_WITH_TIME = IN_JSON_WITH_CODE | IN_JSON_OF_THREADS };
 enum { IN_EVERY_TABLE = IN_THREAD_TABLE | IN_SPAN_TABLES | IN_PAGE_TABLES };
 
 const struct figure row_figures[] = {
@@ -101,9 +126,6 @@ const struct figure row_figures[] = {
       .of = voluntary_switches },
     { "involuntary_switches", UNIT_COUNT, IN_JSON_OF_THREADS, .needs_thread = true,
       .of = forced_switches },
-    { "run_queue_wait_s", UNIT_SECONDS, IN_JSON_OF_THREADS | IN_PAGE_THREADS, NULL, "Queued s",
-      .needs_thread = true, .of = queued_s },
-    { "stolen_s", UNIT_SECONDS, IN_JSON_OF_THREADS, .needs_thread = true, .of = stolen_s },
     { "scheduling_source", UNIT_TEXT, IN_JSON_OF_THREADS, .needs_thread = true,
       .text_of = scheduling_source },
     { "idle", UNIT_FLAG, IN_JSON_OF_THREADS, .needs_thread = true, .of = is_idle },
@@ -113,6 +135,22 @@ const struct figure row_figures[] = {
       .of_row = row_working_s },
     { "waiting_s", UNIT_SECONDS, IN_JSON_OF_THREADS | IN_CSV | IN_THREAD_TABLE | IN_PAGE_THREADS,
       "WAIT s", "Waiting s", .shown_if = waits_besides_mpi, .of_row = row_waiting_s },
-    { "asleep_s", UNIT_SECONDS, IN_JSON_OF_THREADS | IN_CSV, .of = asleep_s },
+    { "user_s", UNIT_SECONDS, IN_JSON | IN_CSV, .of = user_s },
+    { "system_s", UNIT_SECONDS, IN_JSON | IN_CSV | IN_PAGE_THREADS, NULL, "Kernel s",
+      .of = system_s },
+    { "run_queue_wait_s", UNIT_SECONDS, IN_JSON_WITH_TIME | IN_PAGE_THREADS, NULL, "Queued s",
+      .of = queued_s },
+    { "stolen_s", UNIT_SECONDS, IN_JSON_WITH_TIME, .of = stolen_s },
+    { "stopped_s", UNIT_SECONDS, IN_JSON_WITH_TIME, .of = stopped_s },
+    { "asleep_s", UNIT_SECONDS, IN_JSON | IN_CSV | IN_PAGE_THREADS | IN_PAGE_SPANS, NULL,
+      "Asleep s", .of = asleep_s },
+    { "page_faults", UNIT_COUNT, IN_JSON | IN_CSV, .of = page_faults },
+    { "major_page_faults", UNIT_COUNT, IN_JSON_WITH_TIME, .of = major_faults },
+    { "read_bytes", UNIT_COUNT, IN_JSON_WITH_TIME | IN_CSV, .of = read_bytes },
+    { "written_bytes", UNIT_COUNT, IN_JSON_WITH_TIME | IN_CSV, .of = written_bytes },
+    { "read_bytes_per_s", UNIT_COUNT, IN_JSON_OF_PROCESSES, .of = read_rate },
+    { "written_bytes_per_s", UNIT_COUNT, IN_JSON_OF_PROCESSES, .of = write_rate },
+    { "bytes_per_read", UNIT_RATIO, IN_JSON_OF_PROCESSES, .of = bytes_a_read },
+    { "bytes_per_write", UNIT_RATIO, IN_JSON_OF_PROCESSES, .of = bytes_a_write },
     { .key = NULL },
 };

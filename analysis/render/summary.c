@@ -11,6 +11,10 @@ enum { COMMAND_COLUMNS = 48, HOST_COLUMNS = 20 };
 
 static const double least_mentioned_sleep = 0.2; /* of the ranks' time */
 
+/* I/O is notable from either of these, if the kernel and sleep have this much of the elapsed time.
+ */
+static const double notable_bytes = 1e7, notable_calls = 1e4, least_mentioned_loss = 0.1;
+
 const struct process_report *summary_main_process(const struct report *report)
 {
     return report->ranks ? report_busiest_process(report) : report->processes.at;
@@ -41,6 +45,59 @@ char *summary_of_run(const struct report *report)
     char *extent = summary_of_extent(report, HOST_COLUMNS);
     string_append(&text, ": %s", extent);
     free(extent);
+    return text;
+}
+
+static void append_traffic(char **text, const struct row *row, enum direction direction)
+{
+    double bytes = tally_bytes(&row->tally, direction);
+    double call_bytes = tally_bytes_a_call(&row->tally, direction);
+    char *all = string_of_bytes(bytes), *rate = string_of_bytes(bytes / row->wall_s);
+    char *call = string_of_bytes(call_bytes);
+    string_append(text, " %s %s", direction == READ ? "Read" : "Wrote", all);
+    if (bytes > 0)
+        string_append(text, " at %s/s", rate);
+    if (!isnan(call_bytes))
+        string_append(text, ", %s a call", call);
+    string_append(text, ".");
+    free(all);
+    free(rate);
+    free(call);
+}
+
+static void append_io(char **text, const struct report *report, bool everything)
+{
+    const struct tally *total = &report->total.tally;
+    double not_in_code = 1 - elapsed_share(&report->elapsed, PART_USER) -
+                         elapsed_share(&report->elapsed, PART_QUEUED);
+    for (enum direction direction = 0; direction < DIRECTIONS; direction++) {
+        const struct traffic *traffic = &total->traffic[direction];
+        bool is_notable = not_in_code > least_mentioned_loss &&
+                          (traffic->bytes > notable_bytes || traffic->calls > notable_calls);
+        if (total->has_traffic && (everything || is_notable))
+            append_traffic(text, &report->total, direction);
+    }
+    if (everything && total->has_faults)
+        string_append(text, " %.0f page faults, of which %.0f read a page.", total->page_faults,
+                      total->major_faults);
+}
+
+char *summary_of_elapsed(const struct report *report, bool everything)
+{
+    static const char *const words[TIME_PARTS] = { "user",   "kernel",  "queued for a CPU",
+                                                   "stolen", "stopped", "asleep" };
+    bool has_kernel = report->total.tally.has_system_time;
+    if (elapsed_all_s(&report->elapsed) <= 0)
+        return NULL;
+    char *text = string_copy("Elapsed time:");
+    for (enum time_part part = 0; part < TIME_PARTS; part++) {
+        double percent = round(100 * elapsed_share(&report->elapsed, part));
+        if (part == PART_USER || percent > 0 || (part == PART_KERNEL && has_kernel))
+            string_append(&text, "%s %.0f%% %s", part ? "," : "", percent,
+                          part == PART_USER && !has_kernel ? "on a CPU" : words[part]);
+    }
+    string_append(&text, ".");
+    append_io(&text, report, everything);
     return text;
 }
 
@@ -186,6 +243,8 @@ char *summary_of_sources(const struct report *report)
         string_append(&text, "; %s from samples", total->has_mpi ? "MPI time" : "waiting");
     if (has_counted_function(report))
         string_append(&text, "; by function, time from samples, bytes and IPC from code");
+    string_append(&text, "; elapsed time from the scheduler%s",
+                  report->stacks.waits.count ? ", waits from timed calls" : "");
     string_append(&text, "%s.",
                   isfinite(report->efficiency.nominal_ghz) ? "; nominal TSC rate" : "");
     return text;

@@ -14,6 +14,10 @@ char *summary_of_extent(const struct report *report, size_t host_columns);
 /* Its command and its extent, cut to fit one line. */
 char *summary_of_run(const struct report *report);
 
+/* What became of the elapsed time, and the I/O if that is notable or all is asked for. NULL if no
+ * time passed. */
+char *summary_of_elapsed(const struct report *report, bool everything);
+
 /* The median and the range of its series, or NULL if it is of none. */
 char *summary_of_repeats(const struct report *report);
 

@@ -10,6 +10,7 @@
 #include "findings/verdicts.h"
 #include "model/groups.h"
 #include "model/measures.h"
+#include "read/amend.h"
 #include "report/functions/functions.h"
 #include "report/functions/kept_names.h"
 #include "report/parallel/extra_work.h"
@@ -18,7 +19,9 @@
 #include "report/phases/phases.h"
 #include "report/regions/regions.h"
 #include "report/rows/busy_threads.h"
+#include "report/rows/elapsed_split.h"
 #include "report/rows/process_rows.h"
+#include "report/rows/resident_memory.h"
 #include "report/stacks/attribution.h"
 #include "report/stacks/naming.h"
 #include "report/stacks/through_time.h"
@@ -48,6 +51,7 @@ struct builder {
     struct survey survey;
     size_t steps_done, steps;
     struct phase_finder phases;
+    struct elapsed_split *elapsed;
     struct regions *regions;
     struct spots spots;
     struct gathered_stacks stacks;
@@ -196,6 +200,7 @@ static void spread_over_time(struct builder *builder, const struct surveyed_reco
     (void)record;
     saved_names_add_recording(&builder->finder->names, history->recording);
     phase_finder_add(&builder->phases, history);
+    elapsed_split_add(builder->elapsed, history);
 }
 
 static void add_thread_to_windows(struct builder *builder, const struct thread_history *thread,
@@ -229,6 +234,7 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
     process_rows_add(report, history, indices);
     report->processes.at[report->processes.count - 1].rank = record->is_rank ? record->rank : -1;
     *list_add(&builder->records_of_processes) = record;
+    elapsed_split_blame(builder->elapsed, history);
     parallel_regions_add(report, builder->finder, history, indices);
     for (size_t i = 0; i < history->threads.count; i++)
         if (indices[i] != SIZE_MAX)
@@ -238,6 +244,7 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
         regions_list_calls(builder->regions, history, indices);
     if (!builder->options->is_summary) {
         struct record_spots spots = record_spots_open(&builder->spots, history->recording);
+        resident_memory_add(report, history);
         record_spots_add(&spots, history, report);
         stacks_gather(&builder->stacks, &spots, history, indices);
         record_spots_close(&spots);
@@ -253,7 +260,7 @@ static void list_functions(struct builder *builder)
     malloc_trim(0); /* the room in which records were read, before the call tree takes its own */
     functions_list(builder->report, &builder->spots);
     stacks_name(builder->report, &builder->stacks, &builder->spots);
-    stacks_attribute(builder->report);
+    stacks_attribute(builder->report, &builder->stacks);
     functions_choose(builder->report, builder->options->everything);
 }
 
@@ -272,6 +279,7 @@ static void conclude(struct builder *builder)
     report->efficiency = efficiency_of(report);
     verdicts_on_clock(report);
     imbalance_judge(report, compare_threads, builder);
+    verdicts_on_io(report);
     verdicts_on_lost_time(report);
     imbalance_explain_no_mpi(report);
     caveats_report(&builder->caveats, report);
@@ -367,10 +375,13 @@ static enum build_result build(struct builder *builder)
     report->job.wall_s = window_length(report->common);
     if (!report->is_windowed || report->total.wall_s > 0) {
         builder->phases = phase_finder_begin(report, survey, builder->options->is_summary);
+        builder->elapsed = elapsed_split_create(report);
         visit_records(builder, builder->phases.context, spread_over_time);
+        elapsed_split_settle(builder->elapsed);
         phase_finder_end(&builder->phases);
         builder->regions = regions_create(report);
         visit_records(builder, report->window, fill_rows);
+        elapsed_split_free(builder->elapsed);
         regions_finish(builder->regions);
         parallel_regions_finish(report);
         if (!builder->options->is_summary)
@@ -388,6 +399,18 @@ static enum build_result build(struct builder *builder)
         mark_totals_partial(report);
     *list_add(&report->runs) = measures_of(report);
     return BUILT;
+}
+
+/* What a rebuild of the program, or a copy of the records, would lose. */
+static void keep_for_later(struct builder *builder)
+{
+    struct report *report = builder->report;
+    kept_names_save(&builder->finder->names, builder->names_directory, &builder->survey,
+                    &report->findings);
+    for (size_t i = 0; i < report->processes.count; i++)
+        if (!report->processes.at[i].complete)
+            amend_record(builder->records_of_processes.at[i]->input->path,
+                         &(struct amendment){ 0 });
 }
 
 enum build_result report_build(struct report *report, const struct inputs *inputs,
@@ -413,7 +436,7 @@ enum build_result report_build(struct report *report, const struct inputs *input
     builder.names_directory = kept_names_find(&builder.finder->names, survey, inputs);
     enum build_result result = build(&builder);
     if (result == BUILT && builder.names_directory && !options->is_summary)
-        kept_names_save(&builder.finder->names, builder.names_directory, survey, &report->findings);
+        keep_for_later(&builder);
     free(builder.names_directory);
     for (size_t i = 0; builder.kept && i < survey->records.count; i++)
         unload(&builder.kept[i]);

@@ -50,6 +50,10 @@ NUMBER(gflops, row_mflops(&job->row) / 1e3)
 NUMBER(share_of_peak, job->share_of_peak)
 NUMBER(peak_covers, job->peak_covers)
 NUMBER(mpi_share, job->mpi_share)
+NUMBER(asleep_share, job->asleep_share)
+NUMBER(io_share, job->io_share)
+NUMBER(read_bytes, round(tally_bytes(&job->row.tally, READ)))
+NUMBER(written_bytes, round(tally_bytes(&job->row.tally, WRITTEN)))
 
 static enum flops_bound peak_bound(const struct job *job)
 {
@@ -145,6 +149,11 @@ static char *mpi_cell(const struct job *job)
     return job->uses_mpi ? figure_cell(100 * job->mpi_share, 0, BOUND_NONE) : string_copy("-");
 }
 
+static char *io_cell(const struct job *job)
+{
+    return figure_cell(100 * job->io_share, 0, BOUND_NONE);
+}
+
 static char *verdicts_cell(const struct job *job)
 {
     struct verdict_codes codes = job_verdicts(job);
@@ -205,6 +214,15 @@ const struct job_column job_columns[] = {
     { "not_measured", .list = not_measured },
     { "findings", .is_only_in_json = true, .list = findings },
     { "peak_covers", .number = peak_covers, .decimals = 4 },
+    { "io_share", "IO%", .number = io_share, .decimals = 4, .cell = io_cell,
+      .gauge = "tacho_job_io_wait_ratio",
+      .help = "The share of the elapsed time asleep on files." },
+    { "asleep_share", .number = asleep_share, .decimals = 4, .gauge = "tacho_job_asleep_ratio",
+      .help = "The share of the elapsed time asleep on anything." },
+    { "read_bytes", .number = read_bytes, .gauge = "tacho_job_read_bytes",
+      .help = "What the job's calls read." },
+    { "written_bytes", .number = written_bytes, .gauge = "tacho_job_written_bytes",
+      .help = "What the job's calls wrote." },
     { .key = NULL },
 };
 

@@ -65,6 +65,11 @@ static bool lacks_mpi(const struct job *job)
     return job->uses_mpi && isnan(job->mpi_share) && !job->is_old;
 }
 
+static bool lacks_io(const struct job *job)
+{
+    return isnan(job->io_share);
+}
+
 const struct job_gap job_gaps[] = {
     { "user", OLD, is_old },
     { "exit_status", OLD, is_old },
@@ -81,6 +86,7 @@ const struct job_gap job_gaps[] = {
     { "share_of_peak", "it needs a whole FLOP count, a clock and a CPU that tacho knows",
       lacks_share_of_peak },
     { "mpi_share", "its ranks have no samples; run for longer", lacks_mpi },
+    { "io_share", "its waits were not timed; profile again, with samples", lacks_io },
     { "verdicts", "the job is too short to judge", job_is_too_short_to_judge },
     { NULL, NULL, NULL },
 };

@@ -142,6 +142,8 @@ struct job job_row_of(struct report *report)
         .share_of_peak = report->efficiency.exceeds_peak ? NAN : report->efficiency.share_of_peak,
         .peak_covers = waits_efficiency_covers(report),
         .mpi_share = waits_in_mpi(report).share,
+        .asleep_share = elapsed_share(&report->elapsed, PART_ASLEEP),
+        .io_share = elapsed_share_asleep_on(&report->elapsed, WAIT_FILE),
         .is_old = !first->user,
         .findings = report->findings,
     };

@@ -25,8 +25,9 @@ struct job {
     double share_of_peak, peak_covers; /* the second is of the elapsed time */
     enum flops_bound share_of_peak_bound;
     double mpi_share;
-    bool uses_mpi; /* a rank had loaded MPI, or may have */
-    bool is_old;   /* its records are from before they held a job, a user and a status */
+    double asleep_share, io_share; /* of the elapsed time; the second is asleep on files */
+    bool uses_mpi;                 /* a rank had loaded MPI, or may have */
+    bool is_old; /* its records are from before they held a job, a user and a status */
     finding_list findings;
 };
 

@@ -20,17 +20,28 @@ static const struct known_file *file_of(struct function_finder *finder, struct c
     return added;
 }
 
+/* Makes the address that in the file. */
+static const struct known_file *file_at(struct function_finder *finder,
+                                        const struct recording *recording, uint64_t *address)
+{
+    const struct loaded_module *module = recording_module_at(recording, *address);
+    *address -= module ? module->load_bias : 0;
+    return file_of(finder, saved_names_origin(&finder->names, recording, module));
+}
+
 struct found_function function_finder_at(struct function_finder *finder,
                                          const struct recording *recording, uint64_t pc)
 {
-    const struct loaded_module *module = recording_module_at(recording, pc);
-    const struct known_file *file =
-        file_of(finder, saved_names_origin(&finder->names, recording, module));
-    if (!file)
-        return (struct found_function){ 0 };
-    return (struct found_function){
-        function_table_find(file->table, pc - (module ? module->load_bias : 0)), file->name
-    };
+    const struct known_file *file = file_at(finder, recording, &pc);
+    return file ? (struct found_function){ function_table_find(file->table, pc), file->name }
+                : (struct found_function){ 0 };
+}
+
+const struct source_place *function_finder_place(struct function_finder *finder,
+                                                 const struct recording *recording, uint64_t pc)
+{
+    const struct known_file *file = file_at(finder, recording, &pc);
+    return file ? function_table_place(file->table, pc) : NULL;
 }
 
 char *found_function_label(struct found_function found)

@@ -25,6 +25,10 @@ struct found_function {
 struct found_function function_finder_at(struct function_finder *finder,
                                          const struct recording *recording, uint64_t pc);
 
+/* As function_table_place. */
+const struct source_place *function_finder_place(struct function_finder *finder,
+                                                 const struct recording *recording, uint64_t pc);
+
 /* Its name in the source; without a symbol, its place in its module. The caller frees it. */
 char *found_function_label(struct found_function found);
 

@@ -1,9 +1,11 @@
 #include "timeline/history.h"
 
+#include "timeline/off_cpu.h"
+
 #include <math.h>
 
-/* A thread that was off the CPU for longer than this, and for most of an interval, slept. */
-static const double sleep_s = 0.025;
+/* A sleep that is this much longer than the rest of its interval gets a stretch of its own. */
+static const double long_sleep_s = 0.025;
 static const double instant_s = 1e-6, doubtful_weight = 0.01;
 
 double history_time_of_ns(const struct history *history, uint64_t ns)
@@ -67,37 +69,70 @@ void thread_history_add(struct thread_history *thread, const struct stretch *str
     fit_into_life(thread, &added->window);
 }
 
-/* A job has millions of stretches, so each is filled in where it stays. */
-static struct stretch *begin_stretch(struct thread_history *thread, struct window window,
-                                     const struct reading *before, const struct reading *after)
+/* The one that ends at this sample, or after the last. */
+static struct interval interval_before(const struct history *history,
+                                       const struct thread_history *thread, size_t index)
 {
+    const struct thread_log *log = thread->log;
+    const struct sample *before = index ? &log->samples.at[index - 1] : NULL;
+    const struct sample *after = index < log->samples.count ? &log->samples.at[index] : NULL;
+    return (struct interval){
+        { before ? history_time_of_ns(history, before->time_ns) : thread->life.start_s,
+          after ? history_time_of_ns(history, after->time_ns) : thread->life.end_s },
+        before ? &before->reading : &zero_reading,
+        after ? &after->reading : &log->totals.reading,
+    };
+}
+
+/* A job has millions of stretches, so each is filled in where it stays. Records of earlier releases
+ * have only the whole life's time in the kernel. */
+static struct stretch *begin_stretch(struct thread_history *thread, const struct off_cpu_plan *plan,
+                                     struct interval interval)
+{
+    const struct thread_totals *totals = &thread->log->totals;
     struct stretch *stretch = list_add(&thread->stretches);
-    stretch->window = window;
-    interpret(&thread->interpreter, before, after, window_length(window), &stretch->tally);
+    struct tally *tally = &stretch->tally;
+    stretch->window = interval.window;
+    interpret(&thread->interpreter, interval.before, interval.after, window_length(interval.window),
+              tally);
+    off_cpu_divide(plan, &interval, tally);
+    if (!tally->has_system_time && totals->samples) {
+        tally->has_system_time = true;
+        tally->system_s = tally->cpu_s *
+                          fmin(ratio((double)totals->system_ns, (double)totals->reading.cpu_ns), 1);
+    }
     return stretch;
 }
 
 /* A thread that slept for most of a stretch did not spread its work evenly, so the stretch is split
  * into a running part and a sleeping part. A sample shows that the thread was running at the end,
  * so the work goes there. The last stretch has no sample at its end, so its work goes at the start.
- * A thread that often queued for a CPU needs a longer gap before that counts as sleep. Where more
- * than one sample was taken, the thread may have run at any time. */
+ * Where more than one sample was taken, the thread may have run at any time. */
 static void end_stretch(struct thread_history *thread, struct stretch *stretch, double taken)
 {
-    double wall_s = window_length(stretch->window), cpu_s = stretch->tally.cpu_s;
-    if (taken > 1 || wall_s < thread->queueing * (2 * cpu_s + sleep_s) || cpu_s <= 0 ||
+    double wall_s = window_length(stretch->window), ready_s = tally_ready_s(&stretch->tally);
+    if (taken > 1 || wall_s < 2 * ready_s + long_sleep_s || stretch->tally.cpu_s <= 0 ||
         !thread->log->samples.count) {
         fit_into_life(thread, &stretch->window);
         return;
     }
     struct stretch awake = *stretch, asleep = { .window = awake.window };
-    asleep.tally.flops_source = awake.tally.flops_source;
-    asleep.tally.ref_cycles_wall_s = awake.tally.ref_cycles_wall_s * (1 - cpu_s / wall_s);
+    asleep.tally = (struct tally){
+        .stopped_s = awake.tally.stopped_s,
+        .asleep_s = awake.tally.asleep_s,
+        .major_faults = awake.tally.major_faults,
+        .ref_cycles_wall_s = awake.tally.ref_cycles_wall_s * (1 - ready_s / wall_s),
+        .flops_source = awake.tally.flops_source,
+        .has_system_time = awake.tally.has_system_time,
+        .has_faults = awake.tally.has_faults,
+        .has_traffic = awake.tally.has_traffic,
+    };
+    awake.tally.stopped_s = awake.tally.asleep_s = awake.tally.major_faults = 0;
     awake.tally.ref_cycles_wall_s -= asleep.tally.ref_cycles_wall_s;
     if (awake.sample)
-        asleep.window.end_s = awake.window.start_s = awake.window.end_s - cpu_s;
+        asleep.window.end_s = awake.window.start_s = awake.window.end_s - ready_s;
     else
-        asleep.window.start_s = awake.window.end_s = awake.window.start_s + cpu_s;
+        asleep.window.start_s = awake.window.end_s = awake.window.start_s + ready_s;
     thread->stretches.count--;
     thread_history_add(thread, awake.sample ? &asleep : &awake);
     thread_history_add(thread, awake.sample ? &awake : &asleep);
@@ -133,15 +168,20 @@ static void build_thread(const struct history *history, struct thread_history *t
     static const struct sample none = { 0 };
     const struct thread_totals *totals = &thread->log->totals;
     const struct sample *before = &none;
-    struct window window = { 0, thread->life.start_s };
+    struct off_cpu_plan plan = { .stops = &history->stops };
 
+    for (size_t i = 0; i <= thread->log->samples.count; i++) {
+        struct interval interval = interval_before(history, thread, i);
+        off_cpu_plan_add(&plan, &interval);
+    }
+    off_cpu_plan_close(&plan, totals, &history->recording->process);
     thread->queueing = queueing_factor((double)totals->wait_ns, (double)totals->reading.cpu_ns);
     list_reserve(&thread->stretches, thread->log->samples.count + 1);
     list_each (sample, thread->log->samples) {
         double taken = sample->samples - before->samples;
-        window = (struct window){ window.end_s, history_time_of_ns(history, sample->time_ns) };
         struct stretch *stretch = begin_stretch(
-            thread, window, before == &none ? NULL : &before->reading, &sample->reading);
+            thread, &plan,
+            interval_before(history, thread, (size_t)(sample - thread->log->samples.at)));
         struct tally *tally = &stretch->tally;
         stretch->sample = sample;
         stretch->calling_share =
@@ -163,11 +203,22 @@ static void build_thread(const struct history *history, struct thread_history *t
     }
 
     struct stretch *rest =
-        begin_stretch(thread, (struct window){ window.end_s, thread->life.end_s },
-                      before == &none ? NULL : &before->reading, &totals->reading);
+        begin_stretch(thread, &plan, interval_before(history, thread, thread->log->samples.count));
     rest->short_blas_flops = (double)(totals->short_blas_flops - before->short_blas_flops);
     end_stretch(thread, rest, totals->samples - before->samples);
     thread_history_sort(thread);
+}
+
+static void list_stops(struct history *history)
+{
+    const struct process_facts *facts = &history->recording->process;
+    uint64_t to_own_clock = facts->start_ns - facts->start_unix_ns;
+    for (size_t i = 0; i < MAX_STOPS && facts->stops[i].end_unix_ns; i++)
+        *list_add(&history->stops) = (struct window){
+            history_time_of_ns(history, facts->stops[i].start_unix_ns + to_own_clock),
+            history_time_of_ns(history, facts->stops[i].end_unix_ns + to_own_clock)
+        };
+    windows_unite(&history->stops);
 }
 
 void history_build(struct history *history, const struct recording *recording,
@@ -178,20 +229,24 @@ void history_build(struct history *history, const struct recording *recording,
     history->life.start_s =
         (double)(int64_t)(recording->process.start_unix_ns - origin_unix_ns) / 1e9;
     history->life.end_s = history_time_of_ns(history, recording->end_ns);
+    list_stops(history);
     list_each (log, recording->threads) {
         struct thread_history *thread = list_add(&history->threads);
         thread->log = log;
         thread->interpreter = interpreter_for(recording, log, flop_counters_are_stuck);
         thread->life = (struct window){ history_time_of_ns(history, log->totals.start_ns),
-                                        history_time_of_ns(history, log->totals.last_ns) };
+                                        history_time_of_ns(history, log->totals.end_ns) };
         build_thread(history, thread);
     }
 }
 
 void history_free(struct history *history)
 {
-    list_each (thread, history->threads)
+    list_each (thread, history->threads) {
         free(thread->stretches.at);
+        free(thread->sleeps.at);
+    }
+    free(history->stops.at);
     free(history->threads.at);
 }
 
@@ -226,11 +281,7 @@ size_t thread_history_seek(const struct thread_history *thread, double start_s)
 
 double stretch_share(const struct stretch *stretch, struct window window)
 {
-    struct window own = stretch->window;
-    if (own.start_s >= window.start_s && own.end_s <= window.end_s)
-        return 1;
-    double shared = window_length(window_overlap(own, window));
-    return shared > 0 ? shared / window_length(own) : 0;
+    return window_share(stretch->window, window);
 }
 
 struct tally thread_history_tally(const struct thread_history *thread, struct window window)

@@ -18,6 +18,19 @@ struct stretch {
     double calling_share, helping_share; /* of its CPU time: see struct sample */
     double blas_share;                   /* of its CPU time: work for a BLAS call of any thread */
     double short_blas_flops;
+    double system_call_s,
+        fault_s; /* of its CPU time, as its sample speaks for it: see kernel_work.h */
+};
+
+/* Sleep at one place, which is taken to be spread evenly over a window. */
+struct sleep {
+    struct window window;
+    double seconds, calls; /* the second is NAN if unknown */
+    double elapsed_s;      /* its part of a report's elapsed time, once that is known */
+    uint32_t stack;        /* the number of its node, or 0 */
+    enum wait_call call;
+    enum wait_kind kind;
+    bool is_unfinished, is_estimate;
 };
 
 struct thread_history {
@@ -27,6 +40,7 @@ struct thread_history {
     double queueing;                /* its queueing_factor */
     double stopped_share;           /* of the CPU time without cycles; NAN if unknown: see duty.h */
     LIST(struct stretch) stretches; /* by start; those of BLAS FLOPs or gaps overlap others */
+    LIST(struct sleep) sleeps;      /* see sleeps.h */
 };
 
 struct history {
@@ -34,6 +48,7 @@ struct history {
     struct window life;
     bool marks_blas_work; /* its samples say whether they were work for a BLAS call */
     bool has_few_samples; /* too few to vouch for its counted code: see coverage.h */
+    window_list stops;
     LIST(struct thread_history) threads;
 };
 

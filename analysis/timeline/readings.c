@@ -72,7 +72,7 @@ static double counted_flops(const struct recording *recording, const struct read
 }
 
 static const uint64_t zero_counts[MAX_COUNTED_EVENTS];
-static const struct reading zero_reading = { .events = zero_counts };
+const struct reading zero_reading = { .events = zero_counts };
 
 bool readings_show_counted_flops(const struct recording *recording)
 {
@@ -315,10 +315,28 @@ static void interpret_flops(const struct interpreter *interpreter, const struct 
     tally->lacks_events = interpreter->lacks_events;
 }
 
+static struct traffic timed_traffic(uint64_t bytes, uint64_t calls)
+{
+    return (struct traffic){ (double)bytes, (double)bytes, (double)calls };
+}
+
+static void interpret_kernel_work(const struct process_facts *facts, const struct reading *before,
+                                  const struct reading *after, struct tally *tally)
+{
+    tally->has_system_time = tally->has_faults = facts->has_parts;
+    tally->has_traffic = facts->times_waits || facts->has_untimed_io;
+    tally->system_s = fmin((double)(after->system_ns - before->system_ns) / 1e9, tally->cpu_s);
+    tally->page_faults = (double)(after->page_faults - before->page_faults);
+    tally->major_faults = (double)(after->major_faults - before->major_faults);
+    tally->traffic[READ] = timed_traffic(after->read_bytes - before->read_bytes,
+                                         after->read_calls - before->read_calls);
+    tally->traffic[WRITTEN] = timed_traffic(after->written_bytes - before->written_bytes,
+                                            after->write_calls - before->write_calls);
+}
+
 void interpret(const struct interpreter *interpreter, const struct reading *before,
                const struct reading *after, double wall_s, struct tally *tally)
 {
-    before = before ? before : &zero_reading;
     tally->cpu_s = (double)(after->cpu_ns - before->cpu_ns) / 1e9;
     tally->flops_source = (unsigned short)interpreter->flops_source;
     tally->uncounted_s = tally->cpu_s - (double)counted_ns(before, after) / 1e9;
@@ -332,4 +350,5 @@ void interpret(const struct interpreter *interpreter, const struct reading *befo
     if (interpreter->flops_source)
         interpret_flops(interpreter, before, after, tally);
     tally->copying_s = fmin((double)(after->copying_ns - before->copying_ns) / 1e9, tally->cpu_s);
+    interpret_kernel_work(&interpreter->recording->process, before, after, tally);
 }

@@ -26,6 +26,9 @@ struct interpreter {
     unsigned faults;
 };
 
+/* A thread's, as it began. */
+extern const struct reading zero_reading;
+
 static inline double reading_cpu_s(const struct reading *reading)
 {
     return (double)reading->cpu_ns / 1e9;
@@ -46,7 +49,7 @@ bool note_makes_flops_partial(const struct note *note, const struct process_fact
 struct interpreter interpreter_for(const struct recording *recording, const struct thread_log *log,
                                    bool flop_counters_are_stuck);
 
-/* Fills an empty tally with after - before, which took wall_s. before may be NULL for zero. BLAS
+/* Fills an empty tally with after - before, which took wall_s. BLAS
  * FLOPs and the kind of code are not in a reading; the caller adds them. */
 void interpret(const struct interpreter *interpreter, const struct reading *before,
                const struct reading *after, double wall_s, struct tally *tally);

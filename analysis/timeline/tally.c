@@ -14,10 +14,9 @@ union tally_words {
 };
 
 struct packed_tally {
-    uint64_t kept; /* a bit for each word of the tally */
+    uint64_t kept[(WORDS + 63) / 64]; /* a bit for each word of the tally */
     uint64_t words[];
 };
-_Static_assert(WORDS <= 64, "a packed tally has too few bits");
 
 static const double significant_share = 0.05;              /* of the CPU time */
 static const double three_samples = 2.5, one_sample = 0.5; /* a window may cut through one */
@@ -63,9 +62,12 @@ void tally_add(struct tally *restrict sum, const struct tally *restrict part, do
     sum->counts_idle_lanes |= part->counts_idle_lanes;
     sum->lacks_events |= part->lacks_events;
     sum->has_mpi |= part->has_mpi;
+    sum->has_system_time |= part->has_system_time;
+    sum->has_faults |= part->has_faults;
+    sum->has_traffic |= part->has_traffic;
     if (part->widest_bits > sum->widest_bits)
         sum->widest_bits = part->widest_bits;
-#pragma GCC unroll 64
+#pragma GCC unroll 80
     for (size_t i = 0; i < SUMS; i++)
         ((double *)sum)[i] += ((const double *)part)[i] * share;
 }
@@ -79,7 +81,7 @@ struct packed_tally *tally_pack(const struct tally *tally)
     struct packed_tally *packed = allocate(1, sizeof *packed + count * sizeof *packed->words);
     for (size_t i = 0, next = 0; next < count; i++)
         if (words.at[i]) {
-            packed->kept |= UINT64_C(1) << i;
+            packed->kept[i / 64] |= UINT64_C(1) << i % 64;
             packed->words[next++] = words.at[i];
         }
     return packed;
@@ -89,8 +91,39 @@ struct tally tally_unpack(const struct packed_tally *packed)
 {
     union tally_words words;
     for (size_t i = 0, next = 0; i < WORDS; i++)
-        words.at[i] = packed->kept >> i & 1 ? packed->words[next++] : 0;
+        words.at[i] = packed->kept[i / 64] >> i % 64 & 1 ? packed->words[next++] : 0;
     return words.tally;
+}
+
+const char *const time_part_names[TIME_PARTS] = { "user",   "kernel",  "queued",
+                                                  "stolen", "stopped", "asleep" };
+
+double tally_part_s(const struct tally *tally, enum time_part part)
+{
+    const double parts[TIME_PARTS] = { fmax(tally->cpu_s - tally->system_s, 0),
+                                       tally->system_s,
+                                       tally->queued_s,
+                                       tally->stolen_s,
+                                       tally->stopped_s,
+                                       tally->asleep_s };
+    return parts[part];
+}
+
+double tally_ready_s(const struct tally *tally)
+{
+    return tally->cpu_s + tally->queued_s + tally->stolen_s;
+}
+
+double tally_bytes(const struct tally *tally, enum direction direction)
+{
+    return tally->has_traffic ? tally->traffic[direction].bytes : NAN;
+}
+
+double tally_bytes_a_call(const struct tally *tally, enum direction direction)
+{
+    const struct traffic *traffic = &tally->traffic[direction];
+    return traffic->timed_bytes >= traffic->bytes / 2 ? ratio(traffic->timed_bytes, traffic->calls)
+                                                      : NAN;
 }
 
 enum clock_source tally_clock_source(const struct tally *tally)
@@ -313,7 +346,7 @@ void row_append(struct row *sum, const struct row *part)
 void row_add_sleep(struct row *sum, const struct row *part)
 {
     sum->has_peers |= part->has_peers;
-    sum->asleep_s += part->asleep_s;
+    sum->peers_asleep_s += part->peers_asleep_s;
 }
 
 double row_working_s(const struct row *row)
@@ -324,7 +357,7 @@ double row_working_s(const struct row *row)
 double row_waiting_s(const struct row *row)
 {
     const struct tally *tally = &row->tally;
-    return row->has_peers ? tally->kind_s[CODE_SPIN] + tally->runtime_s + row->asleep_s : NAN;
+    return row->has_peers ? tally->kind_s[CODE_SPIN] + tally->runtime_s + row->peers_asleep_s : NAN;
 }
 
 double row_cpu_s(const struct row *row)

@@ -67,9 +67,33 @@ struct duty_sum {
     double running_s, stopped_s;
 };
 
+/* What became of a thread's elapsed time. */
+enum time_part {
+    PART_USER,
+    PART_KERNEL,
+    PART_QUEUED, /* ready, but without a CPU */
+    PART_STOLEN, /* on a CPU that the hypervisor or an interrupt had */
+    PART_STOPPED,
+    PART_ASLEEP,
+    TIME_PARTS,
+};
+
+extern const char *const time_part_names[TIME_PARTS];
+
+enum direction { READ, WRITTEN, DIRECTIONS };
+
+struct traffic {
+    double bytes;
+    double timed_bytes, calls; /* the part whose calls were counted */
+};
+
 /* Every member before flops_source is made of doubles that add up. */
 struct tally {
     double cpu_s;
+    double system_s;                                /* the part of it in the kernel */
+    double queued_s, stolen_s, stopped_s, asleep_s; /* the rest of the threads' elapsed time */
+    double page_faults, major_faults;
+    struct traffic traffic[DIRECTIONS];
     struct clock_sum clock[CLOCK_SOURCES];
     double ref_cycles_wall_s; /* elapsed time of the threads that had reference cycles */
     struct duty_sum duty;     /* of those threads, where it can be told */
@@ -93,15 +117,16 @@ struct tally {
     bool may_overcount;     /* its source counts some operations more than once, or too wide */
     bool counts_idle_lanes; /* that is why */
     bool lacks_events; /* some FLOP events or ranks are missing, and samples cannot tell how much */
-    bool has_mpi;      /* its process had loaded MPI */
+    bool has_system_time, has_faults, has_traffic; /* else those are unknown, not 0 */
+    bool has_mpi;                                  /* its process had loaded MPI */
 };
 
 struct row {
     double wall_s;
     struct tally tally;
-    bool is_sampled; /* a region: its CPU time is unknown, not 0, if nothing measured it */
-    bool has_peers;  /* it is, or holds, a rank's main thread or a thread of a pool */
-    float asleep_s;  /* of those threads; a float, since a large job has many rows */
+    bool is_sampled;      /* a region: its CPU time is unknown, not 0, if nothing measured it */
+    bool has_peers;       /* it is, or holds, a rank's main thread or a thread of a pool */
+    float peers_asleep_s; /* a float, since a large job has many rows */
 };
 
 void coverage_add(struct coverage *restrict sum, const struct coverage *restrict part,
@@ -114,6 +139,14 @@ void tally_add(struct tally *restrict sum, const struct tally *restrict part, do
 /* A copy without the members that are 0, as most are. The caller frees it. */
 struct packed_tally *tally_pack(const struct tally *tally);
 struct tally tally_unpack(const struct packed_tally *packed);
+
+double tally_part_s(const struct tally *tally, enum time_part part);
+
+/* CPU time, and that in which the threads wanted a CPU and had none. */
+double tally_ready_s(const struct tally *tally);
+
+double tally_bytes(const struct tally *tally, enum direction direction);
+double tally_bytes_a_call(const struct tally *tally, enum direction direction);
 
 /* The best source that speaks for most of the CPU time, or CLOCK_SOURCES. */
 enum clock_source tally_clock_source(const struct tally *tally);

@@ -7,6 +7,14 @@ struct window window_hull(struct window a, struct window b)
     return (struct window){ fmin(a.start_s, b.start_s), fmax(a.end_s, b.end_s) };
 }
 
+double windows_overlap_s(const window_list *windows, struct window window)
+{
+    double shared_s = 0;
+    list_each (other, *windows)
+        shared_s += window_length(window_overlap(*other, window));
+    return shared_s;
+}
+
 static int by_start(const void *a, const void *b)
 {
     return ORDER(((const struct window *)a)->start_s, ((const struct window *)b)->start_s);

@@ -25,6 +25,18 @@ static inline struct window window_overlap(struct window a, struct window b)
 /* The smallest window that holds both. */
 struct window window_hull(struct window a, struct window b);
 
+/* The time that the window shares with those of the list, which do not overlap each other. */
+double windows_overlap_s(const window_list *windows, struct window window);
+
+/* The share of the first that lies in the second. One with no length lies in it or not. */
+static inline double window_share(struct window own, struct window window)
+{
+    if (own.start_s >= window.start_s && own.end_s <= window.end_s)
+        return 1;
+    double shared = window_length(window_overlap(own, window));
+    return shared > 0 ? shared / window_length(own) : 0;
+}
+
 /* Joins the windows that overlap, and returns the time that they cover. */
 double windows_unite(window_list *windows);
 

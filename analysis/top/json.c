@@ -13,6 +13,16 @@ static json_t *with_state(json_t *object, const struct live_state *state, const 
     return object;
 }
 
+static json_t *json_of_blockage(const struct blockage *blockage)
+{
+    if (!blockage->call)
+        return json_null();
+    return json_pack("{ss ss ss? ss? so so}", "call", blockage->call, "kind",
+                     wait_kind_names[blockage->kind].key, "function", blockage->function, "file",
+                     blockage->file, "line", json_known(blockage->file ? blockage->line : -1),
+                     "seconds", json_figure(blockage->seconds));
+}
+
 static json_t *json_of_process(const struct live_run *run, size_t index)
 {
     const struct process_report *process = &run->report.processes.at[index];
@@ -21,6 +31,7 @@ static json_t *json_of_process(const struct live_run *run, size_t index)
         const struct thread_report *thread = &run->report.threads.at[i];
         json_t *object = json_pack("{sI ss sI}", "tid", (json_int_t)thread->tid, "name",
                                    thread->name, "cpu", (json_int_t)thread->cpu);
+        json_object_set_new(object, "blocked", json_of_blockage(&run->threads.at[i].blockage));
         json_array_append_new(threads, with_state(object, &run->threads.at[i], &thread->row));
     }
     json_t *object = json_pack("{ss sI so ss ss? ss? ss}", "host", process->host, "pid",

@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'blocked.c',
   'json.c',
   'recent.c',
   'screen.c',

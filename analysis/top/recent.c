@@ -171,7 +171,7 @@ static void cut_times(const struct cut *cut, struct thread_log *log, const struc
 
     totals->start_ns = totals->start_ns > cut->start_ns ? totals->start_ns : cut->start_ns;
     totals->last_ns = (is_asleep ? cut->end_ns : totals->last_ns) + shift_ns;
-    totals->last_ns = totals->start_ns + minus(totals->last_ns, totals->start_ns);
+    totals->end_ns = totals->last_ns = totals->start_ns + minus(totals->last_ns, totals->start_ns);
     list_each (sample, log->samples)
         sample->time_ns = totals->start_ns + minus(sample->time_ns + shift_ns, totals->start_ns);
 }
@@ -181,6 +181,7 @@ static void cut_thread(const struct cut *cut, struct thread_log *log,
 {
     uint64_t earlier_flops =
         mark->totals.short_blas_flops + (uint64_t)flops_before_cut(cut, log, mark);
+    log->waits.count = 0;
     cut_calls(cut, log);
     cut_samples(cut, log, mark);
     list_each (sample, log->samples)

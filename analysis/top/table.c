@@ -94,11 +94,13 @@ static void add_process(entry_list *entries, const struct live_run *run, size_t 
 {
     const struct process_report *process = &run->report.processes.at[index];
     size_t before = entries->count, end = process->first_thread + process->thread_count;
+    bool is_stuck = run->processes.at[index].state.activity == LIVE_IDLE;
     for (size_t i = process->first_thread; by_thread && i < end; i++) {
         const struct thread_report *thread = &run->report.threads.at[i];
-        if (everything || run->threads.at[i].activity > LIVE_IDLE)
+        const struct live_state *state = &run->threads.at[i];
+        if (everything || state->activity > LIVE_IDLE || (is_stuck && state->blockage.call))
             add_entry(entries, (struct entry){ report_thread_label(&run->report, i), thread->tid,
-                                               .state = &run->threads.at[i], &thread->row });
+                                               .state = state, &thread->row });
     }
     if (entries->count > before)
         return;
@@ -151,6 +153,13 @@ static size_t columns_of(const char *name)
 
 static void add_function(struct grid *grid, const struct live_state *state, size_t columns)
 {
+    if (state->blockage.call) {
+        char *words = blockage_words(&state->blockage), *fitted = string_fitted(words, columns);
+        grid_text(grid, "%s", fitted);
+        free(fitted);
+        free(words);
+        return;
+    }
     if (!state->function) {
         grid_text(grid, "-");
         return;

@@ -18,8 +18,10 @@ const char *const liveliness_names[] = { "ended", "idle", "unknown", "running" }
 void live_view_free(struct live_view *view)
 {
     list_each (run, view->runs) {
-        list_each (thread, run->threads)
+        list_each (thread, run->threads) {
             free(thread->function);
+            blockage_free(&thread->blockage);
+        }
         list_each (process, run->processes) {
             free(process->state.function);
             free(process->record);
@@ -86,14 +88,14 @@ static enum liveliness liveliness_of(const struct history *history, const struct
 }
 
 static void add_states(struct live_builder *builder, const struct history *history,
-                       const char *path)
+                       const struct recent_process *recent)
 {
     const struct recording *recording = history->recording;
     struct live_process *process = list_add(&builder->run->processes);
     vote_list of_process = { 0 };
 
     *process = (struct live_process){ .state.activity = LIVE_IDLE,
-                                      .record = string_from_bytes(path),
+                                      .record = string_from_bytes(recent->path),
                                       .is_wrapper = ranks_is_wrapper(recording->process.program) };
     list_each (thread, history->threads) {
         struct live_state *state = list_add(&builder->run->threads);
@@ -107,6 +109,8 @@ static void add_states(struct live_builder *builder, const struct history *histo
             add_vote(&of_process, *vote);
         elect_function(votes, state);
         state->activity = liveliness_of(history, thread->log);
+        if (state->activity == LIVE_IDLE)
+            state->blockage = blockage_of(recording, thread->log, recent->pid, builder->finder);
         /* Threads that come and go between two looks keep their process at work. */
         enum liveliness given = thread->log->totals.samples ? LIVE_RUNNING : state->activity;
         if (given > process->state.activity)
@@ -118,13 +122,13 @@ static void add_states(struct live_builder *builder, const struct history *histo
 
 /* The report's window holds every thread, so each gets a row. */
 static void add_process(struct live_builder *builder, const struct history *history,
-                        const char *path)
+                        const struct recent_process *recent)
 {
     struct report *report = &builder->run->report;
     size_t *indices = allocate(history->threads.count, sizeof *indices);
     process_rows_add(report, history, indices);
     parallel_regions_add(report, builder->finder, history, indices);
-    add_states(builder, history, path);
+    add_states(builder, history, recent);
     free(indices);
 }
 
@@ -205,7 +209,7 @@ void live_run_build(struct live_run *run, const struct recent_process *processes
     report->hosts = 1;
     report->total.wall_s = window_length(report->window);
     for (size_t i = 0; i < count; i++)
-        add_process(&builder, &histories[i], processes[i].path);
+        add_process(&builder, &histories[i], &processes[i]);
     identify_ranks(run, processes);
     judge(&builder);
 

@@ -3,7 +3,7 @@
 #define TACHO_TOP_VIEW_H
 
 #include "model/report.h"
-#include "symbols/function_finder.h"
+#include "top/blocked.h"
 
 #include <stdio.h>
 
@@ -18,8 +18,9 @@ enum liveliness {
 /* What a live view has about a thread or a process, beside its row in the report. */
 struct live_state {
     enum liveliness activity;
-    char *function;        /* the hottest, as in the source; NULL without samples */
-    double function_share; /* of the samples */
+    char *function;           /* the hottest, as in the source; NULL without samples */
+    double function_share;    /* of the samples */
+    struct blockage blockage; /* of an idle thread */
 };
 
 struct live_process {
@@ -48,6 +49,7 @@ struct recent_process {
     struct recording recording;
     char *path;
     uint64_t start_unix_ns; /* of the process itself */
+    pid_t pid;              /* as we see it */
 };
 
 /* Makes the report of one run, from recordings that top/recent.h has cut. */

@@ -81,7 +81,7 @@ static struct watched take_watched(struct watch *watch, const char *path)
 }
 
 /* Returns false if the process no longer writes this record. A staged one is removed at the end. */
-static bool look_at(struct watched *record, recent_list *recent, finding_list *findings)
+static bool look_at(struct watched *record, pid_t pid, recent_list *recent, finding_list *findings)
 {
     struct recording recording;
     const char *problem = follower_look(record->follower, &recording);
@@ -95,7 +95,7 @@ static bool look_at(struct watched *record, recent_list *recent, finding_list *f
     if (!problem && is_current)
         recent_cut(&recording, &record->marks, now_ns());
     if (!problem && is_current && recording.threads.count)
-        *list_add(recent) = (struct recent_process){ recording, record->path, start_unix_ns };
+        *list_add(recent) = (struct recent_process){ recording, record->path, start_unix_ns, pid };
     else
         recording_free(&recording);
     return is_current;
@@ -121,7 +121,7 @@ static recent_list look_at_all(struct watch *watch, finding_list *findings)
             continue;
         struct watched *record = list_add(&followed);
         *record = take_watched(watch, path);
-        if (!look_at(record, &recent, findings))
+        if (!look_at(record, process->pid, &recent, findings))
             running_forget(process);
     }
     free_watched(watch->records);

@@ -149,6 +149,15 @@ size_t string_bytes_within(const char *text, size_t columns)
     return (size_t)(cut - text);
 }
 
+char *string_of_bytes(double bytes)
+{
+    static const char *const units[] = { "B", "kB", "MB", "GB", "TB", "PB" };
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1000;
+    return string_format("%.*f %s", unit && bytes < 99.95, bytes, units[unit]);
+}
+
 char *string_trimmed(const char *text)
 {
     while (isspace((unsigned char)*text))

@@ -45,6 +45,9 @@ static inline const char *string_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+/* Such as "16.4 MB", in powers of 1,000. */
+char *string_of_bytes(double bytes);
+
 /* Without the white space around it. */
 char *string_trimmed(const char *text);
 

@@ -9,5 +9,6 @@ library_sources += files(
   'own_memory.c',
   'scratch.c',
   'startup.c',
+  'syscall.c',
   'text.c',
 )

@@ -8,8 +8,14 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-/* Returns the result, or a negative errno. */
-static inline long sys_call6(long number, long a, long b, long c, long d, long e, long f)
+/* The bytes that we have read and written, which the kernel counts as the program's. */
+struct own_traffic {
+    _Atomic uint64_t read, written;
+};
+
+extern struct own_traffic own_traffic;
+
+static inline long sys_enter(long number, long a, long b, long c, long d, long e, long f)
 {
 #if defined(__x86_64__)
     register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
@@ -28,6 +34,15 @@ static inline long sys_call6(long number, long a, long b, long c, long d, long e
                      : "memory");
     return x0;
 #endif
+}
+
+/* Returns the result, or a negative errno. */
+static inline long sys_call6(long number, long a, long b, long c, long d, long e, long f)
+{
+    long result = sys_enter(number, a, b, c, d, e, f);
+    if ((number == SYS_read || number == SYS_write) && result > 0)
+        *(number == SYS_read ? &own_traffic.read : &own_traffic.written) += (uint64_t)result;
+    return result;
 }
 
 #define SYS_PADDED(number, a, b, c, d, e, f, ...) \

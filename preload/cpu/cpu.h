@@ -75,6 +75,12 @@ uintptr_t cpu_context_pc(const ucontext_t *context);
 void cpu_context_set_pc(ucontext_t *context, uintptr_t pc);
 uintptr_t cpu_context_sp(const ucontext_t *context);
 
+/* Whether the thread has just come back from a system call. `code` has the bytes around its PC. */
+bool cpu_context_follows_system_call(const ucontext_t *context, const uint8_t *code);
+
+/* False if it has surely not just come back from a fault. */
+bool cpu_context_may_follow_fault(const ucontext_t *context);
+
 /* The general registers and the program counter, by their numbers in unwind tables. */
 struct cpu_registers {
     uintptr_t at[CPU_DWARF_PC + 1];

@@ -2,8 +2,10 @@
 
 #include "entry/next.h"
 #include "pmu/descriptors.h"
+#include "sampling/usage.h"
 #include "shared/closing.h"
 #include "store/activity.h"
+#include "waits/waits.h"
 
 #include <errno.h>
 
@@ -49,8 +51,9 @@ int closes_range(unsigned first, unsigned last, int flags)
 
 int wrap_close(int fd)
 {
+    usage_notice_close();
     if (!closes_must_hide(fd))
-        return NEXT(close)(fd);
+        return TIMED(CALL_close, fd, NEXT(close)(fd));
     errno = EBADF;
     return -1;
 }

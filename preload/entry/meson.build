@@ -20,5 +20,6 @@ exports = files('exports.map')
 library_link_args = [
   # Bound at load: the lazy binder needs a deep stack and must not run in a hook.
   '-Wl,-z,now',
+  '-Wl,--exclude-libs=libiberty.a',
   '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
 ]

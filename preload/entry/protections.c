@@ -8,9 +8,9 @@
 #include "entry/retirement.h"
 #include "hook/registry.h"
 #include "isa/near_memory.h"
+#include "runtime/keyed_storage.h"
 #include "runtime/process.h"
-#include "sampling/keyed_storage.h"
-#include "sampling/quiescence.h"
+#include "runtime/quiescence.h"
 #include "sampling/timer.h"
 #include "store/activity.h"
 

@@ -5,6 +5,7 @@
 #include "runtime/process.h"
 #include "sampling/thread_state.h"
 #include "store/activity.h"
+#include "waits/waits.h"
 
 #include <sys/syscall.h>
 
@@ -28,10 +29,9 @@ static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *
  * which in a forked child may have a dead holder. */
 static void retire_all_copies(void)
 {
-    unsigned cursor = 0;
     if (!counting_has_copies || sandboxes)
         return;
-    if (is_recording() && thread_state_next(&cursor) && thread_state_next(&cursor))
+    if (is_recording() && thread_state_count() > 1)
         NEXT(dl_iterate_phdr)(retire_while_listing, NULL);
     else
         process_run_to_undo(retire_copies, NULL);
@@ -59,6 +59,7 @@ bool retirement_is_in_sandbox(void)
 /* After the first time, the pointer may be the program's, so this must use no thread's storage. */
 void retirement_before_new_thread_pointer(void)
 {
+    waits_stop();
     if (counting_notice_thread_pointer())
         retire_all_copies();
 }

@@ -16,6 +16,8 @@
 #include "sampling/sampler.h"
 #include "sampling/thread_state.h"
 #include "shared/environment.h"
+#include "waits/stdio_tables.h"
+#include "waits/waits.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -71,7 +73,9 @@ static void set_up(void *result)
     __register_atfork(process_before_fork, process_after_fork_in_parent,
                       process_after_fork_in_child, NULL);
     registry_start(settings.symbols, process_flops_mode() == FLOPS_BLAS);
-    sampler_start();
+    sampler_start(waits_sample);
+    if (settings.interval_us)
+        stdio_tables_divert();
 }
 
 static void start_on_glibc(void)

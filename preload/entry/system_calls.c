@@ -13,6 +13,7 @@
 #include "sampling/thread_name.h"
 #include "shared/closing.h"
 #include "store/activity.h"
+#include "waits/waits.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -220,6 +221,12 @@ static bool is_always_watched(long number, long a, long b, long c)
            installs_filter(number, a, b, c);
 }
 
+static __attribute__((noinline)) long timed_syscall(long number, long a, long b, long c, long d,
+                                                    long e, long f)
+{
+    return TIMED(wait_call_of_system_call(number, b), a, NEXT(syscall)(number, a, b, c, d, e, f));
+}
+
 /* What is not watched goes on by a tail call: a clone onto a new stack could not return here. */
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
@@ -228,6 +235,8 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
     retirement_watch_system_call(number, a);
     if (is_always_watched(number, a, b, c) || (is_recording() && is_watched(number, a, b, c, d)))
         return watched_syscall(number, a, b, c, d, e, f);
+    if (wait_call_of_system_call(number, b))
+        return timed_syscall(number, a, b, c, d, e, f);
     return NEXT(syscall)(number, a, b, c, d, e, f);
 }
 

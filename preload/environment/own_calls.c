@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #if defined(__x86_64__)
@@ -60,6 +61,7 @@ const struct own_call own_calls[] = {
     CALL(madvise, USE_RECORD, 0, 0, MADV_WIPEONFORK),
     CALL(mmap, USE_RECORD, 0, 0, READ_WRITE, MAP_SHARED, NO_FILE),
     CALL(mprotect, USE_RECORD, 0, 0, READ_WRITE),
+    CALL(mprotect, USE_RECORD, 0, 0, PROT_READ),
     CALL(mremap, USE_RECORD, BAD_ADDRESS, 0, 0, MREMAP_MAYMOVE),
     CALL(munmap, USE_RECORD, 0),
     CALL(newfstatat, USE_RECORD, AT_FDCWD, BAD_ADDRESS),
@@ -119,6 +121,8 @@ const struct own_call own_calls[] = {
 
     CALL(ioctl, USE_MAPPINGS_QUERY, NO_FILE, MAPPINGS_QUERY),
     CALL(process_vm_readv, USE_KERNEL_COPIES, 0),
+    CALL(statx, USE_WAIT_KINDS, NO_FILE, BAD_ADDRESS, AT_EMPTY_PATH | AT_STATX_DONT_SYNC),
+    CALL(get_robust_list, USE_DEATH_MARK, 0),
     CALL(nanosleep, USE_COUNTED_CODE, 0),
     CALL(mprotect, USE_PATCHING, 0, 0, READ_WRITE | PROT_EXEC),
 

@@ -12,7 +12,9 @@ enum call_use {
     USE_SAMPLES,
     USE_MAPPINGS_QUERY, /* only a quicker way */
     USE_KERNEL_COPIES,  /* only a safer one */
-    USE_PATCHING,       /* hooks and counted code */
+    USE_WAIT_KINDS,     /* telling a file from a pipe */
+    USE_DEATH_MARK,
+    USE_PATCHING, /* hooks and counted code */
     USE_COUNTED_CODE,
     USE_LOCKING, /* keeping our mappings out of mlockall */
     USE_COUNTERS,

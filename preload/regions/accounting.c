@@ -6,6 +6,7 @@
 #include "regions/credit.h"
 #include "regions/patterns.h"
 #include "regions/region_names.h"
+#include "sampling/call_chains.h"
 
 /* A thread that is started inside a BLAS call works for that call, and so do those that it starts.
  */
@@ -13,7 +14,7 @@ static void prepare(struct thread *thread, const struct thread *creator)
 {
     struct calls_state *calls = calls_of(thread);
     blas_overlap_release(thread); /* the thread that forked is prepared a second time */
-    blas_callers_forget(thread);
+    call_chains_forget(calls->chains);
     __builtin_memset(calls->credits, 0, calls->credits_used * sizeof *calls->credits);
     __builtin_memset(calls, 0, offsetof(struct calls_state, frames));
     if (!creator)
@@ -37,7 +38,7 @@ static struct blas_context sample(struct thread *thread, uintptr_t pc, uintptr_t
         context.own_call = &calls_of(thread)->blas_call;
     }
     blas_overlap_sample(thread, origin, &context);
-    blas_callers_flush(thread);
+    call_chains_flush(calls_of(thread)->chains);
     if (context.works_for_call && !context.own_call)
         context.helped_node = blas_callers_helped_node();
     return context;
@@ -67,7 +68,7 @@ static void leave_calls(struct thread *thread, bool stack_is_empty)
 static void settle(struct thread *thread)
 {
     credit_measured_calls(thread);
-    blas_callers_flush(thread);
+    call_chains_flush(calls_of(thread)->chains);
 }
 
 const struct thread_observer region_accounting = {

@@ -1,9 +1,5 @@
-/* Gives each outermost BLAS call's FLOPs to its own chain of callers.
- *
- * A walk costs a hundred times what a hook does. So each thread remembers the chains that it has
- * seen, each with the trail of its walk, and a call only checks the trail. New chains are walked
- * for a small share of the time at most. A call that finds none is left for the reader to
- * apportion, unless a sample falls in it. */
+/* Gives each outermost BLAS call's FLOPs to its own chain of callers. A call that finds none is
+ * left for the reader to apportion, unless a sample falls in it. */
 #ifndef TACHO_REGIONS_BLAS_CALLERS_H
 #define TACHO_REGIONS_BLAS_CALLERS_H
 
@@ -15,13 +11,7 @@ void blas_callers_begin(struct thread *thread, const struct diverted_call *call,
                         uint64_t ticks);
 void blas_callers_end(struct thread *thread, uint64_t flops);
 
-/* Brings the record up to date. With the thread's lock held. */
-void blas_callers_flush(struct thread *thread);
-
 /* The node of the open call that other threads are most likely to be working for, or 0. */
 uint32_t blas_callers_helped_node(void);
-
-/* For a new thread, and in a new process. */
-void blas_callers_forget(struct thread *thread);
 
 #endif

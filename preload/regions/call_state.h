@@ -53,7 +53,7 @@ struct calls_state {
     unsigned blas_depth;  /* depth of the outermost BLAS call, or 0 */
     uint64_t blas_serial; /* that call's start, which identifies it; 0 outside one */
     struct open_call blas_call;
-    struct blas_chain *chain; /* of its callers, or NULL: see blas_callers.h */
+    struct call_chain *chain; /* of its callers, or NULL: see blas_callers.h */
     struct off_cpu_state off_cpu;
     bool in_driver;
     struct driver_call driver;
@@ -70,7 +70,7 @@ struct calls_state {
     /* These are large, so for a new thread only the part that was used is cleared. */
     struct call_frame frames[MAX_OPEN_CALLS];
     uint32_t credits[RECORD_MAX_REGIONS]; /* file offsets, 0 before the first use */
-    struct blas_chains *chains;           /* NULL until it is needed */
+    struct call_chains *chains;           /* NULL until it is needed */
 };
 
 static inline struct calls_state *calls_of(const struct thread *thread)

@@ -3,6 +3,7 @@
 #include "regions/region_names.h"
 #include "sampling/meter.h"
 #include "store/store.h"
+#include "waits/waits.h"
 
 enum { MAX_OPEN_REGIONS = 64 };
 
@@ -81,7 +82,7 @@ static void add_open(struct open_regions *open, const struct call_frame *frame, 
 }
 
 /* Other threads may enter or leave calls while we read their frames. At worst, one sample is then
- * credited wrongly. */
+ * credited wrongly. Nobody works for a thread that waits for a mutex. */
 static void find_open(const struct thread *self, struct open_regions *open)
 {
     open->count = 0;
@@ -92,8 +93,10 @@ static void find_open(const struct thread *self, struct open_regions *open)
     for (unsigned cursor = 0; (other = thread_state_next(&cursor));) {
         unsigned depth =
             other == self ? 0 : __atomic_load_n(&calls_of(other)->depth, __ATOMIC_ACQUIRE);
+        bool is_at_lock = depth && waits_is_at_lock(other);
         for (unsigned i = 0; i < depth; i++)
-            add_open(open, &calls_of(other)->frames[i], false);
+            if (!is_at_lock || region_is_blas(calls_of(other)->frames[i].region))
+                add_open(open, &calls_of(other)->frames[i], false);
     }
 }
 
@@ -104,6 +107,8 @@ static bool may_help(const struct thread *thread, uint32_t region)
     const struct calls_state *calls = calls_of(thread);
     if (region_is_blas(region))
         return !calls->blas_depth;
+    if (region_only_waits(region))
+        return false;
     unsigned own = 0;
     while (own < calls->depth && region_is_openmp_bodies(calls->frames[own].region))
         own++;

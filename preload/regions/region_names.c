@@ -12,7 +12,7 @@ enum { NAME_CHUNK_BYTES = 256 * 1024 };
 struct region {
     const char *name;
     uint32_t length;
-    bool is_blas, is_openmp_bodies;
+    bool is_blas, is_openmp_bodies, only_waits;
     _Atomic bool published;
 };
 
@@ -35,6 +35,31 @@ static bool make_room(size_t bytes)
     return free_text && bytes <= free_bytes;
 }
 
+static bool only_waits(const char *name)
+{
+    static const char prefixes[][20] = {
+        "pthread_mutex_",
+        "pthread_rwlock_",
+        "pthread_spin_",
+        "pthread_cond_",
+        "pthread_barrier_",
+        "sem_",
+        "mtx_",
+        "cnd_",
+        "omp_set_lock",
+        "omp_set_nest_lock",
+        "GOMP_critical",
+        "GOMP_atomic",
+        "GOMP_barrier",
+        "__kmpc_critical",
+        "__kmpc_barrier",
+    };
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (text_begins_with(name, prefixes[i]))
+            return true;
+    return false;
+}
+
 int32_t region_named(struct symbol_stem name, bool is_blas)
 {
     const char *suffix = name.piece == PIECE_OUTLINED ? OPENMP_BODIES_SUFFIX : "";
@@ -51,8 +76,10 @@ int32_t region_named(struct symbol_stem name, bool is_blas)
         }
     if (count == RECORD_MAX_REGIONS)
         return -1;
-    regions[count] = (struct region){ free_text, (uint32_t)length, is_blas,
-                                      name.piece == PIECE_OUTLINED, false };
+    regions[count] = (struct region){
+        free_text, (uint32_t)length, is_blas, name.piece == PIECE_OUTLINED, only_waits(free_text),
+        false
+    };
     free_text += length + 1;
     free_bytes -= length + 1;
     return (int32_t)count++;
@@ -66,6 +93,11 @@ bool region_is_blas(uint32_t id)
 bool region_is_openmp_bodies(uint32_t id)
 {
     return regions[id].is_openmp_bodies;
+}
+
+bool region_only_waits(uint32_t id)
+{
+    return regions[id].only_waits;
 }
 
 bool regions_exist(void)
@@ -84,6 +116,7 @@ bool region_publish(uint32_t id)
         return false;
     block->id = id;
     block->is_blas = regions[id].is_blas;
+    block->only_waits = regions[id].only_waits;
     text_append(block->name, bytes, regions[id].name);
     regions[id].published = true;
     return true;

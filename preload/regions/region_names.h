@@ -12,6 +12,9 @@ int32_t region_named(struct symbol_stem name, bool is_blas);
 
 bool region_is_blas(uint32_t id);
 bool region_is_openmp_bodies(uint32_t id);
+
+/* Whether it is a lock or its like, by its name. */
+bool region_only_waits(uint32_t id);
 bool regions_exist(void);
 
 /* Puts the name in the record on first use, so that a wide glob does not fill every file. */

@@ -1,1 +1,7 @@
-library_sources += files('process.c', 'restrictions.c', 'thread.c')
+library_sources += files(
+  'keyed_storage.c',
+  'process.c',
+  'quiescence.c',
+  'restrictions.c',
+  'thread.c',
+)

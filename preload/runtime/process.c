@@ -18,12 +18,15 @@
 #include "runtime/thread.h"
 #include "sampling/meter.h"
 #include "sampling/teams.h"
+#include "sampling/usage.h"
 #include "shared/environment.h"
 #include "store/activity.h"
+#include "store/death_mark.h"
 #include "store/modules_seen.h"
 #include "store/sampled_symbols.h"
 #include "store/stack_tree.h"
 #include "store/store.h"
+#include "waits/waits.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -190,11 +193,11 @@ static uint64_t children_cpu_ns(void)
 
 static void record_usage(struct record_header *header)
 {
-    struct rusage usage = { 0 };
     header->cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - header->earlier_cpu_ns;
     header->children_cpu_ns = children_cpu_ns() - children_origin;
+    struct rusage usage = { 0 };
     sys_call(SYS_getrusage, RUSAGE_THREAD, &usage); /* its peak memory is the whole process's */
-    header->max_rss_kb = (uint32_t)usage.ru_maxrss;
+    usage_notice_peak((uint32_t)usage.ru_maxrss);
 }
 
 static void begin_with(struct thread *thread)
@@ -204,6 +207,9 @@ static void begin_with(struct thread *thread)
         return;
     throttled_origin = allowance_throttled_ns("");
     children_origin = children_cpu_ns();
+    death_mark_arm();
+    usage_begin();
+    waits_start();
     thread = thread ? thread : thread_prepare(NULL, NULL, NULL);
     if (thread)
         thread_begin(thread, identity.forked ? THREAD_FORKED : THREAD_RUNNING);
@@ -233,6 +239,8 @@ static void finish(void *argument)
         activity_end();
     bool is_quiescent = threads_finish_all(ending->self) && ending->state == RECORD_EXITED;
     header->end = meter_now();
+    usage_finish();
+    death_mark_disarm();
     if (header->cpu_ns > WORTH_DESCRIBING_CPU_NS ||
         header->end.ns - header->start.ns > WORTH_DESCRIBING_LIFE_NS) {
         uint64_t throttled = allowance_throttled_ns("");
@@ -279,6 +287,7 @@ void process_resume(void)
     debug_log("that failed, so recording goes on");
     store_resume();
     header->checksum = 0;
+    death_mark_arm();
     if (!is_recording() && activity_begin())
         threads_run_timers(true);
     header->state = RECORD_RUNNING;

@@ -6,7 +6,9 @@
 #include "environment/seccomp.h"
 #include "environment/settings.h"
 #include "sampling/timer.h"
+#include "store/death_mark.h"
 #include "store/store.h"
+#include "waits/waits.h"
 
 static void forgo_samples(enum note_cause cause, const char *reason)
 {
@@ -44,12 +46,21 @@ static void respect_filters(void)
     }
 }
 
+static bool is_in_doubt(enum call_use use)
+{
+    return seccomp_is_untried() || seccomp_forbidden_call(use);
+}
+
 void restrictions_apply(void)
 {
-    if (seccomp_is_untried() || seccomp_forbidden_call(USE_MAPPINGS_QUERY))
+    if (is_in_doubt(USE_MAPPINGS_QUERY))
         mappings_forgo_query();
-    if (seccomp_is_untried() || seccomp_forbidden_call(USE_KERNEL_COPIES))
+    if (is_in_doubt(USE_KERNEL_COPIES))
         memory_forgo_kernel_copies();
+    if (is_in_doubt(USE_WAIT_KINDS))
+        waits_forgo_kinds();
+    if (is_in_doubt(USE_DEATH_MARK))
+        death_mark_forgo();
     /* Memcheck loses track of a thread's stack when a signal arrives on another. */
     if (settings.is_under_valgrind)
         forgo_samples(CAUSE_VALGRIND, "Valgrind");

@@ -8,7 +8,8 @@
 #include "loader/vdso.h"
 #include "pmu/descriptors.h"
 #include "pmu/selection.h"
-#include "sampling/keyed_storage.h"
+#include "runtime/keyed_storage.h"
+#include "sampling/call_chains.h"
 #include "sampling/meter.h"
 #include "sampling/parallel_runtimes.h"
 #include "sampling/sample_signal.h"
@@ -16,8 +17,10 @@
 #include "sampling/signal_stack.h"
 #include "sampling/thread_name.h"
 #include "sampling/timer.h"
+#include "sampling/usage.h"
 #include "store/activity.h"
 #include "store/store.h"
+#include "waits/waits.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -67,8 +70,12 @@ static void take_final_reading(struct thread *thread, bool is_self, enum probing
         return;
     thread_observer->after_last_reading(thread);
     bool worth_asking = !is_self || record->last.ns - record->start.ns >= WORTH_ASKING_NS;
+    if (is_self && probing != PROBE_NEVER)
+        scheduling_sample(thread);
     if (worth_asking)
-        scheduling_finish(thread, is_self);
+        scheduling_finish(thread);
+    if (record->reading[READING_CPU_NS] >= WORTH_ASKING_NS)
+        usage_finish_thread(thread);
     if (is_self)
         thread_name_refresh(record, worth_asking);
     else
@@ -89,6 +96,7 @@ static void end(void *argument)
     if (!is_recording())
         return;
     thread_observer->before_last_reading(thread, true);
+    waits_finish(thread);
     take_final_reading(thread, true, was_short ? PROBE_NEVER : PROBE_IF_STALE);
     meter_stop(thread);
     sampled_threads -= record->samples != 0;
@@ -187,7 +195,10 @@ static void begin(void *argument)
     thread->record = record;
     find_stack(thread, beginning->origin);
     thread_name_start(thread);
-    scheduling_start(thread, beginning->origin == THREAD_RUNNING);
+    if (scheduling_start(thread, beginning->origin == THREAD_RUNNING) ||
+        (beginning->origin == THREAD_RUNNING && selection.count))
+        usage_start_thread(thread);
+    call_chains_forget(thread->wait_chains);
     meter_start(thread, beginning->origin == THREAD_NEW);
     signal_stack_offer(thread, beginning->origin == THREAD_NEW);
     if (keyed_storage_holds(thread))
@@ -228,8 +239,10 @@ bool threads_finish_all(const struct thread *self)
             continue;
         if (thread->record && is_self)
             thread_observer->before_last_reading(thread, false);
-        if (thread->record)
+        if (thread->record) {
+            is_quiescent &= waits_finish(thread) || is_self;
             take_final_reading(thread, is_self, is_self ? PROBE_IF_STALE : PROBE_NEVER);
+        }
         lock_release(&thread->lock);
     }
     return is_quiescent;

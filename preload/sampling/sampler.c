@@ -13,6 +13,7 @@
 #include "sampling/stacks.h"
 #include "sampling/thread_name.h"
 #include "sampling/timer.h"
+#include "sampling/usage.h"
 #include "store/activity.h"
 #include "store/modules_seen.h"
 #include "store/stack_tree.h"
@@ -25,6 +26,8 @@ enum { SAMPLES_PER_NAME = 16, LATEST_APART_US = 125000, LONGEST_TICK_NS = 100000
 
 /* A debugger that attaches stops the program for at least this long. */
 enum { SUSPICIOUS_PAUSE_NS = 20000000 };
+
+static sample_listener *look_at_waits;
 
 struct interruption {
     struct thread *thread;
@@ -72,6 +75,7 @@ static void write_sample(struct record_sample *sample, const struct interruption
         .data_address = place->data_address,
         .parallel_body = modules_seen_add(parallel.body),
         .stack = place->stack,
+        .resident_kb = store_header()->resident_kb,
         .flags = place->flags | parallel.flags |
                  (cpu_is_efficiency_core() ? SAMPLE_ON_EFFICIENCY_CORE : 0),
         .short_blas_flops = record->short_blas_flops,
@@ -238,6 +242,12 @@ static void take_sample(void *argument)
         at->handler = signal_stacks_handler_entered_at(at->context);
     locate(at, &place);
     place.flags |= meter_follow_code(thread, place.code);
+    if (cpu_context_follows_system_call(at->context, place.code + SAMPLE_CODE_BEFORE))
+        place.flags |= SAMPLE_AFTER_SYSTEM_CALL;
+    else if (cpu_context_may_follow_fault(at->context))
+        place.flags |= SAMPLE_MAY_FOLLOW_FAULT;
+    usage_sample(record->last.ns);
+    look_at_waits(thread, at->sp);
     timer_keep_pace(thread);
     if ((record->samples - sampler->last_kept) >> sampler->series.level)
         keep_sample(at, &place);
@@ -281,8 +291,9 @@ static void on_timer(ucontext_t *context, unsigned thread_index)
     counting_leave_if_retired(context);
 }
 
-void sampler_start(void)
+void sampler_start(sample_listener *listener)
 {
+    look_at_waits = listener;
     if (!settings.interval_us)
         return;
     timers_choose_clock();

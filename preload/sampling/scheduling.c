@@ -3,6 +3,7 @@
 #include "base/syscall.h"
 #include "base/text.h"
 #include "loader/vdso.h"
+#include "sampling/usage.h"
 
 #include <sys/resource.h>
 
@@ -25,7 +26,7 @@ static uint64_t system_ns(const struct rusage *usage)
            (uint64_t)usage->ru_stime.tv_usec * 1000;
 }
 
-void scheduling_start(struct thread *thread, bool has_history)
+bool scheduling_start(struct thread *thread, bool has_history)
 {
     struct scheduling_state *state = &thread->scheduling;
     struct rusage usage = { 0 };
@@ -33,17 +34,32 @@ void scheduling_start(struct thread *thread, bool has_history)
 
     thread->record->cpu = vdso_current_cpu();
     if (!has_history)
-        return;
+        return false;
     sys_call(SYS_getrusage, RUSAGE_THREAD, &usage);
     state->voluntary_origin = (uint64_t)usage.ru_nvcsw;
     state->involuntary_origin = (uint64_t)usage.ru_nivcsw;
     state->system_origin = system_ns(&usage);
+    state->faults_origin = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+    state->major_faults_origin = (uint64_t)usage.ru_majflt;
     /* A program that was only just launched has next to nothing to subtract. */
     if (usage.ru_nvcsw + usage.ru_nivcsw <= 1)
-        return;
+        return false;
     read_wait_ns(thread->record, &state->wait_origin);
     if (read_task_file(thread->record, "/sched", text))
         text_number_after(text, "nr_migrations", &state->migrations_origin);
+    return true;
+}
+
+/* The kernel scales its ticks to the CPU time, so its sum can gain more than the thread ran. */
+static void add_kernel_work(struct thread *thread, const struct rusage *usage, uint64_t ran_ns)
+{
+    const struct scheduling_state *state = &thread->scheduling;
+    uint64_t *reading = thread->record->reading;
+    uint64_t gained_ns = thread->record->system_ns - reading[READING_SYSTEM_NS];
+    reading[READING_SYSTEM_NS] += gained_ns < ran_ns ? gained_ns : ran_ns;
+    reading[READING_PAGE_FAULTS] =
+        (uint64_t)(usage->ru_minflt + usage->ru_majflt) - state->faults_origin;
+    reading[READING_MAJOR_FAULTS] = (uint64_t)usage->ru_majflt - state->major_faults_origin;
 }
 
 void scheduling_sample(struct thread *thread)
@@ -63,15 +79,17 @@ void scheduling_sample(struct thread *thread)
     /* A thread that never slept was either queued or, if never switched out, robbed of its core. */
     if (voluntary == record->voluntary_switches && elapsed > ran) {
         if (involuntary == record->involuntary_switches)
-            record->stolen_ns += elapsed - ran;
+            record->stolen_ns = record->reading[READING_STOLEN_NS] += elapsed - ran;
         else
-            record->wait_ns += elapsed - ran;
+            record->wait_ns = record->reading[READING_QUEUED_NS] += elapsed - ran;
     }
     state->seen_ns = record->last.ns;
     state->seen_cpu_ns = record->reading[READING_CPU_NS];
     record->voluntary_switches = voluntary;
     record->involuntary_switches = involuntary;
     record->system_ns = system_ns(&usage) - state->system_origin;
+    add_kernel_work(thread, &usage, ran);
+    usage_notice_peak((uint32_t)usage.ru_maxrss);
     record->migrations += cpu != record->cpu;
     record->cpu = cpu;
 }
@@ -106,13 +124,11 @@ static void read_switches(struct thread *thread)
         record->involuntary_switches = number - state->involuntary_origin;
 }
 
-void scheduling_finish(struct thread *thread, bool is_self)
+void scheduling_finish(struct thread *thread)
 {
     struct record_thread *record = thread->record;
     uint64_t wait;
 
-    if (is_self)
-        scheduling_sample(thread);
     read_switches(thread);
     if (read_wait_ns(record, &wait)) {
         record->wait_ns = wait - thread->scheduling.wait_origin;

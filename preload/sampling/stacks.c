@@ -96,6 +96,15 @@ static void follow(struct path *path, struct walk *walk)
     path->cut = backtrace_visit(walk, &path->thread->stacks.outer_end, visit, path);
 }
 
+static bool follow_sleeper(struct path *path, struct thread *thread, const struct sleeper *sleeper)
+{
+    struct walk walk;
+    begin(path, thread, NULL);
+    walk_from_place(&walk, thread->stack, sleeper->pc, sleeper->sp);
+    follow(path, &walk);
+    return sleeper_has_stayed(thread, sleeper);
+}
+
 /* A path as it goes into the tree, a part at a time from the outermost frame in. */
 struct descent {
     struct path *path;
@@ -172,12 +181,10 @@ static __attribute__((noinline)) void read_sleeper(struct thread *master, uint64
                                                    const struct sleeper *sleeper)
 {
     struct path path;
-    struct walk walk;
-    begin(&path, master, NULL);
-    walk_from_place(&walk, master->stack, sleeper->pc, sleeper->sp);
-    follow(&path, &walk);
-    bool is_in_pool = master->record->flags & THREAD_IN_POOL;
-    if (!teams_leave_sleeper(master, sleeper) || path.cut || is_in_pool)
+    bool is_usable = follow_sleeper(&path, master, sleeper) && !path.cut &&
+                     !(master->record->flags & THREAD_IN_POOL);
+    lock_release(&master->lock);
+    if (!is_usable)
         return;
     struct descent descent = { &path, 0, path.count };
     unsigned entry = descend(&descent, false);
@@ -206,7 +213,7 @@ static void join_team(struct descent *descent, uint32_t helped)
         if (!is_body(&frames[first]))
             return;
         uint64_t body = function_of(&frames[first]);
-        if (!helped && master && teams_find_sleeper(master, body, &sleeper))
+        if (!helped && master && sleeper_find(master, body, &sleeper))
             read_sleeper(master, body, &sleeper);
         *descent =
             (struct descent){ descent->path, helped ? helped : team_of(master, body), first + 1 };
@@ -247,17 +254,23 @@ uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
     return add_path(&path, thread->routine ? blas->helped_node : 0);
 }
 
-uint32_t stacks_of_call(struct thread *thread, struct open_call *call, uintptr_t fp_slot,
+uint32_t stacks_of_call(struct thread *thread, struct open_call *call, struct call_slots slots,
                         struct trail *trail)
 {
     struct path path;
     struct walk walk;
     begin(&path, thread, call);
-    append_call(&path);
-    if (walk_from_call(&walk, thread->stack, (struct call_slots){ call->return_slot, fp_slot },
-                       trail))
+    if (call)
+        append_call(&path);
+    if (walk_from_call(&walk, thread->stack, slots, trail))
         follow(&path, &walk);
     else
         path.cut = FRAME_CUT_DAMAGED;
     return add_path(&path, 0);
+}
+
+uint32_t stacks_of_sleeper(struct thread *thread, const struct sleeper *sleeper)
+{
+    struct path path;
+    return follow_sleeper(&path, thread, sleeper) ? add_path(&path, 0) : 0;
 }

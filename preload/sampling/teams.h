@@ -14,17 +14,6 @@
 void teams_note(const struct thread *master, uint64_t body, uint32_t node);
 uint32_t teams_find(const struct thread *master, uint64_t body);
 
-struct sleeper {
-    uintptr_t pc, sp;
-    uint64_t cpu_ns;
-};
-
-/* True if the master is asleep, and has run since it was last found so for this body. The caller
- * then holds its lock, so that it cannot end, until teams_leave_sleeper. That returns whether it
- * has stayed asleep. */
-bool teams_find_sleeper(struct thread *master, uint64_t body, struct sleeper *sleeper);
-bool teams_leave_sleeper(struct thread *master, const struct sleeper *sleeper);
-
 void teams_after_fork(void);
 
 #endif

@@ -95,6 +95,14 @@ struct thread *thread_state_next(unsigned *cursor)
     return NULL;
 }
 
+unsigned thread_state_count(void)
+{
+    unsigned count = 0;
+    for (unsigned cursor = 0; thread_state_next(&cursor);)
+        count++;
+    return count;
+}
+
 void thread_run_locked(struct thread *thread, void (*function)(void *), void *argument)
 {
     struct thread *visible = current_thread;

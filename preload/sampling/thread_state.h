@@ -23,6 +23,7 @@ struct meter_state {
 
 struct scheduling_state {
     uint64_t voluntary_origin, involuntary_origin, system_origin, wait_origin, migrations_origin;
+    uint64_t faults_origin, major_faults_origin;
     uint64_t seen_ns, seen_cpu_ns;
 };
 
@@ -34,7 +35,7 @@ struct sampler_state {
     uint32_t last_kept;
     uint64_t latest_ns;         /* when a sample last went to the ring of the latest */
     uint64_t resumes_at_cpu_ns; /* after a long sample, none is taken until then */
-    uint64_t retired_at_cpu_ns; /* see quiescence.h */
+    uint64_t retired_at_cpu_ns; /* see runtime/quiescence.h */
     uint32_t retired_at_samples;
     struct series series;
 };
@@ -43,7 +44,31 @@ struct stacks_state {
     uint64_t weighed_ns; /* the program's CPU time as of the latest sample */
     unsigned roles;      /* of all the libraries on its stack: see library_roles.h */
     struct outer_end outer_end;
-    _Atomic uint64_t found_asleep; /* see teams.c */
+    _Atomic uint64_t found_asleep[2]; /* see sleepers.c */
+};
+
+struct usage_state {
+    uint64_t read_origin, written_origin; /* of the kernel's counts */
+};
+
+enum { KNOWN_DESCRIPTORS = 16 };
+
+/* See waits/waits.c. */
+struct waits_state {
+    uintptr_t busy_at; /* the return slot of the call that is changing this state, or 0 */
+    uintptr_t open_at; /* and that of the call in the record's open_wait */
+    uint64_t random;
+    unsigned rarity;      /* one short call in 2^rarity is measured */
+    uint64_t measured_at; /* ticks */
+    struct record_time read_at;
+    uint64_t cpu_ns, sleeps; /* as read then */
+    uint64_t unlisted_ns;    /* the sleep of short calls that no item stands for yet */
+    struct record_wait latest_short;
+    struct {
+        int number;
+        uint8_t kind;
+    } descriptors[KNOWN_DESCRIPTORS];
+    struct series series;
 };
 
 struct thread {
@@ -52,7 +77,8 @@ struct thread {
     struct span signal_stack;
     struct span stack; /* the one that it began on, or empty if that is not known */
     struct thread_counts counts;
-    struct { /* zeroed for each new thread */
+    struct call_chains *wait_chains; /* NULL until it is needed */
+    struct {                         /* zeroed for each new thread */
         struct record_thread *record;
         void *(*routine)(void *);
         void *argument;
@@ -66,6 +92,8 @@ struct thread {
         struct scheduling_state scheduling;
         struct sampler_state sampler;
         struct stacks_state stacks;
+        struct usage_state usage;
+        struct waits_state waits;
     };
 };
 
@@ -94,6 +122,9 @@ struct thread *thread_state_at(unsigned index);
 
 /* The next state in use, from *cursor on; start with 0. */
 struct thread *thread_state_next(unsigned *cursor);
+
+/* How many states are in use. */
+unsigned thread_state_count(void);
 
 /* Runs a function on the thread's work stack with current_thread hidden. The caller holds the
  * thread's lock and has all signals blocked. */

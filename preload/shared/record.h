@@ -14,6 +14,7 @@
 #include "shared/cpu_allowance.h"
 #include "shared/file_identity.h"
 #include "shared/vocabulary.h"
+#include "shared/wait_calls.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -29,6 +30,7 @@ enum {
     RECORD_MAX_REGIONS = 8192,
     RECORD_MAX_WORD_KINDS = 60,
     RECORD_MAX_STACK_NODES = 200000,
+    RECORD_MAX_STOPS = 8,
     RECORD_RATIO_SHIFT = 16, /* fraction bits of a fixed-point ratio */
 };
 
@@ -48,6 +50,15 @@ enum reading_word {
     READING_CODE_FLOPS,
     READING_COPYING_NS,   /* the part of the CPU time that we took to copy code */
     READING_UNCOUNTED_NS, /* the part for which the events were off the PMU */
+    READING_SYSTEM_NS,    /* the part in the kernel */
+    READING_QUEUED_NS,    /* these two miss the intervals in which the thread also slept */
+    READING_STOLEN_NS,
+    READING_PAGE_FAULTS,
+    READING_MAJOR_FAULTS, /* those of them that had to read the page */
+    READING_READ_BYTES,   /* these four are of the calls that waits/ times */
+    READING_READ_CALLS,
+    READING_WRITTEN_BYTES,
+    READING_WRITE_CALLS,
     READING_EVENTS,
     READING_MAX_WORDS = READING_EVENTS + RECORD_MAX_EVENTS,
 };
@@ -64,6 +75,11 @@ struct record_cpu {
 
 struct record_cache {
     uint32_t kb, cpus; /* cpus: the most that can share it */
+};
+
+/* While the process was stopped, by CLOCK_REALTIME. */
+struct record_stop {
+    uint64_t start_unix_ns, end_unix_ns;
 };
 
 struct record_header {
@@ -108,6 +124,14 @@ struct record_header {
     uint16_t code_kinds;  /* of enum arithmetic_kind: those that counted code is to count */
     uint32_t launch_size; /* how many ranks its launcher started */
     char shown_job[48];   /* batch_job as the scheduler shows it */
+    uint32_t death_mark;  /* see store/death_mark.h */
+    uint16_t times_waits, has_untimed_io;
+    uint64_t untimed_read_bytes, untimed_written_bytes; /* that only the kernel counted */
+    uint32_t resident_kb;                               /* the latest known */
+    uint32_t most_swapped_kb, has_swapped_kb, reserved;
+    /* The command writes these, once the process has gone. */
+    uint64_t killed_unix_ns;
+    struct record_stop stops[RECORD_MAX_STOPS];
 };
 
 enum {
@@ -128,6 +152,7 @@ enum block_type {
     BLOCK_LATEST_SAMPLES,
     BLOCK_SYMBOL,
     BLOCK_STACK_NODES,
+    BLOCK_WAITS,
     BLOCK_TYPES,
 };
 
@@ -160,6 +185,21 @@ struct record_note {
     char text[]; /* subject, NUL, reason, NUL */
 };
 
+enum wait_flag {
+    WAIT_IS_SAMPLE = 1 << 0,   /* it stands for the short waits since the previous such one */
+    WAIT_IS_SIGHTING = 1 << 1, /* another thread found it asleep here, for an unknown time */
+    WAIT_IS_UNFINISHED = 1 << 2,
+};
+
+/* A call in which a thread slept. */
+struct record_wait {
+    uint64_t start_ns, end_ns;
+    uint64_t asleep_ns; /* until it had a CPU again */
+    uint32_t stack;     /* the node of its caller, or 0 */
+    uint16_t call;      /* of enum wait_call */
+    uint8_t kind, flags;
+};
+
 enum thread_flag {
     THREAD_ENDED = 1 << 0,
     THREAD_COUNTING = 1 << 1, /* it got an event set */
@@ -188,6 +228,7 @@ struct record_thread {
     uint32_t bad_readings;   /* discarded, then read again */
     uint32_t void_events;    /* bit per event: its count cannot be trusted */
     uint32_t partial_events; /* bit per event that trading left without a counter at some time */
+    struct record_wait open_wait; /* the call that it is in, unless that has no start */
     uint64_t reading[];
 };
 
@@ -202,7 +243,9 @@ enum sample_flag {
     SAMPLE_NO_COUNTER = 1 << 7, /* its thread trades counters, and had none for this arithmetic */
     SAMPLE_IN_MPI = 1 << 8,     /* it was in MPI, or in a library on behalf of MPI */
     SAMPLE_IN_OPENMP = 1 << 9,  /* likewise for an OpenMP runtime */
-    SAMPLE_FOUND_ARITHMETIC = 1 << 10, /* its block has some, and was copied only now */
+    SAMPLE_FOUND_ARITHMETIC = 1 << 10,  /* its block has some, and was copied only now */
+    SAMPLE_AFTER_SYSTEM_CALL = 1 << 11, /* so its time was the kernel's */
+    SAMPLE_MAY_FOLLOW_FAULT = 1 << 12,  /* without this, it did not come in a page fault */
 };
 
 struct record_sample {
@@ -215,12 +258,14 @@ struct record_sample {
     uint8_t code[SAMPLE_CODE_BYTES]; /* around pc; zero where unreadable */
     uint64_t data_address;           /* that counted code was about to use, or 0 */
     uint64_t parallel_body;          /* the function that an OpenMP runtime had called, or 0 */
-    uint32_t stack, reserved;        /* the node of its innermost frame, or 0 */
+    uint32_t stack;                  /* the node of its innermost frame, or 0 */
+    uint32_t resident_kb;            /* of the process */
     uint64_t reading[];
 };
 
-/* BLOCK_SAMPLES, BLOCK_CALLS or BLOCK_LATEST_SAMPLES. An item exists once count includes it. The
- * last is a ring: its count goes on rising, and item N is in slot N modulo the slots that fit. */
+/* BLOCK_SAMPLES, BLOCK_CALLS, BLOCK_WAITS or BLOCK_LATEST_SAMPLES. An item exists once count
+ * includes it. The last is a ring: its count goes on rising, and item N is in slot N modulo the
+ * slots that fit. */
 struct record_series {
     struct record_block block;
     uint32_t thread; /* file offset of its record_thread */
@@ -239,6 +284,7 @@ struct record_call {
 struct record_region {
     struct record_block block;
     uint32_t id, is_blas;
+    uint32_t only_waits; /* it is a lock or its like, for which no other thread works */
     char name[];
 };
 
@@ -326,6 +372,7 @@ static inline struct record_block record_block_start(enum block_type type, uint3
         [BLOCK_LATEST_SAMPLES] = { .fields_size = offsetof(struct record_series, items) },
         [BLOCK_SYMBOL] = { .fields_size = offsetof(struct record_symbol, name) },
         [BLOCK_STACK_NODES] = { .fields_size = offsetof(struct record_stack_nodes, items) },
+        [BLOCK_WAITS] = { .fields_size = offsetof(struct record_series, items) },
     };
     return (struct record_block){ (uint8_t)type, starts[type].flags, starts[type].fields_size,
                                   size };
@@ -333,10 +380,10 @@ static inline struct record_block record_block_start(enum block_type type, uint3
 
 static inline void record_describe_items(struct record_series *series, size_t item_bytes)
 {
+    bool has_reading = series->block.type != BLOCK_CALLS && series->block.type != BLOCK_WAITS;
     series->item_size = (uint32_t)item_bytes;
-    series->item_fields_size = series->block.type != BLOCK_CALLS
-                                   ? offsetof(struct record_sample, reading)
-                                   : (uint32_t)item_bytes;
+    series->item_fields_size =
+        has_reading ? offsetof(struct record_sample, reading) : (uint32_t)item_bytes;
 }
 
 /* Fills in the fields that say how a file with no blocks yet is laid out. */

@@ -1,5 +1,6 @@
 library_sources += files(
   'activity.c',
+  'death_mark.c',
   'delivery.c',
   'modules_seen.c',
   'sampled_symbols.c',

@@ -46,7 +46,7 @@ static size_t level_bytes(void)
 
 void series_commit(struct series *series, size_t item_bytes, unsigned writers)
 {
-    /* A thread has two series; its samples, the larger items, set the pace for both. */
+    /* A thread's samples, the larger items, set the pace for its other series too. */
     size_t pair_bytes = item_bytes > sizeof(struct record_call)
                             ? item_bytes + sizeof(struct record_call)
                             : sizeof(struct record_sample) + record_reading_bytes(8) + item_bytes;

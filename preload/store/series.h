@@ -1,4 +1,4 @@
-/* A thread's growing list of samples or calls. */
+/* A thread's growing list of samples, calls or waits. */
 #ifndef TACHO_STORE_SERIES_H
 #define TACHO_STORE_SERIES_H
 

@@ -27,10 +27,9 @@ void walk_from_place(struct walk *walk, struct span own, uintptr_t pc, uintptr_t
     frame_enter_interrupted(walk, &walk->frame);
 }
 
-static bool enter_by_slot(struct walk *walk, uintptr_t slot)
+static bool enter_by_slot(struct walk *walk, uintptr_t slot, uintptr_t sp)
 {
-    return frame_enter_caller(walk, &walk->frame, stack_reader_load(&walk->stack, slot),
-                              slot + WORD);
+    return frame_enter_caller(walk, &walk->frame, stack_reader_load(&walk->stack, slot), sp);
 }
 
 bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots,
@@ -42,18 +41,17 @@ bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots,
     trail->is_broken = false;
     walk->stack.trail = trail;
     walk->frame.kept[KEPT_FP].slot = slots.fp_slot;
-    stack_reader_move(&walk->stack, slots.return_slot);
-    return enter_by_slot(walk, slots.return_slot);
+    stack_reader_move(&walk->stack, slots.fp_slot);
+    return enter_by_slot(walk, slots.return_slot, slots.sp);
 }
 
-/* The frame pointer leads to the caller's on both architectures. */
 __attribute__((noinline)) bool walk_from_here(struct walk *walk, struct span own)
 {
-    uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
+    struct call_slots slots = OWN_CALL_SLOTS();
     begin(walk, own);
-    walk->frame.kept[KEPT_FP].value = *(const uintptr_t *)__builtin_frame_address(0);
-    stack_reader_move(&walk->stack, sp);
-    return frame_enter_caller(walk, &walk->frame, (uintptr_t)__builtin_return_address(0), sp);
+    walk->frame.kept[KEPT_FP].value = *(const uintptr_t *)slots.fp_slot;
+    stack_reader_move(&walk->stack, slots.sp);
+    return frame_enter_caller(walk, &walk->frame, (uintptr_t)__builtin_return_address(0), slots.sp);
 }
 
 /* Some assembly has a table that misses its pushes, as glibc's __mpn_submul_1 does. */
@@ -82,5 +80,5 @@ enum step walk_step(struct walk *walk)
 
 bool walk_leave_initialiser(struct walk *walk)
 {
-    return enter_by_slot(walk, walk->frame.sp + WORD);
+    return enter_by_slot(walk, walk->frame.sp + WORD, walk->frame.sp + WORD + WORD);
 }

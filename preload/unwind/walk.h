@@ -12,10 +12,18 @@ void walk_from_context(struct walk *walk, struct span own, const ucontext_t *con
 /* For a thread that is stopped, with no other register known. */
 void walk_from_place(struct walk *walk, struct span own, uintptr_t pc, uintptr_t sp);
 
-/* A call that has just been made, by where its return address and the frame pointer are stored. */
+/* A call that is under way, by where its return address and the caller's frame pointer are stored,
+ * and by the caller's stack pointer. */
 struct call_slots {
-    uintptr_t return_slot, fp_slot;
+    uintptr_t return_slot, fp_slot, sp;
 };
+
+/* The call of the function that this stands in. On both architectures, its frame pointer leads to
+ * the caller's and to the return address. */
+#define OWN_CALL_SLOTS()                                                             \
+    ((struct call_slots){ (uintptr_t)__builtin_frame_address(0) + sizeof(uintptr_t), \
+                          (uintptr_t)__builtin_frame_address(0),                     \
+                          (uintptr_t)__builtin_dwarf_cfa() })
 
 /* Starts at the caller, and lays the trail. False if there is none. */
 bool walk_from_call(struct walk *walk, struct span own, struct call_slots slots,

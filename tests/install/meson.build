@@ -12,7 +12,7 @@ shared_library('tacho', no_decoder_sources,
   c_args: preload_args,
   include_directories: preload_includes,
   dependencies: preload_headers,
-  link_whole: block_copy,
+  link_whole: kept_whole,
   gnu_symbol_visibility: 'hidden',
   link_args: whole_program + library_link_args,
   override_options: ['optimization=2', 'b_sanitize=none', 'b_lto=false'])

@@ -4,7 +4,7 @@
 
 typedef int command_fn(int argc, char **argv);
 
-command_fn command_run, command_report, command_top, command_check, command_compare,
+command_fn command_amend, command_run, command_report, command_top, command_check, command_compare,
     command_symbols, command_events, command_version;
 
 #endif

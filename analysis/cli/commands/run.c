@@ -153,6 +153,6 @@ int command_run(int argc, char **argv)
     bool is_recorded = reach == PROFILE_ALL && !environment_get(environ, ENV_EXCLUDE);
     /* Only an empty directory can be removed. */
     if (reach == PROFILE_ALL || was_there || rmdir(destination.directory))
-        closing_report(&destination, is_recorded ? last.pid : 0, request.is_quiet);
+        closing_report(&destination, is_recorded ? last.pid : 0, &last.amendment, request.is_quiet);
     supervisor_exit_as(last.wait_status);
 }

@@ -33,7 +33,21 @@ static bool has_process(const struct report *report, pid_t pid)
     return false;
 }
 
-static void report_on(struct destination *destination, pid_t expected, bool is_quiet)
+static void amend_records(char *const *paths, size_t count, struct amendment amendment,
+                          const char *run)
+{
+    struct inputs inputs = { 0 };
+    amendment.run = run;
+    for (size_t i = 0; i < count && (amendment.gone_by_unix_ns || amendment.stops->end_unix_ns);
+         i++)
+        inputs_add(&inputs, paths[i]);
+    list_each (input, inputs.files)
+        amend_record(input->path, &amendment);
+    inputs_free(&inputs);
+}
+
+static void report_on(struct destination *destination, pid_t expected,
+                      const struct amendment *amendment, bool is_quiet)
 {
     struct build_options options = build_defaults();
     struct render_options render = { .colour = terminal_wants_colour(stderr) };
@@ -46,6 +60,7 @@ static void report_on(struct destination *destination, pid_t expected, bool is_q
     int error = destination_test(destination->directory);
     size_t first = error == ENOENT, count = (is_staged ? 2 : 1) - first;
     options.only_run = destination->run;
+    amend_records(paths + first, count, *amendment, destination->run);
     if (count && !merge_records(&report, paths + first, count, options) && !is_quiet) {
         fputc('\n', stderr);
         render_table(&report, &render, stderr);
@@ -66,13 +81,14 @@ static void report_on(struct destination *destination, pid_t expected, bool is_q
 }
 
 /* The report is made in a child, so that running out of memory cannot change our exit status. */
-void closing_report(struct destination *destination, pid_t expected, bool is_quiet)
+void closing_report(struct destination *destination, pid_t expected,
+                    const struct amendment *amendment, bool is_quiet)
 {
     pid_t reporter = fork();
     if (reporter > 0)
         waitpid(reporter, NULL, 0);
     else
-        report_on(destination, expected, is_quiet);
+        report_on(destination, expected, amendment, is_quiet);
     if (!reporter)
         exit(EXIT_SUCCESS);
 }

@@ -1,10 +1,12 @@
 #include "cli/launch/job_control.h"
 
+#include "util/clock.h"
 #include "util/list.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,7 +18,8 @@ enum { PROC_PATH_BYTES = 320, STAT_START_BYTES = 128 };
 
 struct stops {
     pid_t supervisor, command;
-    _Atomic bool both_stopped; /* since the supervisor last ran */
+    _Atomic bool both_stopped;        /* since the supervisor last ran */
+    _Atomic uint64_t stopped_unix_ns; /* when the command was found so, or 0 */
 };
 
 struct stops *stops_create(pid_t command)
@@ -57,12 +60,32 @@ static void stop_by(int number)
         sigaction(number, &before, NULL);
 }
 
+static void notice_stop(struct stops *stops)
+{
+    uint64_t none = 0;
+    atomic_compare_exchange_strong(&stops->stopped_unix_ns, &none, clock_unix_ns());
+}
+
+void stops_list_ended(struct stops *stops, struct stop longest[MAX_STOPS])
+{
+    if (!stops->stopped_unix_ns || stop_signal_of(stops->command))
+        return;
+    struct stop ended = { atomic_exchange(&stops->stopped_unix_ns, 0), clock_unix_ns() };
+    for (struct stop *kept = longest; kept < longest + MAX_STOPS; kept++)
+        if (ended.end_unix_ns - ended.start_unix_ns > kept->end_unix_ns - kept->start_unix_ns) {
+            struct stop shorter = *kept;
+            *kept = ended;
+            ended = shorter;
+        }
+}
+
 void stops_follow_command(struct stops *stops)
 {
     int number = stop_signal_of(stops->command);
     /* Stopping would discard a SIGCONT that is yet to be passed on. */
     if (number && !is_pending(SIGCONT)) {
         stops->both_stopped = true;
+        notice_stop(stops);
         stop_by(number);
         /* The kernel ignores SIGTSTP in an orphaned group, which the command has left. */
         if (number == SIGTSTP && !is_pending(SIGCONT) && job_group_has_split(stops->command))
@@ -125,6 +148,8 @@ void stops_watch(void *context)
     /* The whole job may have been continued between the two looks. */
     if (!is_supervisor_stopped(stops))
         return;
+    if (command_is_stopped)
+        notice_stop(stops);
     /* If we too were sent SIGCONT, each process is being continued in turn. */
     if (command_is_stopped)
         stops->both_stopped = true;

@@ -3,6 +3,8 @@
 #ifndef TACHO_CLI_LAUNCH_JOB_CONTROL_H
 #define TACHO_CLI_LAUNCH_JOB_CONTROL_H
 
+#include "read/recording.h"
+
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -14,6 +16,9 @@ struct stops *stops_create(pid_t command);
 /* If the command is stopped, stops by the same signal, and returns once we are continued.
  * Every signal must be blocked. */
 void stops_follow_command(struct stops *stops);
+
+/* Adds a stop that has just ended to the list, which keeps the longest first. */
+void stops_list_ended(struct stops *stops, struct stop longest[MAX_STOPS]);
 
 /* The outside helper calls this periodically, with a struct stops as the context. */
 void stops_watch(void *context);

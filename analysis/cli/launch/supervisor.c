@@ -5,6 +5,7 @@
 #include "cli/launch/target.h"
 #include "cli/messages.h"
 #include "shared/closing.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -15,6 +16,9 @@
 #include <unistd.h>
 
 enum { GO_SIGNAL = SIGURG, WATCH_PERIOD_MS = 100, IDLE_TIMEOUT_S = 3600 };
+
+/* The status of timeout(1). A shell gives a higher one for a command that a signal ended. */
+enum { EXIT_TIMED_OUT = 124 };
 
 void supervisor_exec(char **command)
 {
@@ -72,6 +76,7 @@ static void close_all_but_stderr(void)
 struct supervised supervisor_run(char **command, bool another_follows)
 {
     int wait_status = 0;
+    struct amendment amendment = { 0 };
     sigset_t all, original;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &original);
@@ -90,9 +95,13 @@ struct supervised supervisor_run(char **command, bool another_follows)
             job_group_lend_terminal(child);
         if (!relay_may_continue_command(&relay))
             stops_follow_command(stops);
+        stops_list_ended(stops, amendment.stops);
         /* Nothing tells us when the command changes its group, so we have to look. */
         relay_step(&relay, may_lend_terminal ? WATCH_PERIOD_MS / 1e3 : IDLE_TIMEOUT_S);
     }
+    stops_list_ended(stops, amendment.stops);
+    if (WIFSIGNALED(wait_status) || WEXITSTATUS(wait_status) >= EXIT_TIMED_OUT)
+        amendment.gone_by_unix_ns = clock_unix_ns();
     if (may_lend_terminal)
         job_group_reclaim_terminal(child);
     /* The signal that ended the command may still be on its way here, and must not cost the report.
@@ -106,7 +115,7 @@ struct supervised supervisor_run(char **command, bool another_follows)
         sigaddset(&original, SIGXFSZ);
     }
     sigprocmask(SIG_SETMASK, &original, NULL);
-    return (struct supervised){ child, wait_status, relay.was_told_to_end };
+    return (struct supervised){ child, wait_status, relay.was_told_to_end, amendment };
 }
 
 void supervisor_exit_as(int wait_status)

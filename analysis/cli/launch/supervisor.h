@@ -48,6 +48,8 @@
 #ifndef TACHO_CLI_LAUNCH_SUPERVISOR_H
 #define TACHO_CLI_LAUNCH_SUPERVISOR_H
 
+#include "read/amend.h"
+
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -57,7 +59,8 @@ void supervisor_exec(char **command) __attribute__((noreturn));
 struct supervised {
     pid_t pid;
     int wait_status;
-    bool was_told_to_end; /* by a signal, whatever the command made of it */
+    bool was_told_to_end;       /* by a signal, whatever the command made of it */
+    struct amendment amendment; /* for the records, once it has its run */
 };
 
 /* Runs the command to its end, passing on the signals that are sent to us and stopping when it

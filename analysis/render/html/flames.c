@@ -19,12 +19,25 @@ struct pruned {
     size_t count;
 };
 
-static struct pruned prune(const struct call_tree *tree)
+/* Each node's own part of the elapsed time. The caller frees them. */
+static float *own_elapsed_times(const struct stacks *stacks)
+{
+    float *own_s = allocate(stacks->tree.nodes.count, sizeof *own_s);
+    list_each (site, stacks->sites)
+        own_s[site->node] += (float)site->elapsed_s;
+    return own_s;
+}
+
+/* A node weighs its CPU time, or its elapsed time if those are given and that is more. */
+static struct pruned prune(const struct call_tree *tree, const float *elapsed_s)
 {
     size_t count = tree->nodes.count;
     double *seconds = allocate(count, sizeof *seconds);
-    for (size_t i = 0; i < count; i++)
-        seconds[i] = tree->nodes.at[i].total.cpu_s > 0 ? tree->nodes.at[i].total.cpu_s : NAN;
+    for (size_t i = count; i--;) {
+        seconds[i] += fmax(tree->nodes.at[i].own.cpu_s, elapsed_s ? elapsed_s[i] : 0);
+        seconds[tree->nodes.at[i].parent] += i ? seconds[i] : 0;
+        seconds[i] = seconds[i] > 0 ? seconds[i] : NAN;
+    }
     struct pruned pruned = { tree, allocate(count, sizeof *pruned.rows),
                              mark_largest(seconds, count, MAX_NODES), 0 };
     for (size_t i = 0; i < count; i++)
@@ -111,14 +124,22 @@ static json_t *name_of_part(const struct report *report, const struct tree_part 
 
 json_t *page_flames(const struct report *report)
 {
-    if (!has_stacks(report))
+    const struct charge *wait = report->stacks.waits.at;
+    if (!has_stacks(report) && !(wait && wait->caller && wait->elapsed_s > 0))
         return json_null();
-    struct pruned pruned = prune(&report->stacks.tree);
+    float *elapsed_s = own_elapsed_times(&report->stacks);
+    struct pruned pruned = prune(&report->stacks.tree, elapsed_s);
     json_t *parts = json_pack("[o]", json_of_part(&pruned, json_string("All threads"), NULL));
     list_each (part, report->stacks.parts)
         json_array_append_new(parts,
                               json_of_part(&pruned, name_of_part(report, part), part->own_s));
-    return json_of_flames(&pruned, parts, summary_of_stacks(&report->stacks));
+    json_t *elapsed = json_of_part(&pruned, json_string("Elapsed time, with sleep"), elapsed_s);
+    json_object_set_new(elapsed, "is_elapsed", json_true());
+    json_array_append_new(parts, elapsed);
+    free(elapsed_s);
+    return json_of_flames(&pruned, parts,
+                          has_stacks(report) ? summary_of_stacks(&report->stacks)
+                                             : string_copy("It ran too little for a sample."));
 }
 
 static bool is_same_build(const struct report *a, const struct report *b, const char *module)
@@ -177,7 +198,7 @@ json_t *page_flames_of_change(const struct report *a, const struct report *b)
         free(own_s);
     }
     uint32_t *moved_to = call_tree_order(&merged);
-    struct pruned pruned = prune(&merged);
+    struct pruned pruned = prune(&merged, NULL);
     json_t *parts =
         json_pack("[o]", json_of_part(&pruned, json_string("The longer of A and B"), NULL));
     for (size_t side = 0; side < SIDES; side++) {

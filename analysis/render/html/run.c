@@ -20,6 +20,7 @@ static json_t *json_without_lists(const struct report *report)
     rest->processes.count = rest->groups.count = rest->phases.count = 0;
     rest->regions.count = rest->parallel_regions.count = 0;
     json_t *outline = json_of_outline(rest);
+    json_object_del(outline, "timeline");
     free(rest);
     return outline;
 }
@@ -80,6 +81,7 @@ void render_html(const struct report *report, const struct render_options *optio
     json_object_set_new(data, "repeats", json_text(summary_of_repeats(report)));
     json_object_set_new(data, "scope", json_string(report_scope(report)));
     json_object_set_new(data, "timeline", page_timeline(report));
+    json_object_set_new(data, "elapsed", page_elapsed(report));
     json_object_set_new(data, "tracks", page_tracks(report, &labels));
     json_object_set_new(data, "tables", page_tables(report, options, &labels));
     json_object_set_new(data, "flames", page_flames(report));

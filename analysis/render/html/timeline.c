@@ -2,6 +2,7 @@
 
 #include "render/html/page.h"
 #include "render/json_values.h"
+#include "render/summary.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -79,6 +80,30 @@ json_t *page_timeline(const struct report *report)
         json_object_set_new(timeline, measures[i].key,
                             json_of_run_figure(tracks, measures[i].figure));
     return timeline;
+}
+
+json_t *page_elapsed(const struct report *report)
+{
+    double width_s = report->total.wall_s / REPORT_BINS;
+    json_t *parts = json_object(), *rates[DIRECTIONS] = { json_array(), json_array() };
+    json_t *resident = json_array();
+    for (enum time_part part = 0; part < TIME_PARTS; part++) {
+        json_t *shares = json_array();
+        for (size_t i = 0; i < REPORT_BINS; i++)
+            json_array_append_new(
+                shares, page_figure(round(1e3 * report->elapsed.bin_s[i][part] / width_s) / 1e3));
+        json_object_set_new(parts, time_part_names[part], shares);
+    }
+    for (size_t i = 0; i < REPORT_BINS; i++) {
+        for (enum direction direction = 0; direction < DIRECTIONS; direction++)
+            json_array_append_new(rates[direction],
+                                  page_figure(tally_bytes(&report->bins[i], direction) / width_s));
+        json_array_append_new(
+            resident, page_figure(report->resident_bytes[i] > 0 ? report->resident_bytes[i] : NAN));
+    }
+    return json_pack("{so so so so so}", "summary", json_text(summary_of_elapsed(report, true)),
+                     "parts", parts, "read", rates[READ], "written", rates[WRITTEN], "resident",
+                     resident);
 }
 
 static void add_levels(json_t *row, const struct tracks *tracks, const struct track *track,

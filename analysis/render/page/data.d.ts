@@ -102,6 +102,29 @@ interface LibraryTime {
     share: number;
 }
 
+/** Sleep, or time in the kernel, by its caller. */
+interface Charge {
+    kind: string;
+    call: string | null;
+    through: string | null;
+    function: string | null;
+    file: string | null;
+    line: Figure;
+    seconds: number;
+    elapsed_share: Figure;
+}
+
+/** In equal bins from the timeline's start to its end. */
+interface ElapsedTime {
+    summary: string | null;
+    /** Shares of each bin, by the part's name. */
+    parts: Record<string, number[]>;
+    /** Bytes a second, and bytes. */
+    read: Figure[];
+    written: Figure[];
+    resident: Figure[];
+}
+
 interface FlameFrame {
     label: string;
     module: string | null;
@@ -126,6 +149,8 @@ interface FlamePart {
     own_s: number[];
     /** In a comparison: the time that one sample stands for. */
     sample_s?: Figure;
+    /** Otherwise the times are CPU time. A run's last part is so. */
+    is_elapsed?: boolean;
 }
 
 /** Each node comes before its children. The first part is the whole; in a comparison, A and B follow. */
@@ -156,6 +181,8 @@ interface RunReport {
     functions: HotFunction[];
     libraries: Work[];
     library_times: LibraryTime[];
+    waits: Charge[] | null;
+    kernel_times: Charge[] | null;
     advice: string | null;
     roofs: SavedRoofs | null;
     findings: Finding[];
@@ -213,6 +240,7 @@ interface RunPage extends Page {
     facts: Facts;
     labels: string[];
     report: RunReport;
+    elapsed: ElapsedTime;
     timeline: Timeline;
     tracks: PackedRows;
     flames: Flames | null;

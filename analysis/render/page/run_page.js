@@ -59,7 +59,8 @@ function extentOf({ scope, extent }) {
 function drawRunPage(page) {
     const { report, timeline, facts } = page, phases = phasesOf(page);
     drawTitle(facts.Command ?? page.command);
-    drawParagraphs("extent", [extentOf(page), ...(page.repeats ? [page.repeats] : [])]);
+    drawParagraphs("extent", [extentOf(page), page.repeats, page.elapsed.summary]
+        .flatMap((text) => text ?? []));
     drawFindings(page, report.findings, afterVerdicts(page));
     drawTerms("headline", headlineFigures(page));
     drawFacts(page, { ...facts, Command: null });
@@ -67,6 +68,7 @@ function drawRunPage(page) {
 
     drawTables("job-tables", page, [...groupTables(page), waitTable(page)]);
     drawTables("tables", page, [
+        chargeTable(page),
         functionTable(page),
         libraryTimeTable(page),
         libraryTable(page),
@@ -81,5 +83,6 @@ function drawRunPage(page) {
     drawRoofline(page);
     const run = { name: "All threads", style: "", timeline, total: report.total,
                   nominalGhz: report.efficiency.nominal_ghz };
-    drawTimeline({ scope: page.scope, runs: [run], phases, tracks: tracksOf(page) });
+    drawTimeline({ scope: page.scope, runs: [run], phases, tracks: tracksOf(page),
+                   elapsed: page.elapsed });
 }

@@ -166,7 +166,7 @@ static void print_library_times(const struct stacks *stacks, const struct render
                                 FILE *out)
 {
     struct grid *grid =
-        grid_create((const char *[]){ "CALLER OF A LIBRARY", "%", "CPU s", NULL }, 1);
+        grid_create((const char *[]){ "CALLER OF A LIBRARY", "CPU%", "CPU s", NULL }, 1);
     for (size_t i = 0; i < rows_shown(options, stacks->library_times.count, SIZE_MAX); i++)
         add_library_time(grid, stacks, &stacks->library_times.at[i]);
     print_row_table(grid, options, out);
@@ -195,9 +195,9 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
     if (options->everything)
         return report->functions.count ? print_every_function(report, options, out) : 0;
     struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale_of(report));
-    size_t most = options->top            ? options->top
-                  : report->regions.count ? LEAST_FUNCTIONS
-                                          : MOST_FUNCTIONS;
+    size_t most = options->top                                       ? options->top
+                  : report->regions.count || shows_lost_time(report) ? LEAST_FUNCTIONS
+                                                                     : MOST_FUNCTIONS;
     if (add_users_code(grid, report, most, options->top ? 0 : least_shown_share))
         return print_row_table(grid, options, out);
     grid_free(grid);
@@ -206,7 +206,7 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
 
 static void print_library_line(const struct report *report, FILE *out)
 {
-    char *text = string_format("By library:");
+    char *text = string_format("CPU time by library:");
     for (size_t i = 0; i < report->libraries.count && i < SHOWN_LIBRARIES; i++) {
         const struct library_report *library = &report->libraries.at[i];
         char *module = string_fitted(library->module, MODULE_COLUMNS);
@@ -224,7 +224,8 @@ mark_set table_of_libraries(const struct report *report, const struct render_opt
     if (!report->libraries.count || report->libraries.at->share < least_shown_share)
         return 0;
     if (!options->everything) {
-        print_library_line(report, out);
+        if (report->libraries.at->share < 1 - least_shown_share)
+            print_library_line(report, out);
         return 0;
     }
     struct rate_scale scale = scale_of(report);

@@ -35,7 +35,7 @@ static void add_region(struct grid *grid, const struct parallel_region *region)
 void table_of_parallel_regions(const struct report *report, const struct render_options *options,
                                FILE *out)
 {
-    double threads_s = report->total.tally.cpu_s + report->total.asleep_s;
+    double threads_s = report->total.tally.cpu_s + report->total.peers_asleep_s;
     struct grid *grid = NULL;
     size_t shown = 0;
     list_each (region, report->parallel_regions) {

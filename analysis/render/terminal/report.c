@@ -90,6 +90,7 @@ void render_table(const struct report *report, const struct render_options *opti
 {
     print_and_free(summary_of_run(report), TONE_PLAIN, options, out);
     print_and_free(summary_of_repeats(report), TONE_PLAIN, options, out);
+    print_and_free(summary_of_elapsed(report, options->everything), TONE_PLAIN, options, out);
     print_findings(report, options, true, out);
     if (report->advice)
         terminal_paragraph(out, options->colour, TONE_STRONG, "%s", report->advice);
@@ -100,6 +101,7 @@ void render_table(const struct report *report, const struct render_options *opti
     marks |= table_of_phases(report, options, out);
     marks |= table_of_regions(report, options, out);
     table_of_parallel_regions(report, options, out);
+    tables_of_lost_time(report, options, out);
     bool is_sampled =
         report->total.tally.cpu_s >= least_sampled_s && report->total.tally.samples > 0;
     if (is_sampled || options->everything || options->top) {

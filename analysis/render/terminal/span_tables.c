@@ -174,6 +174,8 @@ mark_set table_of_regions(const struct report *report, const struct render_optio
         grid_row(grid, "%s", region->display_name);
         grid_figure(grid, region->calls, 0);
         add_span(grid, columns, &region->row, team);
+        if (region->row.tally.asleep_s > fmax(region->row.wall_s, region->row.tally.cpu_s) / 10)
+            grid_remark(grid, "asleep %.3f s", region->row.tally.asleep_s);
         if (team.workers > 1 && (options->everything || lines <= MAX_THREAD_LINES))
             add_threads(grid, columns, report, region->threads, true);
     }

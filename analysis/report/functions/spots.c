@@ -132,19 +132,10 @@ static bool is_at_avx(const struct recording *recording, const struct sample *sa
            (first == EVEX || first == LONG_VEX || first == SHORT_VEX);
 }
 
-/* It is known only for a thread's whole life, so a window has none. */
-static double system_share(const struct report *report, const struct thread_totals *totals)
-{
-    return report->is_windowed || !totals->reading.cpu_ns
-               ? 0
-               : fmin((double)totals->system_ns / (double)totals->reading.cpu_ns, 1);
-}
-
 /* A stretch's counts are those of all the code that ran in it, so only its time and clock are the
- * sampled function's. */
+ * sampled function's. Records of earlier releases have the kernel's time spread evenly. */
 static void add_stretch(const struct record_spots *record, const struct report *report,
-                        const struct thread_history *thread, const struct stretch *stretch,
-                        struct blas_rate blas_rate)
+                        const struct stretch *stretch, struct blas_rate blas_rate)
 {
     double share = stretch_share(stretch, report->window);
     struct tally time = stretch->tally;
@@ -152,6 +143,8 @@ static void add_stretch(const struct record_spots *record, const struct report *
     if (time.cpu_s <= 0 || share <= 0)
         return;
     time.copying_s = time.hooks_s = time.code_flops = time.instructions = time.thinly_sampled_s = 0;
+    if (record->recording->process.has_parts)
+        time.system_s = stretch->system_call_s + stretch->fault_s;
     bool is_counted = !report->is_windowed && coverage_missed_s(&time.coverage) <= 0 &&
                       was_being_counted(record->recording, stretch->sample);
     double lane_s = is_counted ? 0 : blas_lane_s(stretch);
@@ -165,7 +158,7 @@ static void add_stretch(const struct record_spots *record, const struct report *
     row->elapsed_s += time.cpu_s * share * report_elapsed_share(report, stretch->window);
     row->counted_s += is_counted ? time.cpu_s * share : 0;
     row->avx_samples += is_at_avx(record->recording, stretch->sample) ? share : 0;
-    row->system_s += time.cpu_s * share * system_share(report, &thread->log->totals);
+    row->fault_s += stretch->fault_s * share;
     if (time.widest_bits || time.kind_s[CODE_SCALAR] > 0)
         row->width_s[work_measure_of_width(time.widest_bits)] += time.cpu_s * share;
 }
@@ -200,7 +193,7 @@ void record_spots_add(const struct record_spots *record, const struct history *h
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
             if (stretch->sample)
-                add_stretch(record, report, thread, stretch, blas_rate);
+                add_stretch(record, report, stretch, blas_rate);
     /* Counted work is not placed in time, so a window has none. */
     if (!report->is_windowed)
         add_counted_code(record, report);

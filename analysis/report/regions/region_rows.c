@@ -15,6 +15,7 @@ struct region_uses *region_uses_collect(const struct history *history)
         list_each (credit, log->credits) {
             struct region_uses *region = &uses[credit->region];
             region->is_blas = recording->regions.at[credit->region].is_blas;
+            region->only_waits = recording->regions.at[credit->region].only_waits;
             *list_add(&region->credits) = (struct region_use){ i, credit };
         }
         list_each (call, log->calls)
@@ -231,6 +232,14 @@ static void doubt_few_samples(const struct history *history, struct region_rows 
         row->row.tally.thinly_sampled_s = has_few_samples ? row->row.tally.cpu_s : 0;
 }
 
+/* A credit does not tell sleep from queueing, so the thread's whole life decides. */
+static double asleep_in_calls_s(const struct thread_history *thread, const struct credit *credit)
+{
+    if (!(credit->off_cpu_s > 0))
+        return 0;
+    return fmin(credit->off_cpu_s, thread_history_tally(thread, thread->life).asleep_s);
+}
+
 struct region_rows region_rows_whole(const struct history *history, struct region_uses *uses)
 {
     struct region_rows rows = { 0 };
@@ -252,7 +261,7 @@ struct region_rows region_rows_whole(const struct history *history, struct regio
         const struct thread_history *thread = &history->threads.at[use->thread];
         row->inside_s += inside_cpu_s(thread, credit);
         struct tally work = { 0 };
-        interpret(&thread->interpreter, NULL, &credit->reading, 0, &work);
+        interpret(&thread->interpreter, &zero_reading, &credit->reading, 0, &work);
         duty_fill_in(thread, &work);
         if (is_counted_by_arguments(history, uses))
             keep_only_blas_work(&work);
@@ -264,6 +273,7 @@ struct region_rows region_rows_whole(const struct history *history, struct regio
             sum->code_flops += (double)credit->own_code_flops;
         }
         sum->samples += credit->samples;
+        sum->asleep_s += asleep_in_calls_s(thread, credit);
         const struct clock_sum *counted = &sum->clock[CLOCK_BY_REF_CYCLES];
         sum->ref_cycles_wall_s =
             counted->seconds > 0 ? rows.wall_s * counted->cpu_s / sum->cpu_s : 0;
@@ -305,6 +315,8 @@ struct region_rows region_rows_in_window(const struct history *history, struct r
         *sum = tally_within(&history->threads.at[use->thread], inside.at, inside.count);
         if (is_counted_by_arguments(history, uses))
             keep_only_blas_work(sum);
+        if (uses->only_waits)
+            *sum = (struct tally){ .asleep_s = sum->asleep_s };
     }
     free(inside.at);
     return rows;

@@ -11,7 +11,7 @@ struct region_use {
 };
 
 struct region_uses {
-    bool is_blas;
+    bool is_blas, only_waits;
     LIST(struct region_use) credits;
     window_list listed_calls;
 };

@@ -54,11 +54,10 @@ static void account_for_sleep(struct report *report, const struct history *histo
             continue;
         struct thread_report *thread = &report->threads.at[report_threads[i]];
         struct row *row = &thread->row;
-        double ready_s = row->tally.cpu_s + fmax(thread->wait_s, 0) + fmax(thread->stolen_s, 0);
         thread->sample_s = (float)usual_sample_s(own);
         row->has_peers = true;
-        row->asleep_s =
-            row->wall_s - ready_s > shortest_sleep_s ? (float)(row->wall_s - ready_s) : 0;
+        row->peers_asleep_s =
+            row->tally.asleep_s > shortest_sleep_s ? (float)row->tally.asleep_s : 0;
         row_add_sleep(&process->row, row);
         row_add_sleep(&report->total, row);
     }
@@ -141,9 +140,9 @@ static void describe_scheduling(const struct thread_log *log, struct thread_repo
     row->core = has_topology ? (int)(totals->core & INT32_MAX) : -1;
     row->socket = has_topology ? (int)(totals->socket & INT32_MAX) : -1;
     row->exact_wait = totals->has_exact_wait;
-    row->wait_s = row->exact_wait || totals->samples ? (double)totals->wait_ns / 1e9 * share : NAN;
+    row->wait_s = row->exact_wait || totals->samples ? row->row.tally.queued_s : NAN;
     row->migrations = exact_migrations || totals->samples ? round(totals->migrations * share) : NAN;
-    row->stolen_s = totals->samples ? (double)totals->stolen_ns / 1e9 * share : NAN;
+    row->stolen_s = totals->samples ? row->row.tally.stolen_s : NAN;
     row->voluntary_switches = was_read ? round((double)totals->voluntary_switches * share) : NAN;
     row->involuntary_switches =
         was_read ? round((double)totals->involuntary_switches * share) : NAN;
@@ -230,6 +229,7 @@ static struct process_report *add_process(struct report *report, const struct hi
         .user = facts->has_user ? user_name(facts->user) : NULL,
         .exit_status = facts->has_exit_status ? (int)facts->exit_status : -1,
         .max_rss_bytes = facts->max_rss_kb ? 1024.0 * facts->max_rss_kb : NAN,
+        .most_swapped_bytes = facts->has_swapped_kb ? 1024.0 * facts->most_swapped_kb : NAN,
         .start_unix_s = (double)facts->start_unix_ns / 1e9,
         .cpus = facts->cpus,
         .nominal_ghz = has_tsc ? history->recording->ticks_per_ns : NAN,

@@ -1,19 +1,12 @@
 #include "report/stacks/attribution.h"
 
+#include "report/stacks/charges.h"
+
 /* A call whose name says nothing is of the activity that takes this much of it. */
 static const double telling_share = 0.25;
 
 /* One function is named as the caller's caller if it has this much of the time. */
 static const double dominant_share = 2.0 / 3;
-
-/* What lies above a node, by the indices of nodes; 0 for none. */
-struct lineage {
-    uint32_t user;  /* the nearest frame of the user's, which may be itself */
-    uint32_t below; /* the child of that on the way here */
-    uint32_t host;  /* the nearest that is not inlined, which may be itself */
-    uint32_t entry; /* in a library: its frame by which the stack came in */
-    enum activity activity;
-};
 
 static enum activity own_activity(const struct call_tree *tree, size_t index)
 {
@@ -165,16 +158,15 @@ static int longest_inlined_time_first(const void *left, const void *right)
     return ORDER(b->cpu_s, a->cpu_s) ? ORDER(b->cpu_s, a->cpu_s) : ORDER(a->frame, b->frame);
 }
 
-void stacks_attribute(struct report *report)
+void stacks_attribute(struct report *report, const struct gathered_stacks *gathered)
 {
     struct stacks *stacks = &report->stacks;
-    if (!stacks->are_recorded)
-        return;
     struct lineage *lineages = trace_lineages(&stacks->tree);
+    charges_list(stacks, gathered, lineages);
     struct summing summing = { stacks, lineages,
                                .votes = allocate(stacks->tree.nodes.count, sizeof(struct votes)) };
     settle_vague_calls(&stacks->tree, lineages);
-    for (size_t i = 1; i < stacks->tree.nodes.count; i++)
+    for (size_t i = 1; stacks->are_recorded && i < stacks->tree.nodes.count; i++)
         if (stacks->tree.nodes.at[i].own.cpu_s > 0)
             (lineages[i].activity ? add_library_time : add_inlined_time)(&summing, i);
     list_each (time, stacks->library_times) {

@@ -3,9 +3,9 @@
 #ifndef TACHO_REPORT_STACKS_ATTRIBUTION_H
 #define TACHO_REPORT_STACKS_ATTRIBUTION_H
 
-#include "model/report.h"
+#include "report/stacks/gathering.h"
 
-/* Lists the library times and the inlined times of the report's tree. */
-void stacks_attribute(struct report *report);
+/* Lists the library times, the inlined times and the charges of the report's tree. */
+void stacks_attribute(struct report *report, const struct gathered_stacks *gathered);
 
 #endif

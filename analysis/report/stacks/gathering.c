@@ -3,6 +3,7 @@
 #include "model/groups.h"
 #include "util/strings.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Beyond the first, a stack that is new ends in a gap. Beyond the second, that is the nearest gap
@@ -23,7 +24,9 @@ void gathered_stacks_free(struct gathered_stacks *stacks)
         free(*group);
     free(stacks->groups.at);
     free(stacks->frames.at);
+    free(stacks->charges.at);
     pair_map_free(&stacks->numbers);
+    pair_map_free(&stacks->charge_numbers);
 }
 
 static uint64_t key_of(struct gathered_frame frame)
@@ -187,12 +190,12 @@ static bool is_chosen(const struct stack_choice *choice, const struct thread_rep
            (strtoul(choice->thread, &end, 10) == thread->tid && !*end);
 }
 
-static double chosen_share(const struct gathered_stacks *stacks, const struct stretch *stretch)
+static double chosen_share(const struct gathered_stacks *stacks, struct window own)
 {
     struct window whole = stacks->report->window;
-    double share = stacks->choice->windows.count ? 0 : stretch_share(stretch, whole);
+    double share = stacks->choice->windows.count ? 0 : window_share(own, whole);
     list_each (window, stacks->choice->windows)
-        share += stretch_share(stretch, window_overlap(*window, whole));
+        share += window_share(own, window_overlap(*window, whole));
     return share;
 }
 
@@ -222,6 +225,53 @@ static void add_to_spot(const struct record_spots *spots, uint64_t pc, double cp
     spots->spots->all.at[index].more_samples += samples;
 }
 
+static void add_charge(struct gathered_stacks *stacks, struct gathered_charge charge)
+{
+    uint64_t key = (uint64_t)charge.type << 32 | charge.call << 8 | charge.sums.kind;
+    uint32_t number;
+    if (charge.sums.seconds <= 0)
+        return;
+    if (pair_map_number(&stacks->charge_numbers, charge.frame, key, &number))
+        *list_add(&stacks->charges) = charge;
+    else
+        charge_add(&stacks->charges.at[number - 1].sums, &charge.sums);
+}
+
+static void add_kernel_time(struct gathered_stacks *stacks, uint32_t frame, enum charge_type type,
+                            double seconds, double elapsed_share)
+{
+    add_charge(stacks, (struct gathered_charge){ frame, type,
+                                                 .sums = { .seconds = seconds,
+                                                           .elapsed_s = seconds * elapsed_share,
+                                                           .calls = NAN } });
+}
+
+static void add_sleeps(struct record_stacks *record, const struct thread_history *thread)
+{
+    const struct recording *recording = record->spots->recording;
+    list_each (sleep, thread->sleeps) {
+        double share = chosen_share(record->stacks, sleep->window);
+        if (share <= 0 || !recording->process.times_waits)
+            continue;
+        struct charge sums = {
+            .kind = sleep->kind,
+            .seconds = sleep->seconds * share,
+            .elapsed_s = sleep->elapsed_s * share /
+                         window_share(sleep->window, record->stacks->report->window),
+            .calls = sleep->is_estimate ? sleep->calls * share : sleep->calls,
+            .is_unfinished = sleep->is_unfinished,
+            .is_estimate = sleep->is_estimate,
+        };
+        uint32_t frame =
+            frame_of_node(record, recording_node(recording, sleep->stack) ? sleep->stack : 0);
+        add_charge(record->stacks,
+                   (struct gathered_charge){ frame, CHARGE_SLEEP, sleep->call, sums });
+        frame = child_of(record->stacks,
+                         (struct gathered_frame){ frame, sleep->call, .kind = FRAME_SLEEP });
+        record->stacks->frames.at[frame].elapsed_s += sums.elapsed_s;
+    }
+}
+
 /* FLOPs of counters, and in a window those of counted code, are known only for the time between two
  * samples. They go to the next sample that is in arithmetic, or in code of an unknown kind. */
 static void add_thread(struct record_stacks *record, const struct thread_history *thread,
@@ -234,7 +284,8 @@ static void add_thread(struct record_stacks *record, const struct thread_history
 
     list_each (stretch, thread->stretches) {
         const struct tally *tally = &stretch->tally;
-        double share = chosen_share(stacks, stretch), cpu_s = tally_program_s(tally) * share;
+        double share = chosen_share(stacks, stretch->window),
+               cpu_s = tally_program_s(tally) * share;
         double other_flops = (tally->flops - tally->code_flops) * share;
         stacks->blas_flops += mode == FLOPS_BLAS ? other_flops : 0;
         flops += (mode == FLOPS_BLAS ? 0 : other_flops) +
@@ -242,6 +293,11 @@ static void add_thread(struct record_stacks *record, const struct thread_history
         if (!stretch->sample || cpu_s <= 0)
             continue;
         uint32_t index = record_stacks_of_sample(record, stretch->sample);
+        double elapsed_share = report_elapsed_share(stacks->report, stretch->window);
+        add_kernel_time(stacks, index, CHARGE_SYSTEM_CALL, stretch->system_call_s * share,
+                        elapsed_share);
+        add_kernel_time(stacks, index, CHARGE_FAULTS, stretch->fault_s * share, elapsed_share);
+        stacks->frames.at[index].elapsed_s += cpu_s * elapsed_share;
         if (tree_has_time) {
             add_to_spot(record->spots, stretch->sample->pc, -cpu_s, -share);
         } else {
@@ -294,6 +350,7 @@ void stacks_gather(struct gathered_stacks *stacks, const struct record_spots *sp
             is_chosen(stacks->choice, &report->threads.at[report_threads[i]])) {
             enter_group_of(&record, report_threads[i]);
             add_thread(&record, &history->threads.at[i], tree_has_time);
+            add_sleeps(&record, &history->threads.at[i]);
         }
     if (is_whole)
         add_tree(&record, tree_has_time);

@@ -17,12 +17,20 @@ struct stack_choice {
 
 struct gathered_frame {
     uint32_t parent;
-    uint32_t subject; /* its spot; a group's index; for a team, whether it is OpenMP's */
+    uint32_t subject; /* its spot; a group's index; a sleep's call; whether a team is OpenMP's */
     uint16_t kind, runtimes;
-    uint32_t node; /* in the report's tree, once there is one */
-    double cpu_s, samples;
+    uint32_t node, site; /* in the report's stacks, once they are named */
+    double cpu_s, samples, elapsed_s;
     double call_flops;   /* of the BLAS calls that it stands for */
     double spread_flops; /* that are known only by when they were done */
+};
+
+/* Sleep, or time in the kernel, under one frame. */
+struct gathered_charge {
+    uint32_t frame;
+    enum charge_type { CHARGE_SLEEP, CHARGE_SYSTEM_CALL, CHARGE_FAULTS } type;
+    enum wait_call call;
+    struct charge sums; /* and its kind */
 };
 
 struct gathered_stacks {
@@ -31,6 +39,8 @@ struct gathered_stacks {
     LIST(struct gathered_frame) frames; /* each after its parent; the first is the root */
     struct pair_map numbers;
     LIST(char *) groups;
+    LIST(struct gathered_charge) charges;
+    struct pair_map charge_numbers;
     double blas_flops; /* of all calls, whether or not a frame has them */
     bool are_recorded;
 };

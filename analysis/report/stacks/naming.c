@@ -14,21 +14,7 @@ struct naming {
     const struct spots *spots;
     struct pair_map frames; /* by their module's index, counted from 1, and their label */
     struct pair_map sites;  /* by their parent, and their frame and line */
-    uint32_t *site_of;      /* each gathered frame's innermost */
 };
-
-static bool begins_with(const char *text, const char *start)
-{
-    return text && !strncmp(text, start, strlen(start));
-}
-
-static bool is_standard(const struct tree_frame *frame)
-{
-    const char *file = frame->defined.file;
-    return begins_with(frame->label, "std::") || begins_with(frame->label, "__gnu_cxx::") ||
-           begins_with(file, "/usr/include/") || begins_with(file, "/usr/lib/") ||
-           (file && strstr(file, "/include/c++/"));
-}
 
 static enum activity activity_of(const struct tree_frame *frame, unsigned runtimes)
 {
@@ -53,7 +39,7 @@ static uint32_t frame_like(struct naming *naming, uint32_t module, struct tree_f
         return index;
     if (frame.kind == FRAME_CODE) {
         frame.activity = activity_of(&frame, runtimes);
-        frame.is_standard = is_standard(&frame);
+        frame.is_standard = code_is_standard(frame.label, frame.defined.file);
     }
     pair_map_put(&naming->frames, module, label, index = call_tree_add_frame(naming->tree, frame));
     return index;
@@ -116,7 +102,7 @@ static uint32_t site_of_code(struct naming *naming, const struct gathered_frame 
     const struct gathered_frame *caller = &naming->gathered->frames.at[gathered->parent];
     const struct spot *spot = &naming->spots->all.at[gathered->subject];
     size_t levels = spot->source && gathered->kind == FRAME_CODE ? spot->source->frames.count : 0;
-    uint32_t frame = frame_of_function(naming, gathered), site = naming->site_of[gathered->parent];
+    uint32_t frame = frame_of_function(naming, gathered), site = caller->site;
 
     if (caller->kind == FRAME_BLAS_CALL && node_of(naming, site)->frame == frame)
         site = naming->report->stacks.sites.at[site].parent;
@@ -127,8 +113,7 @@ static uint32_t site_of_code(struct naming *naming, const struct gathered_frame 
     name_by_import(naming, node_of(naming, site), caller);
     if (!strcmp(naming->tree->frames.at[frame].label,
                 "__libc_start_main")) /* _start may have no name */
-        naming->tree->frames.at[node_of(naming, naming->site_of[gathered->parent])->frame]
-            .is_standard = true;
+        naming->tree->frames.at[node_of(naming, caller->site)->frame].is_standard = true;
     for (size_t i = 1; i < levels; i++) {
         const struct source_frame *inlined = &spot->source->frames.at[i];
         struct tree_frame like = { FRAME_CODE, inlined->display_name, inlined->name,
@@ -142,20 +127,29 @@ static uint32_t site_of_code(struct naming *naming, const struct gathered_frame 
     return site;
 }
 
+static char *label_of_mark(const struct naming *naming, const struct gathered_frame *gathered)
+{
+    if (gathered->kind == FRAME_GROUP)
+        return string_copy(naming->gathered->groups.at[gathered->subject]);
+    if (gathered->kind != FRAME_SLEEP)
+        return string_copy(call_tree_marks[gathered->kind].label);
+    const char *call = wait_call_name(gathered->subject);
+    return call ? string_format("[asleep in %s]", call) : string_copy("[asleep]");
+}
+
 /* A team is no frame, unless it has no master. */
 static uint32_t site_of(struct naming *naming, const struct gathered_frame *gathered)
 {
-    uint32_t parent = naming->site_of[gathered->parent];
+    uint32_t parent = naming->gathered->frames.at[gathered->parent].site;
     if (gathered->kind == FRAME_CODE || gathered->kind == FRAME_BLAS_CALL)
         return site_of_code(naming, gathered);
     if (gathered->kind == FRAME_TEAM &&
         naming->gathered->frames.at[gathered->parent].kind != FRAME_GROUP)
         return parent;
-    const char *label = gathered->kind == FRAME_GROUP
-                            ? naming->gathered->groups.at[gathered->subject]
-                            : call_tree_marks[gathered->kind].label;
+    char *label = label_of_mark(naming, gathered);
     uint32_t frame =
         frame_like(naming, 0, (struct tree_frame){ gathered->kind, .label = label }, 0);
+    free(label);
     return site_under(naming, parent, frame, (struct source_position){ 0 });
 }
 
@@ -221,16 +215,16 @@ static void give_functions_sums(struct report *report)
 void stacks_name(struct report *report, struct gathered_stacks *gathered, const struct spots *spots)
 {
     struct stacks *stacks = &report->stacks;
-    struct naming naming = { report, &stacks->tree, gathered, spots,
-                             .site_of = allocate(gathered->frames.count, sizeof(uint32_t)) };
+    struct naming naming = { report, &stacks->tree, gathered, .spots = spots };
     stacks->are_recorded = gathered->are_recorded;
     call_tree_begin(&stacks->tree);
     (void)list_add(&stacks->sites);
     for (size_t i = 1; i < gathered->frames.count; i++) {
-        const struct gathered_frame *frame = &gathered->frames.at[i];
-        uint32_t site = naming.site_of[i] = site_of(&naming, frame);
+        struct gathered_frame *frame = &gathered->frames.at[i];
+        uint32_t site = frame->site = site_of(&naming, frame);
         stacks->sites.at[site].cpu_s += frame->cpu_s;
         stacks->sites.at[site].samples += frame->samples;
+        stacks->sites.at[site].elapsed_s += frame->elapsed_s;
         stack_sums_add(&node_of(&naming, site)->own,
                        &(struct stack_sums){ frame->cpu_s, .samples = frame->samples });
     }
@@ -240,11 +234,10 @@ void stacks_name(struct report *report, struct gathered_stacks *gathered, const 
     uint32_t *moved_to = call_tree_order(&stacks->tree);
     list_each (site, stacks->sites)
         site->node = moved_to[site->node];
-    for (size_t i = 0; i < gathered->frames.count; i++)
-        gathered->frames.at[i].node = stacks->sites.at[naming.site_of[i]].node;
+    list_each (frame, gathered->frames)
+        frame->node = stacks->sites.at[frame->site].node;
     find_calling_lines(stacks);
     stacks_apportion_flops(report, gathered, spots);
     give_functions_sums(report);
     free(moved_to);
-    free(naming.site_of);
 }

@@ -97,6 +97,21 @@ void cpu_context_set_pc(ucontext_t *context, uintptr_t pc)
     context->uc_mcontext.pc = pc;
 }
 
+bool cpu_context_follows_system_call(const ucontext_t *context, const uint8_t *code)
+{
+    const uint32_t svc = 0xd4000001;
+    uint32_t before;
+    (void)context;
+    __builtin_memcpy(&before, code - sizeof before, sizeof before);
+    return before == svc;
+}
+
+bool cpu_context_may_follow_fault(const ucontext_t *context)
+{
+    (void)context;
+    return true;
+}
+
 uintptr_t cpu_context_sp(const ucontext_t *context)
 {
     return context->uc_mcontext.sp;

@@ -140,6 +140,21 @@ void cpu_context_set_pc(ucontext_t *context, uintptr_t pc)
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
 }
 
+/* The instruction leaves its return address in %rcx. A call that is to be restarted is at it again.
+ */
+bool cpu_context_follows_system_call(const ucontext_t *context, const uint8_t *code)
+{
+    intptr_t back = (intptr_t)cpu_context_pc(context) - context->uc_mcontext.gregs[REG_RCX];
+    return (back == 0 || back == -2) && code[-2 - back] == 0x0f && code[-1 - back] == 0x05;
+}
+
+/* A fault sets the resume flag, and so does an interrupt within a repeated string instruction. */
+bool cpu_context_may_follow_fault(const ucontext_t *context)
+{
+    const greg_t resume_flag = 1 << 16;
+    return context->uc_mcontext.gregs[REG_EFL] & resume_flag;
+}
+
 uintptr_t cpu_context_sp(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];

@@ -138,9 +138,9 @@ static void time_in_the_kernel_is_not_main_memory(void **state)
 {
     struct code_row triad = row_of((struct loop){ WORK_256_FLOPS, 8, 1, 3, 96, 6, 48, FAR });
     (void)state;
-    triad.system_s = 0.1;
+    triad.tally.system_s = 0.1;
     assert_int_equal(bound_of(triad), BOUND_BY_MEMORY);
-    triad.system_s = 0.7;
+    triad.tally.system_s = 0.7;
     assert_int_equal(bound_of(triad), BOUND_UNKNOWN);
 }
 

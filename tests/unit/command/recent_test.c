@@ -10,7 +10,7 @@ static struct recording look_at(uint64_t seconds, double returned_s)
 {
     struct recording recording = { .process.interval_us = 10000 };
     struct thread_log *log = list_add(&recording.threads);
-    *list_add(&recording.regions) = (struct hooked_region){ "dgemm_", true };
+    *list_add(&recording.regions) = (struct hooked_region){ "dgemm_", .is_blas = true };
     log->totals = (struct thread_totals){ .tid = 1,
                                           .last_ns = seconds * second_ns,
                                           .reading = { seconds * second_ns, .events = no_events } };

@@ -68,7 +68,11 @@ class FlameGraph {
         /** The one box that Tab reaches. */
         this.current = this.nodes[0];
         this.opened = this.nodes[0];
-        this.part = this.parts[0];
+        const [cpu, elapsed] = [this.parts[0], this.parts[this.parts.length - 1]]
+            .map(({ own_s: own }) => flameTotals(this.nodes, own)[0]);
+        /** A program that mostly sleeps is first shown by its elapsed time. */
+        this.firstPart = this.parts[!isComparison && elapsed > 2 * cpu ? this.parts.length - 1 : 0];
+        this.part = this.firstPart;
         /** @type {number[]} */
         this.totals = [];
         /** @type {Map<FlameBox, HTMLElement>} */
@@ -87,16 +91,21 @@ class FlameGraph {
         const number = (name) => Number(choices.get(name) || NaN);
         this.part = this.parts[number("stacks")] ?? this.parts.find((part) =>
             this.phaseOf(part)?.from === number("from") && this.phaseOf(part)?.to === number("to"))
-            ?? this.parts[0];
+            ?? this.firstPart;
         this.totals = flameTotals(this.nodes, this.part.own_s);
         this.opened = this.totals[number("frame")] > 0 ? this.nodes[number("frame")] : this.nodes[0];
         return choices.get("named") ?? "";
     }
 
+    measure() {
+        return this.part.is_elapsed ? "elapsed time" : "CPU time";
+    }
+
     /** @param {FlameBox} box */
     describe({ node, folded }) {
         const total = this.totals[node.index];
-        const time = `${asSeconds(total)} s, ${asPercent(total / this.totals[0])} of the CPU time`;
+        const time =
+            `${asSeconds(total)} s, ${asPercent(total / this.totals[0])} of the ${this.measure()}`;
         if (folded.length)
             return tooltipEntry(counted(folded.length, "frame"), [`From ${node.label}`, time]);
         const place = node.called_at && `${node.is_inlined ? "inlined" : "called"} at ${node.called_at}`;
@@ -177,7 +186,7 @@ class FlameGraph {
         const found = matches ? timeUnder(this.nodes, this.totals, matches) : 0;
         const share = asPercent(found / this.totals[0]);
         refill(byId("flame-status"), [
-            `${this.nameOf(this.part)}: ${asSeconds(this.totals[0])} s of CPU time.`,
+            `${this.nameOf(this.part)}: ${asSeconds(this.totals[0])} s of ${this.measure()}.`,
             !matches ? "" : found ? `${share} is in frames named "${typed.trim()}".`
                                   : `No frame is named "${typed.trim()}".`,
         ].join(" ").trim());

@@ -43,7 +43,7 @@ class Pointer {
 
     /** @param {number} y in the viewport */
     showValues(y) {
-        const { subject: { runs }, view: { stretch } } = this.current();
+        const { subject: { runs, elapsed }, view: { stretch } } = this.current();
         const column = stretch.columns[this.column()], phase = this.phase(), track = this.track();
         const bound = boundOver(runs[0].timeline, column);
         const middle = (this.column() + 0.5) / stretch.columns.length;
@@ -56,7 +56,8 @@ class Pointer {
             ...(track ? tooltipEntry(track.name, [valuesInWords(track.series, column,
                 track.isPartial ? "lower" : bound === "lower" ? null : bound)]) : []),
             ...runs.flatMap(({ name, timeline }) => tooltipEntry(name,
-                [valuesInWords(seriesOfRun(timeline), column, boundOver(timeline, column))])),
+                [valuesInWords(seriesOfRun(timeline), column, boundOver(timeline, column)),
+                 ...(elapsed ? [partsInWords(elapsed, timeline, column)] : [])])),
         ], area ? area.left + middle * area.width : 0, y);
     }
 

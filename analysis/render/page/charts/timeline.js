@@ -55,6 +55,7 @@ function drawView(subject) {
         .replaceChildren(view.isZoomed ? stretchPanel(subject, view) : zoomHint(subject));
     drawClock(subject, view);
     drawRate(subject, view);
+    drawElapsed(subject, view);
     const rows = subject.tracks.length ? drawHeatMap(subject, view) : [];
     return { subject, view, rows };
 }

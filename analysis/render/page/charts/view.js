@@ -23,7 +23,8 @@ const TRACK_NOUNS = { 1: "host", 2: "process", 3: "thread" };
  *
  * @typedef {Interval & {name: string, kind: string, figures: Span}} Phase
  *
- * @typedef {{scope: Scope, runs: Run[], phases: Phase[], tracks: Track[]}} Subject
+ * @typedef {{scope: Scope, runs: Run[], phases: Phase[], tracks: Track[], elapsed?: ElapsedTime}}
+ *     Subject
  */
 
 /** @param {RunPage} page @returns {Track[]} */

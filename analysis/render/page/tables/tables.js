@@ -246,17 +246,43 @@ function functionTable(page) {
 }
 
 /** @param {RunPage} page @returns {Table} */
+function chargeTable({ report }) {
+    const leastShare = 0.005;
+    const rows = [...report.waits ?? [], ...report.kernel_times ?? []]
+        .filter(({ elapsed_share: share }) => (share ?? 0) >= leastShare)
+        .sort((a, b) => (b.elapsed_share ?? 0) - (a.elapsed_share ?? 0));
+    return {
+        title: "Sleep and the kernel, by caller",
+        columns: [
+            { heading: "Caller", key: "caller", beneath: "place" },
+            { heading: "Kind", key: "kind", isWord: true },
+            { heading: "Call", key: "calling", isWord: true },
+            { heading: "Elapsed time", key: "elapsed_share", format: asPercent },
+            { heading: "Thread s", key: "seconds", format: asSeconds },
+        ],
+        rows: rows.map((charge) => ({
+            ...charge, caller: charge.function ?? "?", place: shortPlace(charge),
+            calling: [charge.call, charge.through].filter(Boolean).join(" in ") || "-",
+        })),
+    };
+}
+
+/** @param {{file: string | null, line: Figure}} source */
+function shortPlace({ file, line }) {
+    return file && `${file.split("/").pop()}:${line}`;
+}
+
+/** @param {RunPage} page @returns {Table} */
 function libraryTimeTable({ report }) {
     return {
         title: "Time in libraries, by caller",
         columns: [
             { heading: "Caller", key: "caller", beneath: "place" },
             { heading: "Doing", key: "doing", isWord: true },
-            { heading: "Time", key: "share", format: asPercent },
+            { heading: "CPU time", key: "share", format: asPercent },
             { heading: "CPU s", key: "cpu_s", format: asSeconds },
         ],
-        rows: report.library_times.map((time) =>
-            ({ ...time, place: time.file && `${time.file.split("/").pop()}:${time.line}` })),
+        rows: report.library_times.map((time) => ({ ...time, place: shortPlace(time) })),
     };
 }
 

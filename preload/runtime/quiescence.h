@@ -2,8 +2,8 @@
  *
  * That code makes no system call, so a thread that sleeps is not in it. A thread that runs is taken
  * out of a copy by its next sample, and passes through a thunk at once. */
-#ifndef TACHO_SAMPLING_QUIESCENCE_H
-#define TACHO_SAMPLING_QUIESCENCE_H
+#ifndef TACHO_RUNTIME_QUIESCENCE_H
+#define TACHO_RUNTIME_QUIESCENCE_H
 
 /* With no lock held. It gives up after a second, since a thread may have been stopped. */
 void quiescence_wait(void);

@@ -1,4 +1,4 @@
-#include "sampling/keyed_storage.h"
+#include "runtime/keyed_storage.h"
 
 #include "sampling/timer.h"
 #include "store/store.h"

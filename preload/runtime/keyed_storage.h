@@ -3,8 +3,8 @@
  * As the kernel starts a signal handler, it takes away the right to every key but 0, and then
  * writes to the thread's area for restartable sequences. If that fails it kills the process, before
  * any handler can act. */
-#ifndef TACHO_SAMPLING_KEYED_STORAGE_H
-#define TACHO_SAMPLING_KEYED_STORAGE_H
+#ifndef TACHO_RUNTIME_KEYED_STORAGE_H
+#define TACHO_RUNTIME_KEYED_STORAGE_H
 
 #include "sampling/thread_state.h"
 

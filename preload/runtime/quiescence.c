@@ -1,4 +1,4 @@
-#include "sampling/quiescence.h"
+#include "runtime/quiescence.h"
 
 #include "base/syscall.h"
 #include "base/text.h"

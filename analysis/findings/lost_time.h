@@ -1,0 +1,13 @@
+/* The sentences of the advice on time that the program's own code did not get. Each is NULL unless
+ * that was much of it. The caller frees them. */
+#ifndef TACHO_FINDINGS_LOST_TIME_H
+#define TACHO_FINDINGS_LOST_TIME_H
+
+#include "model/report.h"
+
+#define ADVICE_ON_PAGE_FAULTS "Reuse memory, and do not free it and allocate it anew."
+
+char *advice_on_sleep(const struct report *report);
+char *advice_on_kernel_time(const struct report *report);
+
+#endif

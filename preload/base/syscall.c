@@ -1,0 +1,3 @@
+#include "base/syscall.h"
+
+struct own_traffic own_traffic;

@@ -1,0 +1,56 @@
+#include "sampling/call_chains.h"
+
+#include "sampling/stacks.h"
+#include "store/stack_tree.h"
+
+/* Walks may take one part of the time in this many, and run ahead of that by this many ticks. */
+enum { AFFORDABLE_PART = 512, BURST_TICKS = 1 << 23 };
+
+bool call_chains_can_afford_walk(const struct call_chains *chains, uint64_t ticks)
+{
+    return !chains || chains->walks_due_at < ticks + (uint64_t)AFFORDABLE_PART * BURST_TICKS;
+}
+
+static void flush(struct call_chain *chain)
+{
+    uint64_t flops = __atomic_load_n(&chain->flops, __ATOMIC_RELAXED);
+    if (flops != chain->flushed)
+        stack_tree_add_flops(chain->node, flops - chain->flushed);
+    chain->flushed = flops;
+}
+
+/* It takes the place of the one in its set that has gone unused the longest. */
+void call_chains_walk(void *argument)
+{
+    struct chain_request *request = argument;
+    struct call_chains *chains = *request->chains ? *request->chains : memory_map(sizeof *chains);
+    if (!chains)
+        return;
+    struct call_chain *set = chains->at + request->key % CHAIN_SETS * CHAIN_WAYS, *chain = set;
+    for (struct call_chain *other = set; other < set + CHAIN_WAYS; other++)
+        chain = other->used_at < chain->used_at ? other : chain;
+    struct trail *trail = &chains->trails[chain - chains->at];
+
+    flush(chain);
+    chain->node = stacks_of_call(request->thread, request->blas_call, request->slots, trail);
+    chain->key = trail->is_broken ? 0 : request->key;
+    chain->used_at = request->ticks;
+    uint64_t now = cpu_ticks();
+    chains->walks_due_at = (chains->walks_due_at > now ? chains->walks_due_at : now) +
+                           (now - request->ticks) * AFFORDABLE_PART;
+    chains->is_used = true;
+    *request->chains = chains;
+    request->chain = chain;
+}
+
+void call_chains_flush(struct call_chains *chains)
+{
+    for (unsigned i = 0; chains && chains->is_used && i < CHAINS; i++)
+        flush(&chains->at[i]);
+}
+
+void call_chains_forget(struct call_chains *chains)
+{
+    if (chains && chains->is_used)
+        __builtin_memset(chains, 0, offsetof(struct call_chains, trails));
+}

@@ -1,0 +1,1 @@
+library_sources += files('stdio_tables.c', 'waits.c')

@@ -1,0 +1,442 @@
+#include "waits/waits.h"
+
+#include "base/syscall.h"
+#include "environment/settings.h"
+#include "loader/vdso.h"
+#include "sampling/call_chains.h"
+#include "sampling/meter.h"
+#include "sampling/stacks.h"
+#include "sampling/usage.h"
+#include "shared/hash.h"
+#include "store/activity.h"
+#include "store/store.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+
+enum {
+    LONG_CALL_NS = 100000,
+    LISTED_NS = 1000000, /* the sleep that an item stands for at least, until a series thins */
+    MEASURED_APART_NS = 1000000, /* the lots aim at this; after four times that, none is drawn */
+    MOST_RARITY = 14,
+    HURRIED_RARITY =
+        6, /* from here on, calls are so many that they get only a guess at their stack */
+    YOUNG_NS = 20000000,
+    FEW_WRITES = 4,
+    SIGHTINGS_APART_NS = 10000000,
+};
+
+static bool is_on, is_stopped, forgoes_kinds;
+static _Atomic uint64_t ns_per_tick, long_call_ticks,
+    measured_apart_ticks; /* the first is a ratio */
+
+static uint64_t ns_of(uint64_t ticks)
+{
+    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> RECORD_RATIO_SHIFT);
+}
+
+/* The rate is that since the record was opened, and is settled after a second. */
+static void learn_tick_rate(struct record_time now)
+{
+    struct record_time opened = store_header()->opened;
+    if (now.ticks <= opened.ticks || (ns_per_tick && now.ns - opened.ns > NS_PER_SECOND))
+        return;
+    uint64_t ratio = ((now.ns - opened.ns) << RECORD_RATIO_SHIFT) / (now.ticks - opened.ticks) + 1;
+    long_call_ticks = ((uint64_t)LONG_CALL_NS << RECORD_RATIO_SHIFT) / ratio;
+    measured_apart_ticks = ((uint64_t)MEASURED_APART_NS << RECORD_RATIO_SHIFT) / ratio;
+    ns_per_tick = ratio;
+}
+
+void waits_forgo_kinds(void)
+{
+    forgoes_kinds = true;
+}
+
+void waits_start(void)
+{
+    learn_tick_rate(meter_now());
+    store_header()->times_waits = is_on = settings.interval_us && !is_stopped;
+}
+
+void waits_stop(void)
+{
+    is_stopped = true;
+    is_on = false;
+}
+
+enum wait_call wait_call_of_system_call(long number, long second_argument)
+{
+    switch (number) {
+    case SYS_futex: {
+        int operation = (int)second_argument & FUTEX_CMD_MASK;
+        bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
+        return waits ? CALL_futex : CALL_unknown;
+    }
+    case SYS_read:
+        return CALL_read;
+    case SYS_write:
+        return CALL_write;
+    case SYS_pread64:
+        return CALL_pread;
+    case SYS_pwrite64:
+        return CALL_pwrite;
+    case SYS_io_getevents:
+        return CALL_io_getevents;
+    case SYS_epoll_pwait:
+        return CALL_epoll_wait;
+    case SYS_wait4:
+    case SYS_waitid:
+        return CALL_wait;
+    case SYS_nanosleep:
+        return CALL_nanosleep;
+    case SYS_clock_nanosleep:
+        return CALL_clock_nanosleep;
+    default:
+        return CALL_unknown;
+    }
+}
+
+/* Unlike fstat, this asks no file server. An eventfd and its like have no type. */
+static enum wait_kind kind_of_descriptor(int descriptor)
+{
+    struct statx status;
+    status.stx_mode = 0;
+    if (forgoes_kinds || sys_call(SYS_statx, descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+                                  STATX_TYPE, &status))
+        return WAIT_UNKNOWN;
+    mode_t type = status.stx_mode & S_IFMT;
+    return S_ISSOCK(type)            ? WAIT_SOCKET
+           : S_ISCHR(type)           ? WAIT_DEVICE
+           : S_ISFIFO(type) || !type ? WAIT_PIPE
+                                     : WAIT_FILE;
+}
+
+static __attribute__((noinline)) void learn_descriptor(struct waits_state *state, int descriptor)
+{
+    state->descriptors[descriptor % KNOWN_DESCRIPTORS].number = descriptor;
+    state->descriptors[descriptor % KNOWN_DESCRIPTORS].kind = kind_of_descriptor(descriptor);
+}
+
+/* The program may have closed a descriptor since we learnt of it, unless this must be sure. */
+static enum wait_kind kind_of(struct waits_state *state, const struct wait *wait, bool must_be_sure)
+{
+    struct wait_call_facts facts = wait_call_facts(wait->call);
+    if ((wait->call == CALL_poll || wait->call == CALL_select) && !wait->subject)
+        return WAIT_TIMER;
+    if (!(facts.traits & CALL_ON_DESCRIPTOR) || wait->subject < 0)
+        return facts.kind;
+    const __typeof__(*state->descriptors) *known =
+        &state->descriptors[wait->subject % KNOWN_DESCRIPTORS];
+    if (must_be_sure || (known->number != wait->subject && state->rarity < HURRIED_RARITY))
+        learn_descriptor(state, wait->subject);
+    return known->number == wait->subject ? known->kind : WAIT_UNKNOWN;
+}
+
+/* Reads the thread's clocks, and returns for how long it has been off its CPU since they were last
+ * read. The CPU clock cannot be read in a vfork child. */
+static uint64_t read_absence(struct thread *thread)
+{
+    struct waits_state *state = &thread->waits;
+    uint64_t cpu_ns = sys_clock_ns(meter_cpu_clock(thread->record->tid));
+    struct record_time now = { .ns = vdso_now_ns() };
+    now.ticks = cpu_ticks();
+    if (!cpu_ns)
+        return 0;
+    uint64_t elapsed_ns = now.ns - state->read_at.ns, ran_ns = cpu_ns - state->cpu_ns;
+    bool was_absent = state->read_at.ns && elapsed_ns > ran_ns;
+    learn_tick_rate(now);
+    state->read_at = now;
+    state->cpu_ns = cpu_ns;
+    return was_absent ? elapsed_ns - ran_ns : 0;
+}
+
+/* The time of a moment since the clocks were last read. An earlier one is taken for that. */
+static uint64_t time_of(const struct waits_state *state, uint64_t ticks)
+{
+    return ticks > state->read_at.ticks ? state->read_at.ns + ns_of(ticks - state->read_at.ticks)
+                                        : state->read_at.ns;
+}
+
+/* Gives a wait its end, and its sleep since the clocks were last read. */
+static void measure(struct thread *thread, struct record_wait *wait)
+{
+    uint64_t absent_ns = read_absence(thread), now_ns = thread->waits.read_at.ns;
+    wait->end_ns = now_ns > wait->start_ns ? now_ns : wait->start_ns;
+    uint64_t length_ns = wait->end_ns - wait->start_ns;
+    wait->asleep_ns = absent_ns < length_ns ? absent_ns : length_ns;
+}
+
+/* On the thread itself. Otherwise it was only kept from its CPU. */
+static bool has_slept(struct waits_state *state)
+{
+    struct rusage usage;
+    uint64_t before = state->sleeps;
+    usage.ru_nvcsw = 0;
+    sys_call(SYS_getrusage, RUSAGE_THREAD, &usage);
+    state->sleeps = (uint64_t)usage.ru_nvcsw;
+    return state->sleeps != before;
+}
+
+/* With the thread's lock held. */
+static void list(struct thread *thread, const struct record_wait *wait)
+{
+    struct series *series = &thread->waits.series;
+    struct record_wait *item =
+        series_next(series, BLOCK_WAITS, store_offset_of(thread->record), sizeof *item);
+    if (!item)
+        return;
+    *item = *wait;
+    series_commit(series, sizeof *item, thread_state_count());
+}
+
+/* Whether the wait is to be listed. Short ones are summed, and the one that fills a quantum stands
+ * for all of it, so each has a chance in proportion to its length. */
+static bool weigh(struct waits_state *state, struct record_wait *wait, unsigned weight)
+{
+    uint64_t quantum_ns = (uint64_t)LISTED_NS << state->series.level;
+    if (wait->asleep_ns >= quantum_ns)
+        return true;
+    wait->flags |= WAIT_IS_SAMPLE;
+    state->latest_short = *wait;
+    state->unlisted_ns += wait->asleep_ns * weight;
+    wait->asleep_ns = state->unlisted_ns - state->unlisted_ns % quantum_ns;
+    state->unlisted_ns -= wait->asleep_ns;
+    return wait->asleep_ns;
+}
+
+/* For a call that has not returned: it was left by a jump or a cancellation, a signal handler makes
+ * another, or the process ends. With the thread's lock held. */
+static void settle(struct thread *thread, unsigned flags)
+{
+    struct record_wait wait = thread->record->open_wait;
+    if (!wait.start_ns)
+        return;
+    thread->record->open_wait.start_ns = 0;
+    wait.flags = (uint8_t)flags;
+    measure(thread, &wait);
+    if (wait.asleep_ns >= LONG_CALL_NS && weigh(&thread->waits, &wait, 1))
+        list(thread, &wait);
+}
+
+static void settle_own(void *thread)
+{
+    settle(thread, 0);
+}
+
+/* NULL in a signal handler that has interrupted another of our calls, which lies higher on the
+ * stack. One that lies lower is gone: a handler left it by longjmp. */
+static struct thread *acquire(const struct wait *wait)
+{
+    struct thread *thread = is_on ? current_thread : NULL;
+    if (!thread || wait->slots.return_slot < thread->waits.busy_at)
+        return NULL;
+    thread->waits.busy_at = wait->slots.return_slot;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (is_recording())
+        return thread;
+    thread->waits.busy_at = 0;
+    return NULL;
+}
+
+static void release(struct thread *thread)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->waits.busy_at = 0;
+}
+
+static uint64_t key_of(const struct wait *wait)
+{
+    return hash_add(wait->slots.return_slot, *(const uintptr_t *)wait->slots.return_slot);
+}
+
+static struct chain_request request_for(struct thread *thread, const struct wait *wait,
+                                        uint64_t ticks)
+{
+    return (struct chain_request){ thread, &thread->wait_chains, wait->slots, .key = key_of(wait),
+                                   .ticks = ticks };
+}
+
+/* A first walk would be a noticeable part of a process that only reads or prints a little. */
+static __attribute__((noinline)) uint32_t walk_if_worthwhile(struct thread *thread,
+                                                             const struct wait *wait,
+                                                             enum wait_kind kind, uint64_t ticks)
+{
+    struct chain_request request = request_for(thread, wait, ticks);
+    bool is_routine =
+        kind == WAIT_FILE || wait->call == CALL_ioctl ||
+        (wait->call == CALL_write && thread->record->reading[READING_WRITE_CALLS] < FEW_WRITES);
+    if ((!is_routine || ns_of(ticks - store_header()->start.ticks) > YOUNG_NS) &&
+        call_chains_can_afford_walk(thread->wait_chains, ticks))
+        thread_run(thread, call_chains_walk, &request);
+    return request.chain ? request.chain->node : 0;
+}
+
+/* How many short calls this one is to stand for, or 0. */
+static unsigned draw_lot(struct waits_state *state, uint64_t ticks)
+{
+    uint64_t since = ticks - state->measured_at;
+    bool is_overdue = since > 4 * measured_apart_ticks;
+    unsigned weight = is_overdue ? 1 : 1U << state->rarity;
+    state->random = state->random * UINT64_C(6364136223846793005) + 1;
+    if (state->random >> 32 & (weight - 1))
+        return 0;
+    state->measured_at = ticks;
+    if (since < measured_apart_ticks)
+        state->rarity += state->rarity < MOST_RARITY;
+    else
+        state->rarity -= is_overdue ? (state->rarity + 1) / 2 : state->rarity > 0;
+    return weight;
+}
+
+void wait_begin(struct wait *wait)
+{
+    struct thread *thread = acquire(wait);
+    if (!thread)
+        return;
+    struct waits_state *state = &thread->waits;
+    struct record_wait *open = &thread->record->open_wait;
+    uint64_t ticks = cpu_ticks();
+
+    wait->weight = draw_lot(state, ticks);
+    if (wait->weight)
+        store_check_if_stale();
+    if (open->start_ns)
+        thread_run(thread, settle_own, thread);
+    const struct call_chain *chain = call_chains_find(
+        thread->wait_chains, key_of(wait), ticks, wait->weight || state->rarity < HURRIED_RARITY);
+    open->call = (uint16_t)wait->call;
+    open->kind = (uint8_t)kind_of(state, wait, wait->weight);
+    open->stack = chain ? chain->node : walk_if_worthwhile(thread, wait, open->kind, ticks);
+    if (wait->weight)
+        read_absence(thread);
+    state->open_at = wait->slots.return_slot;
+    wait->start_ticks = wait->weight ? state->read_at.ticks : ticks;
+    open->start_ns = time_of(state, wait->start_ticks);
+    release(thread);
+}
+
+struct listing {
+    struct chain_request request;
+    struct record_wait wait;
+};
+
+static void list_with_stack(void *argument)
+{
+    struct listing *listing = argument;
+    struct chain_request *request = &listing->request;
+    request->chain = call_chains_find(*request->chains, request->key, request->ticks, true);
+    if (!request->chain)
+        call_chains_walk(request);
+    listing->wait.stack = request->chain ? request->chain->node : 0;
+    list(request->thread, &listing->wait);
+}
+
+static __attribute__((noinline)) void account_for(struct thread *thread, const struct wait *wait,
+                                                  unsigned weight)
+{
+    struct waits_state *state = &thread->waits;
+    struct record_wait ended = { time_of(state, wait->start_ticks), .call = (uint16_t)wait->call };
+    if (!store_check_if_stale())
+        return;
+    measure(thread, &ended);
+    if (!ended.asleep_ns || !has_slept(state))
+        return;
+    ended.stack = thread->record->open_wait.stack;
+    ended.kind = (uint8_t)kind_of(state, wait, !wait->weight);
+    if (weigh(state, &ended, weight))
+        thread_run(thread, list_with_stack,
+                   &(struct listing){ request_for(thread, wait, cpu_ticks()), ended });
+}
+
+void wait_end(const struct wait *wait, long result)
+{
+    struct thread *thread = wait->start_ticks ? acquire(wait) : NULL;
+    if (!thread)
+        return;
+    uint64_t *reading = thread->record->reading;
+    unsigned traits = wait_call_facts(wait->call).traits;
+    unsigned weight = cpu_ticks() - wait->start_ticks >= long_call_ticks ? 1 : wait->weight;
+
+    if (weight)
+        account_for(thread, wait, weight);
+    thread->record->open_wait.start_ns = 0;
+    if (traits & CALL_READS && result > 0) {
+        reading[READING_READ_BYTES] += (uint64_t)result;
+        reading[READING_READ_CALLS]++;
+    }
+    if (traits & CALL_WRITES && result > 0) {
+        reading[READING_WRITTEN_BYTES] += (uint64_t)result;
+        reading[READING_WRITE_CALLS]++;
+    }
+    release(thread);
+}
+
+static void sight(struct thread *thread)
+{
+    struct sleeper sleeper;
+    if (!sleeper_find(thread, 0, &sleeper))
+        return;
+    enum wait_call call = wait_call_of_system_call(sleeper.system_call, FUTEX_WAIT);
+    struct record_wait seen = { .start_ns = vdso_now_ns(),
+                                .call = (uint16_t)call,
+                                .kind = wait_call_facts(call).kind,
+                                .flags = WAIT_IS_SIGHTING };
+    seen.end_ns = seen.start_ns;
+    if (!thread->record->open_wait.start_ns && (seen.stack = stacks_of_sleeper(thread, &sleeper)))
+        list(thread, &seen);
+    lock_release(&thread->lock);
+}
+
+/* The threads take turns, and one whose series has thinned misses most of its own. */
+static void look_for_sleeper(const struct thread *self)
+{
+    static _Atomic uint64_t due_ns;
+    static _Atomic unsigned turn, rounds;
+    if (self->record->last.ns < due_ns)
+        return;
+    due_ns = self->record->last.ns + SIGHTINGS_APART_NS;
+    unsigned cursor = turn;
+    struct thread *other;
+    while ((other = thread_state_next(&cursor))) {
+        const struct record_thread *record = __atomic_load_n(&other->record, __ATOMIC_RELAXED);
+        if (other != self && record && !record->open_wait.start_ns)
+            break;
+    }
+    turn = other ? cursor : 0;
+    rounds += !other;
+    if (other && rounds % (1U << other->waits.series.level) == 0 && usage_may_open_file())
+        sight(other);
+}
+
+void waits_sample(struct thread *thread, uintptr_t sp)
+{
+    if (!is_on)
+        return;
+    if (sp > thread->waits.open_at && sp > thread->waits.busy_at)
+        settle(thread, 0);
+    look_for_sleeper(thread);
+}
+
+bool waits_finish(struct thread *thread)
+{
+    struct waits_state *state = &thread->waits;
+    if (state->busy_at)
+        return false;
+    settle(thread, WAIT_IS_UNFINISHED);
+    state->latest_short.asleep_ns = state->unlisted_ns;
+    if (state->unlisted_ns >= LONG_CALL_NS)
+        list(thread, &state->latest_short);
+    state->unlisted_ns = 0;
+    return true;
+}
+
+bool waits_is_at_lock(const struct thread *thread)
+{
+    const struct record_thread *record = __atomic_load_n(&thread->record, __ATOMIC_RELAXED);
+    if (!record || !record->open_wait.start_ns)
+        return false;
+    struct wait_call_facts facts = wait_call_facts(record->open_wait.call % WAIT_CALL_COUNT);
+    return facts.kind == WAIT_LOCK && !(facts.traits & CALL_HANDS_OVER);
+}
