@@ -229,9 +229,15 @@ static void report_own_time(struct report *report)
     const struct tally *total = &report->total.tally;
     double hooks_s = total->hooks_s >= least_hooks_s ? total->hooks_s : 0;
     double own_s = total->copying_s + hooks_s;
+    const double slowest_wrapper_s = 1e-6;
     const char *cause = "to copy code for counting", *remedy = "Run longer, or use --flops light.";
+    double transfers = total->traffic[READ].calls + total->traffic[WRITTEN].calls;
+    bool is_unhooked = hooks_s > total->copying_s && !report->regions.count;
 
-    if (hooks_s > total->copying_s && !report->regions.count && report->threads.count > 1) {
+    if (is_unhooked && transfers > hooks_s / slowest_wrapper_s) {
+        cause = "to time very many short system calls";
+        remedy = "With --interval 0 it times none.";
+    } else if (is_unhooked && report->threads.count > 1) {
         cause = "to start and end threads";
         remedy = "With --interval 0 it does less for each.";
     } else if (hooks_s > total->copying_s) {

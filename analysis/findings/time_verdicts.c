@@ -15,7 +15,7 @@ static const double mostly = 0.5;
 static const double mostly_serial = 0.8; /* of the run, with one thread at work */
 static const double serial_cores = 1.3;  /* fewer at work count as one */
 
-static const double least_sleep = 0.02; /* of a thread's life; changing its affinity takes less */
+static const double least_sleep = 0.05; /* of a thread's life; changing its affinity takes less */
 
 struct busy_sums {
     double cpu_s, wait_s, stolen_s, migrations;
@@ -35,7 +35,7 @@ static bool has_settled(const struct thread_report *thread)
 static double migrations_at_work(const struct thread_report *thread)
 {
     bool sleeps = thread->row.tally.asleep_s > least_sleep * thread->row.wall_s;
-    return fmax(thread->migrations - (sleeps ? or_zero(thread->voluntary_switches) : 0), 0);
+    return sleeps ? 0 : or_zero(thread->migrations);
 }
 
 static struct busy_sums sum_busy_threads(const struct report *report)

@@ -76,7 +76,9 @@ static void amend_open_file(int fd, const struct amendment *amendment)
         new.killed_unix_ns = amendment->gone_by_unix_ns;
     if (is_of_run && amendment->stops->end_unix_ns)
         memcpy(new.stops, amendment->stops, sizeof new.stops);
-    if (memcmp(&old, &new, sizeof old) != 0 && (!old.checksum || renew_checksum(fd, &old, &new)))
+    bool has_changed = new.killed_unix_ns != old.killed_unix_ns ||
+                       new.stops->end_unix_ns != old.stops->end_unix_ns;
+    if (has_changed && (!old.checksum || renew_checksum(fd, &old, &new)))
         (void)!pwrite(fd, &new, sizeof new, 0);
 }
 

@@ -105,7 +105,8 @@ struct process_facts decode_process(const struct record_header *header)
         .exit_status = header->exit_status,
         .has_exit_status = header->has_exit_status,
         .cpus = header->cpus,
-        .has_parts = memchr(header->word_kinds, READING_SYSTEM_NS, sizeof header->word_kinds),
+        .has_parts = header->word_count <= RECORD_MAX_WORD_KINDS &&
+                     memchr(header->word_kinds, READING_SYSTEM_NS, header->word_count),
         .times_waits = header->times_waits,
         .has_untimed_io = header->has_untimed_io,
         .has_swapped_kb = header->has_swapped_kb,

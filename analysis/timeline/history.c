@@ -104,35 +104,46 @@ static struct stretch *begin_stretch(struct thread_history *thread, const struct
     return stretch;
 }
 
-/* A thread that slept for most of a stretch did not spread its work evenly, so the stretch is split
+/* Takes out of a tally all of its elapsed time but the CPU time. */
+static struct tally take_absence(struct tally *tally, double wall_s)
+{
+    struct tally absence = {
+        .queued_s = tally->queued_s,
+        .stolen_s = tally->stolen_s,
+        .stopped_s = tally->stopped_s,
+        .asleep_s = tally->asleep_s,
+        .major_faults = tally->major_faults,
+        .ref_cycles_wall_s = tally->ref_cycles_wall_s * (1 - tally->cpu_s / wall_s),
+        .flops_source = tally->flops_source,
+        .has_system_time = tally->has_system_time,
+        .has_faults = tally->has_faults,
+        .has_traffic = tally->has_traffic,
+    };
+    tally_add(tally, &absence, -1);
+    return absence;
+}
+
+/* A thread that slept for much of a stretch did not spread its work evenly, so the stretch is split
  * into a running part and a sleeping part. A sample shows that the thread was running at the end,
  * so the work goes there. The last stretch has no sample at its end, so its work goes at the start.
- * Where more than one sample was taken, the thread may have run at any time. */
+ * A thread that often queued for a CPU needs a longer gap for that. Where more than one sample was
+ * taken, the thread may have run at any time. */
 static void end_stretch(struct thread_history *thread, struct stretch *stretch, double taken)
 {
-    double wall_s = window_length(stretch->window), ready_s = tally_ready_s(&stretch->tally);
-    if (taken > 1 || wall_s < 2 * ready_s + long_sleep_s || stretch->tally.cpu_s <= 0 ||
+    const struct tally *tally = &stretch->tally;
+    double wall_s = window_length(stretch->window);
+    if (taken > 1 || wall_s < thread->queueing * (2 * tally->cpu_s + long_sleep_s) ||
+        tally->cpu_s <= 0 || tally->asleep_s + tally->stopped_s <= 0 ||
         !thread->log->samples.count) {
         fit_into_life(thread, &stretch->window);
         return;
     }
-    struct stretch awake = *stretch, asleep = { .window = awake.window };
-    asleep.tally = (struct tally){
-        .stopped_s = awake.tally.stopped_s,
-        .asleep_s = awake.tally.asleep_s,
-        .major_faults = awake.tally.major_faults,
-        .ref_cycles_wall_s = awake.tally.ref_cycles_wall_s * (1 - ready_s / wall_s),
-        .flops_source = awake.tally.flops_source,
-        .has_system_time = awake.tally.has_system_time,
-        .has_faults = awake.tally.has_faults,
-        .has_traffic = awake.tally.has_traffic,
-    };
-    awake.tally.stopped_s = awake.tally.asleep_s = awake.tally.major_faults = 0;
-    awake.tally.ref_cycles_wall_s -= asleep.tally.ref_cycles_wall_s;
+    struct stretch awake = *stretch;
+    struct stretch asleep = { awake.window, .tally = take_absence(&awake.tally, wall_s) };
     if (awake.sample)
-        asleep.window.end_s = awake.window.start_s = awake.window.end_s - ready_s;
+        asleep.window.end_s = awake.window.start_s = awake.window.end_s - awake.tally.cpu_s;
     else
-        asleep.window.start_s = awake.window.end_s = awake.window.start_s + ready_s;
+        asleep.window.start_s = awake.window.end_s = awake.window.start_s + awake.tally.cpu_s;
     thread->stretches.count--;
     thread_history_add(thread, awake.sample ? &asleep : &awake);
     thread_history_add(thread, awake.sample ? &awake : &asleep);

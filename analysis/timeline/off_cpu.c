@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+static const double rounding_s = 1e-8;
+
 /* What an interval's own readings say. */
 struct known_parts {
     double queued_s, stolen_s, stopped_s;
@@ -68,5 +70,5 @@ void off_cpu_divide(const struct off_cpu_plan *plan, const struct interval *inte
     tally->stolen_s =
         parts.stolen_s + parts.queued_s * (1 - plan->queued_share) + spread_s * plan->stolen_share;
     tally->stopped_s = parts.stopped_s;
-    tally->asleep_s = parts.mixed_s;
+    tally->asleep_s = parts.mixed_s > rounding_s ? parts.mixed_s : 0;
 }

@@ -80,7 +80,10 @@ static double reconcile(struct thread_history *thread, struct listed_sums sums)
         fmin(fmax(asleep_s - sums.exact_s, sums.sampled_s), sums.sampled_s * (1 + sampling_error));
     sampled_s = fmin(sampled_s, fmax(asleep_s + queued_s - sums.exact_s, 0));
     list_each (sleep, thread->sleeps)
-        sleep->seconds *= sleep->is_estimate ? sampled_s / sums.sampled_s : 1;
+        if (sleep->is_estimate) {
+            sleep->seconds *= sampled_s / sums.sampled_s;
+            sleep->calls *= sampled_s / sums.sampled_s;
+        }
     double unlisted_s = asleep_s - sums.exact_s - sampled_s;
     return unlisted_s < fmax(least_unlisted_s, least_unlisted_share * asleep_s) ? 0 : unlisted_s;
 }

@@ -115,6 +115,7 @@ bool memory_holds_elf_header(uintptr_t page)
 
 bool memory_reserve(void *address)
 {
-    return sys_call(SYS_futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, 0, address,
+    uint32_t own_word = 0; /* threads that named one word would share a lock in the kernel */
+    return sys_call(SYS_futex, &own_word, FUTEX_WAKE_OP_PRIVATE, 0, 0, address,
                     FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 1)) >= 0;
 }

@@ -207,7 +207,7 @@ static void begin_with(struct thread *thread)
         return;
     throttled_origin = allowance_throttled_ns("");
     children_origin = children_cpu_ns();
-    death_mark_arm();
+    death_mark_reset();
     usage_begin();
     waits_start();
     thread = thread ? thread : thread_prepare(NULL, NULL, NULL);
@@ -287,7 +287,7 @@ void process_resume(void)
     debug_log("that failed, so recording goes on");
     store_resume();
     header->checksum = 0;
-    death_mark_arm();
+    death_mark_reset();
     if (!is_recording() && activity_begin())
         threads_run_timers(true);
     header->state = RECORD_RUNNING;

@@ -9,7 +9,6 @@
 #include "pmu/descriptors.h"
 #include "pmu/selection.h"
 #include "runtime/keyed_storage.h"
-#include "sampling/call_chains.h"
 #include "sampling/meter.h"
 #include "sampling/parallel_runtimes.h"
 #include "sampling/sample_signal.h"
@@ -198,7 +197,7 @@ static void begin(void *argument)
     if (scheduling_start(thread, beginning->origin == THREAD_RUNNING) ||
         (beginning->origin == THREAD_RUNNING && selection.count))
         usage_start_thread(thread);
-    call_chains_forget(thread->wait_chains);
+    waits_start_thread(thread);
     meter_start(thread, beginning->origin == THREAD_NEW);
     signal_stack_offer(thread, beginning->origin == THREAD_NEW);
     if (keyed_storage_holds(thread))

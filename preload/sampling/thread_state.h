@@ -51,13 +51,17 @@ struct usage_state {
     uint64_t read_origin, written_origin; /* of the kernel's counts */
 };
 
-enum { KNOWN_DESCRIPTORS = 16 };
+enum { KNOWN_DESCRIPTORS = 16, TRAFFIC_WORDS = READING_WRITE_CALLS + 1 - READING_READ_BYTES };
 
 /* See waits/waits.c. */
 struct waits_state {
     uintptr_t busy_at; /* the return slot of the call that is changing this state, or 0 */
-    uintptr_t open_at; /* and that of the call in the record's open_wait */
+    uintptr_t open_at; /* and that of the open call */
+    struct record_wait open;
+    uint64_t traffic[TRAFFIC_WORDS]; /* as in a reading, from READING_READ_BYTES on */
+    uint64_t published_places;       /* a bit for each, by its hash */
     uint64_t random;
+    uint32_t tid;
     unsigned rarity;      /* one short call in 2^rarity is measured */
     uint64_t measured_at; /* ticks */
     struct record_time read_at;

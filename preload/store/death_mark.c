@@ -30,25 +30,31 @@ static void leave_list(void)
     armed_list = NULL;
 }
 
-/* An earlier mapping shows a parent's record, or a file that has been handed over. */
-void death_mark_arm(void)
+/* The mapping shows a parent's record, or a file that has been handed over. */
+void death_mark_reset(void)
 {
-    struct robust_list_head *list = NULL;
-    size_t list_bytes;
     leave_list();
     if (untouched_header)
         memory_unmap(untouched_header, SMALL_PAGE);
     untouched_header = NULL;
-    if (is_forgone || sys_call(SYS_get_robust_list, 0, &list, &list_bytes) || !list ||
-        list->list_op_pending)
+}
+
+/* A vfork child has no list. */
+void death_mark_arm(uint32_t tid)
+{
+    struct robust_list_head *list = NULL;
+    size_t list_bytes;
+    if (untouched_header || is_forgone || tid != store_header()->pid ||
+        sys_call(SYS_get_robust_list, 0, &list, &list_bytes) || !list || list->list_op_pending)
         return;
     long start = sys_call(SYS_mremap, store_header(), 0, SMALL_PAGE, MREMAP_MAYMOVE);
-    if (start < 0)
+    is_forgone = start < 0;
+    if (is_forgone)
         return;
     own_memory_add((uintptr_t)start, SMALL_PAGE);
     untouched_header = (char *)start;
     armed_list = list;
-    store_header()->death_mark = (uint32_t)sys_call(SYS_gettid);
+    store_header()->death_mark = tid;
     list->list_op_pending = entry_of_mark();
 }
 

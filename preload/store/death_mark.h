@@ -7,11 +7,16 @@
 #ifndef TACHO_STORE_DEATH_MARK_H
 #define TACHO_STORE_DEATH_MARK_H
 
+#include <stdint.h>
+
 /* For a seccomp filter that forbids get_robust_list. */
 void death_mark_forgo(void);
 
-/* On a thread that will last as long as the process, once the record is open. */
-void death_mark_arm(void);
+/* Whenever a record begins, or goes on after it was closed. */
+void death_mark_reset(void);
+
+/* On the thread that has this id. It does nothing unless that is the main one, or a second time. */
+void death_mark_arm(uint32_t tid);
 
 /* From any thread, before the record gets its checksum. */
 void death_mark_disarm(void);

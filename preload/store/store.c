@@ -242,6 +242,11 @@ bool store_check_if_stale(void)
     return header && !is_lost && (vdso_now_ns() - checked_ns < CHECK_HOLDS_NS || store_check());
 }
 
+bool store_check_word(void *word)
+{
+    return !is_lost && ((memory_reserve(word) && header->pid == writer) || store_check());
+}
+
 static void note_claimed(uint64_t end)
 {
     size_t page = (end - 1) / SMALL_PAGE * SMALL_PAGE;

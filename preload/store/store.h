@@ -24,6 +24,9 @@ bool store_check(void);
 /* The same, unless that was done in the last 0.5 ms. A short thread cannot afford more. */
 bool store_check_if_stale(void);
 
+/* The same for one word that is about to be written, for many threads at once. */
+bool store_check_word(void *word);
+
 /* Zeroed space with its block header filled in, or NULL. It calls store_check_if_stale. */
 void *store_claim(enum block_type type, size_t bytes);
 

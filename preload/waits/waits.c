@@ -9,6 +9,7 @@
 #include "sampling/usage.h"
 #include "shared/hash.h"
 #include "store/activity.h"
+#include "store/death_mark.h"
 #include "store/store.h"
 
 #include <fcntl.h>
@@ -21,14 +22,15 @@ enum {
     LISTED_NS = 1000000, /* the sleep that an item stands for at least, until a series thins */
     MEASURED_APART_NS = 1000000, /* the lots aim at this; after four times that, none is drawn */
     MOST_RARITY = 14,
-    HURRIED_RARITY =
-        6, /* from here on, calls are so many that they get only a guess at their stack */
+    BURST_RARITY = 5, /* from here on, calls are so many that each gets less care */
     YOUNG_NS = 20000000,
     FEW_WRITES = 4,
     SIGHTINGS_APART_NS = 10000000,
 };
 
 static bool is_on, is_stopped, forgoes_kinds;
+static struct record_time opened;
+static uint64_t start_ticks;
 static _Atomic uint64_t ns_per_tick, long_call_ticks,
     measured_apart_ticks; /* the first is a ratio */
 
@@ -40,7 +42,6 @@ static uint64_t ns_of(uint64_t ticks)
 /* The rate is that since the record was opened, and is settled after a second. */
 static void learn_tick_rate(struct record_time now)
 {
-    struct record_time opened = store_header()->opened;
     if (now.ticks <= opened.ticks || (ns_per_tick && now.ns - opened.ns > NS_PER_SECOND))
         return;
     uint64_t ratio = ((now.ns - opened.ns) << RECORD_RATIO_SHIFT) / (now.ticks - opened.ticks) + 1;
@@ -56,8 +57,17 @@ void waits_forgo_kinds(void)
 
 void waits_start(void)
 {
-    learn_tick_rate(meter_now());
+    struct record_time now = meter_now();
+    opened = store_header()->opened;
+    start_ticks = now.ticks;
+    learn_tick_rate(now);
     store_header()->times_waits = is_on = settings.interval_us && !is_stopped;
+}
+
+void waits_start_thread(struct thread *thread)
+{
+    thread->waits.tid = thread->record->tid;
+    call_chains_forget(thread->wait_chains);
 }
 
 void waits_stop(void)
@@ -129,17 +139,17 @@ static enum wait_kind kind_of(struct waits_state *state, const struct wait *wait
         return facts.kind;
     const __typeof__(*state->descriptors) *known =
         &state->descriptors[wait->subject % KNOWN_DESCRIPTORS];
-    if (must_be_sure || (known->number != wait->subject && state->rarity < HURRIED_RARITY))
+    if (must_be_sure || (known->number != wait->subject && state->rarity < BURST_RARITY))
         learn_descriptor(state, wait->subject);
     return known->number == wait->subject ? known->kind : WAIT_UNKNOWN;
 }
 
 /* Reads the thread's clocks, and returns for how long it has been off its CPU since they were last
  * read. The CPU clock cannot be read in a vfork child. */
-static uint64_t read_absence(struct thread *thread)
+static __attribute__((noinline)) uint64_t read_absence(struct thread *thread)
 {
     struct waits_state *state = &thread->waits;
-    uint64_t cpu_ns = sys_clock_ns(meter_cpu_clock(thread->record->tid));
+    uint64_t cpu_ns = sys_clock_ns(meter_cpu_clock(state->tid));
     struct record_time now = { .ns = vdso_now_ns() };
     now.ticks = cpu_ticks();
     if (!cpu_ns)
@@ -206,14 +216,46 @@ static bool weigh(struct waits_state *state, struct record_wait *wait, unsigned 
     return wait->asleep_ns;
 }
 
+/* The record must have just been checked. */
+static void publish(struct thread *thread)
+{
+    struct record_thread *record = thread->record;
+    record->open_wait.start_ns = 0;
+    __builtin_memcpy(&record->reading[READING_READ_BYTES], thread->waits.traffic,
+                     sizeof thread->waits.traffic);
+    if (thread->waits.open.start_ns)
+        record->open_wait = thread->waits.open;
+}
+
+/* A record that someone has cut short must not be touched, and asking costs a system call. So in a
+ * burst of calls, each place is published once for each call that is measured, and stays open. */
+static __attribute__((noinline)) void publish_if_intact(struct thread *thread)
+{
+    struct record_thread *record = thread->record;
+    if (!store_check_word(&record->reading[READING_WRITE_CALLS]))
+        return;
+    publish(thread);
+    death_mark_arm(thread->waits.tid);
+}
+
+static bool is_in_burst(const struct waits_state *state)
+{
+    return state->rarity >= BURST_RARITY;
+}
+
+static uint64_t *traffic_of(struct waits_state *state, enum reading_word word)
+{
+    return &state->traffic[word - READING_READ_BYTES];
+}
+
 /* For a call that has not returned: it was left by a jump or a cancellation, a signal handler makes
  * another, or the process ends. With the thread's lock held. */
 static void settle(struct thread *thread, unsigned flags)
 {
-    struct record_wait wait = thread->record->open_wait;
+    struct record_wait wait = thread->waits.open;
     if (!wait.start_ns)
         return;
-    thread->record->open_wait.start_ns = 0;
+    thread->waits.open.start_ns = 0;
     wait.flags = (uint8_t)flags;
     measure(thread, &wait);
     if (wait.asleep_ns >= LONG_CALL_NS && weigh(&thread->waits, &wait, 1))
@@ -222,12 +264,13 @@ static void settle(struct thread *thread, unsigned flags)
 
 static void settle_own(void *thread)
 {
+    store_check();
     settle(thread, 0);
 }
 
 /* NULL in a signal handler that has interrupted another of our calls, which lies higher on the
  * stack. One that lies lower is gone: a handler left it by longjmp. */
-static struct thread *acquire(const struct wait *wait)
+static inline __attribute__((always_inline)) struct thread *acquire(const struct wait *wait)
 {
     struct thread *thread = is_on ? current_thread : NULL;
     if (!thread || wait->slots.return_slot < thread->waits.busy_at)
@@ -258,18 +301,23 @@ static struct chain_request request_for(struct thread *thread, const struct wait
                                    .ticks = ticks };
 }
 
+static void walk_if_intact(void *request)
+{
+    if (store_check())
+        call_chains_walk(request);
+}
+
 /* A first walk would be a noticeable part of a process that only reads or prints a little. */
-static __attribute__((noinline)) uint32_t walk_if_worthwhile(struct thread *thread,
-                                                             const struct wait *wait,
-                                                             enum wait_kind kind, uint64_t ticks)
+static __attribute__((noinline)) uint32_t
+walk_if_worthwhile(struct thread *thread, const struct wait *wait, uint64_t ticks)
 {
     struct chain_request request = request_for(thread, wait, ticks);
     bool is_routine =
-        kind == WAIT_FILE || wait->call == CALL_ioctl ||
-        (wait->call == CALL_write && thread->record->reading[READING_WRITE_CALLS] < FEW_WRITES);
-    if ((!is_routine || ns_of(ticks - store_header()->start.ticks) > YOUNG_NS) &&
+        thread->waits.open.kind == WAIT_FILE || wait->call == CALL_ioctl ||
+        (wait->call == CALL_write && *traffic_of(&thread->waits, READING_WRITE_CALLS) < FEW_WRITES);
+    if ((!is_routine || ns_of(ticks - start_ticks) > YOUNG_NS) &&
         call_chains_can_afford_walk(thread->wait_chains, ticks))
-        thread_run(thread, call_chains_walk, &request);
+        thread_run(thread, walk_if_intact, &request);
     return request.chain ? request.chain->node : 0;
 }
 
@@ -290,30 +338,31 @@ static unsigned draw_lot(struct waits_state *state, uint64_t ticks)
     return weight;
 }
 
-void wait_begin(struct wait *wait)
+__attribute__((flatten)) void wait_begin(struct wait *wait)
 {
     struct thread *thread = acquire(wait);
     if (!thread)
         return;
     struct waits_state *state = &thread->waits;
-    struct record_wait *open = &thread->record->open_wait;
-    uint64_t ticks = cpu_ticks();
+    uint64_t ticks = cpu_ticks(), key = key_of(wait), place = UINT64_C(1) << (key >> 58);
 
     wait->weight = draw_lot(state, ticks);
-    if (wait->weight)
-        store_check_if_stale();
-    if (open->start_ns)
+    bool takes_care = wait->weight || !is_in_burst(state);
+    if (state->open.start_ns)
         thread_run(thread, settle_own, thread);
-    const struct call_chain *chain = call_chains_find(
-        thread->wait_chains, key_of(wait), ticks, wait->weight || state->rarity < HURRIED_RARITY);
-    open->call = (uint16_t)wait->call;
-    open->kind = (uint8_t)kind_of(state, wait, wait->weight);
-    open->stack = chain ? chain->node : walk_if_worthwhile(thread, wait, open->kind, ticks);
-    if (wait->weight)
+    const struct call_chain *chain = call_chains_find(thread->wait_chains, key, ticks, takes_care);
+    state->open.call = (uint16_t)wait->call;
+    state->open.kind = (uint8_t)kind_of(state, wait, wait->weight);
+    state->open.stack = chain ? chain->node : walk_if_worthwhile(thread, wait, ticks);
+    if (wait->weight) {
         read_absence(thread);
+        ticks = state->read_at.ticks;
+    }
     state->open_at = wait->slots.return_slot;
-    wait->start_ticks = wait->weight ? state->read_at.ticks : ticks;
-    open->start_ns = time_of(state, wait->start_ticks);
+    state->open.start_ns = time_of(state, wait->start_ticks = ticks);
+    if (takes_care || !(state->published_places & place))
+        publish_if_intact(thread);
+    state->published_places = takes_care ? 0 : state->published_places | place;
     release(thread);
 }
 
@@ -326,6 +375,8 @@ static void list_with_stack(void *argument)
 {
     struct listing *listing = argument;
     struct chain_request *request = &listing->request;
+    if (!store_check())
+        return;
     request->chain = call_chains_find(*request->chains, request->key, request->ticks, true);
     if (!request->chain)
         call_chains_walk(request);
@@ -338,12 +389,10 @@ static __attribute__((noinline)) void account_for(struct thread *thread, const s
 {
     struct waits_state *state = &thread->waits;
     struct record_wait ended = { time_of(state, wait->start_ticks), .call = (uint16_t)wait->call };
-    if (!store_check_if_stale())
-        return;
     measure(thread, &ended);
     if (!ended.asleep_ns || !has_slept(state))
         return;
-    ended.stack = thread->record->open_wait.stack;
+    ended.stack = state->open.stack;
     ended.kind = (uint8_t)kind_of(state, wait, !wait->weight);
     if (weigh(state, &ended, weight))
         thread_run(thread, list_with_stack,
@@ -355,20 +404,24 @@ void wait_end(const struct wait *wait, long result)
     struct thread *thread = wait->start_ticks ? acquire(wait) : NULL;
     if (!thread)
         return;
-    uint64_t *reading = thread->record->reading;
+    struct waits_state *state = &thread->waits;
     unsigned traits = wait_call_facts(wait->call).traits;
     unsigned weight = cpu_ticks() - wait->start_ticks >= long_call_ticks ? 1 : wait->weight;
 
     if (weight)
         account_for(thread, wait, weight);
-    thread->record->open_wait.start_ns = 0;
+    state->open.start_ns = 0;
     if (traits & CALL_READS && result > 0) {
-        reading[READING_READ_BYTES] += (uint64_t)result;
-        reading[READING_READ_CALLS]++;
+        *traffic_of(state, READING_READ_BYTES) += (uint64_t)result;
+        ++*traffic_of(state, READING_READ_CALLS);
     }
     if (traits & CALL_WRITES && result > 0) {
-        reading[READING_WRITTEN_BYTES] += (uint64_t)result;
-        reading[READING_WRITE_CALLS]++;
+        *traffic_of(state, READING_WRITTEN_BYTES) += (uint64_t)result;
+        ++*traffic_of(state, READING_WRITE_CALLS);
+    }
+    if (weight || !is_in_burst(state)) {
+        publish_if_intact(thread);
+        state->published_places = 0;
     }
     release(thread);
 }
@@ -384,7 +437,7 @@ static void sight(struct thread *thread)
                                 .kind = wait_call_facts(call).kind,
                                 .flags = WAIT_IS_SIGHTING };
     seen.end_ns = seen.start_ns;
-    if (!thread->record->open_wait.start_ns && (seen.stack = stacks_of_sleeper(thread, &sleeper)))
+    if (!thread->waits.open.start_ns && (seen.stack = stacks_of_sleeper(thread, &sleeper)))
         list(thread, &seen);
     lock_release(&thread->lock);
 }
@@ -399,11 +452,9 @@ static void look_for_sleeper(const struct thread *self)
     due_ns = self->record->last.ns + SIGHTINGS_APART_NS;
     unsigned cursor = turn;
     struct thread *other;
-    while ((other = thread_state_next(&cursor))) {
-        const struct record_thread *record = __atomic_load_n(&other->record, __ATOMIC_RELAXED);
-        if (other != self && record && !record->open_wait.start_ns)
-            break;
-    }
+    do
+        other = thread_state_next(&cursor);
+    while (other && (other == self || other->waits.open.start_ns));
     turn = other ? cursor : 0;
     rounds += !other;
     if (other && rounds % (1U << other->waits.series.level) == 0 && usage_may_open_file())
@@ -416,27 +467,31 @@ void waits_sample(struct thread *thread, uintptr_t sp)
         return;
     if (sp > thread->waits.open_at && sp > thread->waits.busy_at)
         settle(thread, 0);
+    publish(thread);
+    thread->waits.published_places = 0;
+    if (!thread->waits.busy_at)
+        death_mark_arm(thread->waits.tid);
     look_for_sleeper(thread);
 }
 
 bool waits_finish(struct thread *thread)
 {
     struct waits_state *state = &thread->waits;
-    if (state->busy_at)
-        return false;
-    settle(thread, WAIT_IS_UNFINISHED);
-    state->latest_short.asleep_ns = state->unlisted_ns;
-    if (state->unlisted_ns >= LONG_CALL_NS)
-        list(thread, &state->latest_short);
-    state->unlisted_ns = 0;
-    return true;
+    bool is_busy = state->busy_at;
+    if (!is_busy) {
+        settle(thread, WAIT_IS_UNFINISHED);
+        state->latest_short.asleep_ns = state->unlisted_ns;
+        if (state->unlisted_ns >= LONG_CALL_NS)
+            list(thread, &state->latest_short);
+        state->unlisted_ns = 0;
+    }
+    publish(thread);
+    return !is_busy;
 }
 
 bool waits_is_at_lock(const struct thread *thread)
 {
-    const struct record_thread *record = __atomic_load_n(&thread->record, __ATOMIC_RELAXED);
-    if (!record || !record->open_wait.start_ns)
-        return false;
-    struct wait_call_facts facts = wait_call_facts(record->open_wait.call % WAIT_CALL_COUNT);
-    return facts.kind == WAIT_LOCK && !(facts.traits & CALL_HANDS_OVER);
+    struct wait_call_facts facts = wait_call_facts(thread->waits.open.call);
+    return thread->waits.open.start_ns && facts.kind == WAIT_LOCK &&
+           !(facts.traits & CALL_HANDS_OVER);
 }

@@ -46,8 +46,9 @@ enum wait_call wait_call_of_system_call(long number, long second_argument);
 /* For a seccomp filter that forbids statx. */
 void waits_forgo_kinds(void);
 
-/* At the start of each record. */
+/* At the start of each record, and once a thread has its own. */
 void waits_start(void);
+void waits_start_thread(struct thread *thread);
 
 /* For good, once the program has a thread pointer of its own. */
 void waits_stop(void);

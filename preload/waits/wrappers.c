@@ -41,7 +41,9 @@ static inline bool may_sleep(enum wait_call call, long first, long second)
 /* The C library comes before any library that can be unloaded, so the search needs no lock. */
 static __attribute__((noinline)) any_function *find(any_function *_Atomic *next, const char *name)
 {
-    return *next = (any_function *)loaded_symbol_after_us(name);
+    any_function *found = (any_function *)loaded_symbol_after_us(name);
+    *next = found;
+    return found;
 }
 
 #define EXPORT_AS(local, name, version) __asm__(".symver " #local "," #name "@GLIBC_" version);

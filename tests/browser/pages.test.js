@@ -155,7 +155,7 @@ function jobTests() {
         const file = `${PAGES}/${BROWSER}.pdf`, rightMargin = 595 - 30;
         await tab.print(file);
         const paper = new Paper(file), text = paper.sheets.join("");
-        assert.equal(text.match(/^ *0 ?s +2 ?s .* 8 ?s +10 ?s$/gm).length, 3);
+        assert.equal(text.match(/^ *0 ?s +2 ?s .* 8 ?s +10 ?s$/gm).length, 4);
         assert.deepEqual(paper.words.filter(({ right }) => right > rightMargin), []);
         assert.doesNotMatch(text, /Show all|Previous|Next|Filter|Click|Drag|enlarge|Order/);
 
@@ -310,7 +310,10 @@ function timelineTests() {
     });
 
     onPage("sleep", "a program that only sleeps has no clock drawn", async (tab) => {
-        assert.equal(await tab.read('all(".series, .range, canvas").length'), 0);
+        assert.equal(await tab.read('all(".series, .range:not(.part), canvas").length'), 0);
+        assert.match(await tab.read('text("#parts-key")[0]'), /asleep/);
+        assert.match(await tab.read('text("#flame-status")[0]'), /s of elapsed time/);
+        assert.ok((await tab.read('text("#flame-graph button")')).includes("[asleep in nanosleep]"));
         assert.match(await tab.read('text("#ghz-chart")[0]'), /^n\/a: /);
         assert.doesNotMatch(await tab.read('text("#facts")[0]'), /n\/a/);
     });

@@ -156,11 +156,13 @@ static void advance(struct synthetic *record, struct synthetic_work work, double
         cpu_ns * (1 - work.stopped) * (record->process.counts_user_only ? 1 - work.system : 1);
 
     synthetic_sleep(record, seconds);
-    thread->system_ns += whole(cpu_ns * work.system);
+    thread->reading[READING_SYSTEM_NS] = thread->system_ns += whole(cpu_ns * work.system);
     thread->reading[READING_CPU_NS] += whole(cpu_ns);
     record->header->cpu_ns += whole(cpu_ns);
     thread->wait_ns += whole(seconds * work.waiting * 1e9);
-    thread->stolen_ns += whole(seconds * work.stolen * 1e9);
+    thread->reading[READING_STOLEN_NS] = thread->stolen_ns += whole(seconds * work.stolen * 1e9);
+    if (work.switches_per_s <= 0)
+        thread->reading[READING_QUEUED_NS] += whole(seconds * work.waiting * 1e9);
     if (record->header->event_count) {
         thread->reading[CYCLES] += whole(counted_ns * work.ghz);
         thread->reading[REF_CYCLES] += whole(counted_ns * record->process.nominal_ghz);
@@ -245,6 +247,20 @@ static uint32_t node_of_callers(struct synthetic *record, const char *names)
     for (size_t length; names && (length = strcspn(names, ";")); names += length + !!names[length])
         node = node_under(record, node, caller_named(record, names, length));
     return node;
+}
+
+void synthetic_wait(struct synthetic *record, enum wait_call call, const char *callers,
+                    double seconds)
+{
+    uint32_t stack = node_of_callers(record, callers);
+    struct record_wait *wait = (void *)add_series(record, BLOCK_WAITS, 1, sizeof *wait);
+    uint64_t start_ns = record->thread->last.ns;
+    synthetic_sleep(record, seconds);
+    *wait = (struct record_wait){
+        start_ns, record->thread->last.ns, record->thread->last.ns - start_ns,
+        stack,    (uint16_t)call,          .kind = wait_call_facts(call).kind
+    };
+    record->header->times_waits = true;
 }
 
 void synthetic_work(struct synthetic *record, struct synthetic_work work)

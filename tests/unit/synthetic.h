@@ -67,6 +67,10 @@ void synthetic_thread(struct synthetic *record, const char *name, uint32_t cpu, 
 void synthetic_work(struct synthetic *record, struct synthetic_work work);
 void synthetic_sleep(struct synthetic *record, double seconds);
 
+/* A sleep that the record lists. The callers are as in synthetic_work. */
+void synthetic_wait(struct synthetic *record, enum wait_call call, const char *callers,
+                    double seconds);
+
 /* One listed call, of a region of its own, during the work. With FLOPs it is a BLAS call. */
 void synthetic_call(struct synthetic *record, const char *name, double blas_flops,
                     struct synthetic_work work);

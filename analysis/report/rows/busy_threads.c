@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const double busy_share = 0.02;      /* of the busiest thread's CPU time */
+static const double starting_s = 0.003;     /* what it takes to start a process */
 static const double crowd_share = 0.1;      /* of all the work */
 static const double least_arithmetic = 0.1; /* of the work of the program that has most */
 
@@ -19,10 +20,19 @@ static bool only_launches(const struct process_report *process, double busiest_s
     return ranks_is_wrapper(process->program) && process->row.tally.cpu_s < busiest_s / 2;
 }
 
+/* Such as sleep(1), whose start stands out beside a program that hardly ran either. */
+static bool only_sleeps(const struct thread_report *thread, double busiest_s)
+{
+    const struct tally *tally = &thread->row.tally;
+    return tally->cpu_s < fmin(starting_s, busiest_s / 2) &&
+           tally->cpu_s < busy_share * tally->asleep_s;
+}
+
 static bool is_in_crowd(const struct report *report, const struct thread_report *thread,
                         double busiest_s)
 {
-    return !thread->is_busy && !only_launches(&report->processes.at[thread->process], busiest_s);
+    return !thread->is_busy && !only_sleeps(thread, busiest_s) &&
+           !only_launches(&report->processes.at[thread->process], busiest_s);
 }
 
 /* Threads that are each too short-lived to stand out may together have done much of the work. */
@@ -102,8 +112,9 @@ void busy_threads_mark(struct report *report)
     list_each (thread, report->threads) {
         const struct process_report *process = &report->processes.at[thread->process];
         bool leads_rank = process->rank >= 0 && thread->tid == process->pid;
-        thread->is_busy = leads_rank || (!only_launches(process, busiest_s) &&
-                                         stands_out(thread->row.tally.cpu_s, busiest_s));
+        thread->is_busy =
+            leads_rank || (!only_launches(process, busiest_s) && !only_sleeps(thread, busiest_s) &&
+                           stands_out(thread->row.tally.cpu_s, busiest_s));
     }
     mark_crowd(report, busiest_s);
     mark_side_ranks(report);

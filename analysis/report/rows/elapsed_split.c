@@ -7,25 +7,25 @@
 /* Shares of its life for which a thread or a process worked. */
 static const double minor_share = 0.015, leading_share = 0.1;
 
-/* Each class of working threads has down to 0.7 times the share of the one before. */
+/* Each tier of working threads has down to 0.7 times the share of the one before. */
 enum {
-    LAST_WORKING_CLASS = 7,
-    CLASS_HANDING_OVER,
-    CLASS_MINOR_SLEEP,
-    CLASS_IDLE,
-    CLASSES,
+    LAST_WORKING_TIER = 7,
+    TIER_HANDING_OVER,
+    TIER_MINOR_SLEEP,
+    TIER_IDLE,
+    TIERS,
 };
 
 /* The parts before PART_ASLEEP, then sleep that is a loss whatever others do, then the rest. */
 enum { HARD_SLEEP = PART_ASLEEP, SOFT_SLEEP, SLOTS };
 
 struct bin {
-    float seconds[CLASSES][SLOTS];
+    float seconds[TIERS][SLOTS];
     float present_s;               /* of all threads */
     float most_running_s, brief_s; /* of those that outlast the bin, and of all the others */
     float stalling_s, most_stalling_s;
     /* Once it is settled: the part of the elapsed time that a second stands for. */
-    float taken[CLASSES], soft_kept, stalling_taken;
+    float taken[TIERS], soft_kept, stalling_taken;
 };
 
 struct elapsed_split {
@@ -36,7 +36,7 @@ struct elapsed_split {
 };
 
 struct standing {
-    unsigned class;
+    unsigned tier;
     bool is_minor, leads_workers;
 };
 
@@ -97,7 +97,7 @@ static struct standing standing_of(const struct history *history,
         ratio(running_s_in(thread, window), window_length(window_overlap(thread->life, window))),
         0);
     return (struct standing){
-        (unsigned)fmin(fmax(-2 * log2(share), 0), LAST_WORKING_CLASS),
+        (unsigned)fmin(fmax(-2 * log2(share), 0), LAST_WORKING_TIER),
         share < minor_share,
         thread->log->totals.tid == history->recording->process.pid && has_workers(history, window),
     };
@@ -109,11 +109,11 @@ static bool is_hard(const struct sleep *sleep)
            (sleep->kind == WAIT_FILE || sleep->kind == WAIT_LOCK || sleep->kind == WAIT_MPI);
 }
 
-static unsigned class_of(const struct sleep *sleep, struct standing standing)
+static unsigned tier_of(const struct sleep *sleep, struct standing standing)
 {
     if (sleep_hands_over(sleep))
-        return standing.is_minor || sleep->kind == WAIT_OPENMP ? CLASS_IDLE : CLASS_HANDING_OVER;
-    return standing.is_minor && sleep->kind != WAIT_FILE ? CLASS_MINOR_SLEEP : standing.class;
+        return standing.is_minor || sleep->kind == WAIT_OPENMP ? TIER_IDLE : TIER_HANDING_OVER;
+    return standing.is_minor && sleep->kind != WAIT_FILE ? TIER_MINOR_SLEEP : standing.tier;
 }
 
 /* Whether it can keep other threads without work. */
@@ -135,7 +135,7 @@ void elapsed_split_free(struct elapsed_split *split)
     free(split);
 }
 
-static void add_stretch(struct elapsed_split *split, const struct stretch *stretch, unsigned class)
+static void add_stretch(struct elapsed_split *split, const struct stretch *stretch, unsigned tier)
 {
     struct bin_range range = bins_of(split, stretch->window);
     float parts[PART_ASLEEP], running_s = (float)running_s_of(&stretch->tally);
@@ -144,7 +144,7 @@ static void add_stretch(struct elapsed_split *split, const struct stretch *stret
     for (size_t i = range.first; i < range.end; i++) {
         float share = share_in(split, stretch->window, i);
         for (enum time_part part = 0; part < PART_ASLEEP; part++)
-            split->bins[i].seconds[class][part] += parts[part] * share;
+            split->bins[i].seconds[tier][part] += parts[part] * share;
         split->running_s[i] += running_s * share;
     }
 }
@@ -153,10 +153,10 @@ static void add_sleep(struct elapsed_split *split, const struct sleep *sleep,
                       struct standing standing)
 {
     struct bin_range range = bins_of(split, sleep->window);
-    unsigned class = class_of(sleep, standing), slot = is_hard(sleep) ? HARD_SLEEP : SOFT_SLEEP;
+    unsigned tier = tier_of(sleep, standing), slot = is_hard(sleep) ? HARD_SLEEP : SOFT_SLEEP;
     for (size_t i = range.first; i < range.end; i++) {
         float seconds = (float)sleep->seconds * share_in(split, sleep->window, i);
-        split->bins[i].seconds[class][slot] += seconds;
+        split->bins[i].seconds[tier][slot] += seconds;
         split->stalling_s[i] += stalls(sleep, standing) ? seconds : 0;
     }
 }
@@ -185,7 +185,7 @@ void elapsed_split_add(struct elapsed_split *split, const struct history *histor
     list_each (thread, history->threads) {
         struct standing standing = standing_of(history, thread, split->report->window);
         list_each (stretch, thread->stretches)
-            add_stretch(split, stretch, standing.class);
+            add_stretch(split, stretch, standing.tier);
         list_each (sleep, thread->sleeps)
             add_sleep(split, sleep, standing);
         end_thread(split, thread->life);
@@ -200,26 +200,27 @@ static float sum_of(const float *seconds, size_t count)
     return sum;
 }
 
-/* Returns what the classes leave of it. */
-static float fill_by_class(struct bin *bin, float left_s, float slots[SLOTS])
+/* Returns what the tiers leave of it. */
+static float fill_by_tier(struct bin *bin, float left_s, float slots[SLOTS])
 {
-    for (unsigned class = 0; class < CLASSES; class ++) {
-        float all_s = sum_of(bin->seconds[class], SLOTS);
-        bin->taken[class] = all_s > left_s ? left_s / all_s : 1;
+    float rounding_s = 1e-5F * left_s;
+    for (unsigned tier = 0; tier < TIERS; tier++) {
+        float all_s = sum_of(bin->seconds[tier], SLOTS);
+        bin->taken[tier] = all_s > left_s ? left_s / all_s : 1;
         for (unsigned slot = 0; slot < SLOTS; slot++)
-            slots[slot] += bin->seconds[class][slot] * bin->taken[class];
+            slots[slot] += bin->seconds[tier][slot] * bin->taken[tier];
         left_s = fmaxf(left_s - all_s, 0);
     }
-    return left_s;
+    return left_s > rounding_s ? left_s : 0;
 }
 
 /* Time that turns out to be running is divided like all that did run. */
 static void add_running(const struct bin *bin, float seconds, float slots[SLOTS])
 {
     float all[PART_STOPPED] = { 0 };
-    for (unsigned class = 0; class <= LAST_WORKING_CLASS; class ++)
+    for (unsigned tier = 0; tier <= LAST_WORKING_TIER; tier++)
         for (enum time_part part = 0; part < PART_STOPPED; part++)
-            all[part] += bin->seconds[class][part];
+            all[part] += bin->seconds[tier][part];
     for (enum time_part part = 0; part < PART_STOPPED; part++)
         slots[part] += seconds * all[part] / sum_of(all, PART_STOPPED);
 }
@@ -227,7 +228,7 @@ static void add_running(const struct bin *bin, float seconds, float slots[SLOTS]
 static void settle_bin(struct bin *bin, float width_s, float parts[TIME_PARTS])
 {
     float slots[SLOTS] = { 0 },
-          unfilled_s = fill_by_class(bin, fminf(bin->present_s, width_s), slots);
+          unfilled_s = fill_by_tier(bin, fminf(bin->present_s, width_s), slots);
     float ready_s = sum_of(slots, PART_STOPPED), asleep_s = slots[HARD_SLEEP] + slots[SOFT_SLEEP];
     float running_s = fminf(bin->most_running_s + bin->brief_s, width_s);
     float woken_s = fminf(running_s - ready_s, slots[SOFT_SLEEP]);
@@ -260,9 +261,8 @@ static double elapsed_s_of(const struct elapsed_split *split, const struct sleep
     double share = 0;
     for (size_t i = range.first; i < range.end; i++) {
         const struct bin *bin = &split->bins[i];
-        float taken =
-            bin->taken[class_of(sleep, standing)] * (is_hard(sleep) ? 1 : bin->soft_kept) +
-            (stalls(sleep, standing) ? bin->stalling_taken : 0);
+        float taken = bin->taken[tier_of(sleep, standing)] * (is_hard(sleep) ? 1 : bin->soft_kept) +
+                      (stalls(sleep, standing) ? bin->stalling_taken : 0);
         share += taken * share_in(split, sleep->window, i);
     }
     return sleep->seconds * share;

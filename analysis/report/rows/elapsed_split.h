@@ -1,7 +1,7 @@
 /* Divides a run's elapsed time as the threads that set its length spent it.
  *
- * Threads are put in classes by the share of their life for which they worked. In each bin of time
- * the busiest class comes first, and the next gets only what that leaves, as when the first has not
+ * Threads are put in tiers by the share of their life for which they worked. In each bin of time
+ * the busiest tier comes first, and the next gets only what that leaves, as when the first has not
  * started yet. A wait for a child or for other threads is left to those, so it comes last, and so
  * does the sleep of a thread that hardly works at all.
  *

@@ -47,13 +47,22 @@ follows_libraries() {
 
 @test "the library needs nothing that the C library of glibc 2.17 lacks" {
     need readelf
-    readelf --version-info "$LIBTACHO" | grep -oP 'Name: \KGLIBC_\S+' | sort -Vu >versions
+    readelf --version-info "$LIBTACHO" | grep -oP 'Name: \KGLIBC_\S+(?= +Flags)' | sort -Vu >versions
     cat versions
     [[ $(sort -V versions - <<<GLIBC_2.17 | tail -n 1) == GLIBC_2.17 ]]
     grep -q . versions
     readelf --dynamic "$LIBTACHO" | grep -oP 'Shared library: \[\K[^]]+' >libraries
     grep -qx libc.so.6 libraries
     omits libraries -vE '^(libc\.so|ld-linux)'
+}
+
+@test "the library exports only the C library's names, each timed one at a version that it has there" {
+    nm -D --defined-only "$LIBTACHO" | awk '$2 != "A" { print $3 }' | sort >exports
+    nm -D --defined-only "$(cc -print-file-name=libc.so.6)" |
+        awk '{ sub(/@@/, "@", $3); print $3; sub(/@.*/, "", $3); print $3 }' | sort -u >offered
+    grep -q '^read@GLIBC' exports
+    [[ $(comm -23 exports offered | xargs) == "__asan_default_options __gmon_start__" ]] ||
+        ! comm -23 exports offered
 }
 
 # bats test_tags=slow

@@ -167,7 +167,7 @@ line_of() {
     holds '[.library_times[:4][] | [.function, .activity, .call]] | .[0] == ["write_dump", "formatting", "sprintf"],
         (.[1:] | map(.[:2]) | sort) == [["forces", "libm"], ["make_lists", "allocation"], ["save_state", "copying"]]'
     holds '.library_times[0] | (.share | near(0.5; 0.1)), (.file | endswith("library_users.c")), .line > 0'
-    holds '.advice | test("^(4[5-9]|5[0-4])% of the time is in write_dump, formatting text \\(sprintf\\)")'
+    holds '.advice | test("^(4[5-9]|5[0-4])% of the CPU time is in write_dump, formatting text \\(sprintf\\)")'
     "$TACHO" report records >out
     grep -E '^save_state +1[0-9] .* copying or filling memory \(memcpy\)' out
     omits out -e __printf -e _int_malloc

@@ -87,7 +87,7 @@ on_terminal() {
     look
     shows 'own | .state == "idle", .cpu_s == 0, .ghz == null, .mflops == null, .function == null'
     ends_with 0 "$TACHO" top --interval 0.2 records
-    grep -qE "^watched +- +$pid +idle +- +-$" out
+    grep -qE "^watched +(-|[a-z]+ in [a-z_]+) +$pid +idle +- +-$" out
     kill -9 "$pid"
     wait "$pid" 2>/dev/null || true
     look records

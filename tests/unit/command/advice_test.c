@@ -86,11 +86,12 @@ static void a_remedy_that_the_figures_contradict_is_withheld(void **state)
     struct hot_function in_libm = function_of((struct program){ 0, WORK_SCALAR_FLOPS, 1, 0.9 });
     (void)state;
     stalled.row.work[WORK_INSTRUCTIONS] = 0.5e9;
-    assert_advice(stalled, "90% of the time is in kernel.");
+    assert_advice(stalled, "90% of the CPU time is in kernel.");
     slow.row.tally.flops = slow.row.tally.code_flops = slow.row.work[WORK_256_FLOPS] = 4e9;
-    assert_advice(slow, "90% of the time is in kernel, bound by the vector units at 4.0 GFLOPS.");
+    assert_advice(slow,
+                  "90% of the CPU time is in kernel, bound by the vector units at 4.0 GFLOPS.");
     in_libm.module = (char[]){ "libm.so.6" };
-    assert_advice(in_libm, "90% of the time is in kernel, in the maths library.");
+    assert_advice(in_libm, "90% of the CPU time is in kernel, in the maths library.");
 }
 
 static void shares_are_those_of_the_tables(void **state)
@@ -99,10 +100,10 @@ static void shares_are_those_of_the_tables(void **state)
         function_of((struct program){ BOUND_BY_CACHE, WORK_128_FLOPS, 1, 0.8 });
     (void)state;
     assert_advice(function_of((struct program){ 0, WORK_256_FLOPS, 1, 0.625 }),
-                  "63% of the time is in kernel.");
+                  "63% of the CPU time is in kernel.");
     sse.row.tally.kind_s[CODE_VECTOR] = sse.row.tally.kind_s[CODE_OTHER] = 0.5;
     char *advice = advice_on(&sse, 1, AVX2);
-    assert_contains(advice, "40% of the time is in 128-bit vectors");
+    assert_contains(advice, "40% of the CPU time is in 128-bit vectors");
     free(advice);
 }
 
@@ -115,7 +116,7 @@ static void functions_that_only_all_lists_do_not_change_it(void **state)
         functions[i] =
             function_of((struct program){ BOUND_BY_MEMORY, WORK_256_FLOPS, 1, shares[i] });
     char *advice = advice_on(functions, MOST_FUNCTIONS, AVX2);
-    assert_contains(advice, "42% of the time is in functions that are bound by main memory");
+    assert_contains(advice, "42% of the CPU time is in functions that are bound by main memory");
     free(advice);
 }
 
@@ -145,13 +146,10 @@ static void sleep_and_the_kernel_come_before_the_arithmetic(void **state)
         double sleep_s, end_s;
         const char *opening;
     } cases[] = {
-        { { .code = CODE_OTHER },
-          0.76,
-          INFINITY,
-          "The program slept for at least 75% of the run." },
-        { { .waiting = 0.8 }, 0, INFINITY, "100% of the time is in" },
-        { { .system = 0.7 }, 0, INFINITY, "System calls and page faults took 70% of the CPU" },
-        { { .system = 0.7 }, 0, 1, "100% of the time is in" },
+        { { .code = CODE_OTHER }, 0.76, INFINITY, "75% of the elapsed time is asleep." },
+        { { .waiting = 0.8 }, 0, INFINITY, "100% of the CPU time is in" },
+        { { .system = 0.7 }, 0, INFINITY, "70% of the CPU time is in the kernel." },
+        { { .system = 0.7 }, 0, 1, "70% of the CPU time is in the kernel." },
         { { .system = 0.7, .code = CODE_SPIN }, 0, INFINITY, "" },
     };
     (void)state;

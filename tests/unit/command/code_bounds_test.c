@@ -142,6 +142,8 @@ static void time_in_the_kernel_is_not_main_memory(void **state)
     assert_int_equal(bound_of(triad), BOUND_BY_MEMORY);
     triad.tally.system_s = 0.7;
     assert_int_equal(bound_of(triad), BOUND_UNKNOWN);
+    triad.fault_s = 0.7;
+    assert_int_equal(bound_of(triad), BOUND_BY_PAGE_FAULTS);
 }
 
 static void vectors_do_not_bound_a_function_whose_time_is_scalar(void **state)

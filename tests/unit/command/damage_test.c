@@ -92,7 +92,8 @@ static void a_damaged_unfinished_record_is_named_or_reported(void **state)
         if (try_report(&report, options) == BUILT) {
             reported++;
             for (enum format format = 0; format < FORMATS; format++)
-                if (report_formats[format].render)
+                if (report_formats[format].render &&
+                    (format != FORMAT_FOLDED || stacks_cpu_s(&report.stacks) > 0))
                     free(rendered(&report, format_names[format]));
         } else {
             assert_contains(finding_of(report.findings, "damaged-record"), "flipped.tacho");

@@ -26,6 +26,8 @@ static struct report report_with(struct synthetic record, struct layout layout)
 static void assert_reads_as_usual(struct synthetic record, struct layout layout)
 {
     struct synthetic plain = example(record.process.flops);
+    if (layout.is_version_1 || layout.lacks_last_word)
+        plain.header->word_kinds[READING_SYSTEM_NS] = UINT8_MAX; /* as they lack those figures */
     synthetic_save(&plain, ".");
     struct report usual = whole_report(), report = report_with(record, layout);
     char *wanted = rendered(&usual, "json"), *json = rendered(&report, "json");

@@ -10,6 +10,7 @@ unit_tests = {
   'conservation': {},
   'coverage': {},
   'damage': {},
+  'elapsed': {},
   'few_cpus': {},
   'figures': {},
   'finding_codes': {},

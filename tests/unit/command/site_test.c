@@ -38,6 +38,7 @@ static void save(struct part part)
     header->has_exit_status = !part.process.was_killed;
     header->exit_status = part.status;
     header->max_rss_kb = part.megabytes << 10;
+    header->times_waits = true;
     header->runtimes = RUNTIMES_SOUGHT | (part.has_mpi ? RUNTIME_MPI : 0);
     header->cpus = (struct cpu_allowance){ .mask = { 1U << part.cpu },
                                            .allowed = 1,
@@ -131,7 +132,7 @@ static void a_row_sums_ranks_and_hosts(void **state)
     assert_near(job->share_of_peak, 0.5, 0.02);
     assert_near(job->mpi_share, 0.25, 0.02);
     assert_int_equal(site.hosts.count, 2);
-    assert_shows(&site, render_site_table, "    0 4.0/6 400M 2.50    120    50   25 -\n");
+    assert_shows(&site, render_site_table, "    0 4.0/6 400M 2.50    120    50   25   0 -\n");
     assert_shows(&site, render_site_csv, ",6,SLURM_CPUS_ON_NODE,");
     assert_shows(&site, render_site_json, "\"max_rss_bytes\": 419430400, \"max_rss_bound\": null");
     assert_shows(&site, render_site_prometheus, "tacho_host_cpu_seconds{host=\"b\"} 8\n");

@@ -56,8 +56,8 @@ class Pointer {
             ...(track ? tooltipEntry(track.name, [valuesInWords(track.series, column,
                 track.isPartial ? "lower" : bound === "lower" ? null : bound)]) : []),
             ...runs.flatMap(({ name, timeline }) => tooltipEntry(name,
-                [valuesInWords(seriesOfRun(timeline), column, boundOver(timeline, column)),
-                 ...(elapsed ? [partsInWords(elapsed, timeline, column)] : [])])),
+                [valuesInWords(seriesOfRun(timeline), column, boundOver(timeline, column)) +
+                 (elapsed ? `; ${partsInWords(elapsed, timeline, column)}` : "")])),
         ], area ? area.left + middle * area.width : 0, y);
     }
 
