@@ -186,7 +186,8 @@ struct record_note {
 };
 
 enum wait_flag {
-    WAIT_IS_SAMPLE = 1 << 0,   /* it stands for the short waits since the previous such one */
+    WAIT_IS_SAMPLE =
+        1 << 0, /* it spans its own sleep, and has that of all short ones since the last */
     WAIT_IS_SIGHTING = 1 << 1, /* another thread found it asleep here, for an unknown time */
     WAIT_IS_UNFINISHED = 1 << 2,
 };

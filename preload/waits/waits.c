@@ -209,6 +209,7 @@ static bool weigh(struct waits_state *state, struct record_wait *wait, unsigned 
     if (wait->asleep_ns >= quantum_ns)
         return true;
     wait->flags |= WAIT_IS_SAMPLE;
+    wait->start_ns = wait->end_ns - wait->asleep_ns;
     state->latest_short = *wait;
     state->unlisted_ns += wait->asleep_ns * weight;
     wait->asleep_ns = state->unlisted_ns - state->unlisted_ns % quantum_ns;

@@ -248,7 +248,7 @@ static void print_tree(const struct report *report, struct outline outline,
         highest = fmax(highest, stack_mflops(&outline.tree->nodes.at[line->node].total));
     struct rate_scale scale = rate_scale_for(highest);
     struct grid *grid = grid_create(
-        (const char *[]){ outline.is_inverted ? "FUNCTION, THEN ITS CALLERS" : "FUNCTION", "%",
+        (const char *[]){ outline.is_inverted ? "FUNCTION, THEN ITS CALLERS" : "FUNCTION", "CPU%",
                           "TOTAL s", NULL },
         1);
     if (!outline.is_inverted)

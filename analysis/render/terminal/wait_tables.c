@@ -1,12 +1,13 @@
 /* Where the elapsed time went that the program's own code did not get. */
 #include "render/terminal/row_cells.h"
 #include "render/terminal/sections.h"
+#include "symbols/display_name.h"
 #include "util/strings.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROWS = 3, CALL_COLUMNS = 28 };
+enum { MOST_ROWS = 3, CALL_COLUMNS = 20 };
 
 static const double least_shown_share = 0.05, least_shown_s = 0.05;
 
@@ -15,7 +16,7 @@ static void add_charge(struct grid *grid, const struct report *report, const str
 {
     const struct tree_frame *frames = report->stacks.tree.frames.at;
     const char *call = charge->call || is_sleep ? charge->call : "page faults";
-    char *through = charge->through ? string_fitted(charge->through, CALL_COLUMNS) : NULL;
+    char *through = charge->through ? display_name_fitted(charge->through, CALL_COLUMNS) : NULL;
     char *words = is_sleep ? string_format("asleep %s", wait_kind_names[charge->kind].phrase)
                            : string_copy("in the kernel");
     if (call)

@@ -1,8 +1,10 @@
 #include "report/rows/elapsed_split.h"
 
+#include "report/survey/ranks.h"
 #include "timeline/sleeps.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Shares of its life for which a thread or a process worked. */
 static const double minor_share = 0.015, leading_share = 0.1;
@@ -12,6 +14,8 @@ enum {
     LAST_WORKING_TIER = 7,
     TIER_HANDING_OVER,
     TIER_MINOR_SLEEP,
+    TIER_MINOR_HANDING_OVER, /* of a main thread */
+    TIER_WRAPPER_SLEEP,
     TIER_IDLE,
     TIERS,
 };
@@ -37,7 +41,7 @@ struct elapsed_split {
 
 struct standing {
     unsigned tier;
-    bool is_minor, leads_workers;
+    bool is_minor, is_main, leads_workers, is_wrapper;
 };
 
 /* The bins that a window reaches into. */
@@ -93,13 +97,16 @@ static bool has_workers(const struct history *history, struct window window)
 static struct standing standing_of(const struct history *history,
                                    const struct thread_history *thread, struct window window)
 {
-    double share = fmax(
-        ratio(running_s_in(thread, window), window_length(window_overlap(thread->life, window))),
-        0);
+    const struct process_facts *facts = &history->recording->process;
+    double life_s = window_length(window_overlap(thread->life, window));
+    double share = fmax(ratio(running_s_in(thread, window), life_s), 0);
+    bool is_main = thread->log->totals.tid == facts->pid;
     return (struct standing){
-        (unsigned)fmin(fmax(-2 * log2(share), 0), LAST_WORKING_TIER),
-        share < minor_share,
-        thread->log->totals.tid == history->recording->process.pid && has_workers(history, window),
+        .tier = (unsigned)fmin(fmax(-2 * log2(share), 0), LAST_WORKING_TIER),
+        .is_minor = share < minor_share,
+        .is_main = is_main,
+        .leads_workers = is_main && has_workers(history, window),
+        .is_wrapper = ranks_is_wrapper(facts->program) || !strcmp(facts->program, "sleep"),
     };
 }
 
@@ -111,15 +118,20 @@ static bool is_hard(const struct sleep *sleep)
 
 static unsigned tier_of(const struct sleep *sleep, struct standing standing)
 {
+    if (sleep->kind == WAIT_OPENMP)
+        return TIER_IDLE;
+    if (!standing.is_minor || sleep->kind == WAIT_FILE)
+        return sleep_hands_over(sleep) ? TIER_HANDING_OVER : standing.tier;
     if (sleep_hands_over(sleep))
-        return standing.is_minor || sleep->kind == WAIT_OPENMP ? TIER_IDLE : TIER_HANDING_OVER;
-    return standing.is_minor && sleep->kind != WAIT_FILE ? TIER_MINOR_SLEEP : standing.tier;
+        return standing.is_main && !standing.is_wrapper ? TIER_MINOR_HANDING_OVER : TIER_IDLE;
+    return standing.is_wrapper ? TIER_WRAPPER_SLEEP : TIER_MINOR_SLEEP;
 }
 
 /* Whether it can keep other threads without work. */
 static bool stalls(const struct sleep *sleep, struct standing standing)
 {
-    return sleep->kind == WAIT_FILE || (standing.leads_workers && !sleep_hands_over(sleep));
+    return sleep->kind == WAIT_FILE ||
+           (standing.leads_workers && !standing.is_wrapper && !sleep_hands_over(sleep));
 }
 
 struct elapsed_split *elapsed_split_create(struct report *report)

@@ -29,12 +29,30 @@ static const char *system_call_at(struct call_tree *tree, const struct lineage *
     return "syscall";
 }
 
+/* What MPI has other libraries do is the work of whoever called MPI. */
+static uint32_t outermost_in_mpi(const struct call_tree *tree, uint32_t node)
+{
+    uint32_t outermost = node;
+    for (; node; node = tree->nodes.at[node].parent)
+        outermost = call_tree_frame(tree, node)->activity == ACTIVITY_MPI ? node : outermost;
+    return outermost;
+}
+
+/* Nobody writes the names of Fortran's runtime. */
+static const char *library_call(struct call_tree *tree, const struct lineage *lineage)
+{
+    bool has_name = lineage->user && lineage->entry &&
+                    activity_of_module(call_tree_frame(tree, lineage->entry)->module) !=
+                        ACTIVITY_FORTRAN_RUNTIME;
+    return has_name ? name_of_node(tree, lineage->entry) : NULL;
+}
+
 static struct charge place(const struct listing *listing, const struct gathered_charge *gathered,
                            uint32_t site)
 {
     struct stacks *stacks = listing->stacks;
     uint32_t node = stacks->sites.at[site].node;
-    const struct lineage *lineage = &listing->lineages[node];
+    const struct lineage *lineage = &listing->lineages[outermost_in_mpi(&stacks->tree, node)];
     struct charge charge = gathered->sums;
 
     while (site && stacks->sites.at[site].node != lineage->user)
@@ -45,8 +63,7 @@ static struct charge place(const struct listing *listing, const struct gathered_
                                 gathered->type == CHARGE_SYSTEM_CALL
                                     ? system_call_at(&stacks->tree, listing->lineages, node)
                                     : wait_call_name(gathered->call));
-    charge.through =
-        lineage->user && lineage->entry ? name_of_node(&stacks->tree, lineage->entry) : NULL;
+    charge.through = library_call(&stacks->tree, lineage);
     charge.through = charge.through == charge.call ? NULL : charge.through;
     if (gathered->type != CHARGE_SLEEP && activity_is_parallel(lineage->activity))
         charge.kind = lineage->activity == ACTIVITY_MPI ? WAIT_MPI : WAIT_OPENMP;
