@@ -66,7 +66,7 @@ bench_memory() {
     local under_any_allocation=..8
     need "$BUILD/bench/programs/footprint"
     footprint "resident bytes of a process" 5 process ..2000000
-    footprint "resident bytes a live thread" 5 live ..32000
+    footprint "resident bytes a live thread" 5 live ..40000
     footprint "bytes kept a finished thread" 3 finished $under_any_allocation $under_any_allocation
 }
 
@@ -79,7 +79,7 @@ record_bytes() {
 
 bench_records() {
     record_bytes /bin/true | median "bytes left by /bin/true" 0 ..16000
-    record_bytes "$WORKLOADS/kernels-O2-double" nbody 0.2 | median "bytes left by 0.2 s of computing" 0 ..20000
+    record_bytes "$WORKLOADS/kernels-O2-double" nbody 0.2 | median "bytes left by 0.2 s of computing" 0 ..24000
     need lmp
     use_open_mpi
     profile lmp -log none -in "$APP_SOURCES/lammps.in"

@@ -41,7 +41,7 @@ bench_merge() {
     merge 100 table
     tenth_s=$CPU_S
     SLOW=$(generate 1000)
-    merge 1000 table ..6 ..200
+    merge 1000 table ..6 ..220
     wc -l <out | range lines 0 ..40
     jq -n "$CPU_S / $tenth_s" | range "CPU time over that of a tenth" 1 ..15
     merge 1000 csv

@@ -29,7 +29,9 @@ void call_chains_walk(void *argument)
     struct call_chain *set = chains->at + request->key % CHAIN_SETS * CHAIN_WAYS, *chain = set;
     for (struct call_chain *other = set; other < set + CHAIN_WAYS; other++)
         chain = other->used_at < chain->used_at ? other : chain;
-    struct trail *trail = &chains->trails[chain - chains->at];
+    if (!chain->trail)
+        chain->trail = ++chains->used;
+    struct trail *trail = &chains->trails[chain->trail - 1];
 
     flush(chain);
     chain->node = stacks_of_call(request->thread, request->blas_call, request->slots, trail);
@@ -38,19 +40,18 @@ void call_chains_walk(void *argument)
     uint64_t now = cpu_ticks();
     chains->walks_due_at = (chains->walks_due_at > now ? chains->walks_due_at : now) +
                            (now - request->ticks) * AFFORDABLE_PART;
-    chains->is_used = true;
     *request->chains = chains;
     request->chain = chain;
 }
 
 void call_chains_flush(struct call_chains *chains)
 {
-    for (unsigned i = 0; chains && chains->is_used && i < CHAINS; i++)
+    for (unsigned i = 0; chains && chains->used && i < CHAINS; i++)
         flush(&chains->at[i]);
 }
 
 void call_chains_forget(struct call_chains *chains)
 {
-    if (chains && chains->is_used)
+    if (chains && chains->used)
         __builtin_memset(chains, 0, offsetof(struct call_chains, trails));
 }

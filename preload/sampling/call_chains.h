@@ -16,10 +16,11 @@ struct call_chain {
     uint64_t key; /* of the call's place and routine; 0 if it cannot be used again */
     uint64_t flops, flushed, used_at;
     uint32_t node;
+    uint32_t trail; /* its index, from 1 */
 };
 
 struct call_chains {
-    bool is_used;
+    unsigned used; /* trails, which are taken in order so that few pages are touched */
     uint64_t walks_due_at; /* ticks */
     struct call_chain at[CHAINS];
     struct trail trails[CHAINS];
@@ -32,7 +33,8 @@ static inline struct call_chain *call_chains_find(struct call_chains *chains, ui
                                                   uint64_t ticks, bool must_be_sure)
 {
     for (size_t way = 0, i = key % CHAIN_SETS * CHAIN_WAYS; chains && way < CHAIN_WAYS; way++, i++)
-        if (chains->at[i].key == key && (!must_be_sure || trail_holds(&chains->trails[i]))) {
+        if (chains->at[i].key == key && chains->at[i].trail &&
+            (!must_be_sure || trail_holds(&chains->trails[chains->at[i].trail - 1]))) {
             chains->at[i].used_at = ticks;
             return &chains->at[i];
         }
