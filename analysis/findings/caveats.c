@@ -38,6 +38,10 @@ static void add_thread(struct caveats *caveats, const struct thread_history *thr
     }
     list_each (credit, thread->log->credits)
         caveats->abandoned_calls += credit->abandoned_calls;
+    list_each (sample, thread->log->samples) {
+        caveats->own_samples += sample->is_in_tacho;
+        caveats->timing_samples += sample->times_call;
+    }
 }
 
 void caveats_add(struct caveats *caveats, const struct history *history)
@@ -71,13 +75,13 @@ static void report_endings(const struct caveats *caveats, struct report *report)
     if (caveats->unfinished == 1)
         findings_add(&report->findings, FINDING_INCOMPLETE,
                      "1 of %zu process%s (pid %u) was killed, crashed or is still running. Its "
-                     "figures reach to its last sample.",
+                     "counts reach to its last sample.",
                      report->processes.count, by_count(report->processes.count, "", "es"),
                      caveats->unfinished_pid);
     else if (caveats->unfinished)
         findings_add(&report->findings, FINDING_INCOMPLETE,
                      "%zu of %zu processes (the first is pid %u) were killed, crashed or are "
-                     "still running. Their figures reach to their last sample.",
+                     "still running. Their counts reach to their last sample.",
                      caveats->unfinished, report->processes.count, caveats->unfinished_pid);
     if (caveats->sandboxed)
         findings_add(&report->findings, FINDING_INCOMPLETE,
@@ -224,23 +228,21 @@ static void report_missing_clocks(struct report *report)
                      missing, string_plural(missing), by_count(missing, "its", "their"));
 }
 
-static void report_own_time(struct report *report)
+static void report_own_time(const struct caveats *caveats, struct report *report)
 {
     const struct tally *total = &report->total.tally;
     double hooks_s = total->hooks_s >= least_hooks_s ? total->hooks_s : 0;
     double own_s = total->copying_s + hooks_s;
-    const double slowest_wrapper_s = 1e-6;
     const char *cause = "to copy code for counting", *remedy = "Run longer, or use --flops light.";
-    double transfers = total->traffic[READ].calls + total->traffic[WRITTEN].calls;
-    bool is_unhooked = hooks_s > total->copying_s && !report->regions.count;
+    bool is_in_hooks = hooks_s > total->copying_s;
 
-    if (is_unhooked && transfers > hooks_s / slowest_wrapper_s) {
-        cause = "to time very many short system calls";
+    if (is_in_hooks && 2 * caveats->timing_samples > caveats->own_samples) {
+        cause = "to time many short system calls";
         remedy = "With --interval 0 it times none.";
-    } else if (is_unhooked && report->threads.count > 1) {
+    } else if (is_in_hooks && !report->regions.count && report->threads.count > 1) {
         cause = "to start and end threads";
         remedy = "With --interval 0 it does less for each.";
-    } else if (hooks_s > total->copying_s) {
+    } else if (is_in_hooks) {
         cause = "in the hooks of short calls";
         remedy = "Hook fewer functions; --flops code hooks no BLAS call.";
     }
@@ -259,6 +261,6 @@ void caveats_report(const struct caveats *caveats, struct report *report)
     report_threads(caveats, report);
     report_counter_gaps(report);
     report_missing_clocks(report);
-    report_own_time(report);
+    report_own_time(caveats, report);
     flops_caveats_report(report, &caveats->left_alone);
 }

@@ -17,6 +17,7 @@ struct caveats {
     double recorded_cpu_s, unrecorded_cpu_s; /* of whole lives, whatever the window */
     double user_only_cpu_s, user_only_system_s;
     double abandoned_calls;
+    size_t own_samples, timing_samples; /* in tacho's code; those in its timing of calls */
     bool sampling_off;
     struct left_alone left_alone;
 };

@@ -139,6 +139,7 @@ struct sample {
     bool is_in_counted_code, is_slowed_by_counting;
     bool is_in_blas;    /* it was work for a hooked BLAS call, of this thread or another */
     bool is_in_tacho;   /* it was in tacho's own code, such as a hook */
+    bool times_call;    /* that code was timing a call that can sleep */
     bool is_left_alone; /* it was in code that is not safe to copy */
     bool is_withdrawn;  /* it was in code that cost too much to count */
     bool is_on_efficiency_core;

@@ -173,7 +173,7 @@ static void locate(struct interruption *at, struct sampled_place *place)
     sampler->helping_samples += blas.activity == BESIDE_BLAS_CALL;
     place->stack = weigh_stack(at, &blas);
     if (stacks_is_own_code(at->pc))
-        place->flags = SAMPLE_IN_TACHO;
+        place->flags = SAMPLE_IN_TACHO | (at->thread->waits.busy_at ? SAMPLE_TIMES_CALL : 0);
     else if (blas.works_for_call)
         place->flags = SAMPLE_IN_BLAS;
     else

@@ -247,6 +247,7 @@ enum sample_flag {
     SAMPLE_FOUND_ARITHMETIC = 1 << 10,  /* its block has some, and was copied only now */
     SAMPLE_AFTER_SYSTEM_CALL = 1 << 11, /* so its time was the kernel's */
     SAMPLE_MAY_FOLLOW_FAULT = 1 << 12,  /* without this, it did not come in a page fault */
+    SAMPLE_TIMES_CALL = 1 << 13,        /* our own code was timing a call that can sleep */
 };
 
 struct record_sample {

@@ -377,14 +377,18 @@ static void our_own_time_is_named_and_is_no_kind_of_code(void **state)
 
 static void our_time_among_threads_with_no_hook_is_not_blamed_on_hooks(void **state)
 {
-    struct synthetic record = begin(automatic);
     (void)state;
-    synthetic_work(&record, loop(0.5, SAMPLE_IN_TACHO));
-    synthetic_thread(&record, "worker", 1, 0);
-    synthetic_work(&record, integers(1));
-    struct report report = save_and_report(&record);
-    assert_contains(finding_of(report.findings, "own-time"), "to start and end threads");
-    report_free(&report);
+    for (int times_calls = 0; times_calls < 2; times_calls++) {
+        struct synthetic record = begin(automatic);
+        synthetic_work(&record, loop(0.5, SAMPLE_IN_TACHO | (times_calls ? SAMPLE_TIMES_CALL : 0)));
+        synthetic_thread(&record, "worker", 1, 0);
+        synthetic_work(&record, integers(1));
+        struct report report = save_and_report(&record);
+        assert_contains(finding_of(report.findings, "own-time"),
+                        times_calls ? "to time many short system calls"
+                                    : "to start and end threads");
+        report_free(&report);
+    }
 }
 
 /* After 0.25 s of set-up, 500 threads do half a millisecond of the work each. The first
