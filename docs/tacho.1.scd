@@ -57,7 +57,7 @@ parent nor helper.
 
 *-i*, *--interval* _MS_
 	CPU time between samples, from 1 to 60000. The default is 16, and 0 turns
-	sampling off. Without this option, a thread is sampled at every kernel tick
+	sampling and the timing of waits off. Without this option, a thread is sampled at every kernel tick
 	while new code to count is being found.
 
 *--flops* _SOURCE_
