@@ -20,8 +20,7 @@ bool same_flop_count(const struct row *a, const struct row *b);
  * one row of its module; and so is all of a module that lacks most of its names in either run. */
 pair_list pair_functions(const struct report *const runs[SIDES]);
 
-/* Sleep by its caller and kind, queueing for a CPU, MPI and spinning, as parts of the elapsed time.
- */
+/* Sleep by its caller, queueing for a CPU, MPI and spinning, as parts of the elapsed time. */
 pair_list pair_waits(const struct report *const runs[SIDES]);
 
 /* By name. */

@@ -13,8 +13,7 @@
 
 enum { SCAN_BYTES = 1024, OPEN_STACK_FRAMES = 24 };
 
-/* Every block that belongs to a thread begins like this. One of nodes has their first number there.
- */
+/* Every block that belongs to a thread begins like this. One of nodes has `first` there. */
 struct block_head {
     struct record_block block;
     uint32_t thread;

@@ -31,8 +31,8 @@ enum {
 static bool is_on, is_stopped, forgoes_kinds;
 static struct record_time opened;
 static uint64_t start_ticks;
-static _Atomic uint64_t ns_per_tick, long_call_ticks,
-    measured_apart_ticks; /* the first is a ratio */
+static _Atomic uint64_t ns_per_tick; /* a fixed-point ratio */
+static _Atomic uint64_t long_call_ticks, measured_apart_ticks;
 
 static uint64_t ns_of(uint64_t ticks)
 {

@@ -34,8 +34,7 @@ static void add_charge(struct grid *grid, const struct report *report, const str
     free(words);
 }
 
-/* The two lists are merged, down to this much of the elapsed time. With no grid, this only counts.
- */
+/* Merges the two lists, down to this much of the elapsed time. With no grid, it only counts. */
 static size_t add_charges(struct grid *grid, const struct report *report, size_t most,
                           double least_s)
 {

@@ -140,8 +140,7 @@ void cpu_context_set_pc(ucontext_t *context, uintptr_t pc)
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
 }
 
-/* The instruction leaves its return address in %rcx. A call that is to be restarted is at it again.
- */
+/* The instruction leaves its return address in %rcx. A restarted call is at it again. */
 bool cpu_context_follows_system_call(const ucontext_t *context, const uint8_t *code)
 {
     intptr_t back = (intptr_t)cpu_context_pc(context) - context->uc_mcontext.gregs[REG_RCX];
