@@ -70,7 +70,7 @@ was_sampled() {
 }
 
 @test "a filter that forbids patching costs hooks and counted code" {
-    filtered kill mprotect:6 -- "$TACHO" run -o records -s main -- in_turn 500 0
+    filtered kill mprotect:6 -- "$TACHO" run -o records -s main -- in_turn 2000 0
     report
     holds '.total.flops == null, (message("no-code-count") | contains("forbids mprotect"))'
     was_sampled
