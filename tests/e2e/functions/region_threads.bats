@@ -40,6 +40,6 @@ setup_file() {
 @test "a thread inside one hooked function is not credited to another thread's" {
     profile -s left,right -- two_functions
     holds '("left", "right") as $name | region($name).threads |
-        map(.tid) == [$tids[$name], $tids.neither], (.[0].inside_s | near(0.1; 0.15)),
+        map(.tid) == [$tids[$name], $tids.neither], (.[0].inside_s | near($tids.cpu_s[$name]; 0.15)),
         .[1].inside_s == 0, .[1].cpu_s > 0.05' --argjson tids "$(<out)"
 }
