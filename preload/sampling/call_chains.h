@@ -20,7 +20,7 @@ struct call_chain {
 };
 
 struct call_chains {
-    unsigned used; /* trails, which are taken in order so that few pages are touched */
+    unsigned used;         /* trails, which are taken in order so that few pages are touched */
     uint64_t walks_due_at; /* ticks */
     struct call_chain at[CHAINS];
     struct trail trails[CHAINS];

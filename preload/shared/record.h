@@ -186,7 +186,7 @@ struct record_note {
 };
 
 enum wait_flag {
-    WAIT_IS_SAMPLE = 1 << 0, /* it spans one short sleep, and sums all since the last such */
+    WAIT_IS_SAMPLE = 1 << 0,   /* it spans one short sleep, and sums all since the last such */
     WAIT_IS_SIGHTING = 1 << 1, /* another thread found it asleep here, for an unknown time */
     WAIT_IS_UNFINISHED = 1 << 2,
 };

@@ -18,7 +18,7 @@ static void work(struct synthetic *record, double seconds)
 
 static void alternate(struct synthetic *record, double work_s, enum wait_call call, double wait_s)
 {
-    for (double time_s = 0; time_s < 9.999; time_s += work_s + wait_s) {
+    for (int turn = 0; turn * (work_s + wait_s) < 9.999; turn++) {
         synthetic_wait(record, call, "main;step", wait_s);
         work(record, work_s);
     }
