@@ -15,7 +15,7 @@ enum wait_kind sleeps_kind_of(const struct recording *recording, const struct re
     const struct stack_node *node = recording_node(recording, wait->stack);
     if (node && node->runtimes & RUNTIME_OPENMP)
         return WAIT_OPENMP;
-    if (wait->kind == WAIT_FILE || !(recording->process.runtimes & RUNTIME_MPI))
+    if (wait->kind == WAIT_FILE)
         return wait->kind;
     for (; node; node = recording_node(recording, node->parent))
         if (node->runtimes & RUNTIME_MPI)

@@ -61,8 +61,7 @@ follows_libraries() {
     nm -D --defined-only "$(cc -print-file-name=libc.so.6)" |
         awk '{ sub(/@@/, "@", $3); print $3; sub(/@.*/, "", $3); print $3 }' | sort -u >offered
     grep -q '^read@GLIBC' exports
-    [[ $(comm -23 exports offered | xargs) == "__asan_default_options __gmon_start__" ]] ||
-        ! comm -23 exports offered
+    comm -23 exports offered | diff - <(printf '%s\n' __asan_default_options __gmon_start__)
 }
 
 # bats test_tags=slow
