@@ -34,19 +34,22 @@ const struct process_report *report_process_of(const struct report *report, size
     return &report->processes.at[report->threads.at[thread].process];
 }
 
+size_t report_bin_at(const struct report *report, double time_s)
+{
+    double place = ratio(time_s - report->window.start_s, report->total.wall_s / REPORT_BINS);
+    return (size_t)fmin(fmax(place, 0), REPORT_BINS - 1);
+}
+
 double report_elapsed_share(const struct report *report, struct window window)
 {
-    double width_s = report->total.wall_s / REPORT_BINS, sum = 0;
-    size_t edges[2];
-    for (int i = 0; i < 2; i++) {
-        double place = ratio((i ? window.end_s : window.start_s) - report->window.start_s, width_s);
-        edges[i] = (size_t)fmin(fmax(place, 0), REPORT_BINS - 1);
-    }
-    for (size_t bin = edges[0]; bin <= edges[1]; bin++) {
+    size_t first = report_bin_at(report, window.start_s),
+           last = report_bin_at(report, window.end_s);
+    double sum = 0;
+    for (size_t bin = first; bin <= last; bin++) {
         const float *parts = report->elapsed.bin_s[bin];
         sum += fmin(ratio(parts[PART_USER] + parts[PART_KERNEL], report->bins[bin].cpu_s), 1);
     }
-    return sum / (double)(edges[1] - edges[0] + 1);
+    return sum / (double)(last - first + 1);
 }
 
 const char *report_build_of(const struct report *report, const char *module)

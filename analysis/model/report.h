@@ -233,6 +233,9 @@ struct thread_row report_phase_thread(const struct report *report, const struct 
 /* Those of all its members. The caller frees the list. */
 thread_rows report_phase_threads(const struct report *report, const struct phase_report *phase);
 
+/* The bin that holds this time, or else the nearest. */
+size_t report_bin_at(const struct report *report, double time_s);
+
 /* The elapsed time that a second of CPU time in this window stands for. Threads that run at once
  * share the time that passes, so that the parts of all add up to the elapsed time on a CPU. */
 double report_elapsed_share(const struct report *report, struct window window);
