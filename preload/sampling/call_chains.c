@@ -5,6 +5,8 @@
 
 /* Walks may take one part of the time in this many, and run ahead of that by this many ticks. */
 enum { AFFORDABLE_PART = 512, BURST_TICKS = 1 << 23 };
+/* A walk that seems longer has lost its CPU on the way, which is no reason to stop walking. */
+enum { LONGEST_WALK_TICKS = BURST_TICKS / 4 };
 
 bool call_chains_can_afford_walk(const struct call_chains *chains, uint64_t ticks)
 {
@@ -37,9 +39,10 @@ void call_chains_walk(void *argument)
     chain->node = stacks_of_call(request->thread, request->blas_call, request->slots, trail);
     chain->key = trail->is_broken ? 0 : request->key;
     chain->used_at = request->ticks;
-    uint64_t now = cpu_ticks();
-    chains->walks_due_at = (chains->walks_due_at > now ? chains->walks_due_at : now) +
-                           (now - request->ticks) * AFFORDABLE_PART;
+    uint64_t now = cpu_ticks(), spent = now - request->ticks;
+    chains->walks_due_at =
+        (chains->walks_due_at > now ? chains->walks_due_at : now) +
+        (spent < LONGEST_WALK_TICKS ? spent : LONGEST_WALK_TICKS) * AFFORDABLE_PART;
     *request->chains = chains;
     request->chain = chain;
 }

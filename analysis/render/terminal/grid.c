@@ -13,6 +13,7 @@ enum { GAP = 2, NARROWEST_NAME = 12, USEFUL_NAME = 26 };
 
 struct row_margins {
     char *indent, *remark; /* either may be NULL */
+    size_t cells;          /* before the remark */
 };
 
 struct grid {
@@ -105,9 +106,11 @@ void grid_indent(struct grid *grid, const char *indent)
 
 void grid_remark(struct grid *grid, const char *format, ...)
 {
+    struct row_margins *margins = &grid->margins.at[grid->margins.count - 1];
     va_list arguments;
     va_start(arguments, format);
-    grid->margins.at[grid->margins.count - 1].remark = string_format_list(format, arguments);
+    margins->remark = string_format_list(format, arguments);
+    margins->cells = grid->column;
     va_end(arguments);
 }
 
@@ -207,13 +210,24 @@ static void fit_names(struct grid *grid, size_t columns)
     free(names);
 }
 
+static size_t width_after_name(const struct grid *grid, size_t cells)
+{
+    size_t width = 0;
+    for (size_t i = 1; i < cells; i++)
+        width += grid->widths.at[i] ? GAP + grid->widths.at[i] : 0;
+    return width;
+}
+
 static size_t room_left(const struct grid *grid, size_t columns)
 {
-    for (size_t i = 1; i < grid->widths.count; i++) {
-        size_t taken = grid->widths.at[i] ? GAP + grid->widths.at[i] : 0;
-        columns -= taken < columns ? taken : columns;
+    size_t taken = width_after_name(grid, grid->widths.count);
+    list_each (margins, grid->margins) {
+        size_t remark = columns_of(margins->remark);
+        size_t width = width_after_name(grid, margins->cells) + GAP +
+                       (remark < USEFUL_NAME ? remark : USEFUL_NAME);
+        taken = remark && width > taken ? width : taken;
     }
-    return columns;
+    return taken < columns ? columns - taken : 0;
 }
 
 /* Where even the spare columns do not make room, lines that wrap are better than useless names. */

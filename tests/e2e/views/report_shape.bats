@@ -28,6 +28,16 @@ export OPENBLAS_NUM_THREADS=2
     (($(LC_ALL=C.UTF-8 wc -L <err) <= 100 && $(wc -l <err) <= 60))
 }
 
+@test "a remark on a long name's row fits the screen too" {
+    local name
+    name=$(printf 'long%.0s' {1..40})
+    fixture sleeps "-Dread_until_jump=$name"
+    ends_with 0 "$TACHO" run -s "$name" -- ./sleeps interrupted
+    cat err
+    grep -E '^long.* asleep [0-9.]+ s$' err
+    (($(LC_ALL=C.UTF-8 wc -L <err) <= 100))
+}
+
 @test "wrapper shells and idle threads are folded away, and --all shows them" {
     fixture team
     profile -- sh -c 'sh -c "./team 0 0.4 busy; ./team 5 0 idler; :"; :'
