@@ -73,6 +73,7 @@ static int find_inputs(struct inputs *inputs, char *const *paths, size_t count)
             status = EXIT_FAILURE;
         }
     }
+    inputs_add_staged(inputs);
     inputs_finish(inputs);
     return status;
 }

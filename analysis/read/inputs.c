@@ -90,10 +90,11 @@ int inputs_add(struct inputs *inputs, const char *path)
     return 0;
 }
 
-static void add_staged_records(struct inputs *inputs)
+void inputs_add_staged(struct inputs *inputs)
 {
     struct running running = { 0 };
-    running_scan(&running);
+    if (inputs->directories.count)
+        running_scan(&running);
     list_each (process, running.processes) {
         struct stat status;
         if (!process->record || !running_is_staged(process) || stat(process->record, &status))
@@ -124,8 +125,6 @@ static int by_path(const void *a, const void *b)
 void inputs_finish(struct inputs *inputs)
 {
     size_t kept = 0;
-    if (inputs->directories.count)
-        add_staged_records(inputs);
     list_sort(&inputs->files, by_identity);
     list_each (input, inputs->files)
         if (kept && !by_identity(input, &inputs->files.at[kept - 1]))

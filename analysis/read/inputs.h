@@ -31,8 +31,10 @@ struct inputs {
 /* Adds a file, or the files of a directory. Returns 0 or an errno. */
 int inputs_add(struct inputs *inputs, const char *path);
 
-/* Adds the records that this user's running processes have staged for the directories. Then sorts
- * the files by name, and drops one that two paths lead to. */
+/* Adds the records that this user's running processes have staged for the directories. */
+void inputs_add_staged(struct inputs *inputs);
+
+/* Sorts the files by name, and drops one that two paths lead to. */
 void inputs_finish(struct inputs *inputs);
 
 void inputs_free(struct inputs *inputs);
