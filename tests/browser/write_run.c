@@ -162,6 +162,17 @@ static void write_arabic(const char *directory)
     synthetic_save(&record, directory);
 }
 
+/* No tick interrupts 0.1 s of its CPU time. */
+static void write_stalled(const char *directory)
+{
+    struct synthetic record = begin((struct synthetic_process){ 0 });
+    struct synthetic_work stall = { .seconds = 0.1, .ghz = 2.5, .is_unsampled = true };
+    synthetic_thread(&record, "solver", 0, 0);
+    synthetic_work(&record, stall);
+    synthetic_work(&record, solving(1, 2.5, 10));
+    synthetic_save(&record, directory);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -172,7 +183,7 @@ int main(int argc, char **argv)
         { "killed", write_killed },           { "ranks", write_ranks },
         { "slow-hosts", write_slow_hosts },   { "waits", write_waits },
         { "arabic", write_arabic },           { "callers", write_callers },
-        { "more-output", write_more_output },
+        { "more-output", write_more_output }, { "stalled", write_stalled },
     };
     for (size_t i = 0; argc == 3 && i < COUNT_OF(runs); i++)
         if (!strcmp(argv[2], runs[i].name)) {

@@ -8,6 +8,8 @@ PROGRAMS=$TESTS/programs
 # shellcheck source=tests/lib/isolate
 [[ ${BATS_FILE_IS_ISOLATED-} ]] || source "$TESTS/lib/isolate"
 export BATS_FILE_IS_ISOLATED=1
+# shellcheck source=tests/lib/stalls.bash
+source "$TESTS/lib/stalls.bash"
 
 # A failure counts wherever it is: in a pipeline, or in a command whose output is used.
 set -o pipefail
@@ -93,6 +95,7 @@ check() {
 holds() {
     "$TESTS/lib/judge" "$@" <"${json:-report.json}" && return
     echo "does not hold: $1"
+    repeat_if_stalled "$1"
     "$TACHO" report --all records 2>&1 | sed -n 1,80p
     return 1
 }

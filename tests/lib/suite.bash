@@ -59,7 +59,7 @@ suite_start() {
     start_job "$1" run_part "${@:2}"
 }
 
-# suite_end: waits for all parts, repeats the skips and failures, and fails if any test did.
+# suite_end: waits for all parts, lists the skips, repeats and failures, and fails if any test did.
 suite_end() {
     local name
     wait
@@ -68,6 +68,7 @@ suite_end() {
     done
     echo "== in all ($SECONDS s)"
     awk '/^not ok / { failed++; failures = failures "FAILED " FILENAME ": " substr($0, 8) "\n" }
+        /^# repeated: / { print "repeated " FILENAME ": " substr($0, 13) }
         /^ok .*# skip/ { skipped++; print "skipped " FILENAME ": " substr($0, 4); next }
         /^ok / { passed++ }
         END {

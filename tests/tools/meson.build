@@ -3,6 +3,7 @@ if host_machine.cpu_family() == 'x86_64'
   tool_programs += executable('simpmu', 'events.c', 'pmu.c', 'scheduler.c', 'simpmu.c', 'tracee.c')
 endif
 
+executable('find-stall', 'find_stall.c', dependencies: analysis)
 executable('write-job', 'write_job.c', dependencies: synthetic)
 executable('old-job', 'old_job.c',
   files('../../preload/store/series.c', '../../preload/store/store.c', '../../preload/store/views.c'),

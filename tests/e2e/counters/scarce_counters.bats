@@ -113,7 +113,8 @@ counted_part_is_true() {
     # Half of simpmu's FLOPs are double precision.
     holds '$own.ref_cycles > 0, $own.flops > 0.99 * 0.3 * 10000e6' --argjson own "$(<out)"
     counted_part_is_true
-    holds 'threads[] | (.uncounted_s | near(0.3; 0.15)), .flops_bound == "lower"'
+    holds 'threads[] | (.uncounted_s | near($own.counting_s; 0.15)), .flops_bound == "lower"' \
+        --argjson own "$(<out)"
 }
 
 @test "perf takes turns with tacho, and scales its count" {

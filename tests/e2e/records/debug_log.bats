@@ -11,7 +11,7 @@ setup_file() {
     need_papi
     TACHO_DEBUG=1 ends_with 0 "$TACHO" run -q -o records -e perf::TASK-CLOCK -s run_team,_setjmp \
         --flops code -- "$BUILD/tests/hosts/c11_threads"
-    says err "the record is $(echo "$PWD"/records/*)"
+    says err "the record is $(echo "$PWD"/records/*.tacho)"
     says err "event perf::TASK-CLOCK: counts"
     says err "it returns twice"
     grep -Eq '^tacho\[[0-9]+\]: copied [0-9]+ blocks at the program\+0x[0-9a-f]+$' err

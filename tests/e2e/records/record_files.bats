@@ -12,10 +12,10 @@ setup_file() {
 @test "records are private whatever the umask, unless --mode says otherwise" {
     umask 0
     profile -- team 0 0
-    [[ $(stat -c %a records records/* | xargs) == "700 600" ]]
+    [[ $(stat -c %a records records/* | uniq | xargs) == "700 600" ]]
     umask 077
     profile --mode 640 -- team 0 0
-    [[ $(stat -c %a records records/* | xargs) == "750 640" ]]
+    [[ $(stat -c %a records records/* | uniq | xargs) == "750 640" ]]
 }
 
 @test "a program outlives the truncation or overwriting of its record, and the report names it" {

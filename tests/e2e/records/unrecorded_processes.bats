@@ -87,7 +87,7 @@ nothing_is_missing() {
             "$TMPDIR/hindered_child" "$way"
         fallback=$TMPDIR/tacho-65534-$way
         report
-        is_missing 0.3
+        is_missing "$("$TACHO" report --format json "$fallback" | jq .total.cpu_s)"
         holds 'message("unrecorded-processes") | endswith($path)' --arg path "$fallback"
         report "$fallback"
         holds '.total.cpu_s > 0.29'

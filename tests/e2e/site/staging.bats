@@ -19,7 +19,7 @@ killed_run() {
     TACHO_SCRATCH=$PWD/scratch profile --mode 640 -- find records scratch -name '*.tacho'
     [[ $(<out) == "scratch/tacho-$EUID$(pwd -P)/records/"*.tacho ]]
     [ "$(staged)" -eq 0 ]
-    [ "$(stat -c %a records/*)" = 640 ]
+    [ "$(stat -c %a records/*.tacho)" = 640 ]
     holds '(.processes | length) == 1, .processes[0].complete, (found("damaged-record") | not)'
 }
 
@@ -149,7 +149,7 @@ mapped_in() {
     [ "${#lines[@]}" -eq 2 ]
     [ "$(staged)" -eq 0 ]
     "$TACHO" report 'other [place]'
-    [ "$(stat -c %a records/*)" = 600 ]
+    [ "$(stat -c %a records/* | uniq)" = 600 ]
     [ "$(du -k records | cut -f1)" -lt 1000 ]
     report
     holds '(.processes | length) == 1, found("incomplete"),

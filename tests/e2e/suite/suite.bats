@@ -30,6 +30,11 @@ suite() {
     [[ $(tail -n 1 out) == "1 passed, 4 failed, 0 skipped" ]]
 }
 
+@test "the summary names a test that was repeated" {
+    ends_with 0 suite 'echo "# repeated: a: why"; echo ok a'
+    says out "repeated logs/1.tap: a: why 1 passed"
+}
+
 @test "a part that hangs is a failure" {
     PART_LIMIT_S=0.2 ends_with 1 suite 'sleep 60'
     says out "1 did not end within 0.2 s"

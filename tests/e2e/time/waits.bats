@@ -96,7 +96,9 @@ load ../../lib/waits
     "$TACHO" run -q -o a -- sleeps interrupted >out
     "$TACHO" run -q -o b -- sleeps calls >out
     "$TACHO" compare --format json a b >report.json
-    holds '.waits[0] | .name == "ask_helper, asleep on a pipe", .change_s > 0.15'
+    # On a crowded machine, the start of a helper or the wait for a CPU may have grown more.
+    time_holds '(.waits | map(.change_s | fabs) | . == (sort | reverse)),
+        (.waits[] | select(.name == "ask_helper, asleep on a pipe") | .change_s > 0.15, .change_s < 1.05 * $own.ask_helper)'
     "$TACHO" compare a b | grep -E '^ask_helper, asleep on a pipe +wait '
 }
 
