@@ -1,7 +1,8 @@
 #include "scheduler.h"
 #include "tracee.h"
 
-enum { EVICTED_AT_NS = 300000000, HYBRID_PERIOD_NS = 200000000 };
+/* The clock includes stolen time, so a longer stay on the other cores could vanish in one stall. */
+enum { EVICTED_AT_NS = 300000000, HYBRID_PERIOD_NS = 80000000 };
 
 static struct group *enabled_groups[MAX_TID];
 

@@ -16,7 +16,7 @@
  *               from 0 for scalar double, through 2 for 128-bit double, to 7 for 512-bit single
  *   --counters  programmable counters, which all the groups of a thread share
  *   --watchdog  the NMI watchdog holds the cycle counter, so a group can open and yet not fit
- *   --hybrid    events count only for this share of each 0.2 s, as on one kind of core
+ *   --hybrid    events count only for this share of each 80 ms, as on one kind of core
  *   --fault     zero-flops: FLOP events read 0
  *               backwards: every 7th read has wrapped
  *               evicted: after 0.3 s, a group stops and reads as end of file until it is enabled

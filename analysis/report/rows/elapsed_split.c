@@ -101,12 +101,13 @@ static struct standing standing_of(const struct history *history,
     double life_s = window_length(window_overlap(thread->life, window));
     double share = fmax(ratio(running_s_in(thread, window), life_s), 0);
     bool is_main = thread->log->totals.tid == facts->pid;
+    bool is_wrapper = ranks_is_wrapper(facts->program) || !strcmp(facts->program, "sleep");
     return (struct standing){
         .tier = (unsigned)fmin(fmax(-2 * log2(share), 0), LAST_WORKING_TIER),
-        .is_minor = share < minor_share,
+        .is_minor = share < minor_share || is_wrapper, /* its start can be much of a short life */
         .is_main = is_main,
         .leads_workers = is_main && has_workers(history, window),
-        .is_wrapper = ranks_is_wrapper(facts->program) || !strcmp(facts->program, "sleep"),
+        .is_wrapper = is_wrapper,
     };
 }
 

@@ -90,10 +90,10 @@ counted_part_is_true() {
 
 # bats test_tags=slow
 @test "on a hybrid CPU, time on the other cores is a gap, and not a slow clock" {
-    simulate "--cpu skx --hybrid 0.75" -- team 0 0.6
+    simulate "--cpu skx --hybrid 0.75" -- team 0 1
     counted_part_is_true
     holds 'threads[] | (.uncounted_s / .cpu_s | near(0.25; 0.2)), .flops_bound == "lower"'
-    simulate "--cpu amd64_fam19h_zen3 --hybrid 0.75" -- team 0 0.4
+    simulate "--cpu amd64_fam19h_zen3 --hybrid 0.75" -- team 0 1
     holds "$ran"'threads[] | .ghz_source == "cycles", .ghz > 0.97 * 3.1, .ghz < 1.25 * 3.1'
 }
 
@@ -110,8 +110,8 @@ counted_part_is_true() {
     # shellcheck disable=SC2046 # several words
     fixture own_counters $(pkg-config --cflags --libs papi)
     simulate "--cpu skx" -- ./own_counters
-    # Half of simpmu's FLOPs are double precision.
-    holds '$own.ref_cycles > 0, $own.flops > 0.99 * 0.3 * 10000e6' --argjson own "$(<out)"
+    # Half of simpmu's FLOPs are double precision. The CPU clock, unlike them, runs in a context switch.
+    holds '$own.ref_cycles > 0, $own.flops > 0.97 * 0.3 * 10000e6' --argjson own "$(<out)"
     counted_part_is_true
     holds 'threads[] | (.uncounted_s | near($own.counting_s; 0.15)), .flops_bound == "lower"' \
         --argjson own "$(<out)"

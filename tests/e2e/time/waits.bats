@@ -96,7 +96,7 @@ load ../../lib/waits
     "$TACHO" run -q -o a -- sleeps interrupted >out
     "$TACHO" run -q -o b -- sleeps calls >out
     "$TACHO" compare --format json a b >report.json
-    # On a crowded machine, the start of a helper or the wait for a CPU may have grown more.
+    # On a crowded machine, the wait for a CPU may have grown more.
     time_holds '(.waits | map(.change_s | fabs) | . == (sort | reverse)),
         (.waits[] | select(.name == "ask_helper, asleep on a pipe") | .change_s > 0.15, .change_s < 1.05 * $own.ask_helper)'
     "$TACHO" compare a b | grep -E '^ask_helper, asleep on a pipe +wait '

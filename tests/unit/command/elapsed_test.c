@@ -56,6 +56,20 @@ static void a_pause_between_two_programs_is(void **state)
     expect_asleep(save_and_report(&second), 0.3, WAIT_TIMER);
 }
 
+static void a_helper_that_starts_slowly_leaves_the_wait_to_its_reader(void **state)
+{
+    struct synthetic reader = begin(100, 0);
+    struct synthetic helper =
+        synthetic_begin((struct synthetic_process){ .pid = 101, .program = "sleep" });
+    (void)state;
+    synthetic_wait(&reader, CALL_wait, "main", 10);
+    synthetic_save(&reader, ".");
+    synthetic_thread(&helper, "sleep", 1, 0);
+    work(&helper, 1);
+    synthetic_wait(&helper, CALL_nanosleep, "main", 9);
+    expect_asleep(save_and_report(&helper), 0.9, WAIT_CHILD);
+}
+
 static void a_writer_beside_a_busy_thread_is_no_loss(void **state)
 {
     struct synthetic record = begin(100, 0);
@@ -177,6 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_shell_that_waits_for_its_child_is_no_loss),
         UNIT_TEST(a_pause_between_two_programs_is),
+        UNIT_TEST(a_helper_that_starts_slowly_leaves_the_wait_to_its_reader),
         UNIT_TEST(a_writer_beside_a_busy_thread_is_no_loss),
         UNIT_TEST(threads_that_take_turns_at_a_lock_lose_half),
         UNIT_TEST(many_workers_do_not_hide_their_masters_files),
