@@ -33,7 +33,7 @@ mode_that_counts_code() {
     holds '.functions[0].name as $hottest | .advice | ($hottest == "main" and test("time is in main[.,]|page faults in main")) or
         test("[0-9]% of the CPU time is in (stream, bound by main memory|cached, bound by loads|" +
             "registers, bound by the vector units|chain, which is not vectorised)")'
-    "$TACHO" report --top 5 records >table
+    "$TACHO" report --top 10 records >table
     grep -E '^FUNCTION +CPU% +CPU s +GFLOP +GFLOPS +WIDTH +GB +FLOP/B +IPC +BOUND$' table
     grep -E '^stream .* 100% 256 .* 0\.08 .* memory$' table
     "$TACHO" report --format csv records | grep -E '^function,stream,.*,bounds,memory,'
