@@ -45,10 +45,12 @@ program bounds
   do round = 0, rounds - 1
     first = 1 + mod(round * slice, used)
     call stream(a(first:), b(first:), c(first:), x(1))
+    ! On a crowded machine the barrier ends at a tick, and what follows it gets few samples.
+    if (btest(round, 0)) call chain(x)
     do pass = 1, passes
       call cached(near, other)
     end do
-    call chain(x)
+    if (.not. btest(round, 0)) call chain(x)
   end do
   call tell('fields::stream', 2 * rounds * slice, 24 * rounds * slice, 'memory', '256')
   call tell('fields::cached', 2 * rounds * small * passes, 24 * rounds * small * passes, 'cache', '256')

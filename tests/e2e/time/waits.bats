@@ -64,7 +64,10 @@ load ../../lib/waits
 @test "a thread that never wakes has its wait, but neither it nor one that polls is a loss" {
     profile -- sh -c 'sleeps idlers; :'
     time_holds '(waits_of("wait_for_work")[0] | .call == "sem_wait", .unfinished, .seconds > 0.35),
-        asleep_in("watch_progress") > 0.2, .elapsed.asleep < 0.1, all(.waits[]; .elapsed_share < 0.1)'
+        asleep_in("watch_progress") > 0.2'
+    # Until the worker gets a CPU for the first time, the sleep is all that there is.
+    report --from "$(jq '.total.wall_s - ([.processes[].threads[]] | max_by(.cpu_s).wall_s)' report.json)"
+    holds '.elapsed.asleep < 0.1, all(.waits[]; .elapsed_share < 0.1)'
 }
 
 # bats test_tags=alone
