@@ -272,6 +272,9 @@ function timelineTests() {
             return tab.read(TOOLTIP);
         };
         assert.match((await afterKey("End"))[0], / to 21\.500 s, compute 10$/);
+        // The scroll to what got the focus may be announced after the first key.
+        await tab.read('dispatchEvent(new Event("scroll"))');
+        assert.notDeepEqual(await tab.read(TOOLTIP), []);
         assert.equal((await afterKey("ArrowDown"))[1], "solver 100");
         const [start, end] = numbers((await afterKey("Home"))[0]);
         assert.equal(start, 0);

@@ -52,6 +52,6 @@ function letTooltipClose() {
         addEventListener(event, hideTooltip, { capture: true });
     addEventListener("keydown", ({ key }) => key === "Escape" && hideTooltip());
     // The browser scrolls to what the keyboard has reached, and that keeps its tooltip.
-    addEventListener("scroll", () =>
-        document.querySelector(":is(svg, #flame-graph) :focus-visible") || hideTooltip());
+    const reached = ":is(svg *, #flame-graph *, #timeline):focus-visible";
+    addEventListener("scroll", () => document.querySelector(reached) || hideTooltip());
 }
