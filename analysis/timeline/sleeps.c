@@ -104,23 +104,27 @@ static double *find_unlisted(const struct thread_history *thread)
     return unlisted_s;
 }
 
-/* The first sighting within the stretch, or else the latest before it; NULL if there is none. */
 struct sightings {
-    const struct recorded_wait *next, *end, *latest;
+    size_t next;
+    const struct recorded_wait *latest;
 };
 
+/* The first sighting within the stretch, or else the latest before it; NULL if there is none. */
 static const struct recorded_wait *sighting_in(const struct history *history,
+                                               const struct thread_log *log,
                                                struct sightings *sightings, struct window window)
 {
     const struct recorded_wait *first = NULL;
-    for (; sightings->next < sightings->end &&
-           history_time_of_ns(history, sightings->next->start_ns) < window.end_s;
-         sightings->next++)
-        if (sightings->next->is_sighting) {
-            sightings->latest = sightings->next;
-            if (!first && history_time_of_ns(history, sightings->next->start_ns) >= window.start_s)
-                first = sightings->next;
-        }
+    for (; sightings->next < log->waits.count; sightings->next++) {
+        const struct recorded_wait *wait = &log->waits.at[sightings->next];
+        double start_s = history_time_of_ns(history, wait->start_ns);
+        if (start_s >= window.end_s)
+            break;
+        if (wait->is_sighting)
+            sightings->latest = wait;
+        if (wait->is_sighting && !first && start_s >= window.start_s)
+            first = wait;
+    }
     return first ? first : sightings->latest;
 }
 
@@ -140,13 +144,13 @@ static struct sleep in_page_fault(const struct thread_history *thread, size_t in
 static void add_unlisted(const struct history *history, struct thread_history *thread, double all_s)
 {
     const struct thread_log *log = thread->log;
-    struct sightings sightings = { log->waits.at, log->waits.at + log->waits.count, NULL };
+    struct sightings sightings = { 0 };
     double *unlisted_s = find_unlisted(thread), found_s = 0;
     for (size_t i = 0; i < thread->stretches.count; i++)
         found_s += fmax(unlisted_s[i], 0);
     for (size_t i = 0; i < thread->stretches.count; i++) {
         const struct stretch *stretch = &thread->stretches.at[i];
-        const struct recorded_wait *seen = sighting_in(history, &sightings, stretch->window);
+        const struct recorded_wait *seen = sighting_in(history, log, &sightings, stretch->window);
         struct sleep sleep = { .calls = NAN,
                                .kind = log->totals.is_in_pool ? WAIT_OPENMP : WAIT_UNKNOWN };
         if (unlisted_s[i] <= 0)

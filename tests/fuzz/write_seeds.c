@@ -32,6 +32,8 @@ int main(int argc, char **argv)
         struct synthetic_work with_stacks = work;
         with_stacks.callers = seed % 3 == 1 ? NULL : "main;solve;solve";
         synthetic_work(&record, with_stacks);
+        if (with_stacks.callers)
+            synthetic_wait(&record, seed % 2 ? CALL_fsync : CALL_pthread_mutex_lock, "main", 0.3);
         bool is_newer = seed % 3 == 2;
         relayout(&record, (struct layout){ .is_version_1 = seed % 3 == 1,
                                            .extra_bytes = is_newer ? 8 : 0,
