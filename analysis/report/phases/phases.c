@@ -33,6 +33,8 @@ static const double least_vector_share = 0.02; /* of CPU time; below it, scalar 
 static const double idle_cores = 0.3;          /* with fewer threads at work, a bin is idle */
 static const double sleep_score = -0.5;        /* an idle bin is weaker evidence than other work */
 static const double queued_score = -0.001;     /* it only keeps an idle bin at an edge outside */
+static const double least_stall_s = 0.04;      /* in user mode, beyond a sample's due time */
+static const double longest_tick_s = 0.01;
 /* A sample may land on arithmetic by chance, and scores at most 1. A count is firmer evidence, so
  * 30 ms of counted FLOPs make a phase, where samples need 80 ms. */
 static const double top_flops_score = 3;
@@ -57,6 +59,7 @@ enum signal { SIGNAL_FLOPS, SIGNAL_VECTOR, SIGNAL_ARITHMETIC };
 
 struct binned_run {
     const struct tally *bins;
+    const float *stalled_s;
     size_t count;
     double width_s, queueing;
     struct tally all;
@@ -82,22 +85,39 @@ struct phase_finder phase_finder_begin(struct report *report, const struct surve
         .context = context,
         .bins = allocate(count, sizeof(struct tally)),
         .code_pages = allocate(count, sizeof(uint64_t)),
+        .stalled_s = allocate(count, sizeof(float)),
         .count = count,
         .most_phases = (size_t)fmin(fmax(MAX_PHASE_ROWS / threads, MIN_PHASES), MAX_PHASES),
     };
 }
 
-static void note_code(const struct thread_history *thread, struct window window, uint64_t *pages,
-                      size_t count)
+/* When a hypervisor takes a CPU away, the kernel may bill that to the thread. No tick comes then.
+ */
+static bool is_stall(const struct history *history, const struct stretch *stretch)
 {
-    double width_s = window_length(window) / (double)count;
+    const struct tally *tally = &stretch->tally;
+    double interval_s = fmax(history->recording->process.interval_us / 1e6, longest_tick_s);
+    return tally->cpu_s - tally->system_s > tally->samples * interval_s + least_stall_s;
+}
+
+static void note_code(struct phase_finder *finder, const struct history *history,
+                      const struct thread_history *thread)
+{
+    struct window window = finder->context;
+    double width_s = window_length(window) / (double)finder->count;
     list_each (stretch, thread->stretches) {
         struct window inside = window_overlap(stretch->window, window);
         if (!stretch->sample || stretch->tally.kind_s[CODE_SPIN] > 0 || window_length(inside) <= 0)
             continue;
+        double stalled_s = is_stall(history, stretch)
+                               ? stretch->tally.cpu_s * width_s / window_length(stretch->window)
+                               : 0;
         for (size_t i = (size_t)((inside.start_s - window.start_s) / width_s + 0.5);
-             i < count && window.start_s + ((double)i + 0.5) * width_s < inside.end_s; i++)
-            pages[i] = stretch->sample->pc >> PAGE_SHIFT;
+             i < finder->count && window.start_s + ((double)i + 0.5) * width_s < inside.end_s;
+             i++) {
+            finder->code_pages[i] = stretch->sample->pc >> PAGE_SHIFT;
+            finder->stalled_s[i] += (float)stalled_s;
+        }
     }
 }
 
@@ -108,7 +128,7 @@ void phase_finder_add(struct phase_finder *finder, const struct history *history
         if (report->is_windowed)
             thread_history_spread(thread, report->window, report->bins, REPORT_BINS);
         thread_history_spread(thread, finder->context, finder->bins, finder->count);
-        note_code(thread, finder->context, finder->code_pages, finder->count);
+        note_code(finder, history, thread);
         finder->ran_ns += (double)thread->log->totals.reading.cpu_ns;
         finder->queued_ns += (double)thread->log->totals.wait_ns;
     }
@@ -121,9 +141,10 @@ static double signal_of(const struct tally *bin, enum signal signal)
     return signal == SIGNAL_VECTOR ? bin->kind_s[CODE_VECTOR] : tally_arithmetic_s(bin);
 }
 
-static bool is_idle(const struct binned_run *run, const struct tally *bin)
+static bool is_idle(const struct binned_run *run, size_t bin)
 {
-    return tally_working_s(bin) < idle_cores * run->width_s / run->queueing;
+    return tally_working_s(&run->bins[bin]) - run->stalled_s[bin] <
+           idle_cores * run->width_s / run->queueing;
 }
 
 /* The level at or above which half of all the signal came. */
@@ -196,7 +217,7 @@ static double score_of_idle_bin(const struct binned_run *run)
     double waited_s = (run->queueing - 1) * run->all.cpu_s, idle_s = 0;
     for (size_t i = 0; i < run->count; i++) {
         double cpus = run->bins[i].cpu_s / run->width_s;
-        if (is_idle(run, &run->bins[i]))
+        if (is_idle(run, i))
             idle_s += run->width_s;
         else
             waited_s -= fmax(fmax(round(cpus), 1) - cpus, 0) * run->width_s;
@@ -216,11 +237,11 @@ static void raise_scores(double *scores, const struct binned_run *run, enum sign
 }
 
 /* The caller frees them. */
-static double *score_bins(const struct tally *bins, size_t count, double width_s, double queueing)
+static double *score_bins(const struct phase_finder *finder, double width_s, double queueing)
 {
-    struct binned_run run = {
-        .bins = bins, .count = count, .width_s = width_s, .queueing = queueing
-    };
+    const struct tally *bins = finder->bins;
+    size_t count = finder->count;
+    struct binned_run run = { bins, finder->stalled_s, count, width_s, .queueing = queueing };
     for (size_t i = 0; i < count; i++)
         tally_add(&run.all, &bins[i], 1);
     double sample_s = queueing * ratio(run.all.cpu_s, run.all.samples);
@@ -231,7 +252,7 @@ static double *score_bins(const struct tally *bins, size_t count, double width_s
     double working_score = is_counted ? -1 : score_of_miss(&run, signal);
     double idle_score = score_of_idle_bin(&run), *scores = allocate(count, sizeof *scores);
     for (size_t i = 0; i < count; i++)
-        scores[i] = is_idle(&run, &bins[i]) ? idle_score : working_score;
+        scores[i] = is_idle(&run, i) ? idle_score : working_score;
     raise_scores(scores, &run, SIGNAL_FLOPS);
     /* BLAS hooks miss other arithmetic, and counted code misses the start, so with those the
      * samples score too. Hardware counters miss nothing and need no such help. */
@@ -341,7 +362,7 @@ static void find_phases(const struct phase_finder *finder)
     size_t count = finder->count;
     double width_s = window_length(context) / (double)count;
     double queueing = queueing_factor(finder->queued_ns, finder->ran_ns);
-    double *scores = score_bins(finder->bins, count, width_s, queueing), in_favour = 0;
+    double *scores = score_bins(finder, width_s, queueing), in_favour = 0;
     bool *computes = allocate(count, sizeof *computes);
 
     for (size_t i = 0; i < count; i++)
@@ -376,6 +397,7 @@ void phase_finder_end(struct phase_finder *finder)
         tally_add(&report->bins[i * REPORT_BINS / finder->count], &finder->bins[i], 1);
     free(finder->bins);
     free(finder->code_pages);
+    free(finder->stalled_s);
 }
 
 /* Threads at work, counting one that only lacked a CPU. */

@@ -13,6 +13,7 @@ struct phase_finder {
     struct window context;
     struct tally *bins;   /* equal parts of that */
     uint64_t *code_pages; /* for each bin, a page of code that a thread worked in, or 0 */
+    float *stalled_s;     /* and the part of its CPU time in which no code seems to have run */
     size_t count, most_phases;
     double ran_ns, queued_ns;
 };

@@ -162,6 +162,27 @@ static void a_solve_goes_on_while_its_thread_lacks_a_cpu_but_not_while_it_sleeps
                           (struct window[]){ { 0.5, 0.55 }, { 0.95, 1.95 } }, 2, edge_tolerance_s);
 }
 
+static struct report report_of_paused_solve(bool is_sampled)
+{
+    struct synthetic record = begin(FLOPS_COUNTERS);
+    synthetic_work(&record, setting_up);
+    synthetic_work(&record, solving(1, 20));
+    synthetic_work(
+        &record, (struct synthetic_work){ .seconds = 0.11, .ghz = 3, .is_unsampled = !is_sampled });
+    synthetic_work(&record, (struct synthetic_work){ .seconds = interval_s, .ghz = 3 });
+    synthetic_work(&record, solving(1, 20));
+    return save_and_report(&record);
+}
+
+static void a_stall_that_was_billed_as_cpu_time_splits_no_solve(void **state)
+{
+    (void)state;
+    assert_compute_phases(report_of_paused_solve(false), &(struct window){ 0.5, 2.62 }, 1,
+                          edge_tolerance_s);
+    assert_compute_phases(report_of_paused_solve(true),
+                          (struct window[]){ { 0.5, 1.5 }, { 1.62, 2.62 } }, 2, edge_tolerance_s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +193,7 @@ int main(void)
         UNIT_TEST(a_short_window_of_a_long_run_has_sharp_edges),
         UNIT_TEST(waiting_for_a_cpu_elsewhere_in_the_run_hides_no_solve),
         UNIT_TEST(a_solve_goes_on_while_its_thread_lacks_a_cpu_but_not_while_it_sleeps),
+        UNIT_TEST(a_stall_that_was_billed_as_cpu_time_splits_no_solve),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
