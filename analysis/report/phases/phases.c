@@ -176,15 +176,30 @@ static double share_that_follows(const struct binned_run *run, enum signal first
     return ratio(signalling, working);
 }
 
+static double hits_of(const struct binned_run *run, enum signal signal)
+{
+    return run->all.samples * ratio(signal_of(&run->all, signal), run->all.cpu_s);
+}
+
+/* Whether the vector code is dense, or comes in bursts that chance does not explain. */
+static bool has_solver(const struct binned_run *run)
+{
+    double density = share_that_follows(run, SIGNAL_VECTOR, SIGNAL_VECTOR);
+    double mean_density = ratio(run->all.kind_s[CODE_VECTOR], tally_working_s(&run->all));
+    double standard_error = sqrt(density * (1 - density) / hits_of(run, SIGNAL_VECTOR));
+    return density >= solver_density ||
+           mean_density < steady_level * (density - 2 * standard_error);
+}
+
 /* A solver is known by its vector code, since its set-up has scalar arithmetic too. A loop that
- * has a few vector instructions among scalar ones is known by both. */
+ * has vector instructions among scalar ones is known by both. */
 static enum signal sampled_signal(const struct binned_run *run)
 {
     if (run->all.kind_s[CODE_VECTOR] <= least_vector_share * tally_working_s(&run->all))
         return SIGNAL_ARITHMETIC;
-    bool is_mostly_scalar = share_that_follows(run, SIGNAL_VECTOR, SIGNAL_ARITHMETIC) >
-                            2 * share_that_follows(run, SIGNAL_VECTOR, SIGNAL_VECTOR);
-    return is_mostly_scalar ? SIGNAL_ARITHMETIC : SIGNAL_VECTOR;
+    double vector = share_that_follows(run, SIGNAL_VECTOR, SIGNAL_VECTOR);
+    double scalar = share_that_follows(run, SIGNAL_VECTOR, SIGNAL_ARITHMETIC) - vector;
+    return scalar > (has_solver(run) ? vector : vector / 3) ? SIGNAL_ARITHMETIC : SIGNAL_VECTOR;
 }
 
 /* Whether FLOPs were being counted during most of the sampled arithmetic. */
@@ -202,11 +217,8 @@ static bool count_follows_arithmetic(const struct binned_run *run)
 static double score_of_miss(const struct binned_run *run, enum signal signal)
 {
     double density = share_that_follows(run, signal, signal);
-    double hits = run->all.samples * ratio(signal_of(&run->all, signal), run->all.cpu_s);
-    double mean_density = ratio(signal_of(&run->all, signal), tally_working_s(&run->all));
-    bool is_solver = signal == SIGNAL_VECTOR &&
-                     (density >= solver_density || mean_density < steady_level * density);
-    bool is_loop = !is_solver && hits >= least_loop_samples && density >= least_loop_density;
+    bool is_loop = !(signal == SIGNAL_VECTOR && has_solver(run)) &&
+                   hits_of(run, signal) >= least_loop_samples && density >= least_loop_density;
     return is_loop ? -dip_level * density / (1 - dip_level * density) : -1;
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Compute phases, windows, and code in which there is little to count. See also accuracy/solves.bats.
+# shellcheck disable=SC2016 # $names in single quotes are jq's
 
 load ../../lib/common
 
@@ -9,7 +10,8 @@ load ../../lib/common
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self OMPI_MCA_oob_tcp_if_include=lo
     for flops in off code; do
         profile --flops "$flops" -- lmp -in "$TESTS/apps/lammps.in" -log none
-        holds '(compute | length == 1), compute[0].cpu_s > 0.8 * .total.cpu_s'
+        holds '(compute | length == 1), compute[0].wall_s > 0.8 * $loop_s' \
+            --argjson loop_s "$(awk '/^Loop time/ { print $4 }' out)"
     done
 }
 

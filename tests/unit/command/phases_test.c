@@ -72,6 +72,23 @@ static void a_steady_loop_is_one_phase(void **state)
     }
 }
 
+/* Chance makes so few samples in vector code look like a solver's bursts. */
+static void a_brief_steady_loop_is_one_phase_nearly_always(void **state)
+{
+    enum { RUNS = 600, SAMPLES = 60 };
+    int missed = 0;
+    (void)state;
+    for (int run = 0; run < RUNS; run++) {
+        struct synthetic record = begin(FLOPS_BLAS);
+        work_in_mixed_code(&record, SAMPLES, 0.25, 0.3, 0);
+        struct report report = save_and_report(&record);
+        missed += report.efficiency.compute_phases != 1 ||
+                  report.efficiency.row.wall_s < 0.8 * SAMPLES * interval_s;
+        report_free(&report);
+    }
+    assert_in_range(missed, 0, RUNS / 200);
+}
+
 static void a_few_stray_flops_make_no_phase(void **state)
 {
     struct synthetic record = begin(FLOPS_COUNTERS);
@@ -187,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_steady_loop_is_one_phase),
+        UNIT_TEST(a_brief_steady_loop_is_one_phase_nearly_always),
         UNIT_TEST(a_few_stray_flops_make_no_phase),
         UNIT_TEST(solves_stand_out_from_a_set_up_with_scalar_arithmetic),
         UNIT_TEST(a_window_moves_no_edge),
