@@ -76,8 +76,9 @@ void scheduling_sample(struct thread *thread)
     uint64_t elapsed = record->last.ns - (state->seen_ns ? state->seen_ns : record->start.ns);
     uint64_t ran = record->reading[READING_CPU_NS] - state->seen_cpu_ns;
 
+    state->stayed_awake = voluntary == record->voluntary_switches;
     /* A thread that never slept was either queued or, if never switched out, robbed of its core. */
-    if (voluntary == record->voluntary_switches && elapsed > ran) {
+    if (state->stayed_awake && elapsed > ran) {
         if (involuntary == record->involuntary_switches)
             record->stolen_ns = record->reading[READING_STOLEN_NS] += elapsed - ran;
         else

@@ -25,6 +25,7 @@ struct scheduling_state {
     uint64_t voluntary_origin, involuntary_origin, system_origin, wait_origin, migrations_origin;
     uint64_t faults_origin, major_faults_origin;
     uint64_t seen_ns, seen_cpu_ns;
+    bool stayed_awake; /* between its latest two samples */
 };
 
 struct sampler_state {

@@ -22,7 +22,8 @@ enum {
     LISTED_NS = 1000000, /* the sleep that an item stands for at least, until a series thins */
     MEASURED_APART_NS = 1000000, /* the lots aim at this; after four times that, none is drawn */
     MOST_RARITY = 14,
-    BURST_RARITY = 5, /* from here on, calls are so many that each gets less care */
+    BURST_RARITY = 5,  /* from here on, calls are so many that each gets less care */
+    AWAKE_SPACING = 8, /* in a burst that has no sleep, the lots aim this much further apart */
     YOUNG_NS = 20000000,
     FEW_WRITES = 4,
     SIGHTINGS_APART_NS = 10000000,
@@ -269,19 +270,19 @@ static void settle_own(void *thread)
     settle(thread, 0);
 }
 
-/* NULL in a signal handler that has interrupted another of our calls, which lies higher on the
+/* False in a signal handler that has interrupted another of our calls, which lies higher on the
  * stack. One that lies lower is gone: a handler left it by longjmp. */
-static inline __attribute__((always_inline)) struct thread *acquire(const struct wait *wait)
+static inline __attribute__((always_inline)) bool acquire(struct thread *thread,
+                                                          const struct wait *wait)
 {
-    struct thread *thread = is_on ? current_thread : NULL;
-    if (!thread || wait->slots.return_slot < thread->waits.busy_at)
-        return NULL;
+    if (wait->slots.return_slot < thread->waits.busy_at)
+        return false;
     thread->waits.busy_at = wait->slots.return_slot;
     atomic_signal_fence(memory_order_seq_cst);
     if (is_recording())
-        return thread;
+        return true;
     thread->waits.busy_at = 0;
-    return NULL;
+    return false;
 }
 
 static void release(struct thread *thread)
@@ -323,31 +324,34 @@ walk_if_worthwhile(struct thread *thread, const struct wait *wait, uint64_t tick
 }
 
 /* How many short calls this one is to stand for, or 0. */
-static unsigned draw_lot(struct waits_state *state, uint64_t ticks)
+static unsigned draw_lot(struct thread *thread, uint64_t ticks)
 {
+    struct waits_state *state = &thread->waits;
     uint64_t since = ticks - state->measured_at;
-    bool is_overdue = since > 4 * measured_apart_ticks;
+    bool finds_nothing = is_in_burst(state) && thread->scheduling.stayed_awake;
+    uint64_t aim = measured_apart_ticks * (finds_nothing ? AWAKE_SPACING : 1);
+    bool is_overdue = since > 4 * aim;
     unsigned weight = is_overdue ? 1 : 1U << state->rarity;
     state->random = state->random * UINT64_C(6364136223846793005) + 1;
     if (state->random >> 32 & (weight - 1))
         return 0;
     state->measured_at = ticks;
-    if (since < measured_apart_ticks)
+    if (since < aim)
         state->rarity += state->rarity < MOST_RARITY;
     else
         state->rarity -= is_overdue ? (state->rarity + 1) / 2 : state->rarity > 0;
     return weight;
 }
 
-__attribute__((flatten)) void wait_begin(struct wait *wait)
+__attribute__((flatten)) struct thread *wait_begin(struct wait *wait)
 {
-    struct thread *thread = acquire(wait);
-    if (!thread)
-        return;
+    struct thread *thread = is_on ? current_thread : NULL;
+    if (!thread || !acquire(thread, wait))
+        return NULL;
     struct waits_state *state = &thread->waits;
     uint64_t ticks = cpu_ticks(), key = key_of(wait), place = UINT64_C(1) << (key >> 58);
 
-    wait->weight = draw_lot(state, ticks);
+    wait->weight = draw_lot(thread, ticks);
     bool takes_care = wait->weight || !is_in_burst(state);
     if (state->open.start_ns)
         thread_run(thread, settle_own, thread);
@@ -365,6 +369,7 @@ __attribute__((flatten)) void wait_begin(struct wait *wait)
         publish_if_intact(thread);
     state->published_places = takes_care ? 0 : state->published_places | place;
     release(thread);
+    return thread;
 }
 
 struct listing {
@@ -400,10 +405,9 @@ static __attribute__((noinline)) void account_for(struct thread *thread, const s
                    &(struct listing){ request_for(thread, wait, cpu_ticks()), ended });
 }
 
-void wait_end(const struct wait *wait, long result)
+void wait_end(struct thread *thread, const struct wait *wait, long result)
 {
-    struct thread *thread = wait->start_ticks ? acquire(wait) : NULL;
-    if (!thread)
+    if (!thread || !is_on || thread != current_thread || !acquire(thread, wait))
         return;
     struct waits_state *state = &thread->waits;
     unsigned traits = wait_call_facts(wait->call).traits;

@@ -21,22 +21,23 @@
 struct wait {
     struct call_slots slots;
     enum wait_call call;
-    int subject;          /* its descriptor, or for poll and select how many it has */
-    uint64_t start_ticks; /* 0 if it is not timed */
-    unsigned weight;      /* the short calls that it stands for, or 0 */
+    int subject; /* its descriptor, or for poll and select how many it has */
+    uint64_t start_ticks;
+    unsigned weight; /* the short calls that it stands for, or 0 */
 };
 
-/* Around a call. Both keep errno, and are safe in a signal handler. */
-void wait_begin(struct wait *wait);
-void wait_end(const struct wait *wait, long result);
+/* Around a call. Both keep errno, and are safe in a signal handler. The first gives the second its
+ * thread, or NULL if the call is not timed: just after a system call, finding it again is slow. */
+struct thread *wait_begin(struct wait *wait);
+void wait_end(struct thread *thread, const struct wait *wait, long result);
 
 /* Makes the call, in the function that the program called, and gives its result. */
 #define TIMED(wait_call, its_subject, expression)                                          \
     __extension__({                                                                        \
         struct wait wait = { OWN_CALL_SLOTS(), wait_call, .subject = (int)(its_subject) }; \
-        wait_begin(&wait);                                                                 \
+        struct thread *timed = wait_begin(&wait);                                          \
         __typeof__(expression) result = (expression);                                      \
-        wait_end(&wait, result);                                                           \
+        wait_end(timed, &wait, result);                                                    \
         result;                                                                            \
     })
 
