@@ -405,6 +405,7 @@ static __attribute__((noinline)) void account_for(struct thread *thread, const s
                    &(struct listing){ request_for(thread, wait, cpu_ticks()), ended });
 }
 
+/* A signal handler may have forked during the call, or moved its context to another thread. */
 void wait_end(struct thread *thread, const struct wait *wait, long result)
 {
     if (!thread || !is_on || thread != current_thread || !acquire(thread, wait))

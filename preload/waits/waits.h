@@ -27,7 +27,7 @@ struct wait {
 };
 
 /* Around a call. Both keep errno, and are safe in a signal handler. The first gives the second its
- * thread, or NULL if the call is not timed: just after a system call, finding it again is slow. */
+ * thread, or NULL if the call is not timed: just after a system call, a chain of loads is slow. */
 struct thread *wait_begin(struct wait *wait);
 void wait_end(struct thread *thread, const struct wait *wait, long result);
 
