@@ -1,21 +1,14 @@
 # A hypervisor can stop a CPU for 100 ms, and the kernel may bill that to the running thread as its
-# CPU time. A brief program then did not run as its test meant it to. Such a run is void.
+# CPU time, with no stolen time at all. A brief program then did not run as its test meant it to.
+# Such a run is void.
 
-# stolen_ticks: prints the time that the hypervisor has taken from all CPUs.
-stolen_ticks() {
-    local fields
-    read -ra fields </proc/stat
-    echo "${fields[8]}"
-}
-
-stolen_before_test=$(stolen_ticks)
 ((${BATS_TEST_TRY_NUMBER:-1} == 1)) || cat "$BATS_FILE_TMPDIR/repeat" >&3
 
-# repeat_if_stalled CLAIMS: for claims that failed. If the test's own records show a stall, and the
-# kernel knows of one too, Bats runs the whole test a second and last time.
+# repeat_if_stalled CLAIMS: for claims that failed. If the test's own records show a stall, Bats runs
+# the whole test a second and last time.
 repeat_if_stalled() {
     local stall
-    ((BATS_TEST_TRY_NUMBER == 1 && $(stolen_ticks) > stolen_before_test)) || return 0
+    ((BATS_TEST_TRY_NUMBER == 1)) || return 0
     stall=$("$BUILD/tests/tools/find-stall" "$BATS_TEST_TMPDIR") || return 0
     echo "# repeated: $BATS_TEST_DESCRIPTION: $stall, and this failed: $(tr -s ' \n' ' ' <<<"$1")" \
         >"$BATS_FILE_TMPDIR/repeat"

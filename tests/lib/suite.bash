@@ -60,6 +60,7 @@ suite_start() {
 }
 
 # suite_end: waits for all parts, lists the skips, repeats and failures, and fails if any test did.
+# A failure has the start of its output, since a long log may be kept only by its end.
 suite_end() {
     local name
     wait
@@ -67,7 +68,9 @@ suite_end() {
         [[ -s $suite_logs/$name.tap ]] || echo "not ok $name was lost" >"$suite_logs/$name.tap"
     done
     echo "== in all ($SECONDS s)"
-    awk '/^not ok / { failed++; failures = failures "FAILED " FILENAME ": " substr($0, 8) "\n" }
+    awk '!/^# / { to_show = 0 }
+        to_show-- > 0 { failures = failures "    " substr($0, 1, 200) "\n" }
+        /^not ok / { failed++; to_show = 12; failures = failures "FAILED " FILENAME ": " substr($0, 8) "\n" }
         /^# repeated: / { print "repeated " FILENAME ": " substr($0, 13) }
         /^ok .*# skip/ { skipped++; print "skipped " FILENAME ": " substr($0, 4); next }
         /^ok / { passed++ }

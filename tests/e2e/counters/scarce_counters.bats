@@ -13,10 +13,12 @@ setup_file() {
     fixtures_on_path team
 }
 
-# The counters' own figures are right, however little of the time they cover.
+# The counters' own figures are right, however little of the time they cover. The thread may have
+# queued for a CPU in that part alone.
 counted_part_is_true() {
     holds "$ran"'threads[] | (.ipc | near(2; 0.01)), (.flops / ran | near(20000e6; 0.01)),
-        .ghz_source == "ref-cycles", (.ghz | near(3.1; 0.01)), .unhalted > 0.9 * .cpu_s / .wall_s'
+        .ghz_source == "ref-cycles", (.ghz | near(3.1; 0.01)),
+        .unhalted > 0.95 * (.cpu_s - .uncounted_s) / (.wall_s - .uncounted_s)'
     holds 'found("counter-fault"), found("duty-cycle"), found("low-clock") | not'
 }
 
@@ -84,7 +86,7 @@ counted_part_is_true() {
     holds 'message("no-counters"), message("flops-lower-bound") | contains("counters were off")'
     "$TACHO" report records >table
     grep -qE '^total +>=[0-9]+$' table
-    report --from 0 --to 0.2
+    report --from "$(jq '.total.wall_s - 0.25' report.json)"
     holds '.total.flops > 0, .total.flops_bound == null, (found("no-counters") | not)'
 }
 

@@ -116,16 +116,13 @@ inner_test() {
 }
 
 # bats test_tags=slow
-@test "a failed claim is tried again only after a stall that the records and the kernel both show" {
-    local stolen='stolen_ticks() { echo $((stolen_before_test + 10)); }'
-    local not_stolen='stolen_ticks() { echo "$stolen_before_test"; }'
+@test "a failed claim is tried again only after a stall that the records show" {
     local write="mkdir records; $BUILD/tests/browser/write-run records"
     local stalled="$write stalled; report" second='holds "$BATS_TEST_TRY_NUMBER == 2"'
 
-    run -0 inner_test "$stolen; $stalled; $second"
+    run -0 inner_test "$stalled; $second"
     [[ $output == *"# repeated: inner: thread "*" stalled for "*" ms, and this failed: 1 == 2"* ]]
-    run -1 inner_test "$stolen; $stalled; holds false"
-    run -1 inner_test "$stolen; $stalled; ((BATS_TEST_TRY_NUMBER == 2))"
-    run -1 inner_test "$not_stolen; $stalled; $second"
-    run -1 inner_test "$stolen; $write solves; report; $second"
+    run -1 inner_test "$stalled; holds false"
+    run -1 inner_test "$stalled; ((BATS_TEST_TRY_NUMBER == 2))"
+    run -1 inner_test "$write solves; report; $second"
 }

@@ -30,6 +30,12 @@ suite() {
     [[ $(tail -n 1 out) == "1 passed, 4 failed, 0 skipped" ]]
 }
 
+@test "the summary has the start of a failure's output, and no other" {
+    ends_with 1 suite 'echo not ok a; echo "# why"; echo ok b; echo "# aside"' 'echo not ok c; seq -f "# %g" 99'
+    says out "FAILED logs/1.tap: a # why FAILED logs/2.tap: c # 1 # 2"
+    says out "# 12 1 passed"
+}
+
 @test "the summary names a test that was repeated" {
     ends_with 0 suite 'echo "# repeated: a: why"; echo ok a'
     says out "repeated logs/1.tap: a: why 1 passed"

@@ -97,12 +97,13 @@ load ../../lib/waits
 # bats test_tags=slow
 @test "compare ranks a longer wait with the functions" {
     "$TACHO" run -q -o a -- sleeps interrupted >out
-    "$TACHO" run -q -o b -- sleeps calls >out
-    "$TACHO" compare --format json a b >report.json
-    # On a crowded machine, the wait for a CPU may have grown more.
-    time_holds '(.waits | map(.change_s | fabs) | . == (sort | reverse)),
-        (.waits[] | select(.name == "ask_helper, asleep on a pipe") | .change_s > 0.15, .change_s < 1.05 * $own.ask_helper)'
-    "$TACHO" compare a b | grep -E '^ask_helper, asleep on a pipe +wait '
+    profile -- sleeps calls
+    "$TACHO" compare --format json a records >comparison.json
+    json=comparison.json holds '(.waits | map(.change_s | fabs) | . == (sort | reverse)),
+        (.waits[] | select(.name == "ask_helper, asleep on a pipe").change_s | near($slept; 0.01))' \
+        --argjson slept "$(jq '[.waits[] | select(.function == "ask_helper" and .kind == "pipe").seconds] | add' report.json)"
+    # On a crowded machine, another wait may have grown more.
+    "$TACHO" compare a records | grep -E "^$(jq -r '.waits[0].name' comparison.json) +wait "
 }
 
 @test "with no samples no wait is timed, and the report has the sleep but says no more" {
