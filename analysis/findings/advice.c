@@ -43,7 +43,6 @@ static const char *const remedies[CODE_BOUNDS] = {
     [BOUND_BY_CACHE] = "Do more arithmetic for each value loaded.",
     [BOUND_BY_COMPUTE] = "Only less arithmetic or more cores will help much.",
     [BOUND_BY_SCALAR] = "See your compiler's vectorisation report.",
-    [BOUND_BY_PAGE_FAULTS] = ADVICE_ON_PAGE_FAULTS,
 };
 
 /* Functions with something in common. */
@@ -122,7 +121,9 @@ static void append_remedy(char **text, const struct hot_function *function,
                           (width == WORK_256_FLOPS && features & CPU_AVX512);
     bool is_far_from_peak = code_share_of_peak(&function->row, &report->efficiency) < near_peak;
 
-    if (function->bound == BOUND_BY_COMPUTE && could_be_wider)
+    if (function->bound == BOUND_BY_PAGE_FAULTS)
+        append_page_fault_remedy(text, report);
+    else if (function->bound == BOUND_BY_COMPUTE && could_be_wider)
         string_append(text, " That is %s-bit code on an %s CPU, so wider vectors may help.",
                       flop_width_names[width], widest_extension(features));
     else if (function->bound != BOUND_BY_COMPUTE || !is_far_from_peak)

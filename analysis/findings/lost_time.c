@@ -47,16 +47,17 @@ char *advice_on_sleep(const struct report *report)
     return text;
 }
 
-static bool faults_memory_in_again(const struct report *report)
+void append_page_fault_remedy(char **text, const struct report *report)
 {
     const struct process_report *process = report_busiest_process(report);
-    return process->row.tally.page_faults * page_bytes > refaulted * process->max_rss_bytes;
+    if (process->row.tally.page_faults * page_bytes > refaulted * process->max_rss_bytes)
+        string_append(text, " Reuse memory, and do not free it and allocate it anew.");
 }
 
 static void append_remedy(char **text, const struct charge *time, const struct report *report)
 {
     if (!time->call) {
-        string_append(text, "%s", faults_memory_in_again(report) ? " " ADVICE_ON_PAGE_FAULTS : "");
+        append_page_fault_remedy(text, report);
         return;
     }
     enum direction direction = strstr(time->call, "read") ? READ : WRITTEN;

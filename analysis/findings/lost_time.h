@@ -5,9 +5,10 @@
 
 #include "model/report.h"
 
-#define ADVICE_ON_PAGE_FAULTS "Reuse memory, and do not free it and allocate it anew."
-
 char *advice_on_sleep(const struct report *report);
 char *advice_on_kernel_time(const struct report *report);
+
+/* Appends nothing for memory that is touched for the first time. */
+void append_page_fault_remedy(char **text, const struct report *report);
 
 #endif

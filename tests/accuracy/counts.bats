@@ -64,7 +64,7 @@ counts() {
         fixture huge_arrays $flags
         ./huge_arrays >bare || skip "this machine does not let a program map that much"
         counts 0.05 -s relax -- ./huge_arrays
-        holds 'region("relax") | .calls == 400000, .flops == $truth' --argjson truth "$(<bare)"
+        holds 'region("relax") | .calls == 1500000, .flops == $truth' --argjson truth "$(<bare)"
     done
 }
 

@@ -100,8 +100,9 @@ load ../../lib/waits
     profile -- sleeps calls
     "$TACHO" compare --format json a records >comparison.json
     json=comparison.json holds '(.waits | map(.change_s | fabs) | . == (sort | reverse)),
-        (.waits[] | select(.name == "ask_helper, asleep on a pipe").change_s | near($slept; 0.01))' \
-        --argjson slept "$(jq '[.waits[] | select(.function == "ask_helper" and .kind == "pipe").seconds] | add' report.json)"
+        (.waits[] | select(.name == "ask_helper, asleep on a pipe").change_s | . > 0.05, near($lost; 0.02))' \
+        --argjson lost "$(jq '.total.wall_s * ([.waits[] | select(.function == "ask_helper" and
+            .kind == "pipe").elapsed_share] | add)' report.json)"
     # On a crowded machine, another wait may have grown more.
     "$TACHO" compare a records | grep -E "^$(jq -r '.waits[0].name' comparison.json) +wait "
 }

@@ -50,16 +50,6 @@ static void require(bool holds)
         abort();
 }
 
-/* Off the CPU, and not queued for one. */
-static double asleep_s(void)
-{
-    char times[64] = "", *after_running;
-    int file = open("/proc/thread-self/schedstat", O_RDONLY);
-    require(read(file, times, sizeof times - 1) > 0 && !close(file));
-    strtod(times, &after_running);
-    return off_cpu_s() - 1e-9 * strtod(after_running, NULL);
-}
-
 static void say(const char *name, double value)
 {
     static bool has_begun;
@@ -67,11 +57,11 @@ static void say(const char *name, double value)
     has_begun = true;
 }
 
-#define TIMED(function)                       \
-    do {                                      \
-        double start_s = asleep_s();          \
-        function();                           \
-        say(#function, asleep_s() - start_s); \
+#define TIMED(function)                        \
+    do {                                       \
+        double start_s = off_cpu_s();          \
+        function();                            \
+        say(#function, off_cpu_s() - start_s); \
     } while (0)
 
 APART void compute(double seconds)

@@ -3,6 +3,7 @@
 #include "unit.h"
 
 enum { AVX2 = CPU_AVX | CPU_FMA, AVX512 = AVX2 | CPU_AVX512, MOST_FUNCTIONS = 5 };
+enum { PEAK_PAGES = 1000 };
 
 /* Functions that are all alike, each with the same share of the time. */
 struct program {
@@ -35,7 +36,9 @@ static struct hot_function function_of(struct program program)
 
 static char *advice_on(struct hot_function *functions, size_t count, uint32_t features)
 {
-    struct process_report process = { .cpu.features = features };
+    struct process_report process = { .cpu.features = features,
+                                      .row.tally = functions->row.tally,
+                                      .max_rss_bytes = PEAK_PAGES * 4096 };
     return advice_for(&(struct report){
         .total = { .wall_s = 1, .tally = functions->row.tally },
         .efficiency.peak_flops_per_cycle = 16,
@@ -92,6 +95,19 @@ static void a_remedy_that_the_figures_contradict_is_withheld(void **state)
                   "90% of the CPU time is in kernel, bound by the vector units at 4.0 GFLOPS.");
     in_libm.module = (char[]){ "libm.so.6" };
     assert_advice(in_libm, "90% of the CPU time is in kernel, in the maths library.");
+}
+
+static void only_memory_that_is_faulted_in_again_can_be_reused(void **state)
+{
+    struct hot_function touch =
+        function_of((struct program){ BOUND_BY_PAGE_FAULTS, WORK_256_FLOPS, 1, 0.9 });
+    (void)state;
+    touch.row.tally.page_faults = PEAK_PAGES;
+    assert_advice(touch, "90% of the CPU time is in kernel, bound by page faults.");
+    touch.row.tally.page_faults = 10 * PEAK_PAGES;
+    assert_advice(touch,
+                  "90% of the CPU time is in kernel, bound by page faults. Reuse memory, and "
+                  "do not free it and allocate it anew.");
 }
 
 static void shares_are_those_of_the_tables(void **state)
@@ -168,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(wider_vectors_are_advised_only_where_they_exist_and_can_help),
         UNIT_TEST(a_remedy_that_the_figures_contradict_is_withheld),
+        UNIT_TEST(only_memory_that_is_faulted_in_again_can_be_reused),
         UNIT_TEST(shares_are_those_of_the_tables),
         UNIT_TEST(functions_that_only_all_lists_do_not_change_it),
         UNIT_TEST(sleep_and_the_kernel_come_before_the_arithmetic),
