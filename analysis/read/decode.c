@@ -43,6 +43,9 @@ static inline struct reading decode_reading(const struct decoder *decoder, struc
         .read_calls = word(decoder, words, READING_READ_CALLS),
         .written_bytes = word(decoder, words, READING_WRITTEN_BYTES),
         .write_calls = word(decoder, words, READING_WRITE_CALLS),
+        .estimated_code_flops = word(decoder, words, READING_ESTIMATED_CODE_FLOPS),
+        .estimated_blas_flops = word(decoder, words, READING_ESTIMATED_BLAS_FLOPS),
+        .shared_flops = word(decoder, words, READING_SHARED_FLOPS),
         .events = words + decoder->word_count,
     };
 }
@@ -89,6 +92,9 @@ struct process_facts decode_process(const struct record_header *header)
         .counter_kinds = header->counter_kinds,
         .code_kinds = header->code_kinds,
         .adds_code = header->adds_code,
+        .estimate_error = fmin(ldexp(header->estimate_error, -RECORD_RATIO_SHIFT), 1),
+        .exact_cost = ldexp(header->exact_cost, -RECORD_RATIO_SHIFT),
+        .has_measured_cost = header->has_measured_cost,
         .is_forked = header->forked,
         .excludes_programs = header->excludes_programs,
         .start_ns = header->start.ns,
@@ -297,6 +303,8 @@ struct credit decode_credit(const struct decoder *decoder, struct stored stored)
         .region = raw.region,
         .calls = raw.calls,
         .blas_flops = raw.blas_flops,
+        .bypassing_calls = raw.bypassing_calls,
+        .bypassing_flops = raw.bypassing_flops,
         .inside_s = (double)raw.ticks / decoder->ticks_per_ns / 1e9,
         .first_entry_s = seconds_if_set(decoder, raw.first_entry),
         .last_exit_s = seconds_if_set(decoder, raw.last_exit),
@@ -365,8 +373,32 @@ struct counted_code decode_function(struct stored stored)
 {
     struct record_function raw;
     stored_load(stored, &raw, sizeof raw);
-    struct counted_code code = { .start = raw.start, .end = raw.end, .since_ns = raw.since_ns };
+    struct counted_code code = { .start = raw.start, .end = raw.end, .since_ns = raw.since_ns,
+        .estimated_flops = (double)raw.estimated_flops };
     for (int measure = 0; measure < WORK_MEASURES; measure++)
         code.work[measure] = fmax((double)raw.work[measure], 0);
     return code;
+}
+
+static double count_of(struct record_count count, bool has_counter)
+{
+    return has_counter ? (double)count.counted + (double)count.estimated : NAN;
+}
+
+struct basic_block decode_basic_block(struct stored stored, uint64_t graph_start)
+{
+    struct record_basic_block raw;
+    stored_load(stored, &raw, sizeof raw);
+    return (struct basic_block){
+        .start = graph_start + raw.offset,
+        .size = raw.size,
+        .taken = raw.taken - 1,
+        .next = raw.next - 1,
+        .end = raw.end <= END_STAY ? (enum block_end)raw.end : END_LEAVE,
+        .starts_function = raw.flags & BASIC_BLOCK_STARTS_FUNCTION,
+        .skips_uncounted = raw.flags & BASIC_BLOCK_SKIPS_UNCOUNTED,
+        .runs = count_of(raw.runs, raw.flags & BASIC_BLOCK_HAS_RUNS),
+        .exits = count_of(raw.exits, raw.flags & BASIC_BLOCK_HAS_EXITS),
+        .estimated_runs = (double)raw.runs.estimated,
+    };
 }

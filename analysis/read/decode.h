@@ -54,4 +54,7 @@ struct recorded_symbol decode_symbol(struct stored stored);
 struct stack_node decode_stack_node(struct stored stored);
 struct counted_code decode_function(struct stored stored);
 
+/* Without its code. */
+struct basic_block decode_basic_block(struct stored stored, uint64_t graph_start);
+
 #endif

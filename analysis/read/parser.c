@@ -230,6 +230,32 @@ static bool take_function(struct parser *parser, struct stored block)
     return true;
 }
 
+static bool take_graph(struct parser *parser, struct stored block)
+{
+    struct record_graph raw;
+    stored_load(block, &raw, sizeof raw);
+    size_t room = block.size - block.fields_size;
+    if (!raw.count)
+        return true;
+    if (!raw.item_size || raw.count > room / raw.item_size)
+        return false;
+    struct block_graph *graph = list_add(&parser->recording->graphs);
+    struct stored item = { stored_tail(block), raw.item_size, raw.item_size };
+    size_t code_at = (size_t)raw.count * raw.item_size;
+    list_reserve(&graph->blocks, raw.count);
+    for (uint64_t free_from = raw.start; graph->blocks.count < raw.count; item.start += item.size) {
+        struct basic_block decoded = decode_basic_block(item, raw.start);
+        if (decoded.size > room - code_at || decoded.start < free_from ||
+            decoded.taken >= (int64_t)raw.count || decoded.next >= (int64_t)raw.count)
+            return false;
+        decoded.code = (const uint8_t *)stored_tail(block) + code_at;
+        code_at += decoded.size;
+        free_from = decoded.start + decoded.size;
+        *list_add(&graph->blocks) = decoded;
+    }
+    return true;
+}
+
 static bool take_stack_nodes(struct parser *parser, struct stored block)
 {
     struct recording *recording = parser->recording;
@@ -266,6 +292,7 @@ static take_fn *const first_walk[BLOCK_TYPES] = {
     [BLOCK_SYMBOL] = take_symbol,
     [BLOCK_STACK_NODES] = take_stack_nodes,
     [BLOCK_WAITS] = take_waits,
+    [BLOCK_GRAPH] = take_graph,
 };
 
 static take_fn *const second_walk[BLOCK_TYPES] = {

@@ -38,6 +38,9 @@ void recording_free(struct recording *recording)
     free(recording->modules.at);
     free(recording->symbols.at);
     free(recording->counted_code.at);
+    list_each (graph, recording->graphs)
+        free(graph->blocks.at);
+    free(recording->graphs.at);
     free(recording->stack_nodes.at);
     free(recording->bytes);
     *recording = (struct recording){ 0 };

@@ -63,6 +63,9 @@ struct process_facts {
     uint64_t untimed_read_bytes, untimed_written_bytes; /* that only the kernel counted */
     uint32_t resident_kb, most_swapped_kb;              /* the first is the latest known */
     uint64_t killed_unix_ns;
+    double estimate_error; /* of what was estimated for bare turns, as a share of that */
+    double exact_cost;     /* the share of the time that counting took in the counted turns */
+    bool has_measured_cost; /* else that is a guess */
     struct stop stops[MAX_STOPS]; /* those that are not used are 0 */
 };
 
@@ -87,6 +90,8 @@ struct reading {
     uint64_t queued_ns, stolen_ns; /* lower bounds */
     uint64_t page_faults, major_faults;
     uint64_t read_bytes, read_calls, written_bytes, write_calls;
+    uint64_t estimated_code_flops, estimated_blas_flops; /* for bare turns, beyond the counted */
+    uint64_t shared_flops; /* by code, with its estimates, of kinds that events count too */
     const uint64_t *events; /* a count for each of the recording's events */
 };
 
@@ -162,6 +167,7 @@ struct call {
 struct credit {
     uint32_t region;
     uint64_t calls, blas_flops;
+    uint64_t bypassing_calls, bypassing_flops; /* estimates for bare turns, beyond those */
     double inside_s;                   /* the length of its own finished calls */
     double off_cpu_s;                  /* the part of its calls for which it did not run, or NAN */
     double first_entry_s, last_exit_s; /* NAN if there was none */
@@ -213,6 +219,27 @@ struct counted_code {
     uint64_t start, end;
     uint64_t since_ns;          /* when a reading first showed it at work */
     double work[WORK_MEASURES]; /* none is negative */
+    double estimated_flops;     /* the part of that work which stands for bare turns */
+};
+
+enum { NO_BLOCK = -1 };
+
+struct basic_block {
+    uint64_t start;
+    const uint8_t *code;
+    uint32_t size;
+    int32_t taken, next; /* the indices of the blocks that it jumps and runs on to, or NO_BLOCK */
+    enum block_end end;
+    bool starts_function;
+    bool skips_uncounted; /* a run that takes its branch is in no count */
+    /* These are NAN where there was no counter. Only a loop of one block has exits. */
+    double runs, exits;
+    double estimated_runs; /* the part that stands for bare turns */
+};
+
+/* The blocks of a piece of counted code, by address. There is at least one. */
+struct block_graph {
+    LIST(struct basic_block) blocks;
 };
 
 /* A frame under one chain of callers. Its sums are of all threads' samples, kept or not. */
@@ -238,6 +265,7 @@ struct recording {
     LIST(struct loaded_module) modules;
     LIST(struct recorded_symbol) symbols;
     LIST(struct counted_code) counted_code;
+    LIST(struct block_graph) graphs;
     LIST(struct stack_node) stack_nodes; /* by number; empty if it has no stacks */
     void *bytes;                         /* of the file, which the pointers above lead into */
 };

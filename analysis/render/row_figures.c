@@ -106,6 +106,7 @@ const struct figure row_figures[] = {
       .of_row = row_mflops },
     { "flops_source", UNIT_TEXT, IN_JSON | IN_CSV, .text_of_tally = tally_flops_source_name },
     { "flops_bound", UNIT_TEXT, IN_JSON | IN_CSV, .text_of_tally = tally_flops_bound_name },
+    { "flops_error", UNIT_SHARE, IN_JSON_OF_PROCESSES, .of_tally = tally_flops_error },
     { "samples", UNIT_COUNT, IN_JSON | IN_SPAN_TABLES | IN_PAGE_SPANS, "SAMPLES", "Samples",
       .of = samples },
     { "vector_share", UNIT_SHARE, IN_JSON_WITH_CODE | IN_THREAD_TABLE | IN_PAGE_THREADS, "VEC",

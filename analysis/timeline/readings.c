@@ -305,9 +305,14 @@ static void interpret_flops(const struct interpreter *interpreter, const struct 
     double by_counters = interpreter->flops_source == FLOPS_BY_COUNTERS
                              ? counted_flops(interpreter->recording, before, after)
                              : 0;
-    if (process_counts_code(&interpreter->recording->process))
-        tally->code_flops = (double)(after->code_flops - before->code_flops);
-    tally->flops = by_counters + tally->code_flops;
+    const struct process_facts *facts = &interpreter->recording->process;
+    double by_code = (double)(after->estimated_code_flops - before->estimated_code_flops);
+    double by_calls = (double)(after->estimated_blas_flops - before->estimated_blas_flops);
+    if (process_counts_code(facts))
+        tally->code_flops = (double)(after->code_flops - before->code_flops) + by_code;
+    tally->flops = by_counters + tally->code_flops + by_calls;
+    tally->estimated_flops = tally->turn_flops = by_code + by_calls;
+    tally->turn_error = tally->turn_flops * facts->estimate_error;
     tally->counts_idle_lanes = (by_counters > 0 && interpreter->counters_count_idle_lanes) ||
                                (tally->code_flops > 0 && interpreter->code_counts_idle_lanes);
     tally->may_overcount =

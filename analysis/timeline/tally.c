@@ -304,6 +304,13 @@ enum flops_bound tally_flops_bound(const struct tally *tally)
     return tally->may_overcount ? BOUND_UPPER : BOUND_NONE;
 }
 
+double tally_flops_error(const struct tally *tally)
+{
+    return tally_flops_bound(tally) == BOUND_ESTIMATE && tally->turn_flops > tally->estimated_flops / 2
+               ? tally->turn_error / tally->flops
+               : NAN;
+}
+
 bool tally_flops_are_strays(const struct tally *tally)
 {
     return tally->flops_source != FLOPS_GIVEN && tally->flops < STEADY_FLOPS_PER_S * tally->cpu_s;

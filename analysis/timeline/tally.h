@@ -102,7 +102,8 @@ struct tally {
     double instructions, instruction_cycles;
     double flops;
     double code_flops;      /* the part of those that counted code gave */
-    double estimated_flops; /* the part that unfinished calls are taken to have done */
+    double estimated_flops; /* the part for bare turns, and for calls that did not finish */
+    double turn_flops, turn_error; /* the first of those, and its error */
     struct coverage coverage;
     double thinly_sampled_s;        /* CPU time with too few samples to vouch for counted code */
     double kind_s[CODE_KINDS];      /* sampled CPU time, without tacho's own */
@@ -208,6 +209,9 @@ bool tally_lacks_samples(const struct tally *tally);
 
 /* BOUND_NONE for a whole count, and where there is no count. */
 enum flops_bound tally_flops_bound(const struct tally *tally);
+
+/* The error of an estimate from turns, at 95%, as a share of the whole count; else NAN. */
+double tally_flops_error(const struct tally *tally);
 
 /* Whether the count is no more than strays. Chance decides which of those a sample finds, so their
  * shares and ratios mean nothing. */

@@ -44,7 +44,13 @@ const char *memory_execution_denial(void)
 
 bool memory_is_equal(const void *a, const void *b, size_t bytes)
 {
-    for (size_t i = 0; i < bytes; i++)
+    typedef uint64_t __attribute__((aligned(1), may_alias)) any_word;
+    size_t i = 0;
+    for (; i + sizeof(any_word) <= bytes; i += sizeof(any_word))
+        if (*(const volatile any_word *)((const char *)a + i) !=
+            *(const any_word *)((const char *)b + i))
+            return false;
+    for (; i < bytes; i++)
         if (((const volatile char *)a)[i] != ((const char *)b)[i])
             return false;
     return true;

@@ -53,7 +53,7 @@ static unsigned active_lanes(uint64_t mask, unsigned lanes)
 }
 
 struct active_work active_work_of(const struct block *block, uintptr_t address,
-                                  const struct lane_state *state, unsigned kinds)
+                                  const struct lane_state *state)
 {
     struct active_work active = { .is_known = true };
     struct mask_writes writes[MASK_REGISTERS];
@@ -65,7 +65,7 @@ struct active_work active_work_of(const struct block *block, uintptr_t address,
         struct arithmetic arithmetic = arithmetic_of(&instruction);
         const struct mask_writes *written = &writes[arithmetic.mask];
         unsigned flops = arithmetic.flops;
-        if (!(arithmetic.kind & kinds))
+        if (!(arithmetic.kind & ALL_ARITHMETIC))
             continue;
         /* In a loop that writes a mask once, it is this turn's or a neighbouring turn's. */
         bool sees_mask = (at >= written->holds_from && at <= written->holds_to) ||
@@ -84,11 +84,10 @@ struct active_work active_work_of(const struct block *block, uintptr_t address,
 
 /* False if the block's count includes lanes that may be idle. A running sum's amounts are part of
  * the copy's code, so only a block without one can follow the samples. */
-static bool weigh_block(const struct block *block, uintptr_t address, const ucontext_t *context,
-                        unsigned kinds)
+static bool weigh_block(const struct block *block, uintptr_t address, const ucontext_t *context)
 {
     struct lane_state state = lane_state_of(context);
-    struct active_work active = active_work_of(block, address, &state, kinds);
+    struct active_work active = active_work_of(block, address, &state);
     if (!block->sum)
         block_counters_set_flops((unsigned)block->counter, active.work);
     return active.is_known && (!block->sum || memory_is_equal(active.work, block->work,
@@ -97,7 +96,7 @@ static bool weigh_block(const struct block *block, uintptr_t address, const ucon
 
 /* Most AVX-512 libraries mask the last lanes of a loop. If those cannot be left out, that makes the
  * count an upper bound only where they take a noticeable part of the time. */
-void active_lanes_weigh(const ucontext_t *context, unsigned kinds)
+void active_lanes_weigh(const ucontext_t *context)
 {
     enum { LEAST_SAMPLES = 3, NOTICEABLE_PART = 50, BYTES_FOR_EACH_SAMPLE = 2048 };
     static _Atomic unsigned samples, overcounted_samples;
@@ -112,7 +111,7 @@ void active_lanes_weigh(const ucontext_t *context, unsigned kinds)
     if (!block || !block->may_have_idle_lanes)
         return;
     unsigned period = 1 + block->size / BYTES_FOR_EACH_SAMPLE;
-    if (sample % period || weigh_block(block, place.address, context, kinds))
+    if (sample % period || weigh_block(block, place.address, context))
         return;
     overcounted_samples += period;
     if (overcounted_samples >= LEAST_SAMPLES + sample / NOTICEABLE_PART &&

@@ -6,9 +6,8 @@
 #include "counting/blocks.h"
 #include "isa/arithmetic.h"
 
-/* From a sample: from now on, the block that the thread is in counts as many FLOPs, of these kinds,
- * as its masks and tiles now allow. */
-void active_lanes_weigh(const ucontext_t *context, unsigned kinds);
+/* From a sample: from now on, the block that the thread is in counts as many FLOPs as its masks and tiles now allow. */
+void active_lanes_weigh(const ucontext_t *context);
 
 struct active_work {
     int32_t work[WORK_MEASURES]; /* only the FLOPs */
@@ -16,8 +15,8 @@ struct active_work {
 };
 
 /* For one run of a copied block, in which a thread with that state is at this address of the
- * original. Only arithmetic of these kinds is counted. */
+ * original. */
 struct active_work active_work_of(const struct block *block, uintptr_t address,
-                                  const struct lane_state *state, unsigned kinds);
+                                  const struct lane_state *state);
 
 #endif

@@ -18,6 +18,8 @@ static _Atomic bool has_known_generator;
 
 static void drop(struct code_area *area)
 {
+    for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
+        copy->is_retired = true;
     bitmap_free(&area->explored);
     *area = (struct code_area){ 0 };
 }
@@ -63,8 +65,11 @@ bool code_area_retire(struct code_area *area, const char *reason)
 {
     bool had_copies = area->newest_copy;
     bool is_there = area->stamp == NO_STAMP || module_still_holds(area->code.start, area->stamp);
-    for (struct copy *copy = area->newest_copy; is_there && copy; copy = copy->older)
-        copy_retire(copy, area->code);
+    for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
+        if (is_there)
+            copy_retire(copy, area->code);
+        else
+            copy->is_retired = true;
     patch_close();
     if (had_copies && is_there)
         debug_log("our patches from 0x%lx on are removed: %s", area->code.start, reason);
@@ -219,8 +224,10 @@ void code_areas_vacate(struct span pages)
             code_area_retire(area, REFUSAL_NO_PLACE);
 }
 
-void code_areas_cost_too_much(void)
+struct code_area *code_area_next(unsigned *cursor)
 {
-    for (struct code_area *area = areas; area < areas + area_count; area++)
-        area->must_withdraw_tiny_blocks = area->newest_copy;
+    while (*cursor < area_count)
+        if (areas[(*cursor)++].newest_copy)
+            return &areas[*cursor - 1];
+    return NULL;
 }

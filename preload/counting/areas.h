@@ -11,7 +11,7 @@
  *     their addresses up, and so its code is not run from a copy either.
  *
  * A library can be unloaded at any moment unless a thread is running in it. So a sample writes only
- * to the area that it is in, and what is decided for the others waits for their own samples.
+ * to the area that it is in, except to begin or end a bare turn: see turns/switching.h.
  *
  * All but code_areas_are_affected_by and code_areas_are_being_filled needs the global lock. */
 #ifndef TACHO_COUNTING_AREAS_H
@@ -28,7 +28,6 @@ struct code_area {
     bool has_gaps;       /* some of its arithmetic could not be copied */
     const char *refusal; /* why some or all of it is left alone, or NULL */
     bool was_searched;   /* for hazards */
-    bool must_withdraw_tiny_blocks;
     uint64_t next_look_ticks; /* for generated code in which no arithmetic was found */
     struct bitmap explored;
     struct copy *newest_copy;
@@ -58,7 +57,7 @@ bool code_areas_prepare_for(const struct memory_change *change);
 /* Retires the areas that have a copy in these pages. */
 void code_areas_vacate(struct span pages);
 
-/* Sets must_withdraw_tiny_blocks in those that have copies. */
-void code_areas_cost_too_much(void);
+/* The next that has copies, from *cursor on; start with 0. Its library may have gone. */
+struct code_area *code_area_next(unsigned *cursor);
 
 #endif

@@ -41,10 +41,10 @@ int8_t block_counters_make_local(unsigned counter)
     return (int8_t)local_reserved++;
 }
 
-void block_counters_take_in_local(struct block_counts *counts, const struct local_counts *local)
+void block_counters_take_in_local(uint64_t *counts, const struct local_counts *local)
 {
     for (unsigned i = 0, count = local_count; i < count; i++)
-        counts->counts[local_counters[i]] = __atomic_load_n(&local->blocks[i], __ATOMIC_RELAXED);
+        counts[local_counters[i]] = __atomic_load_n(&local->blocks[i], __ATOMIC_RELAXED);
 }
 
 void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES])
@@ -60,32 +60,12 @@ unsigned block_counters_function_count(void)
     return function_count;
 }
 
-const struct counted_function *block_counters_function(unsigned index)
+struct counted_function *block_counters_function(unsigned index)
 {
-    return &table->functions[index];
+    return table ? &table->functions[index] : NULL;
 }
 
-bool block_counters_collect(struct block_counts *counts, unsigned function,
-                            struct collected_work *work)
+struct block_counter *block_counters(void)
 {
-    const struct counted_function *counted = &table->functions[function];
-    unsigned end = counted->first_counter + counted->counter_count;
-    bool has_run = false;
-
-    for (unsigned i = counted->first_counter; i < end; i++) {
-        int64_t runs =
-            (int64_t)(__atomic_load_n(&counts->counts[i], __ATOMIC_RELAXED) - counts->collected[i]);
-        if (runs)
-            counts->collected[i] += (uint64_t)runs;
-        /* A thread-local count falls when its storage passes to a new thread. */
-        if (runs <= 0)
-            continue;
-        if (!has_run)
-            *work = (struct collected_work){ .function = counted };
-        has_run = true;
-        work->tiny_blocks += table->counters[i].is_tiny ? (uint64_t)runs : 0;
-        for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
-            work->amounts[measure] += runs * table->counters[i].weights[measure];
-    }
-    return has_run;
+    return table->counters;
 }

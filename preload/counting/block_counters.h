@@ -19,32 +19,45 @@ enum {
     NOT_LOCAL = -1
 };
 
+/* The blocks of a function that rest in bare turns form groups: see turns/README.md. Each of the
+ * others has progress points of its own. */
+enum { NO_GROUP, TIMED_GROUP, FIRST_POINTED_GROUP, GROUPS = 16 };
+
 struct block_counter {
     /* They also cover blocks that have no counter, so they can be negative, but not for FLOPs. */
     int32_t weights[WORK_MEASURES];
-    bool is_tiny; /* its block: see blocks.h */
+    uint32_t shared_flops; /* of its block, with every lane active */
+    uint32_t cost_ps;      /* a guess at what counting one run takes */
+    struct block *block;
+    bool counts_exits; /* of that block, and not its runs */
+
+    /* These are set at the end of each counted turn. */
+    uint8_t group;      /* its block's */
+    bool shows_progress; /* it misses no run in a bare turn */
+    uint16_t point_of;  /* a bit for each group that it is a progress point of */
+    uint64_t turn_runs; /* of all threads */
+    uint64_t mix;       /* the same over the latest turns, in which the older weigh less */
 };
 
 struct counted_function {
     struct span code;
+    struct copy *copy;
     unsigned first_counter, counter_count;
     bool has_running_sum; /* its code also adds its FLOPs to the thread's sums as it runs */
+    bool is_blas_code;
+    bool has_groups;
+    struct group_mix {
+        uint64_t points, instructions; /* passed by its progress points, and run by its blocks */
+    } groups[GROUPS];
 };
 
-struct block_counts {
-    uint64_t counts[MAX_BLOCK_COUNTERS];
-    uint64_t collected[MAX_BLOCK_COUNTERS]; /* each count when it was last collected */
-};
-
-enum { LOOP_SUMS = 8, TINY_SUMS = 8, BLAS_SUMS = 4 };
+enum { LOOP_SUMS = 8, BLAS_SUMS = 4, BYPASSES = 8 };
 
 /* Block counters give a thread's FLOPs, but are too many to read at every hooked call. So code that
  * such calls may run also keeps running sums. Neighbouring blocks add to different ones, since
  * additions to one have to wait for each other. */
 struct flop_sums {
     uint64_t loops[LOOP_SUMS];
-    /* A tiny block that has N FLOPs adds to the Nth, so that we can tell how often those ran. */
-    uint64_t tiny[TINY_SUMS];
     uint64_t blas[BLAS_SUMS]; /* code of a BLAS library, which hooked calls run too */
 };
 
@@ -52,9 +65,18 @@ struct flop_sums {
 struct local_counts {
     struct flop_sums sums;
     uint64_t *array, blocks[LOCAL_COUNTERS];
+    uint64_t loop_origin; /* the induction register of the loop that it is in, as last counted */
+    uint64_t bypasses[BYPASSES]; /* see regions/tiny_calls.h */
 };
 
 extern _Thread_local struct local_counts local_counts;
+
+/* Of a thread-local variable, from the thread pointer. It is the same in every thread. */
+static inline int32_t thread_offset_of(const void *variable)
+{
+    __asm__("" : "+r"(variable)); /* or GCC may take the offset in a way that no linker accepts */
+    return (int32_t)((uintptr_t)variable - (uintptr_t)__builtin_thread_pointer());
+}
 
 /* Until this is true, every thread's counts are 0. */
 extern _Atomic bool counting_has_copies;
@@ -72,8 +94,6 @@ static inline uint64_t local_counts_total(const struct local_counts *counts)
     uint64_t flops = local_counts_blas(counts);
     for (unsigned i = 0; i < LOOP_SUMS; i++)
         flops += counts->sums.loops[i];
-    for (unsigned i = 0; i < TINY_SUMS; i++)
-        flops += counts->sums.tiny[i];
     return flops;
 }
 
@@ -92,27 +112,25 @@ int8_t block_counters_make_local(unsigned counter);
 void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES]);
 
 unsigned block_counters_function_count(void);
-const struct counted_function *block_counters_function(unsigned index);
+struct counted_function *block_counters_function(unsigned index);
 
-struct collected_work {
-    const struct counted_function *function;
-    int64_t amounts[WORK_MEASURES];
-    uint64_t tiny_blocks;
-};
+/* All of them, by index. */
+struct block_counter *block_counters(void);
 
-/* Before collecting, if the thread's storage can still be read. */
-void block_counters_take_in_local(struct block_counts *counts, const struct local_counts *local);
+#define each_counter_of(counter, function)                                             \
+    for (struct block_counter * (counter) = block_counters() + (function)->first_counter, \
+                                *counter##_end = (counter) + (function)->counter_count; \
+         (counter) < counter##_end; (counter)++)
 
-/* What a thread did in one function since the last such call. False if it did nothing there. */
-bool block_counters_collect(struct block_counts *counts, unsigned function,
-                            struct collected_work *work);
-
-static inline uint64_t collected_flops(const struct collected_work *work)
+static inline uint64_t block_counter_flops(const struct block_counter *counter)
 {
-    int64_t flops = 0;
+    uint64_t flops = 0;
     for (unsigned width = 0; width < FLOP_WIDTHS; width++)
-        flops += work->amounts[width];
-    return (uint64_t)flops;
+        flops += (uint64_t)counter->weights[width];
+    return flops;
 }
+
+/* Copies a thread's local counts to their places in its array. */
+void block_counters_take_in_local(uint64_t *counts, const struct local_counts *local);
 
 #endif

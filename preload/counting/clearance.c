@@ -64,7 +64,7 @@ static bool search_program_for_hazards(void)
     return !area || search_for_hazards(area);
 }
 
-/* False, with the area retired, if no code is safe. */
+/* False, with the area retired, if no code is safe. The area may be NULL. */
 static bool process_is_clear(struct code_area *area)
 {
     /* A copy is an extra frame to an unwinder, which would then pop one return address too many. */
@@ -72,9 +72,14 @@ static bool process_is_clear(struct code_area *area)
         clearance_forbid_all(REFUSAL_SHADOW_STACK);
     if (!objection && !signal_relay_catch_up())
         clearance_forbid_all(REFUSAL_FAULT);
-    if (objection)
+    if (objection && area)
         code_area_retire(area, objection);
     return !objection;
+}
+
+bool clearance_grant_to_process(void)
+{
+    return search_program_for_hazards() && process_is_clear(NULL);
 }
 
 static const char *refusal_of_pages(const struct code_area *area, const struct mapping *mapping,

@@ -12,6 +12,9 @@ void clearance_forbid_all(const char *reason);
 /* The reason that was given for that, or NULL. */
 const char *clearance_objection(void);
 
+/* Before code of ours that uses the thread pointer is put in the program's way. */
+bool clearance_grant_to_process(void);
+
 /* Before the code at an address in the area is read or patched. Gives the pages around it that are
  * mapped alike. If it is false, the area has a refusal, unless the next sample may do better.
  * With takes_risks, an unknown generator's code may be copied though it can change unannounced. */

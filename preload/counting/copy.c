@@ -2,8 +2,8 @@
 
 #include "counting/counter_plan.h"
 #include "counting/layout.h"
+#include "cpu/cpu.h"
 #include "isa/near_memory.h"
-#include "shared/ascii.h"
 
 #include <sys/mman.h>
 
@@ -17,35 +17,40 @@ static void assign_sums(const struct flow_graph *graph, bool is_blas_code)
     const struct flop_sums *sums = &local_counts.sums;
     unsigned turn = 0;
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
-        if (!block->flops)
+        if (block->flops == block->shared_flops)
             continue;
-        block->sum = thread_offset_of(is_blas_code           ? &sums->blas[turn % BLAS_SUMS]
-                                      : block_is_tiny(block) ? &sums->tiny[block->flops - 1]
-                                                             : &sums->loops[turn % LOOP_SUMS]);
+        block->sum = thread_offset_of(is_blas_code ? &sums->blas[turn % BLAS_SUMS]
+                                                   : &sums->loops[turn % LOOP_SUMS]);
         turn++;
     }
 }
 
-/* False if some of the original is no longer mapped. */
-static bool digest_of(const struct flow_graph *graph, uint32_t *digest)
+static bool block_is_current(const struct block *block)
 {
+    const struct patch *patch = &block->patch;
+    const uint8_t *now = (const uint8_t *)block->start;
+    if (!patch->length || block->is_resting)
+        return memory_is_equal(now, block->code, block->size);
+    size_t before = patch->address - block->start, after = before + patch->length;
+    return memory_is_equal(now, block->code, before) &&
+           memory_is_equal(now + before, patch->bytes, patch->length) &&
+           memory_is_equal(now + after, block->code + after, block->size - after);
+}
+
+bool copy_is_current(const struct copy *copy)
+{
+    const struct flow_graph *graph = &copy->graph;
     uintptr_t readable_end = 0;
-    *digest = ASCII_HASH_START;
     for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         for (uintptr_t at = block->start; at < block->start + block->size; at = readable_end) {
             if (at >= readable_end && !memory_is_readable(at))
                 return false;
             readable_end = round_up(at + 1, SMALL_PAGE);
         }
-        *digest = ascii_hash(*digest, (const char *)block->start, block->size);
+        if (!block_is_current(block))
+            return false;
     }
     return true;
-}
-
-bool copy_is_current(const struct copy *copy)
-{
-    uint32_t digest;
-    return digest_of(&copy->graph, &digest) && digest == copy->digest;
 }
 
 /* The block knows of its patch first, so that a child can undo it whenever it is forked. */
@@ -60,8 +65,7 @@ static void patch_blocks(const struct copy *copy)
 {
     const struct flow_graph *graph = &copy->graph;
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        if ((block_wants_patch(block) || block->leads_to_unpatchable_loop) &&
-            block->site != NO_OFFSET)
+        if (block_is_patched_at_once(block))
             patch_block(block, patch_jump(block->start + block->site, block->copy + block->site));
 }
 
@@ -102,9 +106,9 @@ struct copy *copy_make(const struct flow_graph *graph, const struct copy_request
         return NULL;
     struct copy *copy = &copies[copy_count];
     struct counted_function function = { .code = { graph->blocks[0].start,
-                                                   last->start + last->size } };
+                                                   last->start + last->size },
+                                         .copy = copy, .is_blas_code = request->is_blas_code };
     bool has_counters =
-        request->wants_block_counters &&
         counter_plan_make(graph, flow_block_at(graph, request->sampled_at), &function);
     function.has_running_sum = request->wants_running_sum || !has_counters;
     if (function.has_running_sum)
@@ -123,7 +127,6 @@ struct copy *copy_make(const struct flow_graph *graph, const struct copy_request
     if (copy->access != ACCESS_READ_ONLY)
         patch_blocks(copy);
     patch_close();
-    digest_of(graph, &copy->digest);
     return copy;
 }
 
@@ -142,32 +145,65 @@ void copy_patch_short_instruction(struct copy *copy, struct block *block,
         patch_open((struct span){ patch.address, patch.address + patch.length }, mapping))
         patch_block(block, patch);
     patch_close();
-    digest_of(&copy->graph, &copy->digest);
 }
 
-static void withdraw(struct block *block, struct span code)
+void copy_count_trips(const struct copy *copy, const ucontext_t *context, uintptr_t origin)
 {
-    patch_undo(&block->patch, code);
-    patch_forget(&block->patch);
-    block->patch.length = 0;
+    const struct block *block = flow_block_at(&copy->graph, origin);
+    if (!block || !block->verbatim || cpu_context_pc(context) - block->verbatim >= block->size)
+        return;
+    uint64_t value = induction_value(context, block->induction);
+    uint64_t *count = block->local_index == NOT_LOCAL ? &local_counts.array[block->counter]
+                                                      : &local_counts.blocks[block->local_index];
+    *count += (uint64_t)induction_distance(block->induction, local_counts.loop_origin, value);
+    local_counts.loop_origin = value;
 }
 
-void copy_withdraw_tiny_blocks(struct copy *copy, struct span code)
+bool copy_switch_original(struct copy *copy, bool rests)
 {
     const struct flow_graph *graph = &copy->graph;
-    if (!copy_is_current(copy)) /* a new digest would hide that */
-        return;
-    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        if (block_is_tiny(block)) {
-            withdraw(block, code);
-            block->is_withdrawn = true;
-        }
-    digest_of(graph, &copy->digest);
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (!block->group)
+            continue;
+        if (block->patch.length && !(rests ? patch_remove : patch_write)(&block->patch))
+            return false;
+        block->is_resting = rests;
+    }
+    return true;
+}
+
+static bool needs_gate(const struct block *block)
+{
+    return block->is_resting && block->gate && block->reaches_loop;
+}
+
+bool copy_switch_gates(struct copy *copy, bool rests)
+{
+    const struct flow_graph *graph = &copy->graph;
+    struct mapping pages = { span_pages(copy->code), PROT_READ | PROT_EXEC, false };
+    bool is_open = false, is_done = true;
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (!needs_gate(block) || (!rests && !block->gate_patch.length))
+            continue;
+        is_open = is_open || patch_open(copy->code, &pages);
+        if (rests)
+            block->gate_patch = patch_jump(block->gate, layout_origin_of_gate(block));
+        bool is_switched = (rests ? patch_write : patch_remove)(&block->gate_patch);
+        if (is_switched != rests)
+            block->gate_patch.length = 0;
+        is_done &= is_switched;
+    }
+    patch_close();
+    return is_done;
 }
 
 void copy_retire(struct copy *copy, struct span code)
 {
-    for (unsigned i = 0; i < copy->graph.count; i++)
-        withdraw(&copy->graph.blocks[i], code);
+    const struct flow_graph *graph = &copy->graph;
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        patch_undo(&block->patch, code);
+        patch_forget(&block->patch);
+        block->patch.length = 0;
+    }
     copy->is_retired = true;
 }

@@ -44,7 +44,6 @@ struct copy {
     struct span original, code;
     struct flow_graph graph;
     enum code_access access;
-    uint32_t digest; /* of the original's blocks, as we left them */
     _Atomic bool is_retired;
     struct copy *older;
 };
@@ -55,7 +54,7 @@ struct copy_request {
     struct mapping mapping;    /* that holds the original */
     enum code_access access;
     bool is_blas_code;
-    bool wants_block_counters, wants_running_sum; /* it gets the second if it lacks the first */
+    bool wants_running_sum; /* it also gets one if there is no room for block counters */
 };
 
 /* Copies the graph, adds the copy to the list, and patches the original. The copy then owns the
@@ -63,18 +62,22 @@ struct copy_request {
 struct copy *copy_make(const struct flow_graph *graph, const struct copy_request *request,
                        struct copy **list, enum limit_flag *limit);
 
-/* A jump into the copy and back is not worth it for a block that has no arithmetic and no loop. */
-static inline bool block_wants_patch(const struct block *block)
-{
-    return block->flops || (block_is_counted(block) && block->reaches_loop);
-}
-
 /* For a block that has no patch yet. */
 void copy_patch_short_instruction(struct copy *copy, struct block *block,
                                   const struct mapping *mapping);
 
-/* These two undo patches as patch_undo does, within `code`, so patch_close must follow. */
-void copy_withdraw_tiny_blocks(struct copy *copy, struct span code);
+/* With no lock, for a thread that was interrupted in the copy, at what came from `origin`: if that
+ * is in a loop with no counter, adds the trips that it has made so far. */
+void copy_count_trips(const struct copy *copy, const ucontext_t *context, uintptr_t origin);
+
+/* These two make the blocks that have a group rest, or count again, and are false if they could not.
+ * The first takes their patches out of the original, which must be open. The second makes their
+ * gates lead there from the copy. A gate may lead to its own block's patch, so the two must never be
+ * in place together. */
+bool copy_switch_original(struct copy *copy, bool rests);
+bool copy_switch_gates(struct copy *copy, bool rests);
+
+/* It undoes patches as patch_undo does, within `code`, so patch_close must follow. */
 void copy_retire(struct copy *copy, struct span code);
 
 /* The copy that an address is in, and the place there; or NULL. It takes no lock. */

@@ -64,24 +64,24 @@ static void add_jump(struct node *nodes, unsigned from, unsigned to)
 
 /* A function may begin with tests that are too short to patch, and so cannot be counted. They
  * mostly guard against rare cases, and are taken to pass. */
-static const struct block *end_of_opening_tests(const struct flow_graph *graph)
+static void mark_opening_tests(const struct flow_graph *graph)
 {
-    const struct block *block = graph->blocks;
-    while (graph->blocks->is_function_start && block->end == END_BRANCH && block->next &&
-           block->target > block->start && block->site == NO_OFFSET && !block->flops)
-        block = block->next;
-    return block;
+    for (struct block *block = graph->blocks;
+         graph->blocks->is_function_start && block->end == END_BRANCH && block->next &&
+         block->target > block->start && block->site == NO_OFFSET && !block->flops;
+         block = block->next)
+        block->is_opening_test = true;
 }
 
 static void unite_by_jumps(const struct flow_graph *graph, struct node *nodes)
 {
     const struct block *last = graph->blocks + graph->count;
-    const struct block *after_tests = end_of_opening_tests(graph);
+    mark_opening_tests(graph);
     for (const struct block *block = graph->blocks; block < last; block++) {
         unsigned exit = entry_of(graph, block) + 1;
         if (block->end != END_JUMP)
             add_jump(nodes, exit, entry_of(graph, block->next));
-        if (block->target && block >= after_tests)
+        if (block->target && !block->is_opening_test)
             add_jump(nodes, exit, entry_of(graph, block->taken));
     }
     for (const struct block *block = graph->blocks; block < last; block++)
@@ -109,20 +109,22 @@ static bool is_trivial_start_of_loop(const struct block *block)
            block->work[WORK_INSTRUCTIONS] <= 2 && !block->work[WORK_ACCESSES];
 }
 
-/* The innermost blocks go into the trees first, so the counters fall to those that run least. */
+/* The innermost blocks go into the trees first, so the counters fall to those that run least; and
+ * among those, to the ones that can be patched, which no thread passes uncounted. */
 static unsigned choose_counters(const struct flow_graph *graph, struct node *nodes)
 {
     unsigned count = 0;
-    for (int loops = DEEPEST_LOOP; loops >= 0; loops--)
-        for (const struct block *block = graph->blocks; block < graph->blocks + graph->count;
-             block++) {
+    for (int rank = 2 * DEEPEST_LOOP + 1; rank >= 0; rank--)
+        for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
             unsigned entry = entry_of(graph, block);
-            if ((nodes[entry].loops < DEEPEST_LOOP ? nodes[entry].loops : DEEPEST_LOOP) != loops)
+            int loops = nodes[entry].loops < DEEPEST_LOOP ? nodes[entry].loops : DEEPEST_LOOP;
+            if (2 * loops + (block->site == NO_OFFSET || !block->reaches_loop) != rank)
                 continue;
+            block->is_in_loop = loops;
             nodes[entry].needs_counter =
                 block->flops ||
                 (!unite(nodes, entry, entry + 1, block->work) && !is_trivial_start_of_loop(block));
-            count += nodes[entry].needs_counter;
+            count += nodes[entry].needs_counter ? 1 + block_is_loop(block) : 0;
         }
     return count;
 }
@@ -147,11 +149,30 @@ static void weigh_counters(const struct flow_graph *graph, const struct node *no
         if (!nodes[entry].needs_counter)
             continue;
         struct path from = find(nodes, entry), to = find(nodes, entry + 1);
-        work_beyond_trees(&from, &to, block->work, counter->weights);
+        *counter = (struct block_counter){ .block = block, .shared_flops = block->shared_flops };
+        work_beyond_trees(&from, &to, block->work, counter++->weights);
         block->local_index =
             seems_hot(graph, nodes, block, sampled) ? block_counters_make_local(index) : NOT_LOCAL;
-        counter++->is_tiny = block_is_tiny(block);
         block->counter = (int32_t)index++;
+        if (block_counts_exits(block)) {
+            *counter++ = (struct block_counter){ .block = block, .counts_exits = true };
+            index++;
+        }
+    }
+}
+
+/* A thread is in the original after a call, and until it meets a patch. Blocks lie mostly in the
+ * order in which they run, so one pass is near enough. */
+static void find_ways_in(const struct flow_graph *graph)
+{
+    graph->blocks->is_way_in = true;
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        bool passes = block->is_way_in && !block_is_patched_at_once(block);
+        if (block->next)
+            block->next->is_way_in |= passes || block->end == END_STAY;
+        if (block->taken)
+            block->taken->is_way_in |= passes;
+        block->is_way_in &= !passes;
     }
 }
 
@@ -171,6 +192,7 @@ bool counter_plan_make(const struct flow_graph *graph, const struct block *sampl
         block_counters_reserve(function->counter_count, &function->first_counter);
     if (counters)
         weigh_counters(graph, nodes, sampled, counters, function->first_counter);
+    find_ways_in(graph);
     scratch_give_back(nodes, node_count * sizeof *nodes);
     return counters;
 }

@@ -5,6 +5,7 @@
 #include "base/syscall.h"
 #include "counting/active_lanes.h"
 #include "counting/clearance.h"
+#include "counting/policy.h"
 #include "counting/refusals.h"
 #include "cpu/cpu.h"
 #include "environment/settings.h"
@@ -13,33 +14,25 @@
 
 #include <stdatomic.h>
 
-static unsigned counted_kinds;
+static bool is_on;
 
-bool counting_start(unsigned kinds, bool was_asked_for)
+bool counting_start(unsigned hardware_kinds, bool was_asked_for)
 {
     const char *failure =
-        settings.interval_us ? discovery_start(kinds, was_asked_for) : "sampling is off";
+        settings.interval_us ? discovery_start(hardware_kinds, was_asked_for) : "sampling is off";
     if (failure && was_asked_for)
         store_note(NOTE_NO_CODE_COUNT, 0, NULL, failure);
     debug_log("counting code: %s", failure ? failure : "ready");
     if (failure)
         return false;
-    counted_kinds = kinds;
+    is_on = true;
     policy_search_at_start();
     return true;
 }
 
 bool counting_is_on(void)
 {
-    return counted_kinds;
-}
-
-static uint64_t tiny_blocks_run(const struct thread_counts *counts)
-{
-    uint64_t runs = counts->unsummed_tiny_blocks;
-    for (unsigned i = 0; i < TINY_SUMS; i++)
-        runs += local_counts.sums.tiny[i] / (i + 1);
-    return runs;
+    return is_on;
 }
 
 struct sampled_code counting_sample(struct thread_counts *counts, const ucontext_t *context,
@@ -48,25 +41,24 @@ struct sampled_code counting_sample(struct thread_counts *counts, const ucontext
     uintptr_t pc = cpu_context_pc(context);
     unsigned known_functions = block_counters_function_count();
     struct sampled_code seen = discovery_observe(pc, code, use);
-    active_lanes_weigh(context, counted_kinds);
+    active_lanes_weigh(context);
     if (seen.made_copy) {
-        thread_counts_note_module(pc, known_functions);
+        function_records_note_module(pc, known_functions);
         counts->copying_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     }
     if (seen.made_copy || seen.expects_code)
         policy_search_after_find();
-    if (policy_tiny_blocks_cost_too_much(&counts->cost, tiny_blocks_run(counts), cpu_ns))
-        discovery_withdraw_tiny_blocks(pc);
     if (!thread_counts_attach(counts))
         seen.flags &= ~SAMPLE_COUNTED;
     return seen;
 }
 
-uintptr_t counting_data_address(const ucontext_t *context, unsigned turn)
+void counting_count_trips(const ucontext_t *context)
 {
     struct code_place place;
-    const struct copy *copy = copy_at(cpu_context_pc(context), &place);
-    return copy && !place.stack_bytes ? effects_next_data_address(context, copy->code, turn) : 0;
+    const struct copy *copy = counting_has_copies ? copy_at(cpu_context_pc(context), &place) : NULL;
+    if (copy && !copy->is_retired)
+        copy_count_trips(copy, context, place.address);
 }
 
 void counting_look_for_debugger(void)
@@ -75,11 +67,12 @@ void counting_look_for_debugger(void)
         clearance_forbid_all(REFUSAL_DEBUGGER);
 }
 
-void counting_leave_if_retired(ucontext_t *context)
+void counting_leave_if_unwanted(ucontext_t *context)
 {
     struct code_place place;
     const struct copy *copy = counting_has_copies ? copy_at(cpu_context_pc(context), &place) : NULL;
-    if (copy && copy->is_retired)
+    const struct block *block = copy ? flow_block_at(&copy->graph, place.address) : NULL;
+    if ((copy && copy->is_retired) || (block && block->is_resting))
         emitted_code_leave(context, &place);
 }
 
@@ -87,7 +80,7 @@ bool counting_has_patched(const struct code_place *place)
 {
     const struct block *block =
         flow_block_at(&((const struct copy *)place->owner)->graph, place->address);
-    return block && block->patch.length && block->patch.address == place->address;
+    return block && block->patch.length && !block->is_resting && block->patch.address == place->address;
 }
 
 bool counting_notice_thread_pointer(void)
@@ -99,12 +92,12 @@ bool counting_notice_thread_pointer(void)
 
 bool counting_is_affected_by(const struct memory_change *change)
 {
-    return counted_kinds && code_areas_are_affected_by(change);
+    return is_on && code_areas_are_affected_by(change);
 }
 
 bool counting_prepare_for(const struct memory_change *change)
 {
-    return counted_kinds && code_areas_prepare_for(change);
+    return is_on && code_areas_prepare_for(change);
 }
 
 void counting_vacate(struct span pages)

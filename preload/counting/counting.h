@@ -9,9 +9,10 @@
 
 #include <ucontext.h>
 
-/* Has samples count the code that they find, for these kinds of arithmetic. False if they cannot.
- * If it was asked for, the search is thorough, and the record gives the reason for a failure. */
-bool counting_start(unsigned kinds, bool was_asked_for);
+/* Has samples count the code that they find, beside hardware counters for these kinds of arithmetic.
+ * False if they cannot. If it was asked for, the search is thorough, and the record gives the reason
+ * for a failure. */
+bool counting_start(unsigned hardware_kinds, bool was_asked_for);
 bool counting_is_on(void);
 
 /* From a sample, with signals blocked: discovery_observe, and all that follows from it. cpu_ns is
@@ -19,15 +20,16 @@ bool counting_is_on(void);
 struct sampled_code counting_sample(struct thread_counts *counts, const ucontext_t *context,
                                     const uint8_t *code, enum code_use use, uint64_t cpu_ns);
 
-/* From a sample: an address of the data that the thread is working on in counted code, or 0.
- * `turn` should differ from sample to sample. */
-uintptr_t counting_data_address(const ucontext_t *context, unsigned turn);
+/* From any signal, with no lock, before the thread's counts are read or it is taken out of a copy:
+ * adds the trips of a loop that it has not left yet. */
+void counting_count_trips(const ucontext_t *context);
 
 /* From a sample, after the thread may have been stopped. */
 void counting_look_for_debugger(void);
 
-/* From any signal, with no lock: takes the thread to the original if it is in a retired copy. */
-void counting_leave_if_retired(ucontext_t *context);
+/* From any signal, with no lock: takes the thread to the original if it is in a retired copy, or in
+ * that of a resting block. */
+void counting_leave_if_unwanted(ucontext_t *context);
 
 /* Whether the instruction that a place in a copy stands for is one that we have replaced. */
 bool counting_has_patched(const struct code_place *place);

@@ -27,7 +27,7 @@ struct subject {
     struct mapping mapping; /* around it, once that is cleared: all that may be read */
 };
 
-static unsigned wanted_kinds;
+static unsigned shared_kinds;
 static bool looks_everywhere;
 static _Atomic enum { DECODER_UNTRIED, DECODER_READY, DECODER_MISSING } decoder;
 
@@ -37,11 +37,11 @@ static const char *prepare(void)
     return denial ? denial : instruction_load_decoder();
 }
 
-const char *discovery_start(unsigned kinds, bool is_thorough)
+const char *discovery_start(unsigned hardware_kinds, bool is_thorough)
 {
     if (instruction_decoder_absence)
         return instruction_decoder_absence;
-    wanted_kinds = kinds;
+    shared_kinds = hardware_kinds;
     looks_everywhere = is_thorough;
     return is_thorough ? prepare() : NULL;
 }
@@ -62,7 +62,7 @@ static struct flow_request request_for(const struct subject *subject, uintptr_t 
 {
     struct code_area *area = subject->area;
     struct flow_request request = { address, &area->explored, subject->mapping.pages,
-                                    .kinds = wanted_kinds };
+                                    .shared_kinds = shared_kinds };
     if (subject->module) {
         request.function = eh_frame_function_at(subject->module, address);
     } else {
@@ -125,8 +125,6 @@ static struct copy *copy_code_at(const struct subject *subject, uintptr_t addres
             .mapping = subject->mapping,
             .access = area->access,
             .is_blas_code = subject->use == USED_BY_BLAS,
-            /* With only some kinds of arithmetic, a function's figures would mislead. */
-            .wants_block_counters = wanted_kinds == ALL_ARITHMETIC,
             .wants_running_sum = subject->use != USED_APART_FROM_CALLS,
         };
         copy = copy_make(&graph, &wanted, &area->newest_copy, &limit);
@@ -184,7 +182,7 @@ static void copy_neighbours(const struct subject *subject, uintptr_t pc)
 
 static uint16_t flags_of_counted(const struct block *block)
 {
-    return SAMPLE_COUNTED | (block && block->is_crowded ? SAMPLE_CROWDED : 0);
+    return SAMPLE_COUNTED | (looks_everywhere && block && block->is_crowded ? SAMPLE_CROWDED : 0);
 }
 
 /* A thread that is past a block's patch has come in by a way that we did not know. */
@@ -243,8 +241,8 @@ static uint16_t flags_in_original(const struct copy *copy, const struct block *b
 {
     if (copy->access == ACCESS_READ_ONLY)
         return clearance_refuse(REFUSAL_GENERATED);
-    if (block->is_withdrawn)
-        return SAMPLE_WITHDRAWN;
+    if (block->is_resting)
+        return SAMPLE_COUNTED;
     if (block->flops && block->has_no_site)
         return clearance_refuse(REFUSAL_NO_ROOM);
     return will_be_counted(block, pc) ? flags_of_counted(block) : 0;
@@ -278,12 +276,14 @@ static struct sampled_code observe_original(struct subject *subject)
         block = result.made_copy ? code_area_find_block(area, subject->pc, &copy) : NULL;
     } else {
         /* Whatever took a patch away may have changed more. */
-        if (block->patch.length && !patch_is_in_place(&block->patch))
+        if (block->patch.length && !block->is_resting && !patch_is_in_place(&block->patch))
             clearance_review(area, copy, subject->pc);
         result.flags = copy->is_retired ? clearance_refuse(area->refusal)
                                         : flags_in_original(copy, block, subject->pc);
+        result.function = span_within(copy->original, span_pages((struct span){
+                                          block->start, block->start + block->size }));
     }
-    if (block && !copy->is_retired && !block->is_withdrawn && !block->patch.length)
+    if (block && !copy->is_retired && !block->is_resting && !block->patch.length)
         result.resume_at = lead_into_copy(subject, copy, block);
     return result;
 }
@@ -312,15 +312,10 @@ static struct code_area *steady_area_at(const struct module *module, uintptr_t a
     return area && !memory_is_changing(area->code) ? area : NULL;
 }
 
-static void carry_out_decisions(struct code_area *area)
+static void heed_objection(struct code_area *area)
 {
     if (clearance_objection() && area->access != ACCESS_NONE)
         code_area_retire(area, clearance_objection());
-    for (struct copy *copy = area->newest_copy; area->must_withdraw_tiny_blocks && copy;
-         copy = copy->older)
-        copy_withdraw_tiny_blocks(copy, area->code);
-    patch_close();
-    area->must_withdraw_tiny_blocks = false;
 }
 
 static struct sampled_code observe_locked(uintptr_t pc, enum code_use use)
@@ -336,7 +331,7 @@ static struct sampled_code observe_locked(uintptr_t pc, enum code_use use)
     subject.area = steady_area_at(subject.module, pc);
     if (!subject.area)
         return (struct sampled_code){ 0 };
-    carry_out_decisions(subject.area);
+    heed_objection(subject.area);
     if (subject.area->access == ACCESS_NONE)
         return (struct sampled_code){ .flags = clearance_refuse(subject.area->refusal) };
     return observe_original(&subject);
@@ -356,7 +351,7 @@ static void review(const struct code_place *place)
     if (!area)
         return;
     clearance_review(area, place->owner, place->address);
-    carry_out_decisions(area);
+    heed_objection(area);
 }
 
 /* Code that we never patch may be rewritten at any time, so its copy is reviewed most often. */
@@ -372,8 +367,10 @@ static struct sampled_code observe_copy(const struct code_place *place)
         review(place);
         global_unlock();
     }
-    return (struct sampled_code){ .flags = flags_of_counted(
-                                      flow_block_at(&copy->graph, place->address)) };
+    return (struct sampled_code){
+        flags_of_counted(flow_block_at(&copy->graph, place->address)),
+        .function = place->stack_bytes ? (struct span){ 0, 0 } : copy->code,
+    };
 }
 
 /* A loop's last store can take most of its samples, and their bytes may show no arithmetic. */
@@ -381,13 +378,13 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
 {
     struct code_facts facts = query_code(CPU_MACHINE, code);
     struct instruction instruction = { .next = pc - facts.loop_bytes_before };
-    if (facts.arithmetic_kinds & wanted_kinds)
+    if (facts.arithmetic_kinds & ALL_ARITHMETIC)
         return true;
     if (!facts.loop_bytes_before || !memory_is_readable(instruction.next) ||
         !memory_is_readable(pc - 1))
         return false;
     while (instruction_decode(instruction.next, pc, &instruction))
-        if (arithmetic_of(&instruction).kind & wanted_kinds)
+        if (arithmetic_of(&instruction).kind & ALL_ARITHMETIC)
             return true;
     return false;
 }
@@ -406,18 +403,6 @@ struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum co
     result = observe_locked(pc, use);
     global_unlock();
     return result;
-}
-
-void discovery_withdraw_tiny_blocks(uintptr_t pc)
-{
-    struct code_place place;
-    if (looks_everywhere || !global_lock_try())
-        return;
-    debug_log("tiny blocks cost too much to count, so their patches are removed");
-    code_areas_cost_too_much();
-    if (copy_at(pc, &place))
-        review(&place);
-    global_unlock();
 }
 
 bool discovery_retire_copy(const struct code_place *place)

@@ -5,16 +5,17 @@
 
 #include "unwind/moved_code.h"
 
-/* Counts arithmetic of these kinds (enum arithmetic_kind). If it is thorough, it looks through all
- * code that a sample lands in; otherwise only where the sample shows arithmetic.
- * Returns NULL or why it cannot count. */
-const char *discovery_start(unsigned kinds, bool is_thorough);
+/* Hardware counters count these kinds of arithmetic (enum arithmetic_kind) too. If it is thorough,
+ * it looks through all code that a sample lands in; otherwise only where the sample shows
+ * arithmetic. Returns NULL or why it cannot count. */
+const char *discovery_start(unsigned hardware_kinds, bool is_thorough);
 
 struct sampled_code {
     uint16_t flags;      /* enum sample_flag */
     bool made_copy;      /* so there may be more code to find */
     bool expects_code;   /* the thread is in a JIT compiler */
     uintptr_t resume_at; /* where the thread should go on, or 0 for where it was */
+    struct span function; /* counted code around it that can be read, or empty */
 };
 
 /* How hooked calls relate to some code. */
@@ -23,9 +24,6 @@ enum code_use { USED_APART_FROM_CALLS, USED_IN_HOOKED_CALLS, USED_BY_BLAS };
 /* From a sample, with signals blocked: says whether the code at pc was being counted, and starts
  * counting it if not. `code` holds the bytes around pc, as in a record's sample. */
 struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum code_use use);
-
-/* From a sample at pc: stops counting tiny blocks, unless the search is thorough. */
-void discovery_withdraw_tiny_blocks(uintptr_t pc);
 
 /* With the global lock, if only to undo: retires the copy in which the calling thread has had a
  * fault. False if that cannot be done now. */

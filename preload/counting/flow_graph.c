@@ -8,6 +8,8 @@
 #include "isa/hazards.h"
 #include "isa/jump_tables.h"
 
+#include <limits.h>
+
 enum { MAX_BLOCK_BYTES = 16384, REACH_WITHOUT_BOUNDS = 512 * 1024 };
 enum { MAX_LOOP_PASSES = 16 };
 
@@ -15,7 +17,7 @@ struct exploration {
     struct span bounds, readable;
     const char *refusal;
     bool is_one_function, calls_return, jumps_indirectly, has_arithmetic;
-    unsigned kinds;
+    unsigned shared_kinds;
     struct bitmap *explored;
     struct bitmap fresh;   /* where the instructions of this exploration start */
     struct bitmap leaders; /* where its blocks start */
@@ -23,7 +25,7 @@ struct exploration {
     uintptr_t *pending;    /* leaders that have yet to be followed */
     unsigned pending_count, leader_count;
     struct span touched; /* holds all leaders */
-    size_t instruction_count, step_count;
+    size_t instruction_count, code_bytes, step_count;
     struct step *steps;
 };
 
@@ -61,6 +63,7 @@ static bool claim(struct exploration *exploration, const struct instruction *ins
         bitmap_set(exploration->explored, at);
     bitmap_set(&exploration->fresh, instruction->address);
     exploration->instruction_count++;
+    exploration->code_bytes += instruction->next - instruction->address;
     return true;
 }
 
@@ -77,7 +80,7 @@ static void follow(struct exploration *exploration, uintptr_t start)
         if (instruction.target && instruction.kind != INSTRUCTION_CALL)
             add_leader(exploration, instruction.target);
         if (!exploration->has_arithmetic)
-            exploration->has_arithmetic = arithmetic_of(&instruction).kind & exploration->kinds;
+            exploration->has_arithmetic = arithmetic_of(&instruction).kind & ALL_ARITHMETIC;
         exploration->jumps_indirectly |=
             instruction.kind == INSTRUCTION_JUMP && !instruction.target;
         /* What follows a call that never returns may be data, except within a known function. */
@@ -121,10 +124,27 @@ static enum block_end end_by(const struct instruction *instruction)
     return instruction_falls_through(instruction) ? END_FALL : END_LEAVE;
 }
 
+/* The registers of a block that one constant step changes, and nothing else. */
+struct inductions {
+    register_set changed, stepped;
+    struct induction of[sizeof(register_set) * CHAR_BIT];
+};
+
+static void add_changes(struct inductions *inductions, const struct effects *effects)
+{
+    inductions->stepped &= ~effects->changes;
+    if (effects->induction.step && !(inductions->changed & effects->changes)) {
+        inductions->stepped |= effects->changes;
+        inductions->of[effects->induction.number] = effects->induction;
+    }
+    inductions->changed |= effects->changes;
+}
+
 static void add_effects(struct exploration *exploration, struct block *block,
-                        const struct instruction *instruction)
+                        const struct instruction *instruction, struct inductions *inductions)
 {
     struct effects effects = effects_of(instruction);
+    add_changes(inductions, &effects);
     if (block->end >= END_LEAVE)
         effects.uses |= ALL_REGISTERS;
     exploration->steps[exploration->step_count++] =
@@ -136,15 +156,16 @@ static void add_effects(struct exploration *exploration, struct block *block,
     block->work[WORK_BYTES_STORED] += (int32_t)effects.bytes_stored;
 }
 
-static void add_to_body(struct block *block, const struct instruction *instruction, unsigned kinds)
+static void add_to_body(struct block *block, const struct instruction *instruction, unsigned shared_kinds)
 {
     struct arithmetic arithmetic = arithmetic_of(instruction);
     if (block->site == NO_OFFSET && patch_fits(instruction))
         block->site = (uint16_t)(instruction->address - block->start);
     block->body_size = block->size;
-    if (!(arithmetic.kind & kinds))
+    if (!(arithmetic.kind & ALL_ARITHMETIC))
         return;
     block->flops += arithmetic.flops;
+    block->shared_flops += arithmetic.kind & shared_kinds ? arithmetic.flops : 0;
     block->may_have_idle_lanes |= arithmetic.mask || arithmetic.is_on_tiles;
     arithmetic_add_flops(block->work, &arithmetic, arithmetic.flops);
     block->work[WORK_ARITHMETIC_INSTRUCTIONS]++;
@@ -153,6 +174,8 @@ static void add_to_body(struct block *block, const struct instruction *instructi
 static void describe_block(struct exploration *exploration, struct block *block, uintptr_t start)
 {
     struct instruction instruction;
+    struct inductions inductions;
+    inductions.changed = inductions.stepped = 0;
     *block = (struct block){
         .start = start,
         .site = NO_OFFSET,
@@ -172,9 +195,26 @@ static void describe_block(struct exploration *exploration, struct block *block,
         block->has_relative_operand |= instruction.has_relative_operand;
         if (bitmap_has_any(&exploration->named, at + 1, instruction.next))
             exploration->refusal = REFUSAL_OVERLAP;
-        add_effects(exploration, block, &instruction);
+        add_effects(exploration, block, &instruction, &inductions);
         if (block->end == END_FALL)
-            add_to_body(block, &instruction, exploration->kinds);
+            add_to_body(block, &instruction, exploration->shared_kinds);
+    }
+    if (block->target == start && inductions.stepped)
+        block->induction = inductions.of[__builtin_ctz(inductions.stepped)];
+}
+
+/* Code that changes as it is explored may have grown. */
+static void keep_code(struct exploration *exploration, const struct flow_graph *graph)
+{
+    uint8_t *to = (uint8_t *)(graph->blocks + exploration->leader_count);
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (block->size > exploration->code_bytes) {
+            exploration->refusal = REFUSAL_CHANGED;
+            return;
+        }
+        exploration->code_bytes -= block->size;
+        block->code = to;
+        to = __builtin_mempcpy(to, (const void *)block->start, block->size);
     }
 }
 
@@ -245,13 +285,14 @@ static bool collect_blocks(struct exploration *exploration, struct flow_graph *g
     exploration->steps = scratch_take(step_bytes);
     if (!exploration->steps)
         return false;
-    graph->bytes = exploration->leader_count * sizeof *graph->blocks;
+    graph->bytes = exploration->leader_count * sizeof *graph->blocks + exploration->code_bytes;
     graph->blocks = memory_map(graph->bytes);
     for (uintptr_t at = exploration->touched.start; graph->blocks && at < exploration->touched.end;
          at++)
         if (bitmap_has(&exploration->leaders, at) && bitmap_has(&exploration->fresh, at))
             describe_block(exploration, &graph->blocks[graph->count++], at);
     if (graph->blocks) {
+        keep_code(exploration, graph);
         link_blocks(graph);
         find_loops(graph);
         find_ways_into_unpatchable_loops(graph);
@@ -299,7 +340,7 @@ bool flow_explore(const struct flow_request *request, struct flow_graph *graph)
         .readable = code,
         .is_one_function = is_known,
         .calls_return = is_known || request->calls_return,
-        .kinds = request->kinds,
+        .shared_kinds = request->shared_kinds,
         .explored = request->explored,
         .fresh = { bounds, scratch_take(bitmap_bytes(bounds)) },
         .leaders = { bounds, scratch_take(bitmap_bytes(bounds)) },

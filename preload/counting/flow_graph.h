@@ -14,7 +14,7 @@ struct flow_request {
     struct span readable;    /* lies within the span of that bitmap */
     struct span function;    /* the compiled function that holds pc, or empty */
     bool calls_return;       /* even outside such a function, code follows every call */
-    unsigned kinds;          /* of enum arithmetic_kind: those to count */
+    unsigned shared_kinds;   /* of enum arithmetic_kind: those that hardware counters count */
 };
 
 /* Explores what is new of the code around pc, with the global lock. The graph is empty if that

@@ -13,7 +13,8 @@ static register_set live_out(const struct block *block)
  * site may be given a short one later, so it keeps room for that. */
 static unsigned earliest_counter_offset(const struct block *block)
 {
-    if (block_is_short_loop(block) || (!block->flops && block->site == NO_OFFSET))
+    bool is_unrolled = block_is_short_loop(block) && !block->induction.step;
+    if (is_unrolled || (!block->flops && block->site == NO_OFFSET))
         return 0;
     return block->site != NO_OFFSET ? block->site : (block->body_size + 1U) / 2;
 }

@@ -8,6 +8,7 @@ library_sources += files(
   'counting.c',
   'discovery.c',
   'flow_graph.c',
+  'function_records.c',
   'layout.c',
   'liveness.c',
   'policy.c',

@@ -1,10 +1,7 @@
-/* What counting may cost.
+/* How often to look for new code.
  *
  * Code goes uncounted until a sample finds it. So at the start, and for a while after each find, we
- * search: samples come at every tick of the kernel, and then at every other tick.
- *
- * A tiny block pays two jumps and an addition for a few FLOPs. Once such blocks have cost a thread
- * more than a sixteenth of its time for a good while, they are no longer counted. */
+ * search: samples come at every tick of the kernel, and then at every other tick. */
 #ifndef TACHO_COUNTING_POLICY_H
 #define TACHO_COUNTING_POLICY_H
 
@@ -16,17 +13,11 @@
 void policy_search_at_start(void);
 void policy_search_after_find(void);
 
+/* Samples come at every tick while this holds, unless the user chose the interval. */
+void policy_set_hurry(bool hurries);
+
 /* The period for a new thread's first sample, and for any thread's next; 0 outside a search. */
 uint32_t policy_first_period_us(void);
 uint32_t policy_next_period_us(void);
-
-struct cost_watch {
-    uint64_t tiny_blocks_run, cpu_ns; /* at the thread's latest sample */
-    uint64_t costly_ns;               /* CPU time for which they have cost too much */
-};
-
-/* In each sample, with the thread's totals. */
-bool policy_tiny_blocks_cost_too_much(struct cost_watch *watch, uint64_t tiny_blocks_run,
-                                      uint64_t cpu_ns);
 
 #endif

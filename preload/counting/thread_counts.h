@@ -3,15 +3,53 @@
 #ifndef TACHO_COUNTING_THREAD_COUNTS_H
 #define TACHO_COUNTING_THREAD_COUNTS_H
 
-#include "counting/block_counters.h"
-#include "counting/policy.h"
+#include "counting/function_records.h"
+
+/* Ratios have this many bits of fraction. */
+enum { RATIO_SHIFT = 16, RATIO_ONE = 1 << RATIO_SHIFT };
+
+static inline uint64_t ratio_of(uint64_t part, uint64_t whole)
+{
+    for (; part >> (64 - RATIO_SHIFT); part >>= 1)
+        whole >>= 1;
+    return whole ? (part << RATIO_SHIFT) / whole : 0;
+}
+
+static inline uint64_t ratio_times(uint64_t ratio, uint64_t amount)
+{
+    return (uint64_t)((unsigned __int128)amount * ratio >> RATIO_SHIFT);
+}
+
+/* See turns/README.md. */
+enum turn { TURN_STEADY, TURN_COUNTED, TURN_BARE };
+
+struct block_counts {
+    uint64_t counts[MAX_BLOCK_COUNTERS];
+    uint64_t collected[MAX_BLOCK_COUNTERS]; /* each count when it was last collected */
+    uint64_t turn_runs[MAX_BLOCK_COUNTERS]; /* in the thread's latest counted turn */
+    struct unrecorded_runs unrecorded[MAX_BLOCK_COUNTERS];
+    bool has_unrecorded[MAX_COUNTED_FUNCTIONS];
+};
 
 struct thread_counts {
     struct block_counts *array; /* NULL until code is counted; it passes to a later thread */
     struct local_counts *local; /* in the thread's own storage */
-    uint64_t unsummed_flops, unsummed_tiny_blocks; /* of code that only has block counters */
-    uint64_t copying_ns;                           /* of its CPU time */
-    struct cost_watch cost;
+    uint64_t unsummed_flops;    /* of code that only has block counters */
+    uint64_t estimated_flops;   /* neither of these has what hardware counters count */
+    uint64_t shared_flops;      /* that is here, with its estimates */
+    uint64_t copying_ns;        /* of its CPU time */
+    unsigned collections;
+};
+
+/* What a thread did since the previous one. */
+struct collection {
+    enum turn turn;
+    uint64_t now_ns;
+    uint64_t cpu_ns, life_cpu_ns; /* the program's own, since then and in all */
+    uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
+    /* These are added to. */
+    uint64_t cost_ps, progress, summed_flops;
+    uint64_t passages; /* of the hooks that have a bypass, which are progress too */
 };
 
 /* On the thread itself, as it begins. */
@@ -21,14 +59,20 @@ void thread_counts_start(struct thread_counts *counts);
  * thread runs is not being counted, for want of memory. */
 bool thread_counts_attach(struct thread_counts *counts);
 
-/* In the sample at pc that copied the functions from `first` on. Their library may be gone by the
- * time that their counts are collected. */
-void thread_counts_note_module(uintptr_t pc, unsigned first);
+/* Whether its thread-local counts can still be read. */
+bool thread_counts_are_readable(const struct thread_counts *counts);
 
-/* Adds what the thread did since the last time to its functions, and to its totals. Returns whether
- * its thread-local counts can still be read. */
-bool thread_counts_collect(struct thread_counts *counts, uint64_t now_ns);
+/* Adds what the thread did to its functions, and to its totals. In a bare turn, that includes the
+ * groups that have progress points. */
+void thread_counts_collect(struct thread_counts *counts, struct collection *collection);
 
-void thread_counts_after_fork(void);
+/* After that, adds the timed groups, as this ratio of what they did in its latest counted turn. */
+void thread_counts_repeat_turn(struct thread_counts *counts, struct collection *collection,
+                               uint64_t ratio);
+
+void thread_counts_forget_turn(struct thread_counts *counts);
+
+/* All threads share a graph's counts, so each adds to those only now and then. This adds the rest. */
+void thread_counts_finish(struct thread_counts *counts);
 
 #endif

@@ -3,6 +3,7 @@
 #define TACHO_ENTRY_NEXT_H
 
 #include <aio.h>
+#include <dlfcn.h>
 #include <link.h>
 #include <mqueue.h>
 #include <netdb.h>
@@ -71,6 +72,7 @@ void closefrom(int lowest);
     X(shmat)                   \
     X(mlockall)                \
     X(dl_iterate_phdr)         \
+    X(dlclose)                 \
     X(prctl)                   \
     X(syscall)
 
@@ -85,7 +87,7 @@ bool next_exists(enum next_function function);
 /* Looks them all up now, while no other thread can be changing the loader's list. */
 void next_resolve_all(void);
 
-/* Inside dlopen. Before glibc 2.34 some are in libpthread, librt or libanl, which may come late. */
+/* Inside dlopen. Before glibc 2.34 some are in libpthread, librt, libdl or libanl, which may come late. */
 void next_resolve_latecomers(void);
 
 #define NEXT(name) ((__typeof__(name) *)next_address(NEXT_##name))

@@ -4,6 +4,7 @@
 
 #include "base/syscall.h"
 #include "counting/counting.h"
+#include "counting/policy.h"
 #include "entry/next.h"
 #include "entry/retirement.h"
 #include "hook/registry.h"

@@ -3,6 +3,7 @@
 #include "counting/counting.h"
 #include "entry/next.h"
 #include "runtime/process.h"
+#include "runtime/turn_taking.h"
 #include "sampling/thread_state.h"
 #include "store/activity.h"
 #include "waits/waits.h"
@@ -15,6 +16,7 @@ static void retire_copies(void *unused)
 {
     (void)unused;
     counting_retire_all();
+    turn_taking_restore_hooks();
 }
 
 static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *unused)
@@ -29,7 +31,7 @@ static int retire_while_listing(struct dl_phdr_info *module, size_t size, void *
  * which in a forked child may have a dead holder. */
 static void retire_all_copies(void)
 {
-    if (!counting_has_copies || sandboxes)
+    if ((!counting_has_copies && schedule_turn() != TURN_BARE) || sandboxes)
         return;
     if (is_recording() && thread_state_count() > 1)
         NEXT(dl_iterate_phdr)(retire_while_listing, NULL);

@@ -44,6 +44,7 @@ static void show_original(int number, siginfo_t *info, ucontext_t *context,
         return;
     if (signal_is_fault(number) && (uintptr_t)info->si_addr == cpu_context_pc(context))
         info->si_addr = (void *)place->address;
+    counting_count_trips(context);
     emitted_code_leave(context, place);
 }
 

@@ -1,4 +1,4 @@
-/* The start and the ordinary end of a process, and the loading of libraries. */
+/* The start and the ordinary end of a process, and the loading and unloading of libraries. */
 #include "entry/start.h"
 
 #include "base/debug.h"
@@ -12,10 +12,12 @@
 #include "loader/weak_references.h"
 #include "regions/accounting.h"
 #include "runtime/process.h"
+#include "runtime/turn_taking.h"
 #include "sampling/parallel_runtimes.h"
 #include "sampling/sampler.h"
 #include "sampling/thread_state.h"
 #include "shared/environment.h"
+#include "turns/switching.h"
 #include "waits/stdio_tables.h"
 #include "waits/waits.h"
 
@@ -73,7 +75,9 @@ static void set_up(void *result)
     __register_atfork(process_before_fork, process_after_fork_in_parent,
                       process_after_fork_in_child, NULL);
     registry_start(settings.symbols, process_flops_mode() == FLOPS_BLAS);
-    sampler_start(waits_sample);
+    if (settings.flops == FLOPS_AUTO)
+        turn_taking_start(registry_bypass);
+    sampler_start((struct sample_listeners){ waits_sample, turn_taking_sample });
     if (settings.interval_us)
         stdio_tables_divert();
 }
@@ -136,6 +140,16 @@ void __gmon_start__(void)
         start_once();
     parallel_runtimes_notice(caller, current_thread);
     registry_library_loaded(caller);
+}
+
+WRAPPER(dlclose);
+
+int wrap_dlclose(void *library)
+{
+    switching_pause();
+    int result = NEXT(dlclose)(library);
+    switching_resume();
+    return result;
 }
 
 /* AddressSanitizer refuses to start behind another preload, though we replace no allocator. */

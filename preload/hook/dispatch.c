@@ -4,6 +4,7 @@
 #include "regions/blas_call.h"
 #include "regions/blas_callers.h"
 #include "regions/calls.h"
+#include "regions/tiny_calls.h"
 
 /* Without the alignment, the link order moves the cost of a call by several percent. */
 #define HOT_PATH __attribute__((flatten, aligned(64)))
@@ -24,6 +25,8 @@ HOT_PATH void detour_entered(struct diverted_call *call)
     if (!thread)
         return;
 
+    if (!hook->asked_for)
+        tiny_calls_count(thread, hook->region);
     bool nested = hook->blas.routine && blas_call_is_nested(thread, call, hook->blas);
     if ((!nested || hook->asked_for) && !is_within_mpi_call(thread, hook)) {
         struct call_frame *frame = calls_enter(thread, call, hook, hook->region);

@@ -8,6 +8,7 @@
 #include "regions/blas_overlap.h"
 #include "regions/patterns.h"
 #include "regions/region_names.h"
+#include "regions/tiny_calls.h"
 #include "store/activity.h"
 #include "store/modules_seen.h"
 #include "store/store.h"
@@ -20,7 +21,7 @@
 struct hook_with_thunk {
     _Alignas(16) uint8_t thunk[DETOUR_THUNK_BYTES];
     struct hook hook;
-    struct patch patch;
+    struct patch patch, bypass;
     unsigned moved_bytes;
     char name[64];
 };
@@ -275,6 +276,26 @@ bool installation_undo(const struct installation *installation, struct span span
     if (count && is_recording())
         store_note(NOTE_HOOKS_TAKEN_OUT, count, name, reason);
     return are_out;
+}
+
+void installation_bypass(const struct installation *installation, bool bypasses)
+{
+    struct hook_with_thunk *hooks = installation->memory;
+    struct mapping mapping = { span_pages(installation_pages(installation)), PROT_READ | PROT_EXEC,
+                               false };
+    for (struct hook_with_thunk *hook = hooks; hook < hooks + installation->count; hook++) {
+        int32_t counter = hook->hook.original && !hook->hook.asked_for
+                              ? tiny_calls_counter_of(hook->hook.region)
+                              : 0;
+        if (!(bypasses ? counter : hook->bypass.length) ||
+            !patch_open((struct span){ (uintptr_t)hook, (uintptr_t)(hook + 1) }, &mapping))
+            continue;
+        if (bypasses)
+            hook->bypass = detour_bypass(hook->thunk, counter);
+        if ((bypasses ? patch_write : patch_remove)(&hook->bypass) != bypasses)
+            hook->bypass.length = 0;
+        patch_close();
+    }
 }
 
 void installation_free(struct installation *installation)

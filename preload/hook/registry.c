@@ -166,6 +166,12 @@ bool registry_restore(uintptr_t address)
            undo_hooks(instruction, "the program handled a fault in the first instructions");
 }
 
+void registry_bypass(bool bypasses)
+{
+    for (unsigned i = 0; i < known_count; i++)
+        installation_bypass(&known[i].installation, bypasses);
+}
+
 void registry_vacate(struct span pages)
 {
     for (struct known_module *entry = known; entry < known + known_count; entry++) {

@@ -21,6 +21,9 @@ void registry_prepare_for(const struct memory_change *change);
 /* The hook that has moved the instruction at this address. False if it is still there. */
 bool registry_restore(uintptr_t address);
 
+/* As installation_bypass, for all of them. */
+void registry_bypass(bool bypasses);
+
 /* Those whose thunks lie in these pages, which the caller then unmaps. */
 void registry_vacate(struct span pages);
 

@@ -8,7 +8,7 @@
 #include "loader/module.h"
 #include "unwind/moved_code.h"
 
-enum { DETOUR_THUNK_BYTES = 112, DETOUR_THUNK_ORIGINS = 9 };
+enum { DETOUR_THUNK_BYTES = 128, DETOUR_THUNK_ORIGINS = 10 };
 
 struct detour {
     uintptr_t entry;
@@ -46,6 +46,10 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
 
 /* The patch that diverts the entry, which is all that must be undone. */
 struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk);
+
+/* For an open thunk that is not bypassed now: a patch that leads calls past the hook. They then only
+ * add 1 at that offset from the thread pointer, and the flags are lost, as the ABI allows. */
+struct patch detour_bypass(uint8_t *thunk, int32_t counter_offset);
 
 /* With the thunk executable and the code open. Returns NULL or why it cannot be done. */
 const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running);

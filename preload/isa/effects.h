@@ -10,14 +10,34 @@
 typedef uint32_t register_set;
 #define ALL_REGISTERS UINT32_MAX
 
+/* A register that an instruction, or a turn of a loop, changes by a constant and in no other way. */
+struct induction {
+    int32_t step; /* 0 if there is none */
+    uint8_t number;
+    bool is_narrow; /* only its low half is in use */
+};
+
 struct effects {
     register_set uses;  /* those whose value may matter to it, or may outlast it in part */
     register_set kills; /* those that it is sure to set afresh */
+    register_set changes; /* those that it may write */
+    struct induction induction;
     unsigned masks_set; /* a bit for each mask register that it writes: see arithmetic.h */
     unsigned accesses, bytes_loaded, bytes_stored;
 };
 
 struct effects effects_of(const struct instruction *instruction);
+
+/* What an interrupted thread holds in that register. */
+uint64_t induction_value(const ucontext_t *context, struct induction induction);
+
+/* How far the register has moved between two of its values. */
+static inline int64_t induction_distance(struct induction induction, uint64_t from, uint64_t to)
+{
+    return !induction.is_narrow ? (int64_t)(to - from)
+           : induction.step > 0 ? (int64_t)(uint32_t)(to - from)
+                                : (int32_t)(to - from);
+}
 
 /* An address of data that the interrupted thread is about to use, in the code from its PC on, or 0.
  * Where there are several, `turn` picks one. The stack and constants are left out. */

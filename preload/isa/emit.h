@@ -34,8 +34,17 @@ void emit_relocated(struct emitter *emitter, struct span code);
 void emit_jump(struct emitter *emitter, uintptr_t target);
 void emit_branch(struct emitter *emitter, unsigned condition, uintptr_t target);
 
-/* No-ops, up to where a loop had best begin. The copy must start a page. */
-void emit_loop_alignment(struct emitter *emitter);
+/* No-ops, up to the place in a cache line that the address has. The copy must start a page. */
+void emit_padding_like(struct emitter *emitter, uintptr_t address);
+
+/* No-ops, if patch_jump could not otherwise replace the next instruction. That must be the first
+ * of what one of the next three functions writes. */
+void emit_room_for_patch(struct emitter *emitter);
+
+void emit_no_operation(struct emitter *emitter);
+
+/* Stores the register at an offset from the thread pointer. */
+void emit_induction_store(struct emitter *emitter, struct induction induction, int32_t offset);
 
 /* Adds to 64 bits that lie at an offset from the thread pointer, or, if `pointer` is not 0, from
  * the pointer that lies at that offset from the thread pointer. */
@@ -43,8 +52,13 @@ struct addition {
     int32_t pointer, offset, amount; /* it is left out if the amount is 0 */
 };
 
+enum { MAX_ADDITIONS = 3 };
+
 struct counter_code {
-    struct addition additions[2];
+    struct addition additions[MAX_ADDITIONS];
+    /* With a step, the first addition is of the induction_distance from what was stored there. */
+    struct induction induction;
+    int32_t stored_at;
     uintptr_t origin;  /* the program's instruction that is about to run */
     register_set live; /* it leaves these as they were */
     register_set busy; /* the code around it uses these, so others are better to borrow */

@@ -42,6 +42,11 @@ struct effects effects_of(const struct instruction *instruction)
     return (struct effects){ .uses = ALL_REGISTERS };
 }
 
+uint64_t induction_value(const ucontext_t *context, struct induction induction)
+{
+    return 0;
+}
+
 uintptr_t effects_next_data_address(const ucontext_t *context, struct span code, unsigned turn)
 {
     return 0;
@@ -84,7 +89,19 @@ void emit_branch(struct emitter *emitter, unsigned condition, uintptr_t target)
 {
 }
 
-void emit_loop_alignment(struct emitter *emitter)
+void emit_padding_like(struct emitter *emitter, uintptr_t address)
+{
+}
+
+void emit_room_for_patch(struct emitter *emitter)
+{
+}
+
+void emit_no_operation(struct emitter *emitter)
+{
+}
+
+void emit_induction_store(struct emitter *emitter, struct induction induction, int32_t offset)
 {
 }
 
@@ -147,6 +164,11 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
 }
 
 struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk)
+{
+    return (struct patch){ 0 };
+}
+
+struct patch detour_bypass(uint8_t *thunk, int32_t counter_offset)
 {
     return (struct patch){ 0 };
 }

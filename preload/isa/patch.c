@@ -7,6 +7,7 @@
 enum { OPEN_ACCESS = PROT_READ | PROT_WRITE };
 
 static struct mapping opened; /* as the program has it */
+static uintptr_t ready_page;  /* of those, the latest that was found to take a write */
 
 static bool protect(int protection)
 {
@@ -30,15 +31,17 @@ void patch_close(void)
 {
     if (opened.pages.end)
         protect(opened.protection);
-    opened.pages.end = 0;
+    opened.pages.end = ready_page = 0;
 }
 
 static bool exchange(uintptr_t address, unsigned length, const uint8_t *from, const uint8_t *to)
 {
+    uintptr_t page = address & -SMALL_PAGE;
     if (!span_has(opened.pages, address) || !span_has(opened.pages, address + length - 1) ||
-        !memory_reserve((void *)(address & -SMALL_PAGE)) ||
+        (page != ready_page && !memory_reserve((void *)page)) ||
         !memory_is_equal((const void *)address, from, length))
         return false;
+    ready_page = page;
     patch_store(address, length, to);
     return memory_is_equal((const void *)address, to, length);
 }
@@ -46,6 +49,11 @@ static bool exchange(uintptr_t address, unsigned length, const uint8_t *from, co
 bool patch_write(const struct patch *patch)
 {
     return patch->length && exchange(patch->address, patch->length, patch->replaced, patch->bytes);
+}
+
+bool patch_remove(const struct patch *patch)
+{
+    return patch->length && exchange(patch->address, patch->length, patch->bytes, patch->replaced);
 }
 
 bool patch_is_in_place(const struct patch *patch)
@@ -78,5 +86,5 @@ void patch_undo(const struct patch *patch, struct span code)
         struct mapping mapping = mapping_for_undoing(patch->address, code);
         patch_open(code, &mapping);
     }
-    exchange(patch->address, patch->length, patch->bytes, patch->replaced);
+    patch_remove(patch);
 }

@@ -45,6 +45,9 @@ void patch_close(void);
 /* In open code. False, with nothing changed, unless it holds the bytes to be replaced. */
 bool patch_write(const struct patch *patch);
 
+/* The reverse. */
+bool patch_remove(const struct patch *patch);
+
 bool patch_is_in_place(const struct patch *patch);
 
 /* Puts the program's bytes back, if ours are still there. It opens what it needs of `code`, however

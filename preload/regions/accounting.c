@@ -6,6 +6,7 @@
 #include "regions/credit.h"
 #include "regions/patterns.h"
 #include "regions/region_names.h"
+#include "regions/tiny_calls.h"
 #include "sampling/call_chains.h"
 
 /* A thread that is started inside a BLAS call works for that call, and so do those that it starts.
@@ -76,6 +77,8 @@ const struct thread_observer region_accounting = {
     .prepare = prepare,
     .sample = sample,
     .flops_counted_twice = blas_overlap_flops,
+    .collect_calls = tiny_calls_collect,
+    .choose_bypasses = tiny_calls_choose,
     .before_last_reading = leave_calls,
     .after_last_reading = settle,
     .release = release,

@@ -47,6 +47,19 @@ struct off_cpu_state {
     uint64_t cpu_ns;
 };
 
+struct hooked_calls {
+    uint64_t passages; /* of the hook, also by calls that are part of another */
+    uint64_t calls, flops;
+};
+
+/* By the index of their bypass: see tiny_calls.h. */
+struct tiny_calls_state {
+    uint64_t passages[BYPASSES];
+    struct hooked_calls seen[BYPASSES]; /* these two are as of the latest collection */
+    uint64_t seen_bypassing[BYPASSES];
+    bool is_bypassing; /* often, just before it */
+};
+
 struct calls_state {
     uintptr_t busy_at; /* stack address of the hook that is changing this state, or 0 */
     unsigned depth;
@@ -58,6 +71,7 @@ struct calls_state {
     bool in_driver;
     struct driver_call driver;
     struct overlap_state overlap;
+    struct tiny_calls_state tiny;
     const struct calls_state *born_in; /* whose BLAS call created this thread */
     uint64_t born_in_serial;
     uintptr_t readable_pages[READABLE_PAGES];

@@ -9,4 +9,5 @@ library_sources += files(
   'off_cpu.c',
   'patterns.c',
   'region_names.c',
+  'tiny_calls.c',
 )

@@ -4,4 +4,5 @@ library_sources += files(
   'quiescence.c',
   'restrictions.c',
   'thread.c',
+  'turn_taking.c',
 )

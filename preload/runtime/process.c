@@ -122,20 +122,18 @@ static void describe_command(void)
 }
 
 /* Counters are best, where they count the program's arithmetic. Otherwise BLAS arguments serve, and
- * for auto, counted code takes whatever kinds of arithmetic the other source misses. */
+ * for auto, counted code adds whatever the other source misses, and gives the functions theirs. */
 static void choose_flops_sources(struct record_header *header)
 {
     enum flops_mode flops = settings.flops;
     if (flops == FLOPS_AUTO || flops == FLOPS_LIGHT)
         flops = selection.flop_kinds ? FLOPS_COUNTERS : FLOPS_BLAS;
-    identity.code_kinds = header->code_kinds = flops == FLOPS_CODE ? ALL_ARITHMETIC
-                                               : settings.flops == FLOPS_AUTO
-                                                   ? ALL_ARITHMETIC & ~selection.flop_kinds
-                                                   : 0;
+    if (flops == FLOPS_CODE || settings.flops == FLOPS_AUTO)
+        identity.code_kinds = header->code_kinds = ALL_ARITHMETIC;
     if (flops == FLOPS_CODE)
-        counting_start(identity.code_kinds, true);
+        counting_start(0, true);
     if (settings.flops == FLOPS_AUTO)
-        identity.adds_code = counting_start(identity.code_kinds, false);
+        identity.adds_code = counting_start(selection.flop_kinds, false);
     if (!identity.adds_code || !selection.flop_kinds)
         selection_handle_missing_flops();
     debug_log("FLOPs come from %s%s", flops_mode_names[flops],

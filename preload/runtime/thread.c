@@ -19,6 +19,7 @@
 #include "sampling/usage.h"
 #include "store/activity.h"
 #include "store/store.h"
+#include "turns/switching.h"
 #include "waits/waits.h"
 
 #include <limits.h>
@@ -67,6 +68,7 @@ static void take_final_reading(struct thread *thread, bool is_self, enum probing
     struct record_thread *record = thread->record;
     if (!meter_update(thread, probing))
         return;
+    thread_counts_finish(&thread->counts);
     thread_observer->after_last_reading(thread);
     bool worth_asking = !is_self || record->last.ns - record->start.ns >= WORTH_ASKING_NS;
     if (is_self && probing != PROBE_NEVER)
@@ -260,7 +262,8 @@ struct thread *threads_after_fork(struct thread *forking)
     struct thread *thread;
     descriptors_after_fork();
     timers_after_fork();
-    thread_counts_after_fork();
+    function_records_after_fork();
+    switching_after_fork();
     thread_observer->after_fork();
     sampled_threads = 0;
     for (unsigned cursor = 0; (thread = thread_state_next(&cursor));) {

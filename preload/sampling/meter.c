@@ -125,15 +125,44 @@ uint64_t meter_summed_flops(const struct thread *thread)
     return total > twice ? total - twice : 0;
 }
 
-static void read_code_counts(struct thread *thread)
+static void collect_counts(struct thread *thread, uint64_t cpu_ns, uint64_t now_ns)
 {
     struct meter_state *meter = &thread->meter;
-    if (thread_counts_collect(&thread->counts, thread->record->last.ns)) {
+    struct thread_counts *counts = &thread->counts;
+    uint64_t program_ns = cpu_ns > counts->copying_ns ? cpu_ns - counts->copying_ns : 0;
+    uint64_t summed_before = meter->summed_flops;
+    struct collection collection = {
+        .now_ns = now_ns,
+        .cpu_ns = program_ns > meter->collected_at_ns ? program_ns - meter->collected_at_ns : 0,
+        .life_cpu_ns = cpu_ns,
+    };
+    meter->collected_at_ns += collection.cpu_ns;
+    schedule_open(&thread->turns, counts, &collection);
+    thread_counts_collect(counts, &collection);
+    meter->estimated_blas_flops += thread_observer->collect_calls(thread, &collection);
+    if (counting_has_copies && thread_counts_are_readable(counts)) {
         uint64_t summed = meter_summed_flops(thread);
-        meter->summed_flops = summed > meter->summed_flops ? summed : meter->summed_flops;
+        meter->summed_flops = summed > summed_before ? summed : summed_before;
     }
-    thread->record->reading[READING_CODE_FLOPS] =
-        meter->summed_flops + thread->counts.unsummed_flops;
+    schedule_close(&thread->turns, counts, &collection, meter->summed_flops - summed_before);
+}
+
+void meter_collect_counts(struct thread *thread)
+{
+    const struct meter_state *meter = &thread->meter;
+    uint64_t cpu = sys_clock_ns(meter_cpu_clock(thread->record->tid));
+    if (cpu > meter->cpu_origin + meter->collected_at_ns + thread->counts.copying_ns)
+        collect_counts(thread, cpu - meter->cpu_origin, vdso_now_ns());
+}
+
+static void read_code_counts(struct thread *thread)
+{
+    uint64_t *reading = thread->record->reading;
+    collect_counts(thread, reading[READING_CPU_NS], thread->record->last.ns);
+    reading[READING_CODE_FLOPS] = thread->meter.summed_flops + thread->counts.unsummed_flops;
+    reading[READING_ESTIMATED_CODE_FLOPS] = thread->counts.estimated_flops;
+    reading[READING_ESTIMATED_BLAS_FLOPS] = thread->meter.estimated_blas_flops;
+    reading[READING_SHARED_FLOPS] = thread->counts.shared_flops;
 }
 
 bool meter_update(struct thread *thread, enum probing probing)
@@ -151,8 +180,7 @@ bool meter_update(struct thread *thread, enum probing probing)
     reading[READING_CPU_NS] = cpu - meter->cpu_origin;
     reading[READING_COPYING_NS] = thread->counts.copying_ns;
     event_set_accumulate(&meter->events, record, reading[READING_CPU_NS] - cpu_before);
-    if (counting_has_copies)
-        read_code_counts(thread);
+    read_code_counts(thread);
     if (user_only)
         add_user_only_stretch(thread, cpu_before, counted_before, cycles_before);
     add_probe(thread, probing);

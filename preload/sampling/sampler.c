@@ -4,6 +4,7 @@
 #include "counting/counting.h"
 #include "cpu/cpu.h"
 #include "environment/settings.h"
+#include "isa/effects.h"
 #include "loader/vdso.h"
 #include "sampling/meter.h"
 #include "sampling/parallel_runtimes.h"
@@ -27,7 +28,7 @@ enum { SAMPLES_PER_NAME = 16, LATEST_APART_US = 125000, LONGEST_TICK_NS = 100000
 /* A debugger that attaches stops the program for at least this long. */
 enum { SUSPICIOUS_PAUSE_NS = 20000000 };
 
-static sample_listener *look_at_waits;
+static struct sample_listeners listeners;
 
 struct interruption {
     struct thread *thread;
@@ -135,14 +136,17 @@ static void attach_other_counts(const struct thread *self)
         }
 }
 
-static uint16_t count_code(struct interruption *at, const uint8_t *code, enum code_use use)
+static void count_code(struct interruption *at, struct sampled_place *place, enum code_use use)
 {
     struct thread *thread = at->thread;
     uint64_t cpu_ns = thread->meter.cpu_origin + thread->record->reading[READING_CPU_NS];
-    struct sampled_code seen = counting_sample(&thread->counts, at->context, code, use, cpu_ns);
+    struct sampled_code seen =
+        counting_sample(&thread->counts, at->context, place->code, use, cpu_ns);
     at->resume_at = seen.resume_at;
     attach_other_counts(thread);
-    return seen.flags;
+    place->flags = seen.flags;
+    place->data_address =
+        effects_next_data_address(at->context, seen.function, thread->record->samples);
 }
 
 /* A sample in our own code has no stack, and its time is not the program's. */
@@ -176,11 +180,8 @@ static void locate(struct interruption *at, struct sampled_place *place)
         place->flags = SAMPLE_IN_TACHO | (at->thread->waits.busy_at ? SAMPLE_TIMES_CALL : 0);
     else if (blas.works_for_call)
         place->flags = SAMPLE_IN_BLAS;
-    else
-        place->flags =
-            counting_is_on() && !at->handler ? count_code(at, place->code, blas.code_use) : 0;
-    place->data_address =
-        is_moved ? counting_data_address(at->context, at->thread->record->samples) : 0;
+    else if (counting_is_on() && !at->handler)
+        count_code(at, place, blas.code_use);
 }
 
 static uint64_t off_cpu_ns(const struct record_thread *record)
@@ -211,7 +212,7 @@ static bool is_left_to_run(struct sampler_state *sampler)
 static void take_sample(void *argument)
 {
     struct interruption *at = argument;
-    struct sampled_place place;
+    struct sampled_place place = { 0 };
     struct thread *thread = at->thread;
     struct record_thread *record = thread->record;
     struct sampler_state *sampler = &thread->sampler;
@@ -221,6 +222,7 @@ static void take_sample(void *argument)
     uint64_t due_cpu_ns =
         record->reading[READING_CPU_NS] + timer_period_us(thread) * UINT64_C(1000);
     uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
+    counting_count_trips(at->context);
     if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
         return;
     if (!record->samples++) {
@@ -247,7 +249,8 @@ static void take_sample(void *argument)
     else if (cpu_context_may_follow_fault(at->context))
         place.flags |= SAMPLE_MAY_FOLLOW_FAULT;
     usage_sample(record->last.ns);
-    look_at_waits(thread, at->sp);
+    listeners.look_at_waits(thread, at->sp);
+    listeners.take_turns(thread);
     timer_keep_pace(thread);
     if ((record->samples - sampler->last_kept) >> sampler->series.level)
         keep_sample(at, &place);
@@ -288,12 +291,12 @@ static void on_timer(ucontext_t *context, unsigned thread_index)
         sample_thread(context);
         cpu_set_thread_pointer(found);
     }
-    counting_leave_if_retired(context);
+    counting_leave_if_unwanted(context);
 }
 
-void sampler_start(sample_listener *listener)
+void sampler_start(struct sample_listeners wanted)
 {
-    look_at_waits = listener;
+    listeners = wanted;
     if (!settings.interval_us)
         return;
     timers_choose_clock();

@@ -4,10 +4,13 @@
 
 #include "sampling/thread_state.h"
 
-/* Called in each sample, with the stack pointer that it found. */
-typedef void sample_listener(struct thread *thread, uintptr_t sp);
+/* Each is called in every sample; the first with the stack pointer that it found. */
+struct sample_listeners {
+    void (*look_at_waits)(struct thread *thread, uintptr_t sp);
+    void (*take_turns)(struct thread *thread);
+};
 
 /* From process_run, at the start. */
-void sampler_start(sample_listener *listener);
+void sampler_start(struct sample_listeners wanted);
 
 #endif

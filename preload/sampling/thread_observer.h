@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct collection;
+struct estimate_check;
 struct thread;
 
 enum blas_activity {
@@ -43,6 +45,13 @@ struct thread_observer {
 
     /* The part of the thread's code counters that hooked calls account for. */
     uint64_t (*flops_counted_twice)(const struct thread *thread);
+
+    /* From any thread, as its counts are collected. Returns the FLOPs that calls which bypassed their
+     * hooks are estimated to have done. */
+    uint64_t (*collect_calls)(struct thread *thread, struct collection *collection);
+
+    /* At the end of a counted turn. Returns whether any hook is to be bypassed in a bare one. */
+    bool (*choose_bypasses)(struct estimate_check *check);
 
     /* The first is called only on the thread itself, and the second on any thread. */
     void (*before_last_reading)(struct thread *thread, bool stack_is_empty);

@@ -4,11 +4,11 @@
 
 #include "base/lock.h"
 #include "base/memory.h"
-#include "counting/thread_counts.h"
 #include "pmu/event_set.h"
 #include "sampling/thread_observer.h"
 #include "shared/record.h"
 #include "store/series.h"
+#include "turns/schedule.h"
 #include "unwind/backtrace.h"
 
 enum { MAX_LIVE_THREADS = 8192 };
@@ -18,6 +18,8 @@ struct meter_state {
     uint64_t clock_ratio, probed_at_cpu;
     uint64_t system_ticks_ns, user_only_from;
     uint64_t summed_flops; /* by its running sums at the latest reading, apart from BLAS calls */
+    uint64_t estimated_blas_flops;
+    uint64_t collected_at_ns; /* of the program's own CPU time */
     struct event_set events;
 };
 
@@ -82,6 +84,7 @@ struct thread {
     struct span signal_stack;
     struct span stack; /* the one that it began on, or empty if that is not known */
     struct thread_counts counts;
+    struct turn_account turns;
     struct call_chains *wait_chains; /* NULL until it is needed */
     struct {                         /* zeroed for each new thread */
         struct record_thread *record;

@@ -59,6 +59,9 @@ enum reading_word {
     READING_READ_CALLS,
     READING_WRITTEN_BYTES,
     READING_WRITE_CALLS,
+    READING_ESTIMATED_CODE_FLOPS, /* for bare turns, beyond READING_CODE_FLOPS */
+    READING_ESTIMATED_BLAS_FLOPS, /* likewise, of the calls that bypassed their hooks */
+    READING_SHARED_FLOPS,         /* by code, with its estimates, of kinds that events count too */
     READING_EVENTS,
     READING_MAX_WORDS = READING_EVENTS + RECORD_MAX_EVENTS,
 };
@@ -132,6 +135,10 @@ struct record_header {
     /* The command writes these, once the process has gone. */
     uint64_t killed_unix_ns;
     struct record_stop stops[RECORD_MAX_STOPS];
+    /* Two ratios, once there has been a bare turn: see turns/README.md. */
+    uint32_t estimate_error; /* of the estimated FLOPs, at 95% */
+    int32_t exact_cost;      /* the share of the counted turns' time that went to counting */
+    uint32_t has_measured_cost;
 };
 
 enum {
@@ -153,6 +160,7 @@ enum block_type {
     BLOCK_SYMBOL,
     BLOCK_STACK_NODES,
     BLOCK_WAITS,
+    BLOCK_GRAPH,
     BLOCK_TYPES,
 };
 
@@ -238,7 +246,7 @@ enum sample_flag {
     SAMPLE_IN_BLAS = 1 << 2,    /* it was work for a hooked BLAS call, of this thread or another */
     SAMPLE_IN_TACHO = 1 << 3,   /* it was in our own code, such as a hook */
     SAMPLE_LEFT_ALONE = 1 << 4, /* it was in code that is not safe to copy */
-    SAMPLE_WITHDRAWN = 1 << 5,  /* it was in code that cost too much to count */
+    SAMPLE_WITHDRAWN = 1 << 5,  /* it was in code that tacho 0.2 found too costly to count */
     SAMPLE_ON_EFFICIENCY_CORE = 1 << 6, /* it was on one of the slower cores of a hybrid CPU */
     SAMPLE_NO_COUNTER = 1 << 7, /* its thread trades counters, and had none for this arithmetic */
     SAMPLE_IN_MPI = 1 << 8,     /* it was in MPI, or in a library on behalf of MPI */
@@ -308,6 +316,7 @@ struct record_credit {
     uint64_t has_off_cpu;
     uint64_t
         open_flops; /* that its latest call has once it returns, if it is the outermost BLAS call */
+    uint64_t bypassing_calls, bypassing_flops; /* estimates, beyond calls and blas_flops */
     uint64_t reading[];
 };
 
@@ -325,6 +334,36 @@ struct record_function {
     uint64_t start, end;
     uint64_t since_ns;           /* when a reading first showed it at work */
     int64_t work[WORK_MEASURES]; /* by enum work_measure */
+    uint64_t estimated_flops;    /* the part of that work which stands for bare turns */
+};
+
+enum basic_block_flag {
+    BASIC_BLOCK_STARTS_FUNCTION = 1 << 0,
+    BASIC_BLOCK_HAS_RUNS = 1 << 1, /* the others' follow from the graph */
+    BASIC_BLOCK_HAS_EXITS = 1 << 2,
+    BASIC_BLOCK_SKIPS_UNCOUNTED = 1 << 3, /* a run that takes its branch is in no count */
+};
+
+struct record_count {
+    uint64_t counted, estimated;
+};
+
+struct record_basic_block {
+    struct record_count runs, exits; /* the second is of a block that is a loop by itself */
+    uint32_t offset;                 /* from the graph's start */
+    uint16_t size;
+    uint16_t taken, next; /* the blocks that it jumps and runs on to, from 1; or 0 */
+    uint8_t end, flags;   /* the first is of enum block_end */
+};
+
+/* The control flow of the record_function with this start. The blocks' code follows the last block,
+ * as it was before any patch. */
+struct record_graph {
+    struct record_block block;
+    uint64_t start;
+    uint32_t count; /* written last */
+    uint32_t item_size;
+    uint64_t items[];
 };
 
 /* A function on a sampled stack. Its name is empty if only the unwind table knows of it. */
@@ -374,6 +413,7 @@ static inline struct record_block record_block_start(enum block_type type, uint3
         [BLOCK_SYMBOL] = { .fields_size = offsetof(struct record_symbol, name) },
         [BLOCK_STACK_NODES] = { .fields_size = offsetof(struct record_stack_nodes, items) },
         [BLOCK_WAITS] = { .fields_size = offsetof(struct record_series, items) },
+        [BLOCK_GRAPH] = { .fields_size = offsetof(struct record_graph, items) },
     };
     return (struct record_block){ (uint8_t)type, starts[type].flags, starts[type].fields_size,
                                   size };

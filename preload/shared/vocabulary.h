@@ -83,6 +83,15 @@ static inline bool work_measure_is_flops(enum work_measure measure)
     return measure <= WORK_SINGLE_FLOPS || measure == WORK_HALF_FLOPS || measure == WORK_BF16_FLOPS;
 }
 
+/* How a basic block ends. */
+enum __attribute__((packed)) block_end {
+    END_FALL,   /* into the next block */
+    END_BRANCH, /* to its target if the condition holds, else on */
+    END_JUMP,
+    END_LEAVE, /* by a return or an indirect jump */
+    END_STAY,  /* in a call or the like, which runs at its original address */
+};
+
 enum event_role {
     ROLE_EXTRA,
     ROLE_CYCLES,

@@ -259,7 +259,7 @@ void *store_claim(enum block_type type, size_t bytes)
     if (!store_check_if_stale())
         return NULL;
     bool is_series = type == BLOCK_SAMPLES || type == BLOCK_CALLS || type == BLOCK_WAITS ||
-                     type == BLOCK_STACK_NODES;
+                     type == BLOCK_STACK_NODES || type == BLOCK_GRAPH;
     size_t limit = is_series ? store_series_budget() : capacity;
     uint64_t start = __atomic_load_n(&header->used, __ATOMIC_RELAXED);
 

@@ -3,7 +3,7 @@
 #include "isa/detour.h"
 #include "isa/x86_64/live_patch.h"
 
-enum { WORD_BYTES = 8 };
+enum { WORD_BYTES = 8, BYPASS_AT = 32, BYPASS_COUNTER_AT = BYPASS_AT + 5 };
 
 extern const char detour_entry[];
 
@@ -25,6 +25,7 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
 {
     /* push words[0]; jmp *words[1] */
     static const uint8_t code[16] = { 0xff, 0x35, 10, 0, 0, 0, 0xff, 0x25, 12, 0, 0, 0 };
+    static const uint8_t bypass[9] = { 0x64, 0x48, 0xff, 0x04, 0x25 }; /* incq %fs:OFFSET */
     const void *words[] = { tag, detour_entry };
     struct instruction instruction;
     struct origin *first = moved->origins + moved->origin_count;
@@ -35,6 +36,8 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
                     (struct origin){ .address = detour->entry, .stack_bytes = WORD_BYTES });
     to = __builtin_mempcpy(to, code, sizeof code);
     to = __builtin_mempcpy(to, words, sizeof words);
+    moved_code_mark(moved, to, (struct origin){ .address = detour->entry });
+    to = __builtin_mempcpy(to, bypass, sizeof bypass);
 
     uintptr_t original = (uintptr_t)to, end = detour->entry + detour->moved_bytes;
     for (uintptr_t at = detour->entry; at < end; at = instruction.next) {
@@ -58,6 +61,13 @@ struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thun
 {
     return detour->springboard ? live_patch_short_jump(detour->entry, detour->springboard)
                                : patch_jump(detour->entry, (uintptr_t)thunk);
+}
+
+struct patch detour_bypass(uint8_t *thunk, int32_t counter_offset)
+{
+    if (!memory_is_equal(thunk + BYPASS_COUNTER_AT, &counter_offset, sizeof counter_offset))
+        __builtin_memcpy(thunk + BYPASS_COUNTER_AT, &counter_offset, sizeof counter_offset);
+    return live_patch_short_jump((uintptr_t)thunk, (uintptr_t)thunk + BYPASS_AT);
 }
 
 const char *detour_install(const struct detour *detour, const uint8_t *thunk, bool may_be_running)

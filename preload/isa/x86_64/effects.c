@@ -110,6 +110,49 @@ static bool may_fault(const struct instruction *instruction, const struct effect
            mnemonic == ZYDIS_MNEMONIC_IDIV;
 }
 
+static int64_t step_of(const struct instruction *instruction, const ZydisDecodedOperand *operands)
+{
+    const ZydisDecodedOperand *source = &operands[1];
+    switch (zydis_of(instruction)->mnemonic) {
+    case ZYDIS_MNEMONIC_INC:
+        return 1;
+    case ZYDIS_MNEMONIC_DEC:
+        return -1;
+    case ZYDIS_MNEMONIC_ADD:
+        return source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? source->imm.value.s : 0;
+    case ZYDIS_MNEMONIC_SUB:
+        return source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? -source->imm.value.s : 0;
+    case ZYDIS_MNEMONIC_LEA:
+        return source->mem.index == ZYDIS_REGISTER_NONE &&
+                       zydis_of(instruction)->address_width == 64 &&
+                       register_bit(source->mem.base) == register_bit_of(operands)
+                   ? source->mem.disp.value
+                   : 0;
+    default:
+        return 0;
+    }
+}
+
+static struct induction induction_of(const struct instruction *instruction,
+                                     const ZydisDecodedOperand *operands, int count)
+{
+    enum { LONGEST_STEP = 1 << 24 };
+    register_set target = count > 1 && operands->size >= 32 ? register_bit_of(operands) : 0;
+    int64_t step = target & ~(1U << RSP) ? step_of(instruction, operands) : 0;
+    if (!step || step < -LONGEST_STEP || step > LONGEST_STEP)
+        return (struct induction){ 0 };
+    return (struct induction){ (int32_t)step, (uint8_t)__builtin_ctz(target), operands->size == 32 };
+}
+
+static register_set registers_changed(const ZydisDecodedOperand *operands, int count)
+{
+    register_set changed = count < 0 ? GENERAL_REGISTERS : 0;
+    for (int i = 0; i < count; i++)
+        if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            changed |= register_bit_of(&operands[i]);
+    return changed;
+}
+
 struct effects effects_of(const struct instruction *instruction)
 {
     const ZydisDecodedInstruction *decoded = zydis_of(instruction);
@@ -119,6 +162,8 @@ struct effects effects_of(const struct instruction *instruction)
         .uses = (count < 0 ? GENERAL_REGISTERS : 0) |
                 (decoded->cpu_flags && decoded->cpu_flags->tested ? FLAGS_REGISTER : 0),
         .kills = sets_all_flags(decoded->mnemonic) ? FLAGS_REGISTER : 0,
+        .changes = registers_changed(operands, count),
+        .induction = induction_of(instruction, operands, count),
     };
 
     /* Writing 32 bits clears the other 32; writing fewer keeps the rest. */
@@ -144,20 +189,9 @@ static uintptr_t register_value(const ucontext_t *context, ZydisRegister part)
     return number < 0 ? 0 : (uintptr_t)*context_register(context, (unsigned)number);
 }
 
-/* A loop's own step leaves a pointer near where it was. Any other change makes it unknown. */
-static register_set registers_replaced(const struct instruction *instruction,
-                                       const ZydisDecodedOperand *operands, int count)
+uint64_t induction_value(const ucontext_t *context, struct induction induction)
 {
-    ZydisMnemonic mnemonic = zydis_of(instruction)->mnemonic;
-    register_set replaced = 0;
-    if (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC ||
-        ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
-         zydis_of(instruction)->raw.imm[0].size))
-        return 0;
-    for (int i = 0; i < count; i++)
-        if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-            replaced |= register_bit_of(&operands[i]);
-    return replaced;
+    return (uint64_t)*context_register(context, induction.number);
 }
 
 uintptr_t effects_next_data_address(const ucontext_t *context, struct span code, unsigned turn)
@@ -181,7 +215,9 @@ uintptr_t effects_next_data_address(const ucontext_t *context, struct span code,
                     register_value(context, operand->mem.index) * operand->mem.scale +
                     (uintptr_t)operand->mem.disp.value;
         }
-        unusable |= registers_replaced(&instruction, operands, count);
+        /* A loop's own step leaves a pointer near where it was. */
+        if (!induction_of(&instruction, operands, count).step)
+            unusable |= registers_changed(operands, count);
         bool goes_on = instruction_falls_through(&instruction) &&
                        !(instruction.target && instruction.target < at);
         at = goes_on ? instruction.next : instruction.target;

@@ -1,10 +1,10 @@
 #include "isa/emit.h"
 
 #include "cpu/cpu.h"
-#include "isa/x86_64/instruction.h"
+#include "isa/x86_64/live_patch.h"
 
 enum { OPCODE_POP = 0x58, OPCODE_ADD_WORD = 0x81, OPCODE_ADD_BYTE = 0x83 };
-enum { LOOP_ALIGNMENT = 32, REGISTER_BITS = 4, THREAD_POINTER = 16 };
+enum { CACHE_LINE_BYTES = 64, REGISTER_BITS = 4, THREAD_POINTER = 16 };
 
 /* Those that a callee may change. An unwinder, which could start in the middle of a counter, needs
  * the others as they were. */
@@ -48,16 +48,31 @@ void emit_branch(struct emitter *emitter, unsigned condition, uintptr_t target)
     emit_with_distance(emitter, (uint8_t)(0x80 | condition), target);
 }
 
-void emit_loop_alignment(struct emitter *emitter)
+static void emit_padding(struct emitter *emitter, size_t left)
 {
     enum { LONGEST_NOP = 8 };
-    size_t left = round_up((uintptr_t)emitter->to, LOOP_ALIGNMENT) - (uintptr_t)emitter->to;
     for (; left >= LONGEST_NOP; left -= LONGEST_NOP)
         EMIT(emitter, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0);
     if (left >= 4)
         EMIT(emitter, 0x0f, 0x1f, 0x40, 0);
     for (left %= 4; left; left--)
         EMIT(emitter, left > 1 ? 0x66 : 0x90);
+}
+
+void emit_padding_like(struct emitter *emitter, uintptr_t address)
+{
+    emit_padding(emitter, (address - (uintptr_t)emitter->to) % CACHE_LINE_BYTES);
+}
+
+void emit_room_for_patch(struct emitter *emitter)
+{
+    unsigned room = live_patch_room_at((uintptr_t)emitter->to);
+    emit_padding(emitter, room < JUMP_BYTES ? room : 0);
+}
+
+void emit_no_operation(struct emitter *emitter)
+{
+    EMIT(emitter, 0x0f, 0x1f, 0x44, 0, 0);
 }
 
 /* A counter needs a register for a pointer, and another to add in if it must keep the flags. */
@@ -77,8 +92,13 @@ static struct scratch choose_scratch(const struct counter_code *counter)
 {
     struct scratch scratch = { 0 };
     register_set left = SCRATCH_REGISTERS;
-    bool needs_pointer = counter->additions[0].pointer || counter->additions[1].pointer;
-    for (unsigned i = needs_pointer + !!(counter->live & FLAGS_REGISTER); i--;) {
+    unsigned wanted = !!(counter->live & FLAGS_REGISTER);
+    bool needs_pointer = false;
+    for (int i = 0; i < MAX_ADDITIONS; i++)
+        needs_pointer |= counter->additions[i].pointer;
+    if (counter->induction.step)
+        left &= ~(1U << counter->induction.number);
+    for (unsigned i = counter->induction.step ? 2 : wanted + needs_pointer; i--;) {
         /* Saving a busy one would put a store and a load in the block's way. */
         register_set dead = left & ~counter->live, idle = left & ~counter->busy;
         scratch.numbers[i] = (unsigned)(31 - __builtin_clz(dead ? dead : idle ? idle : left));
@@ -101,12 +121,48 @@ static void emit_on_word(struct emitter *emitter, uint8_t opcode, unsigned reg, 
     emit_bytes(emitter, &offset, sizeof offset);
 }
 
+void emit_induction_store(struct emitter *emitter, struct induction induction, int32_t offset)
+{
+    emit_on_word(emitter, OPCODE_STORE, induction.number, THREAD_POINTER, offset);
+}
+
+/* lea more(reg, other), reg */
+static void emit_sum(struct emitter *emitter, unsigned reg, unsigned other, uint8_t more,
+                     bool is_narrow)
+{
+    EMIT(emitter, (uint8_t)((is_narrow ? 0x40 : 0x48) | (reg >> 3) * 5 | other >> 3 << 1), OPCODE_LEA,
+         (uint8_t)(0x44 | (reg & 7) << 3), (uint8_t)((other & 7) << 3 | (reg & 7)), more);
+}
+
+/* It changes no flag, so it subtracts by adding the complement and one. With only two registers, it
+ * has to load the pointer twice. */
+static void emit_distance(struct emitter *emitter, const struct counter_code *counter,
+                          const struct scratch *scratch)
+{
+    struct induction induction = counter->induction;
+    struct addition addition = counter->additions[0];
+    unsigned other = scratch->numbers[0], sum = scratch->numbers[1];
+    unsigned base = addition.pointer ? other : THREAD_POINTER;
+    emit_on_word(emitter, OPCODE_LOAD, sum, THREAD_POINTER, counter->stored_at);
+    EMIT(emitter, (uint8_t)(0x48 | sum >> 3), 0xf7, (uint8_t)(0xd0 | (sum & 7))); /* not */
+    emit_sum(emitter, sum, induction.number, 1, induction.is_narrow);
+    if (induction.is_narrow && induction.step < 0) /* movslq */
+        EMIT(emitter, (uint8_t)(0x48 | (sum >> 3) * 5), 0x63, (uint8_t)(0xc0 | (sum & 7) * 9));
+    if (addition.pointer)
+        emit_on_word(emitter, OPCODE_LOAD, other, THREAD_POINTER, addition.pointer);
+    emit_on_word(emitter, OPCODE_LOAD, other, base, addition.offset);
+    emit_sum(emitter, sum, other, 0, false);
+    if (addition.pointer)
+        emit_on_word(emitter, OPCODE_LOAD, other, THREAD_POINTER, addition.pointer);
+    emit_on_word(emitter, OPCODE_STORE, sum, base, addition.offset);
+}
+
 static void emit_addition(struct emitter *emitter, struct addition addition, bool keeps_flags,
                           const struct scratch *scratch)
 {
     unsigned base = addition.pointer ? scratch->numbers[0] : THREAD_POINTER;
     unsigned sum = scratch->numbers[addition.pointer != 0];
-    bool is_small = addition.amount <= INT8_MAX;
+    bool is_small = addition.amount == (int8_t)addition.amount;
     if (addition.pointer)
         emit_on_word(emitter, OPCODE_LOAD, base, THREAD_POINTER, addition.pointer);
     if (keeps_flags) {
@@ -151,8 +207,10 @@ void emit_counter(struct emitter *emitter, const struct counter_code *counter)
         emit_stack_operation(emitter, OPCODE_PUSH, scratch.numbers[i]);
         mark_saved(emitter, counter->origin, &scratch, i + 1);
     }
-    for (int i = 0; i < 2; i++)
-        if (counter->additions[i].amount)
+    for (int i = 0; i < MAX_ADDITIONS; i++)
+        if (!i && counter->induction.step)
+            emit_distance(emitter, counter, &scratch);
+        else if (counter->additions[i].amount)
             emit_addition(emitter, counter->additions[i], counter->live & FLAGS_REGISTER, &scratch);
     for (unsigned i = scratch.saved; i--;) {
         emit_stack_operation(emitter, OPCODE_POP, scratch.numbers[i]);

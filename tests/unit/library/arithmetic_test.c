@@ -176,7 +176,7 @@ static struct active_work work_of(const char *start, const char *sample, const c
     block.copy = block.start;
     block.counter = NO_COUNTER;
     block.taken = loops ? &block : NULL;
-    return active_work_of(&block, (uintptr_t)sample, &state, ALL_ARITHMETIC);
+    return active_work_of(&block, (uintptr_t)sample, &state);
 }
 
 #define WORK_OF(name, loops) work_of(name##_start, name##_sample, name##_end, loops)

@@ -4,14 +4,16 @@
 #include "base/memory.h"
 #include "code_slots.h"
 #include "counting/areas.h"
-#include "counting/block_counters.h"
 #include "counting/discovery.h"
 #include "counting/refusals.h"
+#include "counting/thread_counts.h"
 #include "cpu/cpu.h"
 #include "isa/emit.h"
 #include "isa/x86_64/live_patch.h"
 #include "random_function.h"
 #include "store/store.h"
+#include "turns/groups.h"
+#include "turns/switching.h"
 #include "unit.h"
 
 #include <pthread.h>
@@ -19,7 +21,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { INPUTS = 16, FUNCTIONS = 190, FEW_FUNCTIONS = 30 };
+enum { INPUTS = 16, FUNCTIONS = 190, SOME_FUNCTIONS = 100, FEW_FUNCTIONS = 30 };
 
 uint8_t *first_code_slot(void);
 uint8_t *first_table_slot(void);
@@ -100,26 +102,43 @@ static bool gives_expected(const struct subject *subject, int input)
 }
 
 static enum code_use use = USED_APART_FROM_CALLS;
-static struct block_counts block_counts;
+static struct thread_counts counts;
 
 struct counted {
     uint64_t flops, summed_flops, instructions;
 };
 
+static struct counted recorded;
+
+void function_records_add_work(unsigned function, const int64_t work[WORK_MEASURES],
+                               uint64_t estimated_flops, uint64_t now_ns)
+{
+    (void)function, (void)estimated_flops, (void)now_ns;
+    for (unsigned width = 0; width < FLOP_WIDTHS; width++)
+        recorded.flops += (uint64_t)work[width];
+    recorded.instructions += (uint64_t)work[WORK_INSTRUCTIONS];
+}
+
+void function_records_add_runs(unsigned function, struct unrecorded_runs *runs)
+{
+    (void)function, (void)runs;
+}
+
+static struct counted take_counts_of(enum turn turn)
+{
+    struct collection collection = { turn, .cpu_ns = 1000000, .life_cpu_ns = 1000000 };
+    recorded = (struct counted){ .summed_flops = local_counts_total(&local_counts) };
+    local_counts.sums = (struct flop_sums){ 0 };
+    counts.local = &local_counts;
+    assert_true(thread_counts_attach(&counts));
+    thread_counts_collect(&counts, &collection);
+    return recorded;
+}
+
 /* What has been counted since the last call. */
 static struct counted take_counts(void)
 {
-    struct counted counted = { .summed_flops = local_counts_total(&local_counts) };
-    struct collected_work work;
-    local_counts.sums = (struct flop_sums){ 0 };
-    local_counts.array = block_counts.counts;
-    block_counters_take_in_local(&block_counts, &local_counts);
-    for (unsigned i = 0; i < block_counters_function_count(); i++)
-        if (block_counters_collect(&block_counts, i, &work)) {
-            counted.flops += collected_flops(&work);
-            counted.instructions += (uint64_t)work.amounts[WORK_INSTRUCTIONS];
-        }
-    return counted;
+    return take_counts_of(TURN_STEADY);
 }
 
 static struct span stepped_code;
@@ -245,6 +264,52 @@ static void blocks_entered_through_jump_tables_are_counted(void **state)
     check_counts(true);
 }
 
+/* With a time base of 0 every block that has run is too costly; a longer one leaves some counting.
+ */
+static void rest_after_a_turn(const struct subject *subject)
+{
+    take_counts();
+    groups_dissolve();
+    thread_counts_forget_turn(&counts);
+    for (int i = 0; i < 4 * INPUTS; i++)
+        assert_true(gives_expected(subject, i % INPUTS));
+    take_counts_of(TURN_COUNTED);
+    groups_add_turn(&counts);
+    groups_choose(random_below(400000), false);
+    switching_rest(true);
+}
+
+/* A bare turn repeats the counted one here, so its estimate must be right to within rounding. */
+static void resting_code_gives_the_same_results_and_is_estimated(void **state)
+{
+    static struct subject subject;
+    unsigned by_points = 0, by_time = 0;
+    (void)state;
+    use = USED_APART_FROM_CALLS;
+    for (int n = 0; n < SOME_FUNCTIONS; n++) {
+        uint64_t flops = 4 * write_in_slot(&subject, slots_used++, false);
+        bool is_counted = sample_everywhere(&subject.function, 0) && !subject.function.has_calls;
+        rest_after_a_turn(&subject);
+        uint64_t estimated = counts.estimated_flops;
+        for (int i = 0; i < 4 * INPUTS; i++)
+            assert_true(gives_expected(&subject, i % INPUTS));
+        take_counts_of(TURN_BARE);
+        by_points += counts.estimated_flops > estimated;
+        estimated = counts.estimated_flops;
+        thread_counts_repeat_turn(&counts, &(struct collection){ 0 }, RATIO_ONE);
+        by_time += counts.estimated_flops > estimated;
+        if (is_counted)
+            assert_in_range(recorded.flops + 2, flops, flops + 4);
+        switching_rest(false);
+        take_counts();
+        assert_true(gives_expected(&subject, 0));
+        if (is_counted)
+            assert_int_equal(take_counts().flops, subject.expected[0].flops);
+    }
+    groups_dissolve();
+    assert_true(by_points > SOME_FUNCTIONS / 20 && by_time > SOME_FUNCTIONS / 20);
+}
+
 static void *run_until_stopped(void *argument)
 {
     struct subject *subject = argument;
@@ -271,6 +336,10 @@ static void a_running_thread_survives_the_patching(void **state)
         assert_int_equal(pthread_create(&runner, NULL, run_until_stopped, &subject), 0);
         await_rounds(&subject, 1);
         sample_everywhere(&subject.function, random_below(subject.function.instruction_count));
+        await_rounds(&subject, INPUTS);
+        rest_after_a_turn(&subject);
+        await_rounds(&subject, INPUTS);
+        switching_rest(false);
         await_rounds(&subject, INPUTS);
         subject.stop = true;
         pthread_join(runner, NULL);
@@ -357,10 +426,10 @@ __asm__(".pushsection .text\n"
 static void by_default_a_loop_is_found_from_its_end(void **state)
 {
     (void)state;
-    assert_null(discovery_start(ALL_ARITHMETIC, false));
+    assert_null(discovery_start(0, false));
     struct sampled_code in_copy = sample_at((uintptr_t)after_store_of_copy);
     struct sampled_code in_sum = sample_at((uintptr_t)after_store_of_sum);
-    assert_null(discovery_start(ALL_ARITHMETIC, true));
+    assert_null(discovery_start(0, true));
     assert_int_equal(in_copy.flags, 0);
     assert_int_equal(in_sum.flags, SAMPLE_FOUND_ARITHMETIC);
 }
@@ -393,7 +462,7 @@ static void code_is_restored_before_the_program_changes_it(void **state)
 static int start_counter(void **state)
 {
     (void)state;
-    return discovery_start(ALL_ARITHMETIC, true) ? -1 : 0;
+    return discovery_start(0, true) ? -1 : 0;
 }
 
 int main(void)
@@ -402,6 +471,7 @@ int main(void)
         UNIT_TEST(a_first_find_brings_in_its_neighbours),
         UNIT_TEST(copies_give_the_same_results_and_exact_counts),
         UNIT_TEST(blocks_entered_through_jump_tables_are_counted),
+        UNIT_TEST(resting_code_gives_the_same_results_and_is_estimated),
         UNIT_TEST(a_running_thread_survives_the_patching),
         UNIT_TEST(a_thread_can_leave_a_copy_at_any_instruction),
         UNIT_TEST(a_patch_is_fetched_whole_and_survives_a_breakpoint_beside_it),

@@ -61,7 +61,7 @@ static void put_arithmetic(struct writer *writer, uint8_t flops, const uint8_t *
 static void put_step(struct writer *writer)
 {
     uint8_t byte = (uint8_t)random_below(256);
-    switch (random_below(19)) {
+    switch (random_below(21)) {
     case 0:
         PUT_ARITHMETIC(1, 0xf2, 0x0f, 0x58, 0xc1); /* addsd %xmm1, %xmm0 */
         break;
@@ -94,6 +94,10 @@ static void put_step(struct writer *writer)
         break;
     case 17:
         PUT(0x45, 0x31, 0xd2); /* xor %r10d, %r10d */
+        break;
+    case 18:
+    case 19:
+        PUT(0x8d, 0x49, byte); /* lea value(%rcx), %ecx: a narrow induction, up or down */
         break;
     case 4:
         PUT(0x48, 0x05, byte, 0x5b, byte, 0x17); /* add $value, %rax */

@@ -1,0 +1,137 @@
+#include "counting/function_records.h"
+
+#include "counting/copy.h"
+#include "cpu/cpu.h"
+#include "loader/module.h"
+#include "store/modules_seen.h"
+#include "store/store.h"
+
+#include <stdatomic.h>
+
+enum { NO_ROOM = 1 };
+
+static struct {
+    _Atomic uint64_t start;       /* as modules_seen_add gave it, or 0 */
+    _Atomic uint32_t work, graph; /* file offsets, or 0 before the function first runs */
+} places[MAX_COUNTED_FUNCTIONS];
+
+/* Other threads may have added functions too, of libraries that could be closing by now. */
+void function_records_note_module(uintptr_t pc, unsigned first)
+{
+    struct module module;
+    if (!module_containing(pc, &module))
+        return;
+    for (unsigned i = first, count = block_counters_function_count(); i < count; i++) {
+        uintptr_t start = block_counters_function(i)->code.start;
+        if (span_has(module_extent(&module), start))
+            places[i].start = modules_seen_add(start);
+    }
+}
+
+static uint64_t start_of(unsigned function)
+{
+    if (!places[function].start)
+        places[function].start = modules_seen_add(block_counters_function(function)->code.start);
+    return places[function].start;
+}
+
+/* Two threads can both make one for a function. The reader adds them up. */
+static struct record_function *work_of(unsigned function, uint64_t now_ns)
+{
+    if (places[function].work)
+        return store_at(places[function].work);
+    struct span code = block_counters_function(function)->code;
+    struct record_function *record = store_claim(BLOCK_FUNCTION, sizeof *record);
+    if (!record)
+        return NULL;
+    if (!store_header()->last_cache.kb)
+        store_header()->last_cache = cpu_last_cache();
+    record->start = start_of(function);
+    record->since_ns = now_ns;
+    __atomic_store_n(&record->end, record->start + (code.end - code.start), __ATOMIC_RELEASE);
+    places[function].work = store_offset_of(record);
+    return record;
+}
+
+void function_records_add_work(unsigned function, const int64_t work[WORK_MEASURES],
+                               uint64_t estimated_flops, uint64_t now_ns)
+{
+    struct record_function *record = work_of(function, now_ns);
+    for (unsigned measure = 0; record && measure < WORK_MEASURES; measure++)
+        if (work[measure])
+            __atomic_fetch_add(&record->work[measure], work[measure], __ATOMIC_RELAXED);
+    if (record && estimated_flops)
+        __atomic_fetch_add(&record->estimated_flops, estimated_flops, __ATOMIC_RELAXED);
+}
+
+static uint16_t number_of(const struct flow_graph *graph, const struct block *block)
+{
+    return block ? (uint16_t)(block - graph->blocks + 1) : 0;
+}
+
+static struct record_basic_block describe(const struct flow_graph *graph, const struct block *block)
+{
+    return (struct record_basic_block){
+        .offset = (uint32_t)(block->start - graph->blocks->start),
+        .size = block->size,
+        .taken = number_of(graph, block->taken),
+        .next = number_of(graph, block->next),
+        .end = block->end,
+        .flags = (block->is_function_start ? BASIC_BLOCK_STARTS_FUNCTION : 0) |
+                 (block->counter != NO_COUNTER ? BASIC_BLOCK_HAS_RUNS : 0) |
+                 (block_counts_exits(block) ? BASIC_BLOCK_HAS_EXITS : 0) |
+                 (block->is_opening_test ? BASIC_BLOCK_SKIPS_UNCOUNTED : 0),
+    };
+}
+
+/* One thread writes it. The others keep their counts until it has. */
+static struct record_basic_block *blocks_of(unsigned function, const struct flow_graph *graph)
+{
+    uint32_t offset = 0;
+    if (!atomic_compare_exchange_strong(&places[function].graph, &offset, NO_ROOM))
+        return offset == NO_ROOM ? NULL : (void *)((struct record_graph *)store_at(offset))->items;
+    const struct block *last = &graph->blocks[graph->count - 1];
+    size_t code_bytes = (size_t)(last->code + last->size - graph->blocks->code);
+    struct record_basic_block *blocks;
+    struct record_graph *record =
+        store_claim(BLOCK_GRAPH, sizeof *record + graph->count * sizeof *blocks + code_bytes);
+    if (!record)
+        return NULL;
+    blocks = (void *)record->items;
+    record->start = start_of(function);
+    record->item_size = sizeof *blocks;
+    for (unsigned i = 0; i < graph->count; i++)
+        blocks[i] = describe(graph, &graph->blocks[i]);
+    __builtin_memcpy(blocks + graph->count, graph->blocks->code, code_bytes);
+    __atomic_store_n(&record->count, graph->count, __ATOMIC_RELEASE);
+    places[function].graph = store_offset_of(record);
+    return blocks;
+}
+
+void function_records_add_runs(unsigned function, struct unrecorded_runs *runs)
+{
+    const struct counted_function *counted = block_counters_function(function);
+    const struct flow_graph *graph = &counted->copy->graph;
+    struct record_basic_block *blocks = blocks_of(function, graph);
+    if (!blocks)
+        return;
+    runs += counted->first_counter;
+    each_counter_of (counter, counted) {
+        struct record_basic_block *block = &blocks[counter->block - graph->blocks];
+        struct record_count *count = counter->counts_exits ? &block->exits : &block->runs;
+        if (runs->counted)
+            __atomic_fetch_add(&count->counted, runs->counted, __ATOMIC_RELAXED);
+        if (runs->estimated >> ESTIMATE_SHIFT)
+            __atomic_fetch_add(&count->estimated, runs->estimated >> ESTIMATE_SHIFT,
+                               __ATOMIC_RELAXED);
+        if (runs->counted || runs->estimated)
+            *runs = (struct unrecorded_runs){ 0, runs->estimated % (1 << ESTIMATE_SHIFT) };
+        runs++;
+    }
+}
+
+void function_records_after_fork(void)
+{
+    for (unsigned i = 0; i < block_counters_function_count(); i++)
+        places[i].work = places[i].graph = 0;
+}

@@ -1,0 +1,26 @@
+/* What the record has of each counted function: its work, its graph and its blocks' counts. All of
+ * this is safe on many threads at once. */
+#ifndef TACHO_COUNTING_FUNCTION_RECORDS_H
+#define TACHO_COUNTING_FUNCTION_RECORDS_H
+
+#include "counting/block_counters.h"
+
+/* In the sample at pc that copied the functions from `first` on. Their library may be gone by the
+ * time that their counts are collected. */
+void function_records_note_module(uintptr_t pc, unsigned first);
+
+void function_records_add_work(unsigned function, const int64_t work[WORK_MEASURES],
+                               uint64_t estimated_flops, uint64_t now_ns);
+
+enum { ESTIMATE_SHIFT = 8 };
+
+struct unrecorded_runs {
+    uint64_t counted, estimated; /* the second has ESTIMATE_SHIFT bits of fraction */
+};
+
+/* Takes the whole numbers out of the function's part of an array that has one for each counter. */
+void function_records_add_runs(unsigned function, struct unrecorded_runs *runs);
+
+void function_records_after_fork(void);
+
+#endif

@@ -1,0 +1,31 @@
+/* BLAS calls so small that their hook takes a good part of their time.
+ *
+ * In a bare turn they bypass it, and are only numbered. Their FLOPs are taken to be as in the counted
+ * turns. A routine that has lately had a long call keeps its hook, since no estimate could stand for
+ * another. */
+#ifndef TACHO_REGIONS_TINY_CALLS_H
+#define TACHO_REGIONS_TINY_CALLS_H
+
+#include "regions/call_state.h"
+#include "turns/errors.h"
+
+/* Each region's index in local_counts.bypasses, or 0 for none. */
+extern _Atomic uint8_t tiny_calls_bypasses[RECORD_MAX_REGIONS];
+
+/* In the hook of a routine that nobody asked to have timed. */
+static inline void tiny_calls_count(struct thread *thread, uint32_t region)
+{
+    calls_of(thread)->tiny.passages[tiny_calls_bypasses[region]]++;
+}
+
+void tiny_calls_notice_long_call(uint32_t region);
+
+/* As thread_observer's collect_calls and choose_bypasses. */
+uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection);
+bool tiny_calls_choose(struct estimate_check *check);
+
+/* The offset from the thread pointer at which the region's calls are to be numbered, or 0 if they
+ * keep their hook. */
+int32_t tiny_calls_counter_of(uint32_t region);
+
+#endif

@@ -1,0 +1,118 @@
+#include "turns/cost.h"
+
+#include "counting/thread_counts.h"
+
+enum { KEPT = 15, LEAST_FOR_A_SPREAD = 3, LEAST_TO_TRUST_A_LOW_COST = 4 };
+enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, MOST_SPEED_UP = 10 };
+
+#define PERCENT(number) ((int64_t)(number)*RATIO_ONE / 100)
+
+/* Each is a measured cost over the guessed one. */
+static int64_t factors[KEPT];
+static unsigned kept_count;
+static bool has_open_observation;
+
+static _Atomic unsigned known;
+static _Atomic int64_t median_factor = RATIO_ONE, spread;
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+static int64_t size_of(int64_t value)
+{
+    return value < 0 ? -value : value;
+}
+
+static int64_t median(int64_t *values, unsigned count)
+{
+    for (unsigned i = 1; i < count; i++)
+        for (unsigned j = i; j && values[j - 1] > values[j]; j--) {
+            int64_t larger = values[j - 1];
+            values[j - 1] = values[j];
+            values[j] = larger;
+        }
+    return (values[count / 2] + values[(count - 1) / 2]) / 2;
+}
+
+static int64_t guessed_share(const struct turn_sums *sums)
+{
+    return (int64_t)ratio_of(sums->guessed_ns, sums->cpu_ns);
+}
+
+void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare)
+{
+    int64_t values[KEPT], guess = guessed_share(counted) - guessed_share(bare);
+    if (counted->progress < LEAST_PROGRESS || bare->progress < LEAST_PROGRESS || guess < PERCENT(1))
+        return;
+    uint64_t speed = ratio_times(ratio_of(counted->progress, bare->progress),
+                                 ratio_of(bare->cpu_ns, counted->cpu_ns));
+    int64_t share = clamp(RATIO_ONE - (int64_t)speed, PERCENT(-90), PERCENT(90));
+    factors[kept_count % KEPT] = share * RATIO_ONE / guess;
+    has_open_observation = true;
+
+    unsigned count = kept_count < KEPT ? kept_count + 1 : KEPT;
+    __builtin_memcpy(values, factors, sizeof values);
+    int64_t middle = median(values, count);
+    for (unsigned i = 0; i < count; i++)
+        values[i] = size_of(values[i] - middle);
+    median_factor = middle;
+    spread = median(values, count);
+    known = count;
+}
+
+void cost_keep_observation(void)
+{
+    kept_count += has_open_observation;
+    has_open_observation = false;
+}
+
+uint64_t cost_to_budget(uint64_t guessed_ns)
+{
+    int64_t least = known < LEAST_TO_TRUST_A_LOW_COST ? RATIO_ONE : RATIO_ONE / 2;
+    return ratio_times((uint64_t)clamp(size_of(median_factor), least, PERCENT(400)), guessed_ns);
+}
+
+int64_t cost_share(const struct turn_sums *counted)
+{
+    return clamp(guessed_share(counted) * median_factor / RATIO_ONE, PERCENT(-30),
+                 PERCENT(known ? 90 : 60));
+}
+
+bool cost_is_measured(void)
+{
+    return known;
+}
+
+static bool follows_progress(const struct turn_sums *counted)
+{
+    return counted->progress >= DENSE_PROGRESS &&
+           (known < LEAST_FOR_A_SPREAD || spread * guessed_share(counted) / RATIO_ONE < PERCENT(3));
+}
+
+/* The median of N has an error of about 3.7 median deviations over the root of N. A guess alone has
+ * been off by as much as itself. */
+uint64_t cost_doubt(const struct turn_sums *counted)
+{
+    static const uint8_t tenths_of_root[KEPT + 1] = { 0,  10, 14, 17, 20, 22, 24, 26,
+                                                      28, 30, 32, 33, 35, 36, 37, 39 };
+    unsigned count = known;
+    if (follows_progress(counted))
+        return 0;
+    int64_t doubt = count < LEAST_FOR_A_SPREAD
+                        ? size_of(cost_share(counted))
+                        : spread * 37 / tenths_of_root[count] * guessed_share(counted) / RATIO_ONE;
+    return ratio_of((uint64_t)doubt, (uint64_t)(RATIO_ONE - cost_share(counted)));
+}
+
+/* Progress is the better measure where it keeps step with the work, since a busy machine does not
+ * bend it. */
+uint64_t cost_work_ratio(const struct turn_sums *counted, const struct turn_sums *part)
+{
+    uint64_t by_time = ratio_of(part->cpu_ns, counted->cpu_ns);
+    uint64_t by_progress = ratio_of(part->progress, counted->progress);
+    if (!follows_progress(counted))
+        return ratio_of(by_time, (uint64_t)(RATIO_ONE - cost_share(counted)));
+    return by_progress < MOST_SPEED_UP * by_time ? by_progress : MOST_SPEED_UP * by_time;
+}

@@ -1,0 +1,355 @@
+#include "turns/groups.h"
+
+#include "base/scratch.h"
+#include "counting/copy.h"
+
+enum {
+    OLDER_PART = 8,    /* the mix loses one part in so many with each turn */
+    EXACT_PART = 200,  /* of the time may go to the counters that do not rest */
+    NS_PER_VISIT = 250, /* and the points among resting blocks may be passed this often */
+    RUNS_PER_VISIT = 8, /* of an unrolled loop */
+    LEAST_POINTS = 16,
+    SIZES = 65,
+};
+
+static uint64_t mix_ns, latest_timed_flops, latest_ns;
+
+#define each_function(function)                                                       \
+    for (struct counted_function * (function) = block_counters_function(0),           \
+                                   *end = (function) + block_counters_function_count(); \
+         (function) < end; (function)++)
+
+void groups_add_turn(const struct thread_counts *counts)
+{
+    if (!counts->array)
+        return;
+    each_function (function)
+        each_counter_of (counter, function)
+            counter->turn_runs += counts->array->turn_runs[counter - block_counters()];
+}
+
+static void check_function(const struct counted_function *function, struct estimate_check *check)
+{
+    uint64_t points[GROUPS] = { 0 };
+    each_counter_of (counter, function)
+        for (unsigned groups = counter->point_of; groups; groups &= groups - 1)
+            points[__builtin_ctz(groups)] += counter->turn_runs;
+    each_counter_of (counter, function) {
+        uint64_t flops = counter->group ? block_counter_flops(counter) : 0;
+        uint64_t ratio = ratio_of(points[counter->group], function->groups[counter->group].points);
+        check->counted += flops * counter->turn_runs;
+        check->timed += counter->group == TIMED_GROUP ? flops * counter->turn_runs : 0;
+        check->predicted += ratio_times(ratio, flops * counter->mix);
+    }
+}
+
+void groups_check(struct estimate_check *check, uint64_t cpu_ns)
+{
+    each_function (function)
+        if (function->has_groups)
+            check_function(function, check);
+    check->predicted += ratio_times(ratio_of(cpu_ns, latest_ns), latest_timed_flops);
+}
+
+static struct block_counter *counter_of(const struct block *block)
+{
+    return &block_counters()[block->counter];
+}
+
+/* The one that shows how often threads pass the block. */
+static struct block_counter *point_of(const struct block *block)
+{
+    return counter_of(block) + block_counts_exits(block);
+}
+
+static uint64_t cost_ns_of(const struct block *block)
+{
+    const struct block_counter *runs = counter_of(block), *exits = runs + 1;
+    return (runs->mix * runs->cost_ps +
+            (block_counts_exits(block) ? exits->mix * exits->cost_ps : 0)) /
+           1000;
+}
+
+/* Among resting blocks, each takes the thread into the copy and back. */
+static uint64_t visits_of(const struct block *block)
+{
+    bool is_unrolled = block_counts_exits(block) && !block_counts_itself(block);
+    return point_of(block)->mix + (is_unrolled ? counter_of(block)->mix / RUNS_PER_VISIT : 0);
+}
+
+/* Sums of amounts by their number of bits. */
+struct sizes {
+    uint64_t sums[SIZES];
+};
+
+static void add_size(struct sizes *sizes, uint64_t amount)
+{
+    sizes->sums[amount ? 64 - __builtin_clzll(amount) : 0] += amount;
+}
+
+/* The amounts below the result add up to no more than the budget. */
+static uint64_t limit_within(const struct sizes *sizes, uint64_t budget)
+{
+    for (unsigned bits = 1; bits < SIZES; budget -= sizes->sums[bits++])
+        if (sizes->sums[bits] > budget)
+            return UINT64_C(1) << (bits - 1);
+    return UINT64_MAX;
+}
+
+struct limits {
+    uint64_t cost_ns, visits;
+    bool all_blas;
+};
+
+static bool may_rest(const struct counted_function *function)
+{
+    return !function->copy->is_retired && function->copy->access != ACCESS_READ_ONLY;
+}
+
+static bool is_costly(const struct counted_function *function, const struct block *block,
+                      const struct limits *limits)
+{
+    return block->counter != NO_COUNTER &&
+           (cost_ns_of(block) >= limits->cost_ns ||
+            (limits->all_blas && function->is_blas_code && counter_of(block)->mix));
+}
+
+/* Blocks are joined in a union-find forest, whose roots stand for their groups. */
+struct member {
+    uint16_t parent; /* from 1, or 0 for a block that does not rest */
+    bool is_boundary, is_reached;
+    bool is_open; /* threads also come into the group without passing a point */
+    uint8_t group;
+    uint64_t points, calls;
+};
+
+struct grouping {
+    const struct flow_graph *graph;
+    struct member *members;
+};
+
+static struct member *member_of(const struct grouping *grouping, const struct block *block)
+{
+    return block ? &grouping->members[block - grouping->graph->blocks] : NULL;
+}
+
+/* NULL for no block, and for one that does not rest. */
+static struct member *root_of(const struct grouping *grouping, const struct block *block)
+{
+    struct member *member = member_of(grouping, block), *root = member;
+    if (!member || !member->parent)
+        return NULL;
+    while (root != &grouping->members[root->parent - 1])
+        root = &grouping->members[root->parent - 1];
+    member->parent = root->parent;
+    return root;
+}
+
+/* Returns whether anything changed. */
+static bool join(const struct grouping *grouping, const struct block *block,
+                 const struct block *resting, bool merges)
+{
+    struct member *member = member_of(grouping, block), *root = root_of(grouping, resting);
+    struct member *own_root = root_of(grouping, block);
+    if (!member || !root || member->is_boundary || own_root == root || (own_root && !merges))
+        return false;
+    (own_root ? own_root : member)->parent = root->parent;
+    return true;
+}
+
+/* Back from each costly block, as far as the boundaries that lead to it. */
+static void spread_backwards(const struct grouping *grouping)
+{
+    const struct flow_graph *graph = grouping->graph;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (const struct block *block = graph->blocks + graph->count; block-- > graph->blocks;) {
+            changed |= join(grouping, block, block->next, true);
+            changed |= join(grouping, block, block->taken, true);
+        }
+    }
+}
+
+/* A thread that leaves a resting block stays in the original until it meets a patch. */
+static void spread_forwards(const struct grouping *grouping)
+{
+    const struct flow_graph *graph = grouping->graph;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (const struct block *block = graph->blocks; block < graph->blocks + graph->count;
+             block++) {
+            changed |= join(grouping, block->next, block, false);
+            changed |= join(grouping, block->taken, block, false);
+        }
+    }
+}
+
+/* The groups that a boundary leads into: two at most. */
+static void groups_after(const struct grouping *grouping, const struct block *block,
+                         struct member *roots[2])
+{
+    bool is_boundary = member_of(grouping, block)->is_boundary;
+    roots[0] = is_boundary ? root_of(grouping, block->next) : NULL;
+    roots[1] = is_boundary ? root_of(grouping, block->taken) : NULL;
+    roots[1] = roots[1] == roots[0] ? NULL : roots[1];
+}
+
+static void weigh_groups(const struct grouping *grouping)
+{
+    const struct flow_graph *graph = grouping->graph;
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        struct member *root = root_of(grouping, block), *after[2];
+        groups_after(grouping, block, after);
+        for (int i = 0; i < 2; i++)
+            if (after[i])
+                after[i]->points += point_of(block)->mix;
+        if (!root)
+            continue;
+        root->is_open |= block->is_function_start || !member_of(grouping, block)->is_reached;
+        if (!block->is_in_loop && block->counter != NO_COUNTER &&
+            counter_of(block)->mix > root->calls)
+            root->calls = counter_of(block)->mix;
+    }
+}
+
+/* Points that are passed less often than the function is called are only its rare branches. */
+static void number_groups(const struct grouping *grouping, struct counted_function *function)
+{
+    const struct flow_graph *graph = grouping->graph;
+    unsigned next = FIRST_POINTED_GROUP;
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        struct member *root = root_of(grouping, block);
+        if (!root || root->group)
+            continue;
+        bool has_points = root->points >= LEAST_POINTS && next < GROUPS &&
+                          (!root->is_open || root->points >= root->calls);
+        root->group = (uint8_t)(has_points ? next++ : TIMED_GROUP);
+        function->groups[root->group].points = has_points ? root->points : 0;
+    }
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        struct member *after[2];
+        groups_after(grouping, block, after);
+        for (int i = 0; i < 2; i++)
+            if (after[i] && after[i]->group != TIMED_GROUP)
+                point_of(block)->point_of |= 1U << after[i]->group;
+    }
+}
+
+static void form_groups(struct counted_function *function, const struct limits *limits)
+{
+    const struct flow_graph *graph = &function->copy->graph;
+    struct grouping grouping = { graph, scratch_take(graph->count * sizeof *grouping.members) };
+    function->has_groups = grouping.members;
+    if (!grouping.members)
+        return;
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        struct member *member = member_of(&grouping, block);
+        member->parent = is_costly(function, block, limits) ? block - graph->blocks + 1 : 0;
+        member->is_boundary = !member->parent && block->counter != NO_COUNTER &&
+                              block->patch.length && visits_of(block) < limits->visits;
+        if (block->next)
+            member_of(&grouping, block->next)->is_reached = true;
+        if (block->taken && block->taken != block)
+            member_of(&grouping, block->taken)->is_reached = true;
+    }
+    spread_backwards(&grouping);
+    weigh_groups(&grouping);
+    number_groups(&grouping, function);
+    spread_forwards(&grouping);
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        block->group = root_of(&grouping, block) ? root_of(&grouping, block)->group : NO_GROUP;
+    scratch_give_back(grouping.members, graph->count * sizeof *grouping.members);
+}
+
+static void ungroup(struct counted_function *function)
+{
+    const struct flow_graph *graph = &function->copy->graph;
+    if (!function->has_groups)
+        return;
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        block->group = NO_GROUP;
+    each_counter_of (counter, function)
+        counter->point_of = counter->group = 0;
+    __builtin_memset(function->groups, 0, sizeof function->groups);
+    function->has_groups = false;
+}
+
+static struct limits find_limits(bool all_blas)
+{
+    struct limits limits = { .all_blas = all_blas };
+    struct sizes costs = { 0 }, visits = { 0 };
+    each_function (function)
+        each_counter_of (counter, function)
+            if (may_rest(function) && !counter->counts_exits)
+                add_size(&costs, cost_ns_of(counter->block));
+    limits.cost_ns = limit_within(&costs, mix_ns / EXACT_PART);
+    each_function (function) {
+        each_counter_of (counter, function)
+            function->has_groups |=
+                may_rest(function) && is_costly(function, counter->block, &limits);
+        each_counter_of (counter, function)
+            if (function->has_groups && !counter->counts_exits &&
+                !is_costly(function, counter->block, &limits))
+                add_size(&visits, visits_of(counter->block));
+    }
+    limits.visits = limit_within(&visits, mix_ns / NS_PER_VISIT);
+    return limits;
+}
+
+static void label_counters(struct counted_function *function)
+{
+    each_counter_of (counter, function) {
+        const struct block *block = counter->block;
+        counter->group = block->group;
+        counter->shows_progress = !block->group && block->patch.length && counter == point_of(block);
+        if (block->group && !counter->counts_exits)
+            function->groups[block->group].instructions +=
+                counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];
+        if (block->group == TIMED_GROUP)
+            latest_timed_flops += counter->turn_runs * block_counter_flops(counter);
+        counter->turn_runs = 0;
+    }
+}
+
+bool groups_choose(uint64_t cpu_ns, bool all_blas)
+{
+    bool has_any = false;
+    mix_ns += cpu_ns - mix_ns / OLDER_PART;
+    latest_ns = cpu_ns;
+    latest_timed_flops = 0;
+    each_function (function) {
+        ungroup(function);
+        each_counter_of (counter, function)
+            counter->mix += counter->turn_runs - counter->mix / OLDER_PART;
+    }
+    struct limits limits = find_limits(all_blas);
+    each_function (function) {
+        if (function->has_groups)
+            form_groups(function, &limits);
+        label_counters(function);
+        has_any |= function->has_groups;
+    }
+    return has_any;
+}
+
+void groups_dissolve(void)
+{
+    mix_ns = latest_ns = 0;
+    each_function (function) {
+        ungroup(function);
+        each_counter_of (counter, function)
+            counter->mix = counter->turn_runs = 0;
+    }
+}
+
+uint64_t groups_progress_of(const struct thread_counts *counts)
+{
+    uint64_t progress = 0;
+    if (!counts->array)
+        return 0;
+    each_function (function)
+        each_counter_of (counter, function)
+            if (counter->shows_progress)
+                progress += counts->array->turn_runs[counter - block_counters()];
+    return progress;
+}

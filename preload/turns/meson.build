@@ -1,0 +1,7 @@
+library_sources += files(
+  'cost.c',
+  'errors.c',
+  'groups.c',
+  'schedule.c',
+  'switching.c',
+)

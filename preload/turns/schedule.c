@@ -1,0 +1,143 @@
+#include "turns/schedule.h"
+
+enum {
+    ALLOWED_SHARE = RATIO_ONE / 50,
+    CYCLE_NS = 100000000,      /* a counted turn and a bare one, unless the first is under a tick */
+    LEAST_DEBT_NS = 1000000,   /* that begins a turn */
+    MOST_COST_NS = 6000000,    /* that ends one early, since the program has changed */
+    LEAST_TIME_NS = 200000,    /* a thread that ran less in a counted turn keeps its earlier one */
+    HALF_TICK_NS = 2000000,    /* samples come at ticks */
+    LEAST_UNHURRIED_NS = 32000000,
+};
+
+static _Atomic enum turn turn;
+static _Atomic unsigned number; /* of the latest counted turn, and of the bare one after it */
+static _Atomic uint64_t planned_ns;
+static struct turn_sums recent; /* of the costliest accounts; the older turns weigh less */
+static uint64_t counted_ns;
+static const struct turn_account *_Atomic observed;
+
+enum turn schedule_turn(void)
+{
+    return turn;
+}
+
+static void add_sums(struct turn_sums *sums, const struct turn_sums *part)
+{
+    sums->cpu_ns += part->cpu_ns;
+    sums->guessed_ns += part->guessed_ns;
+    sums->progress += part->progress;
+}
+
+bool schedule_includes(const struct turn_account *account)
+{
+    return account->counted_in == number;
+}
+
+void schedule_open(struct turn_account *account, struct thread_counts *counts,
+                   struct collection *collection)
+{
+    collection->turn = turn;
+    collection->own_share = account->own_flops < account->summed_flops
+                                ? ratio_of(account->own_flops, account->summed_flops)
+                                : RATIO_ONE;
+    if (collection->turn != TURN_COUNTED || schedule_includes(account))
+        return;
+    if (collection->cpu_ns < LEAST_TIME_NS && account->counted_in) {
+        collection->turn = TURN_STEADY;
+        return;
+    }
+    *account = (struct turn_account){ .counted_in = number };
+    thread_counts_forget_turn(counts);
+}
+
+static void close_bare(struct turn_account *account, struct thread_counts *counts,
+                       struct collection *collection)
+{
+    if (account->bare_in != number)
+        account->bare = (struct turn_sums){ 0 };
+    account->bare_in = number;
+    add_sums(&account->bare, &account->latest);
+    if (account == observed)
+        cost_observe(&account->counted, &account->bare);
+    thread_counts_repeat_turn(counts, collection,
+                              cost_work_ratio(&account->counted, &account->latest));
+}
+
+void schedule_close(struct turn_account *account, struct thread_counts *counts,
+                    struct collection *collection, uint64_t own_flops)
+{
+    account->latest =
+        (struct turn_sums){ collection->cpu_ns, collection->cost_ps / 1000, collection->progress + collection->passages };
+    if (collection->turn == TURN_BARE) {
+        close_bare(account, counts, collection);
+    } else if (collection->turn == TURN_COUNTED) {
+        add_sums(&account->counted, &account->latest);
+        account->summed_flops += collection->summed_flops;
+        account->own_flops += own_flops;
+        account->passages += collection->passages;
+    } else {
+        uint64_t allowed_ns = ratio_times(ALLOWED_SHARE, collection->cpu_ns);
+        account->debt_ns += cost_to_budget(account->latest.guessed_ns);
+        account->debt_ns -= account->debt_ns < allowed_ns ? account->debt_ns : allowed_ns;
+    }
+}
+
+bool schedule_is_due(const struct turn_account *account)
+{
+    enum turn now = turn;
+    if (now == TURN_STEADY)
+        return account->debt_ns >= LEAST_DEBT_NS;
+    const struct turn_sums *sums = now == TURN_BARE ? &account->bare : &account->counted;
+    return (now == TURN_BARE ? account->bare_in : account->counted_in) == number &&
+           (sums->cpu_ns + HALF_TICK_NS >= planned_ns ||
+            cost_to_budget(sums->guessed_ns) >=
+                MOST_COST_NS + ratio_times(ALLOWED_SHARE, sums->cpu_ns));
+}
+
+static uint64_t budgeted_share(const struct turn_sums *sums)
+{
+    uint64_t share = ratio_of(cost_to_budget(sums->guessed_ns), sums->cpu_ns);
+    return share < RATIO_ONE ? share : RATIO_ONE;
+}
+
+/* Its length is fixed beforehand. One that ended with its cost would end in costly code more often
+ * than not, and overstate that code's share. */
+bool schedule_begin_counted(const struct turn_account *due)
+{
+    if (turn == TURN_STEADY)
+        recent = due->latest;
+    cost_keep_observation();
+    uint64_t share = budgeted_share(&recent);
+    planned_ns = share > ALLOWED_SHARE ? CYCLE_NS * (uint64_t)ALLOWED_SHARE / share : CYCLE_NS;
+    number++;
+    turn = TURN_COUNTED;
+    return planned_ns < LEAST_UNHURRIED_NS;
+}
+
+bool schedule_judge(const struct turn_sums *costliest)
+{
+    recent.cpu_ns -= recent.cpu_ns / 4;
+    recent.guessed_ns -= recent.guessed_ns / 4;
+    add_sums(&recent, costliest);
+    counted_ns = costliest->cpu_ns;
+    return budgeted_share(&recent) > ALLOWED_SHARE + ALLOWED_SHARE / 4;
+}
+
+const struct turn_sums *schedule_recent(void)
+{
+    return &recent;
+}
+
+void schedule_begin_bare(const struct turn_account *costliest, uint64_t changing_ns)
+{
+    uint64_t cost_ns = ratio_times(budgeted_share(&recent), counted_ns) + changing_ns;
+    planned_ns = ratio_of(cost_ns, ALLOWED_SHARE) - counted_ns;
+    observed = costliest;
+    turn = TURN_BARE;
+}
+
+void schedule_begin_steady(void)
+{
+    turn = TURN_STEADY;
+}

@@ -1,0 +1,102 @@
+#include "turns/switching.h"
+
+#include "base/libc_kind.h"
+#include "base/syscall.h"
+#include "counting/clearance.h"
+#include "counting/refusals.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+enum { POLL_NS = 200000, MOST_POLLS = 50000 };
+
+static _Atomic unsigned pauses;
+static _Atomic bool is_switching;
+
+bool switching_begin(void)
+{
+    struct code_area *area;
+    is_switching = true;
+    bool is_quiet = !pauses && loader_state()->r_state == RT_CONSISTENT;
+    for (unsigned cursor = 0; is_quiet && (area = code_area_next(&cursor));)
+        is_quiet = !memory_is_changing(area->code);
+    is_switching = is_quiet;
+    return is_quiet;
+}
+
+void switching_end(void)
+{
+    is_switching = false;
+}
+
+/* From the first block that has a group to the last. It is empty if there is none. */
+static struct span resting_part(const struct copy *copy)
+{
+    const struct flow_graph *graph = &copy->graph;
+    struct span part = { 0, 0 };
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        if (block->group && !copy->is_retired)
+            part = (struct span){ part.end ? part.start : block->start, block->start + block->size };
+    return part;
+}
+
+/* Returns NULL, or why the area's code must be left alone from now on. */
+static const char *switch_area(struct code_area *area, struct span code, bool rests)
+{
+    struct mapping mapping;
+    bool is_done = true;
+    if (area->stamp != NO_STAMP && !module_still_holds(area->code.start, area->stamp))
+        return REFUSAL_CHANGED;
+    if (!clearance_grant(area, code.start, false, &mapping) || mapping.pages.end < code.end)
+        return area->refusal ? area->refusal : REFUSAL_CHANGED;
+    for (struct copy *copy = area->newest_copy; !rests && copy; copy = copy->older)
+        if (resting_part(copy).end) {
+            if (!copy_is_current(copy))
+                return REFUSAL_CHANGED;
+            is_done &= copy_switch_gates(copy, false);
+        }
+    if (!is_done || !patch_open(code, &mapping))
+        return REFUSAL_PAGES;
+    for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
+        is_done &= copy->is_retired || copy_switch_original(copy, rests);
+    patch_close();
+    for (struct copy *copy = area->newest_copy; rests && copy; copy = copy->older)
+        is_done &= copy->is_retired || copy_switch_gates(copy, true);
+    return is_done ? NULL : REFUSAL_CHANGED;
+}
+
+void switching_rest(bool rests)
+{
+    struct code_area *area;
+    for (unsigned cursor = 0; (area = code_area_next(&cursor));) {
+        struct span code = { UINTPTR_MAX, 0 };
+        for (const struct copy *copy = area->newest_copy; copy; copy = copy->older) {
+            struct span part = resting_part(copy);
+            code.start = part.end && part.start < code.start ? part.start : code.start;
+            code.end = part.end > code.end ? part.end : code.end;
+        }
+        const char *refusal = code.end ? switch_area(area, code, rests) : NULL;
+        if (refusal)
+            code_area_retire(area, refusal);
+    }
+}
+
+void switching_pause(void)
+{
+    pauses++;
+    for (unsigned polls = 0; is_switching && polls < MOST_POLLS; polls++)
+        sys_call(SYS_nanosleep, (&(struct timespec){ 0, POLL_NS }), NULL);
+}
+
+/* A destructor may have forked. */
+void switching_resume(void)
+{
+    for (unsigned count = pauses; count && !atomic_compare_exchange_weak(&pauses, &count, count - 1);)
+        continue;
+}
+
+void switching_after_fork(void)
+{
+    pauses = 0;
+    is_switching = false;
+}
