@@ -8,6 +8,7 @@ _Atomic bool counting_has_copies;
 
 static struct {
     struct counted_function functions[MAX_COUNTED_FUNCTIONS];
+    struct group_mix groups[MAX_COUNTED_FUNCTIONS][GROUPS];
     struct block_counter counters[MAX_BLOCK_COUNTERS];
 } * table;
 static unsigned counter_count, local_reserved, local_counters[LOCAL_COUNTERS];
@@ -49,6 +50,10 @@ void block_counters_take_in_local(uint64_t *counts, const struct local_counts *l
 
 void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES])
 {
+    uint32_t flops = 0;
+    for (unsigned width = 0; width < FLOP_WIDTHS; width++)
+        flops += (uint32_t)work[width];
+    __atomic_store_n(&table->counters[counter].flops, flops, __ATOMIC_RELAXED);
     for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
         if (work_measure_is_flops(measure))
             __atomic_store_n(&table->counters[counter].weights[measure], work[measure],
@@ -63,6 +68,11 @@ unsigned block_counters_function_count(void)
 struct counted_function *block_counters_function(unsigned index)
 {
     return table ? &table->functions[index] : NULL;
+}
+
+struct group_mix *block_counters_groups(const struct counted_function *function)
+{
+    return table->groups[function - table->functions];
 }
 
 struct block_counter *block_counters(void)

@@ -23,20 +23,24 @@ enum {
  * others has progress points of its own. */
 enum { NO_GROUP, TIMED_GROUP, FIRST_POINTED_GROUP, GROUPS = 16 };
 
+/* What each collection needs comes first. */
 struct block_counter {
-    /* They also cover blocks that have no counter, so they can be negative, but not for FLOPs. */
-    int32_t weights[WORK_MEASURES];
+    uint32_t flops;        /* the sum of its weights' */
     uint32_t shared_flops; /* of its block, with every lane active */
     uint32_t cost_ps;      /* a guess at what counting one run takes */
-    struct block *block;
-    bool counts_exits; /* of that block, and not its runs */
+    int32_t step;          /* that of the induction register whose distance it holds, or 0 */
+    bool counts_exits;     /* of its block, and not the runs */
 
     /* These are set at the end of each counted turn. */
-    uint8_t group;      /* its block's */
+    uint8_t group;       /* its block's */
     bool shows_progress; /* it misses no run in a bare turn */
-    uint16_t point_of;  /* a bit for each group that it is a progress point of */
-    uint64_t turn_runs; /* of all threads */
-    uint64_t mix;       /* the same over the latest turns, in which the older weigh less */
+    uint16_t point_of;   /* a bit for each group that it is a progress point of */
+    uint64_t turn_runs;  /* of all threads */
+    uint64_t mix;        /* the same over the latest turns, in which the older weigh less */
+
+    struct block *block;
+    /* They also cover blocks that have no counter, so they can be negative, but not for FLOPs. */
+    int32_t weights[WORK_MEASURES];
 };
 
 struct counted_function {
@@ -45,10 +49,13 @@ struct counted_function {
     unsigned first_counter, counter_count;
     bool has_running_sum; /* its code also adds its FLOPs to the thread's sums as it runs */
     bool is_blas_code;
-    bool has_groups;
-    struct group_mix {
-        uint64_t points, instructions; /* passed by its progress points, and run by its blocks */
-    } groups[GROUPS];
+    bool has_mix, has_groups;
+    bool rests_wholly; /* each of its counters has a group */
+};
+
+/* The mix of one group: the passages of its progress points, and the instructions of its blocks. */
+struct group_mix {
+    uint64_t points, instructions;
 };
 
 enum { LOOP_SUMS = 8, BLAS_SUMS = 4, BYPASSES = 8 };
@@ -114,6 +121,9 @@ void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES
 unsigned block_counters_function_count(void);
 struct counted_function *block_counters_function(unsigned index);
 
+/* A function has one for each of the GROUPS. */
+struct group_mix *block_counters_groups(const struct counted_function *function);
+
 /* All of them, by index. */
 struct block_counter *block_counters(void);
 
@@ -121,14 +131,6 @@ struct block_counter *block_counters(void);
     for (struct block_counter * (counter) = block_counters() + (function)->first_counter, \
                                 *counter##_end = (counter) + (function)->counter_count; \
          (counter) < counter##_end; (counter)++)
-
-static inline uint64_t block_counter_flops(const struct block_counter *counter)
-{
-    uint64_t flops = 0;
-    for (unsigned width = 0; width < FLOP_WIDTHS; width++)
-        flops += (uint64_t)counter->weights[width];
-    return flops;
-}
 
 /* Copies a thread's local counts to their places in its array. */
 void block_counters_take_in_local(uint64_t *counts, const struct local_counts *local);

@@ -28,6 +28,7 @@ struct block {
     bool may_have_idle_lanes;  /* which `flops` and `work` count too: see active_lanes.h */
     bool has_relative_operand; /* so its bytes change when they move */
     bool reaches_loop;         /* a thread can get from it into a loop without a call or a return */
+    bool reaches_any_loop;     /* the same, with calls on the way or in the loop */
     bool leads_to_unpatchable_loop; /* with arithmetic, and with no site on the way there */
     bool is_function_start;
 
@@ -39,7 +40,7 @@ struct block {
     int32_t sum;        /* offset from the thread pointer of the sum that its FLOPs go to, or 0 */
     int32_t counter;    /* index of the block counter that counts its runs, or NO_COUNTER */
     int8_t local_index; /* of that counter: see block_counters.h */
-    bool is_opening_test, is_in_loop;
+    bool is_opening_test;
     bool is_way_in; /* threads come to it in the original, and so take its patch */
 
     /* See layout.h. */
@@ -87,7 +88,7 @@ static inline bool block_counts_itself(const struct block *block)
 /* A jump into the copy and back is not worth it for a block that has no arithmetic and no loop. */
 static inline bool block_wants_patch(const struct block *block)
 {
-    return block->flops || (block_is_counted(block) && block->reaches_loop);
+    return block->flops || (block_is_counted(block) && block->reaches_any_loop);
 }
 
 static inline bool block_is_patched_at_once(const struct block *block)

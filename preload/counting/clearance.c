@@ -4,7 +4,6 @@
 #include "base/debugger.h"
 #include "base/memory_changes.h"
 #include "base/shadow_stack.h"
-#include "base/text.h"
 #include "counting/refusals.h"
 #include "cpu/signal_relay.h"
 #include "isa/hazards.h"
@@ -27,14 +26,6 @@ const char *clearance_objection(void)
     return objection;
 }
 
-/* The C library holds the system calls that we watch, and the signature for its own registration.
- */
-static bool is_c_library(const struct module *module)
-{
-    const char *file = text_last_part(module->path);
-    return text_begins_with(file, "libc.so") || text_begins_with(file, "libc-2.");
-}
-
 /* What the program itself does, it may do to any library. False if that must wait. */
 static bool search_for_hazards(struct code_area *area)
 {
@@ -43,7 +34,8 @@ static bool search_for_hazards(struct code_area *area)
         return true;
     if (memory_is_changing(area->code) || !module_containing(area->code.start, &module))
         return false;
-    unsigned hazards = is_c_library(&module) ? 0 : hazards_in(area->code);
+    /* It holds the system calls that we watch, and the signature for its own registration. */
+    unsigned hazards = module_is_c_library(&module) ? 0 : hazards_in(area->code);
     area->was_searched = true;
     if (hazards & HAZARD_THREAD_POINTER)
         clearance_forbid_all(REFUSAL_THREAD_POINTER);

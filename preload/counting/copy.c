@@ -37,13 +37,15 @@ static bool block_is_current(const struct block *block)
            memory_is_equal(now + after, block->code + after, block->size - after);
 }
 
-bool copy_is_current(const struct copy *copy)
+bool copy_is_current_within(const struct copy *copy, struct span readable)
 {
     const struct flow_graph *graph = &copy->graph;
-    uintptr_t readable_end = 0;
+    uintptr_t readable_end = span_has(readable, copy->original.start) ? readable.end : 0;
     for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         for (uintptr_t at = block->start; at < block->start + block->size; at = readable_end) {
-            if (at >= readable_end && !memory_is_readable(at))
+            if (at < readable_end)
+                continue;
+            if (!memory_is_readable(at))
                 return false;
             readable_end = round_up(at + 1, SMALL_PAGE);
         }

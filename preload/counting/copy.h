@@ -42,6 +42,7 @@ static inline int code_access_protection(enum code_access access)
 /* Never freed or moved: a thread may be in it, or looking at it, at any time. */
 struct copy {
     struct span original, code;
+    struct span resting; /* from the first block that has a group to the last, or empty */
     struct flow_graph graph;
     enum code_access access;
     _Atomic bool is_retired;
@@ -86,7 +87,12 @@ static inline struct copy *copy_at(uintptr_t address, struct code_place *place)
     return moved_code_find(address, place) ? place->owner : NULL;
 }
 
-/* Whether the original is still what was copied. */
-bool copy_is_current(const struct copy *copy);
+/* Whether the original is still what was copied. The span is known to be readable. */
+bool copy_is_current_within(const struct copy *copy, struct span readable);
+
+static inline bool copy_is_current(const struct copy *copy)
+{
+    return copy_is_current_within(copy, (struct span){ 0, 0 });
+}
 
 #endif

@@ -115,12 +115,11 @@ static unsigned choose_counters(const struct flow_graph *graph, struct node *nod
 {
     unsigned count = 0;
     for (int rank = 2 * DEEPEST_LOOP + 1; rank >= 0; rank--)
-        for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
             unsigned entry = entry_of(graph, block);
             int loops = nodes[entry].loops < DEEPEST_LOOP ? nodes[entry].loops : DEEPEST_LOOP;
-            if (2 * loops + (block->site == NO_OFFSET || !block->reaches_loop) != rank)
+            if (2 * loops + (block->site == NO_OFFSET || !block->reaches_any_loop) != rank)
                 continue;
-            block->is_in_loop = loops;
             nodes[entry].needs_counter =
                 block->flops ||
                 (!unite(nodes, entry, entry + 1, block->work) && !is_trivial_start_of_loop(block));
@@ -149,7 +148,7 @@ static void weigh_counters(const struct flow_graph *graph, const struct node *no
         if (!nodes[entry].needs_counter)
             continue;
         struct path from = find(nodes, entry), to = find(nodes, entry + 1);
-        *counter = (struct block_counter){ .block = block, .shared_flops = block->shared_flops };
+        *counter = (struct block_counter){ block->flops, block->shared_flops, .block = block };
         work_beyond_trees(&from, &to, block->work, counter++->weights);
         block->local_index =
             seems_hot(graph, nodes, block, sampled) ? block_counters_make_local(index) : NOT_LOCAL;

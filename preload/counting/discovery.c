@@ -9,6 +9,7 @@
 #include "cpu/signal_relay.h"
 #include "isa/arithmetic.h"
 #include "loader/managed_runtime.h"
+#include "shared/hash.h"
 #include "shared/query.h"
 #include "store/store.h"
 #include "unwind/eh_frame.h"
@@ -24,6 +25,7 @@ struct subject {
     struct code_area *area;
     enum code_use use;
     uintptr_t pc;           /* of the sample */
+    bool is_caller;         /* of what was sampled, and wanted for its progress points */
     struct mapping mapping; /* around it, once that is cleared: all that may be read */
 };
 
@@ -62,7 +64,7 @@ static struct flow_request request_for(const struct subject *subject, uintptr_t 
 {
     struct code_area *area = subject->area;
     struct flow_request request = { address, &area->explored, subject->mapping.pages,
-                                    .shared_kinds = shared_kinds };
+                                    .needs_no_arithmetic = subject->is_caller, .shared_kinds = shared_kinds };
     if (subject->module) {
         request.function = eh_frame_function_at(subject->module, address);
     } else {
@@ -118,7 +120,7 @@ static struct copy *copy_code_at(const struct subject *subject, uintptr_t addres
     bool has_graph = explore_from_entry(subject, request, &graph) || flow_explore(&request, &graph);
     enum limit_flag limit = has_graph ? 0 : LIMIT_CODE_SITES;
 
-    if (!limit && graph.count) {
+    if (!limit && graph.count && (!subject->is_caller || graph.blocks->reaches_any_loop)) {
         struct copy_request wanted = {
             .neighbourhood = subject->module ? module_extent(subject->module) : area->code,
             .sampled_at = subject->pc,
@@ -389,6 +391,23 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
     return false;
 }
 
+/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So a
+ * function that has had several is looked through anyway. */
+static bool is_in_hot_function(uintptr_t pc)
+{
+    enum { SLOTS = 256, HOT_SAMPLES = 4 };
+    static _Atomic uintptr_t slots[SLOTS]; /* a function's start, shifted, and its samples */
+    struct module module;
+    uintptr_t start = module_containing(pc, &module) && !module_is_c_library(&module)
+                          ? eh_frame_function_at(&module, pc).start
+                          : 0;
+    _Atomic uintptr_t *slot = &slots[hash_add(0, start) % SLOTS];
+    uintptr_t samples = *slot / HOT_SAMPLES == start ? *slot % HOT_SAMPLES + 1 : 1;
+    if (samples < HOT_SAMPLES)
+        *slot = start * HOT_SAMPLES + samples;
+    return start && samples == HOT_SAMPLES;
+}
+
 struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum code_use use)
 {
     struct sampled_code result = { 0 };
@@ -397,12 +416,32 @@ struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum co
     if (moved_code_find(pc, &place))
         return observe_copy(&place);
     result.expects_code = code_areas_are_being_filled(pc);
-    if (!has_decoder() || (!looks_everywhere && !is_near_arithmetic(pc, code)) ||
+    if (!has_decoder() || (!looks_everywhere && !is_near_arithmetic(pc, code) && !is_in_hot_function(pc)) ||
         !global_lock_try())
         return result;
     result = observe_locked(pc, use);
     global_unlock();
     return result;
+}
+
+void discovery_take_up_caller(uintptr_t address)
+{
+    struct module module;
+    struct copy *copy;
+    struct subject subject = { &module, .use = USED_IN_HOOKED_CALLS, .pc = address,
+                               .is_caller = true };
+    if (!module_containing(address, &module) || module_is_c_library(&module))
+        return;
+    struct span function = eh_frame_function_at(&module, address);
+    subject.area = steady_area_at(&module, address);
+    if (!subject.area || subject.area->access == ACCESS_NONE || !function.end ||
+        function.end - function.start > MAX_CALLEE_BYTES || !is_cleared(&subject))
+        return;
+    for (copy = subject.area->newest_copy; copy; copy = copy->older)
+        if (spans_overlap(copy->original, function))
+            return;
+    bitmap_clear(&subject.area->explored, function.start, function.end);
+    copy_code_at(&subject, address);
 }
 
 bool discovery_retire_copy(const struct code_place *place)

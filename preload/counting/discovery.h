@@ -7,7 +7,7 @@
 
 /* Hardware counters count these kinds of arithmetic (enum arithmetic_kind) too. If it is thorough,
  * it looks through all code that a sample lands in; otherwise only where the sample shows
- * arithmetic. Returns NULL or why it cannot count. */
+ * arithmetic, and through hot functions. Returns NULL or why it cannot count. */
 const char *discovery_start(unsigned hardware_kinds, bool is_thorough);
 
 struct sampled_code {
@@ -24,6 +24,10 @@ enum code_use { USED_APART_FROM_CALLS, USED_IN_HOOKED_CALLS, USED_BY_BLAS };
 /* From a sample, with signals blocked: says whether the code at pc was being counted, and starts
  * counting it if not. `code` holds the bytes around pc, as in a record's sample. */
 struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum code_use use);
+
+/* From a sample, with the global lock: counts the function that holds this address of a call on the
+ * thread's stack, if it has a loop, even with no arithmetic. */
+void discovery_take_up_caller(uintptr_t address);
 
 /* With the global lock, if only to undo: retires the copy in which the calling thread has had a
  * fault. False if that cannot be done now. */

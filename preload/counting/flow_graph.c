@@ -238,20 +238,27 @@ static bool reaches_loop(const struct block *block)
     return block && block->reaches_loop;
 }
 
-/* Strikes off the blocks from which every way ends in a call or a return. The rest reach a loop. */
+static bool reaches_any_loop(const struct block *block)
+{
+    return block && block->reaches_any_loop;
+}
+
+/* Strikes off the blocks from which every way ends, in a call or a return. The rest reach a loop. */
 static void find_loops(const struct flow_graph *graph)
 {
     bool changed = true;
-    for (unsigned i = 0; i < graph->count; i++)
+    for (unsigned i = 0; i < graph->count; i++) {
         graph->blocks[i].reaches_loop = graph->blocks[i].end < END_LEAVE;
+        graph->blocks[i].reaches_any_loop = true;
+    }
     for (int pass = 0; changed && pass < MAX_LOOP_PASSES; pass++) {
         changed = false;
-        for (unsigned i = graph->count; i--;) {
-            struct block *block = &graph->blocks[i];
-            if (!block->reaches_loop || reaches_loop(block->next) || reaches_loop(block->taken))
-                continue;
-            block->reaches_loop = false;
-            changed = true;
+        for (struct block *block = graph->blocks + graph->count; block-- > graph->blocks;) {
+            bool some = block->reaches_loop && (reaches_loop(block->next) || reaches_loop(block->taken));
+            bool any = reaches_any_loop(block->next) || reaches_any_loop(block->taken);
+            changed |= some != block->reaches_loop || any != block->reaches_any_loop;
+            block->reaches_loop = some;
+            block->reaches_any_loop = any;
         }
     }
 }
@@ -340,6 +347,7 @@ bool flow_explore(const struct flow_request *request, struct flow_graph *graph)
         .readable = code,
         .is_one_function = is_known,
         .calls_return = is_known || request->calls_return,
+        .has_arithmetic = request->needs_no_arithmetic,
         .shared_kinds = request->shared_kinds,
         .explored = request->explored,
         .fresh = { bounds, scratch_take(bitmap_bytes(bounds)) },

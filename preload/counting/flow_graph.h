@@ -14,11 +14,12 @@ struct flow_request {
     struct span readable;    /* lies within the span of that bitmap */
     struct span function;    /* the compiled function that holds pc, or empty */
     bool calls_return;       /* even outside such a function, code follows every call */
+    bool needs_no_arithmetic;
     unsigned shared_kinds;   /* of enum arithmetic_kind: those that hardware counters count */
 };
 
 /* Explores what is new of the code around pc, with the global lock. The graph is empty if that
- * has no arithmetic, or if it has a refusal. False if there is no memory. */
+ * lacks the arithmetic that it needs, or if it has a refusal. False if there is no memory. */
 bool flow_explore(const struct flow_request *request, struct flow_graph *graph);
 void flow_graph_free(struct flow_graph *graph);
 

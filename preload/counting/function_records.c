@@ -35,33 +35,20 @@ static uint64_t start_of(unsigned function)
     return places[function].start;
 }
 
-/* Two threads can both make one for a function. The reader adds them up. */
-static struct record_function *work_of(unsigned function, uint64_t now_ns)
+/* Two threads can both make one for a function, and then one stays empty. */
+void function_records_open(unsigned function, uint64_t now_ns)
 {
-    if (places[function].work)
-        return store_at(places[function].work);
     struct span code = block_counters_function(function)->code;
-    struct record_function *record = store_claim(BLOCK_FUNCTION, sizeof *record);
+    struct record_function *record =
+        places[function].work ? NULL : store_claim(BLOCK_FUNCTION, sizeof *record);
     if (!record)
-        return NULL;
+        return;
     if (!store_header()->last_cache.kb)
         store_header()->last_cache = cpu_last_cache();
     record->start = start_of(function);
     record->since_ns = now_ns;
     __atomic_store_n(&record->end, record->start + (code.end - code.start), __ATOMIC_RELEASE);
     places[function].work = store_offset_of(record);
-    return record;
-}
-
-void function_records_add_work(unsigned function, const int64_t work[WORK_MEASURES],
-                               uint64_t estimated_flops, uint64_t now_ns)
-{
-    struct record_function *record = work_of(function, now_ns);
-    for (unsigned measure = 0; record && measure < WORK_MEASURES; measure++)
-        if (work[measure])
-            __atomic_fetch_add(&record->work[measure], work[measure], __ATOMIC_RELAXED);
-    if (record && estimated_flops)
-        __atomic_fetch_add(&record->estimated_flops, estimated_flops, __ATOMIC_RELAXED);
 }
 
 static uint16_t number_of(const struct flow_graph *graph, const struct block *block)
@@ -84,7 +71,7 @@ static struct record_basic_block describe(const struct flow_graph *graph, const 
     };
 }
 
-/* One thread writes it. The others keep their counts until it has. */
+/* One thread writes it. For that moment, the others find none. */
 static struct record_basic_block *blocks_of(unsigned function, const struct flow_graph *graph)
 {
     uint32_t offset = 0;
@@ -108,26 +95,40 @@ static struct record_basic_block *blocks_of(unsigned function, const struct flow
     return blocks;
 }
 
-void function_records_add_runs(unsigned function, struct unrecorded_runs *runs)
+static void add_to(uint64_t *sum, uint64_t amount)
+{
+    if (amount)
+        __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+}
+
+void function_records_add(unsigned function, struct unrecorded_runs *runs)
 {
     const struct counted_function *counted = block_counters_function(function);
     const struct flow_graph *graph = &counted->copy->graph;
     struct record_basic_block *blocks = blocks_of(function, graph);
-    if (!blocks)
-        return;
-    runs += counted->first_counter;
+    uint64_t work[WORK_MEASURES] = { 0 }, estimated_flops = 0;
     each_counter_of (counter, counted) {
+        struct unrecorded_runs *new = &runs[counter - block_counters()];
+        struct record_count count = { new->counted, new->estimated >> ESTIMATE_SHIFT };
+        if (!count.counted && !count.estimated)
+            continue;
+        *new = (struct unrecorded_runs){ 0, new->estimated % (1 << ESTIMATE_SHIFT) };
+        for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
+            work[measure] += (count.counted + count.estimated) * (uint64_t)counter->weights[measure];
+        estimated_flops += count.estimated * counter->flops;
+        if (!blocks)
+            continue;
         struct record_basic_block *block = &blocks[counter->block - graph->blocks];
-        struct record_count *count = counter->counts_exits ? &block->exits : &block->runs;
-        if (runs->counted)
-            __atomic_fetch_add(&count->counted, runs->counted, __ATOMIC_RELAXED);
-        if (runs->estimated >> ESTIMATE_SHIFT)
-            __atomic_fetch_add(&count->estimated, runs->estimated >> ESTIMATE_SHIFT,
-                               __ATOMIC_RELAXED);
-        if (runs->counted || runs->estimated)
-            *runs = (struct unrecorded_runs){ 0, runs->estimated % (1 << ESTIMATE_SHIFT) };
-        runs++;
+        struct record_count *sum = counter->counts_exits ? &block->exits : &block->runs;
+        add_to(&sum->counted, count.counted);
+        add_to(&sum->estimated, count.estimated);
     }
+    if (!places[function].work)
+        return;
+    struct record_function *record = store_at(places[function].work);
+    for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
+        add_to((uint64_t *)&record->work[measure], work[measure]);
+    add_to(&record->estimated_flops, estimated_flops);
 }
 
 void function_records_after_fork(void)

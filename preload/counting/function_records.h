@@ -9,17 +9,17 @@
  * time that their counts are collected. */
 void function_records_note_module(uintptr_t pc, unsigned first);
 
-void function_records_add_work(unsigned function, const int64_t work[WORK_MEASURES],
-                               uint64_t estimated_flops, uint64_t now_ns);
-
 enum { ESTIMATE_SHIFT = 8 };
 
 struct unrecorded_runs {
     uint64_t counted, estimated; /* the second has ESTIMATE_SHIFT bits of fraction */
 };
 
-/* Takes the whole numbers out of the function's part of an array that has one for each counter. */
-void function_records_add_runs(unsigned function, struct unrecorded_runs *runs);
+/* When a reading first shows the function at work. */
+void function_records_open(unsigned function, uint64_t now_ns);
+
+/* After that, takes the whole numbers out of its part of an array that has one for each counter. */
+void function_records_add(unsigned function, struct unrecorded_runs *runs);
 
 void function_records_after_fork(void);
 

@@ -236,7 +236,7 @@ static void put_blocks(struct emitter *emitter, const struct flow_graph *graph)
             put_first_trip(emitter, &graph->blocks[i]);
 }
 
-static void guess_cost(struct block *block)
+static void describe_counters(struct block *block)
 {
     unsigned times = unrolling(block), instructions = (unsigned)block->work[WORK_INSTRUCTIONS];
     unsigned counter_ps = INSTRUCTION_PS * (unsigned)emit_counter_cost(block->live_at_counter);
@@ -250,7 +250,9 @@ static void guess_cost(struct block *block)
         counter->cost_ps = counter_ps + entry_ps;
         return;
     }
-    if (!block_counts_itself(block))
+    if (block_counts_itself(block))
+        counter->step = block->induction.step;
+    else
         counter->cost_ps = counter_ps / times + (times > 1 ? UNROLLED_PS * instructions : 0);
     counter[1].cost_ps =
         2 * INSTRUCTION_PS * (unsigned)emit_counter_cost(live_into(block->next)) + entry_ps;
@@ -263,7 +265,7 @@ struct copy_size layout_measure(const struct flow_graph *graph)
     struct emitter emitter = { &moved, (uint8_t *)MEASURED_AT, .is_measuring = true };
     put_blocks(&emitter, graph);
     for (unsigned i = 0; i < graph->count; i++)
-        guess_cost(&graph->blocks[i]);
+        describe_counters(&graph->blocks[i]);
     return (struct copy_size){ (uintptr_t)emitter.to - MEASURED_AT, moved.origin_count };
 }
 

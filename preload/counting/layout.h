@@ -16,7 +16,7 @@ struct copy_size {
     unsigned origins;
 };
 
-/* Lays the copy out, for the next function, and guesses what its counters cost. Each block must have
+/* Lays the copy out, for the next function, and gives its counters their steps and costs. Each block must have
  * its sum and its counter. */
 struct copy_size layout_measure(const struct flow_graph *graph);
 

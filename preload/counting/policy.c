@@ -6,6 +6,12 @@ enum { QUICK_US = 2000, QUICK_SAMPLES_AT_START = 6, QUICK_SAMPLES = 128 };
 enum { EASED_US = 8000, EASED_SAMPLES = 192 };
 
 static _Atomic int quick_samples_left, eased_samples_left;
+
+/* For searching. Each ordinary sample earns one, so a program in which finds never end does not pay
+ * for a search that never does. */
+enum { MOST_SAMPLES = QUICK_SAMPLES + EASED_SAMPLES, LEAST_SAMPLES = 2 };
+static _Atomic int samples_in_hand = MOST_SAMPLES;
+
 static _Atomic bool is_in_a_hurry;
 
 void policy_search_at_start(void)
@@ -20,6 +26,8 @@ void policy_search_after_find(void)
         return;
     quick_samples_left = QUICK_SAMPLES;
     eased_samples_left = EASED_SAMPLES;
+    if (samples_in_hand < LEAST_SAMPLES)
+        samples_in_hand = LEAST_SAMPLES;
 }
 
 void policy_set_hurry(bool hurries)
@@ -39,5 +47,12 @@ uint32_t policy_first_period_us(void)
 
 uint32_t policy_next_period_us(void)
 {
-    return is_in_a_hurry || take_one(&quick_samples_left) ? QUICK_US : take_one(&eased_samples_left) ? EASED_US : 0;
+    uint32_t period_us = take_one(&quick_samples_left)   ? QUICK_US
+                         : take_one(&eased_samples_left) ? EASED_US
+                                                         : 0;
+    if (period_us && !take_one(&samples_in_hand))
+        period_us = quick_samples_left = eased_samples_left = 0;
+    if (!period_us && samples_in_hand < MOST_SAMPLES)
+        samples_in_hand++;
+    return is_in_a_hurry ? QUICK_US : period_us;
 }

@@ -3,7 +3,8 @@
 #include "counting/copy.h"
 #include "store/store.h"
 
-enum { COLLECTIONS_PER_RECORDING = 8, MOST_TRIPS_PER_NS = 8, MOST_INSTRUCTIONS_PER_NS = 24 };
+enum { COLLECTIONS_PER_RECORDING = 16, FEW_COUNTERS = 1000 };
+enum { MOST_TRIPS_PER_NS = 8, MOST_INSTRUCTIONS_PER_NS = 24 };
 
 /* A thread that ends by a raw system call does not tell us. Its storage may be gone by now, or be
  * another thread's. */
@@ -43,8 +44,10 @@ void thread_counts_start(struct thread_counts *counts)
         return;
     local_counts.sums = (struct flop_sums){ 0 };
     __builtin_memset(local_counts.blocks, 0, sizeof local_counts.blocks);
-    if (array)
+    if (array) {
         block_counters_take_in_local(array->counts, &local_counts);
+        array->repeats = 0;
+    }
     for (unsigned f = 0; f < function_count(counts); f++) {
         const struct counted_function *function = block_counters_function(f);
         unsigned first = function->first_counter;
@@ -53,6 +56,7 @@ void thread_counts_start(struct thread_counts *counts)
                 array->collected[i] = array->counts[i];
                 array->unrecorded[i] = (struct unrecorded_runs){ 0 };
             }
+        array->has_unrecorded[f] = false;
     }
     thread_counts_attach(counts);
 }
@@ -62,75 +66,48 @@ void thread_counts_start(struct thread_counts *counts)
 static uint64_t runs_in(const struct block_counter *counter, int64_t increase,
                         const struct collection *collection)
 {
-    if (counter->counts_exits || !counter->block->verbatim)
+    if (!counter->step)
         return increase > 0 ? (uint64_t)increase : 0;
-    int64_t step = counter->block->induction.step;
-    uint64_t trips = (uint64_t)(increase / step);
-    return increase % step || trips / MOST_TRIPS_PER_NS > collection->life_cpu_ns ? 0 : trips;
+    uint64_t trips = (uint64_t)(increase / counter->step);
+    return increase % counter->step || trips / MOST_TRIPS_PER_NS > collection->life_cpu_ns ? 0
+                                                                                           : trips;
 }
 
-struct work {
-    int64_t amounts[WORK_MEASURES];
-    uint64_t flops, shared_flops;
+struct flops {
+    uint64_t unshared, shared;
 };
 
-static void add_runs(struct work *work, const struct block_counter *counter, uint64_t runs)
-{
-    for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
-        work->amounts[measure] += (int64_t)runs * counter->weights[measure];
-    work->flops += runs * block_counter_flops(counter);
-    work->shared_flops += runs * counter->shared_flops;
-}
-
 /* Masks can leave fewer FLOPs than hardware counters see. */
-static uint64_t unshared_flops(const struct work *work)
+static void add_flops(struct flops *flops, const struct block_counter *counter, uint64_t runs)
 {
-    return work->flops > work->shared_flops ? work->flops - work->shared_flops : 0;
+    if (counter->flops > counter->shared_flops)
+        flops->unshared += runs * (counter->flops - counter->shared_flops);
+    flops->shared += runs * counter->shared_flops;
 }
 
-/* Each group has done its ratio of the mix, or the timed one of the thread's own turn. */
-static void add_estimate(struct thread_counts *counts, const struct collection *collection,
-                         unsigned index, const uint64_t ratios[GROUPS])
-{
-    const struct counted_function *function = block_counters_function(index);
-    struct block_counts *array = counts->array;
-    struct work work = { 0 };
-    bool has_run = false;
-    each_counter_of (counter, function) {
-        size_t i = (size_t)(counter - block_counters());
-        uint64_t base = counter->group == TIMED_GROUP ? array->turn_runs[i] : counter->mix;
-        uint64_t runs = ratio_times(ratios[counter->group], base << ESTIMATE_SHIFT);
-        if (!runs)
-            continue;
-        has_run = true;
-        array->unrecorded[i].estimated += runs;
-        add_runs(&work, counter, runs);
-    }
-    if (!has_run)
-        return;
-    array->has_unrecorded[index] = true;
-    for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
-        work.amounts[measure] /= 1 << ESTIMATE_SHIFT;
-    counts->estimated_flops += ratio_times(
-        function->has_running_sum ? collection->own_share : RATIO_ONE,
-        unshared_flops(&work) >> ESTIMATE_SHIFT);
-    counts->shared_flops += work.shared_flops >> ESTIMATE_SHIFT;
-    function_records_add_work(index, work.amounts, work.flops >> ESTIMATE_SHIFT,
-                              collection->now_ns);
-}
-
-/* A point may come to run far more often than its group does, as a rare branch can. */
+/* Each group has done its ratio of the mix. A function may come to do far less for each passage of
+ * a point, and so to pass it far more often; the time that there was sets a limit to that. */
 static void estimate_from_points(struct thread_counts *counts, const struct collection *collection,
-                                 unsigned index, uint64_t points[GROUPS])
+                                 const struct counted_function *function, uint64_t ratios[GROUPS])
 {
-    const struct counted_function *function = block_counters_function(index);
-    for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS; group++) {
-        const struct group_mix *mix = &function->groups[group];
-        uint64_t most = ratio_of(MOST_INSTRUCTIONS_PER_NS * collection->cpu_ns, mix->instructions);
-        points[group] = ratio_of(points[group], mix->points);
-        points[group] = points[group] < most ? points[group] : most;
+    const struct group_mix *mix = block_counters_groups(function);
+    struct flops flops = { 0 };
+    for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++) {
+        uint64_t most =
+            ratio_of(MOST_INSTRUCTIONS_PER_NS * collection->cpu_ns, mix[group].instructions);
+        ratios[group] = ratio_of(ratios[group], mix[group].points);
+        ratios[group] = ratios[group] < most ? ratios[group] : most;
     }
-    add_estimate(counts, collection, index, points);
+    each_counter_of (counter, function) {
+        uint64_t runs = ratio_times(ratios[counter->group], counter->mix << ESTIMATE_SHIFT);
+        if (runs)
+            counts->array->unrecorded[counter - block_counters()].estimated += runs;
+        add_flops(&flops, counter, runs);
+    }
+    counts->estimated_flops +=
+        ratio_times(function->has_running_sum ? collection->own_share : RATIO_ONE,
+                    flops.unshared >> ESTIMATE_SHIFT);
+    counts->shared_flops += flops.shared >> ESTIMATE_SHIFT;
 }
 
 static void collect_function(struct thread_counts *counts, struct collection *collection,
@@ -141,7 +118,7 @@ static void collect_function(struct thread_counts *counts, struct collection *co
     const struct block_counter *counters = block_counters();
     bool is_bare = collection->turn == TURN_BARE, has_run = false, has_points = false;
     uint64_t points[GROUPS];
-    struct work work;
+    struct flops flops = { 0 };
 
     for (unsigned i = function->first_counter, end = i + function->counter_count; i < end; i++) {
         uint64_t count = __atomic_load_n(&array->counts[i], __ATOMIC_RELAXED);
@@ -151,75 +128,126 @@ static void collect_function(struct thread_counts *counts, struct collection *co
         array->collected[i] = count;
         if (!runs || (is_bare && counters[i].group))
             continue;
-        if (!has_run) {
-            work = (struct work){ 0 };
-            __builtin_memset(points, 0, sizeof points);
-        }
         has_run = true;
-        add_runs(&work, &counters[i], runs);
+        add_flops(&flops, &counters[i], runs);
         array->unrecorded[i].counted += runs;
         collection->cost_ps += runs * counters[i].cost_ps;
         collection->progress += counters[i].shows_progress ? runs : 0;
         if (collection->turn == TURN_COUNTED)
             array->turn_runs[i] += runs;
+        if (counters[i].point_of && !has_points)
+            __builtin_memset(points, 0, sizeof points);
         has_points |= counters[i].point_of;
         for (unsigned groups = counters[i].point_of; groups; groups &= groups - 1)
             points[__builtin_ctz(groups)] += runs;
     }
     if (!has_run)
         return;
+    function_records_open(index, collection->now_ns);
     array->has_unrecorded[index] = true;
+    array->has_turn_runs[index] |= collection->turn == TURN_COUNTED;
     *(function->has_running_sum ? &collection->summed_flops : &counts->unsummed_flops) +=
-        unshared_flops(&work);
-    counts->shared_flops += work.shared_flops;
-    function_records_add_work(index, work.amounts, 0, collection->now_ns);
+        flops.unshared;
+    counts->shared_flops += flops.shared;
     if (is_bare && has_points)
-        estimate_from_points(counts, collection, index, points);
+        estimate_from_points(counts, collection, function, points);
+}
+
+static void add_repeats(const struct thread_counts *counts)
+{
+    struct block_counts *array = counts->array;
+    for (unsigned f = 0; array && array->repeats && f < function_count(counts); f++) {
+        const struct counted_function *function = block_counters_function(f);
+        if (!array->has_turn_runs[f] || !function->has_groups)
+            continue;
+        array->has_unrecorded[f] = true;
+        each_counter_of (counter, function)
+            if (counter->group == TIMED_GROUP) {
+                size_t i = (size_t)(counter - block_counters());
+                array->unrecorded[i].estimated +=
+                    ratio_times(array->repeats, array->turn_runs[i] << ESTIMATE_SHIFT);
+            }
+    }
+    if (array)
+        array->repeats = 0;
 }
 
 static void record_runs(struct block_counts *array, unsigned index)
 {
     if (!array->has_unrecorded[index])
         return;
-    function_records_add_runs(index, array->unrecorded);
+    function_records_add(index, array->unrecorded);
     array->has_unrecorded[index] = false;
 }
 
 void thread_counts_collect(struct thread_counts *counts, struct collection *collection)
 {
     unsigned count = function_count(counts);
-    if (count && thread_counts_are_readable(counts))
+    if (!count)
+        return;
+    if (thread_counts_are_readable(counts))
         block_counters_take_in_local(counts->array->counts, counts->local);
+    bool are_few = block_counters_function(count - 1)->first_counter < FEW_COUNTERS;
+    if (are_few || collection->turn != TURN_BARE)
+        add_repeats(counts);
     counts->collections++;
     for (unsigned i = 0; i < count; i++) {
-        collect_function(counts, collection, i);
-        if ((i + counts->collections) % COLLECTIONS_PER_RECORDING == 0)
+        if (collection->turn != TURN_BARE || !block_counters_function(i)->rests_wholly)
+            collect_function(counts, collection, i);
+        if (are_few || (i + counts->collections) % COLLECTIONS_PER_RECORDING == 0)
             record_runs(counts->array, i);
     }
 }
 
-void thread_counts_repeat_turn(struct thread_counts *counts, struct collection *collection,
+void thread_counts_repeat_turn(struct thread_counts *counts, const struct collection *collection,
                                uint64_t ratio)
 {
-    const uint64_t ratios[GROUPS] = { [TIMED_GROUP] = ratio };
-    for (unsigned i = 0; ratio && i < function_count(counts); i++)
-        if (block_counters_function(i)->has_groups && !block_counters_function(i)->copy->is_retired)
-            add_estimate(counts, collection, i, ratios);
+    if (!counts->array)
+        return;
+    const struct timed_flops *timed = &counts->array->timed;
+    counts->array->repeats += ratio;
+    counts->estimated_flops +=
+        ratio_times(ratio, timed->unsummed + ratio_times(collection->own_share, timed->summed));
+    counts->shared_flops += ratio_times(ratio, timed->shared);
 }
 
 void thread_counts_forget_turn(struct thread_counts *counts)
 {
+    add_repeats(counts);
     for (unsigned f = 0; f < function_count(counts); f++) {
         const struct counted_function *function = block_counters_function(f);
-        unsigned first = function->first_counter;
-        for (unsigned i = first; i < first + function->counter_count; i++)
-            if (counts->array->turn_runs[i])
-                counts->array->turn_runs[i] = 0;
+        if (counts->array->has_turn_runs[f])
+            __builtin_memset(&counts->array->turn_runs[function->first_counter], 0,
+                             function->counter_count * sizeof *counts->array->turn_runs);
+        counts->array->has_turn_runs[f] = false;
     }
+}
+
+uint64_t thread_counts_sum_up_turn(struct thread_counts *counts)
+{
+    struct timed_flops timed = { 0 };
+    uint64_t progress = 0;
+    for (unsigned f = 0; f < function_count(counts); f++) {
+        const struct counted_function *function = block_counters_function(f);
+        struct flops flops = { 0 };
+        if (!counts->array->has_turn_runs[f])
+            continue;
+        each_counter_of (counter, function) {
+            uint64_t runs = counts->array->turn_runs[counter - block_counters()];
+            progress += counter->shows_progress ? runs : 0;
+            add_flops(&flops, counter, counter->group == TIMED_GROUP ? runs : 0);
+        }
+        *(function->has_running_sum ? &timed.summed : &timed.unsummed) += flops.unshared;
+        timed.shared += flops.shared;
+    }
+    if (counts->array)
+        counts->array->timed = timed;
+    return progress;
 }
 
 void thread_counts_finish(struct thread_counts *counts)
 {
+    add_repeats(counts);
     for (unsigned i = 0; i < function_count(counts); i++)
         record_runs(counts->array, i);
 }

@@ -28,7 +28,13 @@ struct block_counts {
     uint64_t collected[MAX_BLOCK_COUNTERS]; /* each count when it was last collected */
     uint64_t turn_runs[MAX_BLOCK_COUNTERS]; /* in the thread's latest counted turn */
     struct unrecorded_runs unrecorded[MAX_BLOCK_COUNTERS];
-    bool has_unrecorded[MAX_COUNTED_FUNCTIONS];
+    bool has_unrecorded[MAX_COUNTED_FUNCTIONS], has_turn_runs[MAX_COUNTED_FUNCTIONS];
+    /* What the timed groups did in that turn. The FLOPs of repeating it are added at once, but the
+     * runs only now and then, when they are a ratio of that turn's. */
+    struct timed_flops {
+        uint64_t summed, unsummed, shared;
+    } timed;
+    uint64_t repeats;
 };
 
 struct thread_counts {
@@ -67,12 +73,17 @@ bool thread_counts_are_readable(const struct thread_counts *counts);
 void thread_counts_collect(struct thread_counts *counts, struct collection *collection);
 
 /* After that, adds the timed groups, as this ratio of what they did in its latest counted turn. */
-void thread_counts_repeat_turn(struct thread_counts *counts, struct collection *collection,
+void thread_counts_repeat_turn(struct thread_counts *counts, const struct collection *collection,
                                uint64_t ratio);
 
+/* Before a counted turn's first collection. */
 void thread_counts_forget_turn(struct thread_counts *counts);
 
-/* All threads share a graph's counts, so each adds to those only now and then. This adds the rest. */
+/* After it, once the groups are chosen. Returns the progress that the thread made in the turn. */
+uint64_t thread_counts_sum_up_turn(struct thread_counts *counts);
+
+/* All threads share the functions' records, so where those are many, each thread adds to them only now
+ * and then. This adds the rest. */
 void thread_counts_finish(struct thread_counts *counts);
 
 #endif

@@ -90,6 +90,12 @@ static bool is_readable(const struct module *module, struct span notes)
 }
 
 /* Notes are read only where a readable segment holds them. */
+bool module_is_c_library(const struct module *module)
+{
+    const char *file = text_last_part(module->path);
+    return text_begins_with(file, "libc.so") || text_begins_with(file, "libc-2.");
+}
+
 struct build_id module_build_id(const struct module *module)
 {
     const ElfW(Phdr) *first = module->segments, *end = first + module->segment_count;

@@ -34,6 +34,8 @@ bool module_containing(uintptr_t address, struct module *module);
 
 bool module_is_program(const struct link_map *map);
 
+bool module_is_c_library(const struct module *module);
+
 struct build_id module_build_id(const struct module *module);
 
 /* Tells the module that was found at pc from every other, even one that later takes its place. */

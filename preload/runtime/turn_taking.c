@@ -10,6 +10,8 @@
 #include "turns/groups.h"
 #include "turns/switching.h"
 
+enum { MOST_ATTEMPTS = 8 };
+
 static void (*set_bypasses)(bool bypasses);
 static uint64_t changing_ns; /* since the latest bare turn began */
 static uint64_t bare_ns;     /* of that turn, or 0 if the counted one followed none */
@@ -67,14 +69,14 @@ static struct turn_total add_up_turn(const struct thread *self)
     return total;
 }
 
-/* Which counters show progress is known only now. */
-static void recount_progress(void)
+/* Which counters show progress, and which are timed, is known only now. */
+static void sum_up_turns(void)
 {
     struct thread *thread;
     for (unsigned index = 0; (thread = thread_state_at(index)); index++)
         if (thread->turns.counted_in)
             thread->turns.counted.progress =
-                groups_progress_of(&thread->counts) + thread->turns.passages;
+                thread_counts_sum_up_turn(&thread->counts) + thread->turns.passages;
 }
 
 static void record_errors(const struct turn_total *total, const struct estimate_check *check)
@@ -100,17 +102,29 @@ static void end_counted_turn(const struct thread *self)
     debug_log("a counted turn of %d us is guessed to cost %d us; %s", (int)(total.sums.cpu_ns / 1000),
               (int)(total.sums.guessed_ns / 1000),
               is_too_costly && (has_groups || has_bypasses) ? "a bare one follows" : "none rests");
+debug_log("DBG pred %d counted %d timed %d share %d prog %d est %d bare %d chg %d", (int)(check.predicted/1000),(int)(check.counted/1000),(int)(check.timed/1000),(int)(cost_share(schedule_recent())*100/65536),(int)self->turns.counted.progress,(int)(self->counts.estimated_flops/1000000),(int)(bare_ns/1000),(int)(changing_ns/1000));
     bare_ns = 0;
     if (!is_too_costly || (!has_groups && !has_bypasses)) {
         groups_dissolve();
         schedule_begin_steady();
         return;
     }
-    recount_progress();
+    sum_up_turns();
     switching_rest(true);
     set_bypasses(true);
     schedule_begin_bare(total.costliest, changing_ns);
     changing_ns = 0;
+}
+
+/* A tiny function has no progress point of its own, but the loop that calls it may. */
+static void seek_progress_points(const struct thread *self)
+{
+    static unsigned attempts;
+    if (cost_has_enough_progress(&self->turns.counted) || attempts++ >= MOST_ATTEMPTS)
+        return;
+    for (int i = 0; i < NEAREST_CALLERS; i++)
+        if (self->stacks.callers[i])
+            discovery_take_up_caller(self->stacks.callers[i]);
 }
 
 static void change_turn(struct thread *self)
@@ -124,8 +138,10 @@ static void change_turn(struct thread *self)
     }
     if (ending == TURN_BARE) {
         bare_ns = self->turns.bare.cpu_ns;
+debug_log("DBG speed c %d b %d guess %d", (int)(self->turns.counted.progress*1000000/(1+self->turns.counted.cpu_ns)),(int)(self->turns.bare.progress*1000000/(1+self->turns.bare.cpu_ns)), (int)(self->turns.bare.guessed_ns/1000));
         switching_rest(false);
         set_bypasses(false);
+        seek_progress_points(self);
     }
     policy_set_hurry(schedule_begin_counted(&self->turns));
 }

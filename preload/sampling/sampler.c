@@ -155,6 +155,7 @@ static uint32_t weigh_stack(const struct interruption *at, const struct blas_con
     struct stacks_state *stacks = &at->thread->stacks;
     const uint64_t *reading = at->thread->record->reading;
     uint64_t program_ns = reading[READING_CPU_NS] - reading[READING_COPYING_NS];
+    __builtin_memset(stacks->callers, 0, sizeof stacks->callers);
     uint32_t node = stacks_is_own_code(at->pc)
                         ? 0
                         : stacks_of_sample(at->thread, at->context, blas, at->handler);

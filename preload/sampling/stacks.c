@@ -19,6 +19,7 @@ struct path {
     const struct link_map *module; /* of the latest frame; the next two are its own */
     uint64_t module_shift;
     uint8_t module_roles, all_roles;
+    uintptr_t callers[NEAREST_CALLERS];
     unsigned count;
     struct stack_frame frames[MAX_FRAMES]; /* the innermost first */
 };
@@ -58,6 +59,8 @@ static void append_code(struct path *path, const struct frame *frame)
     }
     unsigned roles = path->module_roles;
     path->all_roles |= roles;
+    if (frame->is_caller && path->count - 1 < NEAREST_CALLERS)
+        path->callers[path->count - 1] = pc;
     append(path, (struct stack_frame){
                      .address = pc + path->module_shift,
                      .in_function = function ? (uint32_t)(pc - function) : 0,
@@ -251,6 +254,7 @@ uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
     walk_from_context(&walk, thread->stack, context);
     follow(&path, &walk);
     thread->stacks.roles = path.all_roles;
+    __builtin_memcpy(thread->stacks.callers, path.callers, sizeof path.callers);
     return add_path(&path, thread->routine ? blas->helped_node : 0);
 }
 

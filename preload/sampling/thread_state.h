@@ -11,7 +11,7 @@
 #include "turns/schedule.h"
 #include "unwind/backtrace.h"
 
-enum { MAX_LIVE_THREADS = 8192 };
+enum { MAX_LIVE_THREADS = 8192, NEAREST_CALLERS = 3 };
 
 struct meter_state {
     uint64_t cpu_origin;
@@ -46,6 +46,7 @@ struct sampler_state {
 struct stacks_state {
     uint64_t weighed_ns; /* the program's CPU time as of the latest sample */
     unsigned roles;      /* of all the libraries on its stack: see library_roles.h */
+    uintptr_t callers[NEAREST_CALLERS]; /* in that sample: an address in each call, or 0 */
     struct outer_end outer_end;
     _Atomic uint64_t found_asleep[2]; /* see sleepers.c */
 };

@@ -3,7 +3,7 @@
 #include "counting/thread_counts.h"
 
 enum { KEPT = 15, LEAST_FOR_A_SPREAD = 3, LEAST_TO_TRUST_A_LOW_COST = 4 };
-enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, MOST_SPEED_UP = 10 };
+enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, MOST_SPEED_UP = 4 };
 
 #define PERCENT(number) ((int64_t)(number)*RATIO_ONE / 100)
 
@@ -41,10 +41,15 @@ static int64_t guessed_share(const struct turn_sums *sums)
     return (int64_t)ratio_of(sums->guessed_ns, sums->cpu_ns);
 }
 
+bool cost_has_enough_progress(const struct turn_sums *sums)
+{
+    return sums->progress >= LEAST_PROGRESS;
+}
+
 void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare)
 {
     int64_t values[KEPT], guess = guessed_share(counted) - guessed_share(bare);
-    if (counted->progress < LEAST_PROGRESS || bare->progress < LEAST_PROGRESS || guess < PERCENT(1))
+    if (!cost_has_enough_progress(counted) || !cost_has_enough_progress(bare) || guess < PERCENT(1))
         return;
     uint64_t speed = ratio_times(ratio_of(counted->progress, bare->progress),
                                  ratio_of(bare->cpu_ns, counted->cpu_ns));

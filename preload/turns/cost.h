@@ -11,6 +11,9 @@ struct turn_sums {
     uint64_t cpu_ns, guessed_ns, progress;
 };
 
+/* Whether a turn with these sums can show the cost. */
+bool cost_has_enough_progress(const struct turn_sums *sums);
+
 /* While the bare turn lasts. Each replaces the one before, until cost_keep_observation. */
 void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare);
 void cost_keep_observation(void);

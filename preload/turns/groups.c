@@ -14,33 +14,50 @@ enum {
 
 static uint64_t mix_ns, latest_timed_flops, latest_ns;
 
+/* Those that have run in a counted turn. */
 #define each_function(function)                                                       \
     for (struct counted_function * (function) = block_counters_function(0),           \
                                    *end = (function) + block_counters_function_count(); \
-         (function) < end; (function)++)
+         (function) < end; (function)++)                                              \
+        if ((function)->has_mix)
 
 void groups_add_turn(const struct thread_counts *counts)
 {
-    if (!counts->array)
-        return;
-    each_function (function)
+    for (unsigned i = 0; counts->array && i < block_counters_function_count(); i++) {
+        struct counted_function *function = block_counters_function(i);
+        if (!counts->array->has_turn_runs[i])
+            continue;
+        function->has_mix = true;
         each_counter_of (counter, function)
             counter->turn_runs += counts->array->turn_runs[counter - block_counters()];
+    }
 }
 
+/* Work for each point that has changed by more than chance explains makes the older turns useless. */
 static void check_function(const struct counted_function *function, struct estimate_check *check)
 {
-    uint64_t points[GROUPS] = { 0 };
-    each_counter_of (counter, function)
+    uint64_t points[GROUPS] = { 0 }, mixed[GROUPS] = { 0 }, counted[GROUPS] = { 0 };
+    const struct group_mix *mix = block_counters_groups(function);
+    bool has_changed = false;
+    each_counter_of (counter, function) {
         for (unsigned groups = counter->point_of; groups; groups &= groups - 1)
             points[__builtin_ctz(groups)] += counter->turn_runs;
-    each_counter_of (counter, function) {
-        uint64_t flops = counter->group ? block_counter_flops(counter) : 0;
-        uint64_t ratio = ratio_of(points[counter->group], function->groups[counter->group].points);
-        check->counted += flops * counter->turn_runs;
-        check->timed += counter->group == TIMED_GROUP ? flops * counter->turn_runs : 0;
-        check->predicted += ratio_times(ratio, flops * counter->mix);
+        mixed[counter->group] += counter->mix * counter->flops;
+        counted[counter->group] += counter->turn_runs * counter->flops;
     }
+    check->timed += counted[TIMED_GROUP];
+    check->counted += counted[TIMED_GROUP];
+    for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++) {
+        uint64_t each = ratio_of(mixed[group], mix[group].points);
+        uint64_t predicted = ratio_times(each, points[group]), chance = ratio_times(each, 2);
+        has_changed |= predicted > counted[group] * 3 / 2 + chance ||
+                       counted[group] > predicted * 3 / 2 + chance;
+        check->predicted += predicted;
+        check->counted += counted[group];
+    }
+    if (has_changed)
+        each_counter_of (counter, function)
+            counter->mix = 0;
 }
 
 void groups_check(struct estimate_check *check, uint64_t cpu_ns)
@@ -118,9 +135,8 @@ static bool is_costly(const struct counted_function *function, const struct bloc
 struct member {
     uint16_t parent; /* from 1, or 0 for a block that does not rest */
     bool is_boundary, is_reached;
-    bool is_open; /* threads also come into the group without passing a point */
+    bool is_before; /* the group that is being looked at */
     uint8_t group;
-    uint64_t points, calls;
 };
 
 struct grouping {
@@ -184,35 +200,50 @@ static void spread_forwards(const struct grouping *grouping)
     }
 }
 
-/* The groups that a boundary leads into: two at most. */
-static void groups_after(const struct grouping *grouping, const struct block *block,
-                         struct member *roots[2])
+static bool is_entry(const struct grouping *grouping, const struct block *block)
 {
-    bool is_boundary = member_of(grouping, block)->is_boundary;
-    roots[0] = is_boundary ? root_of(grouping, block->next) : NULL;
-    roots[1] = is_boundary ? root_of(grouping, block->taken) : NULL;
-    roots[1] = roots[1] == roots[0] ? NULL : roots[1];
+    return block->is_function_start || !member_of(grouping, block)->is_reached;
 }
 
-static void weigh_groups(const struct grouping *grouping)
+/* Marks the blocks that a thread can reach without passing through the group. False if it can enter
+ * the group at once, with no boundary on the way. */
+static bool find_ways_to(const struct grouping *grouping, const struct member *root)
+{
+    const struct block *first = grouping->graph->blocks, *end = first + grouping->graph->count;
+    for (const struct block *block = first; block < end; block++) {
+        member_of(grouping, block)->is_before = is_entry(grouping, block);
+        if (is_entry(grouping, block) && root_of(grouping, block) == root)
+            return false;
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (const struct block *block = first; block < end; block++)
+            for (int way = 0; way < 2 && member_of(grouping, block)->is_before; way++) {
+                const struct block *next = way ? block->taken : block->next;
+                if (next && !member_of(grouping, next)->is_before && root_of(grouping, next) != root)
+                    changed = member_of(grouping, next)->is_before = true;
+            }
+    }
+    return true;
+}
+
+/* Its points are the boundaries that no thread gets to it without. One that only the group itself
+ * leads to may be a rare branch, which says nothing of how much the group does. Returns their mix,
+ * and sets these bits in them. */
+static uint64_t take_points(const struct grouping *grouping, const struct member *root,
+                            unsigned bits)
 {
     const struct flow_graph *graph = grouping->graph;
-    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
-        struct member *root = root_of(grouping, block), *after[2];
-        groups_after(grouping, block, after);
-        for (int i = 0; i < 2; i++)
-            if (after[i])
-                after[i]->points += point_of(block)->mix;
-        if (!root)
-            continue;
-        root->is_open |= block->is_function_start || !member_of(grouping, block)->is_reached;
-        if (!block->is_in_loop && block->counter != NO_COUNTER &&
-            counter_of(block)->mix > root->calls)
-            root->calls = counter_of(block)->mix;
-    }
+    uint64_t mix = 0;
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        if (member_of(grouping, block)->is_before && member_of(grouping, block)->is_boundary &&
+            (root_of(grouping, block->next) == root || root_of(grouping, block->taken) == root)) {
+            mix += point_of(block)->mix;
+            point_of(block)->point_of |= bits;
+        }
+    return mix;
 }
 
-/* Points that are passed less often than the function is called are only its rare branches. */
 static void number_groups(const struct grouping *grouping, struct counted_function *function)
 {
     const struct flow_graph *graph = grouping->graph;
@@ -221,17 +252,12 @@ static void number_groups(const struct grouping *grouping, struct counted_functi
         struct member *root = root_of(grouping, block);
         if (!root || root->group)
             continue;
-        bool has_points = root->points >= LEAST_POINTS && next < GROUPS &&
-                          (!root->is_open || root->points >= root->calls);
-        root->group = (uint8_t)(has_points ? next++ : TIMED_GROUP);
-        function->groups[root->group].points = has_points ? root->points : 0;
-    }
-    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
-        struct member *after[2];
-        groups_after(grouping, block, after);
-        for (int i = 0; i < 2; i++)
-            if (after[i] && after[i]->group != TIMED_GROUP)
-                point_of(block)->point_of |= 1U << after[i]->group;
+        root->group = TIMED_GROUP;
+        if (next == GROUPS || !find_ways_to(grouping, root) ||
+            take_points(grouping, root, 0) < LEAST_POINTS)
+            continue;
+        block_counters_groups(function)[next].points = take_points(grouping, root, 1U << next);
+        root->group = (uint8_t)next++;
     }
 }
 
@@ -253,11 +279,16 @@ static void form_groups(struct counted_function *function, const struct limits *
             member_of(&grouping, block->taken)->is_reached = true;
     }
     spread_backwards(&grouping);
-    weigh_groups(&grouping);
     number_groups(&grouping, function);
     spread_forwards(&grouping);
-    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        block->group = root_of(&grouping, block) ? root_of(&grouping, block)->group : NO_GROUP;
+    struct span *resting = &function->copy->resting;
+    for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        const struct member *root = root_of(&grouping, block);
+        block->group = root ? root->group : NO_GROUP;
+        if (root)
+            *resting = (struct span){ resting->end ? resting->start : block->start,
+                                      block->start + block->size };
+    }
     scratch_give_back(grouping.members, graph->count * sizeof *grouping.members);
 }
 
@@ -270,8 +301,9 @@ static void ungroup(struct counted_function *function)
         block->group = NO_GROUP;
     each_counter_of (counter, function)
         counter->point_of = counter->group = 0;
-    __builtin_memset(function->groups, 0, sizeof function->groups);
-    function->has_groups = false;
+    __builtin_memset(block_counters_groups(function), 0, GROUPS * sizeof(struct group_mix));
+    function->has_groups = function->rests_wholly = false;
+    function->copy->resting = (struct span){ 0, 0 };
 }
 
 static struct limits find_limits(bool all_blas)
@@ -298,15 +330,17 @@ static struct limits find_limits(bool all_blas)
 
 static void label_counters(struct counted_function *function)
 {
+    function->rests_wholly = true;
     each_counter_of (counter, function) {
         const struct block *block = counter->block;
         counter->group = block->group;
+        function->rests_wholly &= block->group != NO_GROUP;
         counter->shows_progress = !block->group && block->patch.length && counter == point_of(block);
         if (block->group && !counter->counts_exits)
-            function->groups[block->group].instructions +=
+            block_counters_groups(function)[block->group].instructions +=
                 counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];
         if (block->group == TIMED_GROUP)
-            latest_timed_flops += counter->turn_runs * block_counter_flops(counter);
+            latest_timed_flops += counter->turn_runs * counter->flops;
         counter->turn_runs = 0;
     }
 }
@@ -338,18 +372,7 @@ void groups_dissolve(void)
     each_function (function) {
         ungroup(function);
         each_counter_of (counter, function)
-            counter->mix = counter->turn_runs = 0;
+            counter->mix = counter->turn_runs = counter->shows_progress = 0;
+        function->has_mix = false;
     }
-}
-
-uint64_t groups_progress_of(const struct thread_counts *counts)
-{
-    uint64_t progress = 0;
-    if (!counts->array)
-        return 0;
-    each_function (function)
-        each_counter_of (counter, function)
-            if (counter->shows_progress)
-                progress += counts->array->turn_runs[counter - block_counters()];
-    return progress;
 }

@@ -20,7 +20,4 @@ bool groups_choose(uint64_t cpu_ns, bool all_blas);
 /* When turns end: nothing rests, and nothing is remembered. */
 void groups_dissolve(void);
 
-/* After groups_choose: the progress that a thread made in its latest counted turn. */
-uint64_t groups_progress_of(const struct thread_counts *counts);
-
 #endif

@@ -29,15 +29,9 @@ void switching_end(void)
     is_switching = false;
 }
 
-/* From the first block that has a group to the last. It is empty if there is none. */
-static struct span resting_part(const struct copy *copy)
+static bool takes_turns(const struct copy *copy)
 {
-    const struct flow_graph *graph = &copy->graph;
-    struct span part = { 0, 0 };
-    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        if (block->group && !copy->is_retired)
-            part = (struct span){ part.end ? part.start : block->start, block->start + block->size };
-    return part;
+    return copy->resting.end && !copy->is_retired;
 }
 
 /* Returns NULL, or why the area's code must be left alone from now on. */
@@ -50,18 +44,18 @@ static const char *switch_area(struct code_area *area, struct span code, bool re
     if (!clearance_grant(area, code.start, false, &mapping) || mapping.pages.end < code.end)
         return area->refusal ? area->refusal : REFUSAL_CHANGED;
     for (struct copy *copy = area->newest_copy; !rests && copy; copy = copy->older)
-        if (resting_part(copy).end) {
-            if (!copy_is_current(copy))
+        if (takes_turns(copy)) {
+            if (!copy_is_current_within(copy, mapping.pages))
                 return REFUSAL_CHANGED;
             is_done &= copy_switch_gates(copy, false);
         }
     if (!is_done || !patch_open(code, &mapping))
         return REFUSAL_PAGES;
     for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
-        is_done &= copy->is_retired || copy_switch_original(copy, rests);
+        is_done &= !takes_turns(copy) || copy_switch_original(copy, rests);
     patch_close();
     for (struct copy *copy = area->newest_copy; rests && copy; copy = copy->older)
-        is_done &= copy->is_retired || copy_switch_gates(copy, true);
+        is_done &= !takes_turns(copy) || copy_switch_gates(copy, true);
     return is_done ? NULL : REFUSAL_CHANGED;
 }
 
@@ -70,11 +64,11 @@ void switching_rest(bool rests)
     struct code_area *area;
     for (unsigned cursor = 0; (area = code_area_next(&cursor));) {
         struct span code = { UINTPTR_MAX, 0 };
-        for (const struct copy *copy = area->newest_copy; copy; copy = copy->older) {
-            struct span part = resting_part(copy);
-            code.start = part.end && part.start < code.start ? part.start : code.start;
-            code.end = part.end > code.end ? part.end : code.end;
-        }
+        for (const struct copy *copy = area->newest_copy; copy; copy = copy->older)
+            if (takes_turns(copy)) {
+                code.start = copy->resting.start < code.start ? copy->resting.start : code.start;
+                code.end = copy->resting.end > code.end ? copy->resting.end : code.end;
+            }
         const char *refusal = code.end ? switch_area(area, code, rests) : NULL;
         if (refusal)
             code_area_retire(area, refusal);

@@ -110,18 +110,19 @@ struct counted {
 
 static struct counted recorded;
 
-void function_records_add_work(unsigned function, const int64_t work[WORK_MEASURES],
-                               uint64_t estimated_flops, uint64_t now_ns)
+void function_records_open(unsigned function, uint64_t now_ns)
 {
-    (void)function, (void)estimated_flops, (void)now_ns;
-    for (unsigned width = 0; width < FLOP_WIDTHS; width++)
-        recorded.flops += (uint64_t)work[width];
-    recorded.instructions += (uint64_t)work[WORK_INSTRUCTIONS];
+    (void)function, (void)now_ns;
 }
 
-void function_records_add_runs(unsigned function, struct unrecorded_runs *runs)
+void function_records_add(unsigned function, struct unrecorded_runs *runs)
 {
-    (void)function, (void)runs;
+    each_counter_of (counter, block_counters_function(function)) {
+        struct unrecorded_runs *new = &runs[counter - block_counters()];
+        recorded.flops += new->counted * counter->flops;
+        recorded.instructions += new->counted * (uint64_t)counter->weights[WORK_INSTRUCTIONS];
+        *new = (struct unrecorded_runs){ 0 };
+    }
 }
 
 static struct counted take_counts_of(enum turn turn)
@@ -132,6 +133,7 @@ static struct counted take_counts_of(enum turn turn)
     counts.local = &local_counts;
     assert_true(thread_counts_attach(&counts));
     thread_counts_collect(&counts, &collection);
+    thread_counts_finish(&counts);
     return recorded;
 }
 
@@ -276,6 +278,7 @@ static void rest_after_a_turn(const struct subject *subject)
     take_counts_of(TURN_COUNTED);
     groups_add_turn(&counts);
     groups_choose(random_below(400000), false);
+    thread_counts_sum_up_turn(&counts);
     switching_rest(true);
 }
 
@@ -290,16 +293,15 @@ static void resting_code_gives_the_same_results_and_is_estimated(void **state)
         uint64_t flops = 4 * write_in_slot(&subject, slots_used++, false);
         bool is_counted = sample_everywhere(&subject.function, 0) && !subject.function.has_calls;
         rest_after_a_turn(&subject);
-        uint64_t estimated = counts.estimated_flops;
+        counts.estimated_flops = 0;
         for (int i = 0; i < 4 * INPUTS; i++)
             assert_true(gives_expected(&subject, i % INPUTS));
-        take_counts_of(TURN_BARE);
-        by_points += counts.estimated_flops > estimated;
-        estimated = counts.estimated_flops;
+        uint64_t counted = take_counts_of(TURN_BARE).flops, pointed = counts.estimated_flops;
+        by_points += pointed > 0;
         thread_counts_repeat_turn(&counts, &(struct collection){ 0 }, RATIO_ONE);
-        by_time += counts.estimated_flops > estimated;
+        by_time += counts.estimated_flops > pointed;
         if (is_counted)
-            assert_in_range(recorded.flops + 2, flops, flops + 4);
+            assert_in_range(counted + counts.estimated_flops + 2, flops, flops + 4);
         switching_rest(false);
         take_counts();
         assert_true(gives_expected(&subject, 0));
