@@ -24,6 +24,7 @@ cli_sources = files(
   'main.c',
   'merge.c',
   'messages.c',
+  'source_request.c',
   'stack_request.c',
   'usage.c',
   'workload/profile.c',

@@ -76,9 +76,9 @@ static bool is_held_back_by_sse(const struct hot_function *function)
     const struct code_row *row = &function->row;
     double share;
     if (code_main_width(row, &share) != WORK_128_FLOPS || row->avx_samples > 0 ||
-        code_stalls(row) || function->bound == BOUND_BY_MEMORY)
+        code_stalls(row) || function->limits.bound == BOUND_BY_MEMORY)
         return false;
-    return function->bound || tally_kind_share(&row->tally, CODE_VECTOR) > mostly;
+    return function->limits.bound || tally_kind_share(&row->tally, CODE_VECTOR) > mostly;
 }
 
 static uint32_t cpu_features(const struct report *report)
@@ -121,13 +121,13 @@ static void append_remedy(char **text, const struct hot_function *function,
                           (width == WORK_256_FLOPS && features & CPU_AVX512);
     bool is_far_from_peak = code_share_of_peak(&function->row, &report->efficiency) < near_peak;
 
-    if (function->bound == BOUND_BY_PAGE_FAULTS)
+    if (function->limits.bound == BOUND_BY_PAGE_FAULTS)
         append_page_fault_remedy(text, report);
-    else if (function->bound == BOUND_BY_COMPUTE && could_be_wider)
+    else if (function->limits.bound == BOUND_BY_COMPUTE && could_be_wider)
         string_append(text, " That is %s-bit code on an %s CPU, so wider vectors may help.",
                       flop_width_names[width], widest_extension(features));
-    else if (function->bound != BOUND_BY_COMPUTE || !is_far_from_peak)
-        string_append(text, " %s", remedies[function->bound]);
+    else if (function->limits.bound != BOUND_BY_COMPUTE || !is_far_from_peak)
+        string_append(text, " %s", remedies[function->limits.bound]);
 }
 
 /* With the function that most of its time is in, if that was inlined there. */
@@ -161,11 +161,11 @@ static char *advise_on_function(const struct hot_function *function, const struc
     const struct code_row *row = &function->row;
     char *text = place_of(function, report);
 
-    string_append(&text, ", %s%s", function->bound == BOUND_BY_SCALAR ? "which is " : "",
-                  descriptions[function->bound]);
-    if (function->bound == BOUND_BY_COMPUTE)
+    string_append(&text, ", %s%s", function->limits.bound == BOUND_BY_SCALAR ? "which is " : "",
+                  descriptions[function->limits.bound]);
+    if (function->limits.bound == BOUND_BY_COMPUTE)
         append_rate(&text, code_mflops(row) / 1e3, "GFLOPS", report);
-    else if (function->bound == BOUND_BY_MEMORY || function->bound == BOUND_BY_CACHE)
+    else if (function->limits.bound == BOUND_BY_MEMORY || function->limits.bound == BOUND_BY_CACHE)
         append_rate(&text, code_gb_per_s(row), "GB/s", report);
     string_append(&text, ".");
     append_remedy(&text, function, report);
@@ -181,7 +181,7 @@ static char *advise_on_group(struct group group, const struct report *report)
         return advise_on_function(group.hottest, report);
     char *name = report_function_label(group.hottest, NAME_IN_SENTENCE);
     char *text = string_format("%.0f%% of the CPU time is in functions that are %s, led by %s.",
-                               percent(group.share), descriptions[group.hottest->bound], name);
+                               percent(group.share), descriptions[group.hottest->limits.bound], name);
     free(name);
     append_remedy(&text, group.hottest, report);
     return text;
@@ -198,12 +198,12 @@ static struct survey survey_functions(const struct report *report, uint32_t feat
         if (is_held_back_by_sse(function) && features & CPU_AVX)
             join(&survey.narrow, function,
                  function->share * tally_kind_share(&function->row.tally, CODE_VECTOR));
-        if (!function->bound)
+        if (!function->limits.bound)
             continue;
         join(&survey.bounded, function, function->share);
-        join(&survey.by_bound[function->bound], function, function->share);
-        if (survey.by_bound[function->bound].share > survey.commonest.share)
-            survey.commonest = survey.by_bound[function->bound];
+        join(&survey.by_bound[function->limits.bound], function, function->share);
+        if (survey.by_bound[function->limits.bound].share > survey.commonest.share)
+            survey.commonest = survey.by_bound[function->limits.bound];
     }
     return survey;
 }

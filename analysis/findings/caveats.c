@@ -55,10 +55,9 @@ void caveats_add(struct caveats *caveats, const struct history *history)
         caveats->unfinished_pid = facts->pid;
     caveats->sandboxed += facts->ending == ENDING_SANDBOX;
     caveats->limits |= facts->limits;
-    list_each (note, history->recording->notes) {
+    list_each (note, history->recording->notes)
         wanted_samples |= note->code == NOTE_NO_SAMPLES;
-        left_alone_add(&caveats->left_alone, note);
-    }
+    flops_evidence_add(&caveats->flops, history);
     caveats->sampling_off |= !wanted_samples;
     list_each (thread, history->threads) {
         add_thread(caveats, thread);
@@ -262,5 +261,5 @@ void caveats_report(const struct caveats *caveats, struct report *report)
     report_counter_gaps(report);
     report_missing_clocks(report);
     report_own_time(caveats, report);
-    flops_caveats_report(report, &caveats->left_alone);
+    flops_caveats_report(report, &caveats->flops);
 }

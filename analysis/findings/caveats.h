@@ -19,7 +19,7 @@ struct caveats {
     double abandoned_calls;
     size_t own_samples, timing_samples; /* in tacho's code; those in its timing of calls */
     bool sampling_off;
-    struct left_alone left_alone;
+    struct flops_evidence flops;
 };
 
 void caveats_add(struct caveats *caveats, const struct history *history);

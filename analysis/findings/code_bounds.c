@@ -84,17 +84,16 @@ bool code_is_in_libm(const struct hot_function *function)
 /* A function's rates say nothing of its code if the kernel had this much of its time. */
 static const double faulting_share = 1.0 / 3;
 
-static enum code_bound bound_of(const struct hot_function *function, const struct report *report)
+static enum code_bound bound_of(const struct code_row *row, const struct report *report)
 {
-    const struct code_row *row = &function->row;
-    if (row->tally.samples < least_samples || code_is_in_libm(function))
+    if (row->tally.samples < least_samples)
         return BOUND_UNKNOWN;
     if (row->fault_s > faulting_share * row->tally.cpu_s)
         return BOUND_BY_PAGE_FAULTS;
     if (row->tally.system_s > faulting_share * row->tally.cpu_s)
         return BOUND_UNKNOWN;
     if (code_is_counted(row))
-        return isnan(code_ipc(row)) ? BOUND_UNKNOWN : bound_of_counted(row, report);
+        return isnan(code_counted_ipc(row)) ? BOUND_UNKNOWN : bound_of_counted(row, report);
     return code_share_of_peak(row, &report->efficiency) > blas_compute_share ? BOUND_BY_COMPUTE
                                                                              : BOUND_UNKNOWN;
 }
@@ -112,12 +111,14 @@ static bool lacks_counts(const struct report *report)
 static void explain_missing_counts(struct report *report)
 {
     enum flops_source source = tally_flops_source(&report->total.tally);
+    bool by_counters = source == FLOPS_BY_COUNTERS || source == FLOPS_BY_COUNTERS_AND_CODE;
     if (!lacks_counts(report))
         return;
-    if (source == FLOPS_BY_COUNTERS || source == FLOPS_BY_COUNTERS_AND_CODE)
+    if (by_counters && !report->is_windowed)
         findings_add(&report->findings, FINDING_NO_FUNCTION_COUNTS,
                      "Functions' FLOPs, bytes and bounds need counted code: --flops code.");
-    else if (report->total.tally.code_flops > 0 && !tally_misses_arithmetic(&report->total.tally))
+    else if (by_counters ||
+             (report->total.tally.code_flops > 0 && !tally_misses_arithmetic(&report->total.tally)))
         findings_add(&report->findings, FINDING_NO_FUNCTION_COUNTS,
                      "Functions' FLOPs, bytes and bounds are n/a: %s.",
                      report->is_windowed ? "they are kept only for the whole run"
@@ -127,6 +128,9 @@ static void explain_missing_counts(struct report *report)
 void code_bounds_judge(struct report *report)
 {
     list_each (function, report->functions)
-        function->bound = bound_of(function, report);
+        if (!code_is_in_libm(function))
+            function->limits.bound = bound_of(&function->row, report);
+    list_each (loop, report->loops)
+        loop->limits.bound = bound_of(&loop->row, report);
     explain_missing_counts(report);
 }

@@ -1,4 +1,4 @@
-/* What holds each function back. A function with several loops gets one bound, from their sums.
+/* What holds each loop and each function back. A function gets one bound, from its loops' sums.
  *
  *   memory   its data is too large for the caches, and it streams that with little arithmetic
  *   cache    vector code with its data in cache, and more loads and stores than arithmetic
@@ -18,7 +18,7 @@ double code_share_of_peak(const struct code_row *row, const struct efficiency *e
 /* The user does not compile the maths library, so it gets no bound: no remedy would apply. */
 bool code_is_in_libm(const struct hot_function *function);
 
-/* Sets the bound of every function, and says why where the hottest arithmetic has no counts. */
+/* Sets the bound of every function and loop, and says why where the hottest arithmetic has no counts. */
 void code_bounds_judge(struct report *report);
 
 #endif

@@ -12,8 +12,9 @@
 
 static const double noticeable_slowed_share = 0.25; /* of the hot code's time */
 static const double least_samples = 5;              /* to say that a program does no arithmetic */
+static const double least_compared_intervals = 20, tolerated_difference = 0.1;
 
-void left_alone_add(struct left_alone *left_alone, const struct note *note)
+static void left_alone_add(struct left_alone *left_alone, const struct note *note)
 {
     char *reasons = left_alone->reasons;
     size_t used = strlen(reasons), room = sizeof left_alone->reasons - used;
@@ -22,6 +23,46 @@ void left_alone_add(struct left_alone *left_alone, const struct note *note)
     if (note->code == NOTE_CODE_LEFT_ALONE && !strstr(reasons, note->reason) &&
         (size_t)snprintf(reasons + used, room, "%s%s", used ? ", or " : "", note->reason) >= room)
         reasons[used] = '\0';
+}
+
+/* Code is counted only once it is found, so an interval serves only between two samples in such code.
+ */
+static void compare_counts(struct flops_evidence *evidence, const struct thread_history *thread)
+{
+    const struct interpreter *interpreter = &thread->interpreter;
+    const struct recording *recording = interpreter->recording;
+    if (interpreter->flops_source != FLOPS_BY_COUNTERS || interpreter->counters_overcount)
+        return;
+    for (size_t i = 1; i < thread->log->samples.count; i++) {
+        const struct sample *after = &thread->log->samples.at[i], *before = after - 1;
+        double by_code = (double)(after->reading.shared_flops - before->reading.shared_flops);
+        if (!before->is_in_counted_code || !after->is_in_counted_code || by_code <= 0 ||
+            after->reading.uncounted_ns != before->reading.uncounted_ns)
+            continue;
+        evidence->intervals++;
+        evidence->by_counters += readings_counted_flops(recording, &before->reading, &after->reading);
+        evidence->by_code += by_code;
+        evidence->code_error += by_code * recording->process.estimate_error;
+    }
+}
+
+void flops_evidence_add(struct flops_evidence *evidence, const struct history *history)
+{
+    const struct process_facts *facts = &history->recording->process;
+    double turn_flops = 0;
+    list_each (note, history->recording->notes)
+        left_alone_add(&evidence->left_alone, note);
+    list_each (thread, history->threads) {
+        const struct reading *total = &thread->log->totals.reading;
+        turn_flops += (double)total->estimated_code_flops + (double)total->estimated_blas_flops;
+        if (total->shared_flops)
+            compare_counts(evidence, thread);
+    }
+    if (turn_flops <= evidence->turn_flops)
+        return;
+    evidence->turn_flops = turn_flops;
+    evidence->exact_cost = facts->exact_cost;
+    evidence->has_measured_cost = facts->has_measured_cost;
 }
 
 /* What the user started: a rank's own command, or else the first process's. */
@@ -175,15 +216,45 @@ static void report_partial_count(struct report *report, const struct left_alone 
     free(explanation);
 }
 
-static void report_estimate(struct report *report)
+static void report_turns(struct report *report, const struct tally *estimated,
+                         const struct flops_evidence *evidence)
+{
+    double slowdown = 1 / (1 - evidence->exact_cost) - 1;
+    char *reason = evidence->has_measured_cost && fabs(slowdown) >= 0.025
+                       ? string_format("made it %.0f%% %s", 100 * fabs(slowdown),
+                                       slowdown > 0 ? "slower" : "faster")
+                       : string_format("could change its speed");
+    findings_add(&report->findings, FINDING_TURNS_ESTIMATE,
+                 "The FLOPs are an estimate, good to %.0f%%: code was counted in turns, since counting "
+                 "%s. For the exact count, use --flops code.",
+                 fmax(ceil(100 * tally_flops_error(estimated)), 1), reason);
+    free(reason);
+}
+
+static void report_estimate(struct report *report, const struct flops_evidence *evidence)
 {
     const struct tally *total = &report->total.tally, *headline = &report->efficiency.row.tally;
-    if (tally_flops_bound(total) == BOUND_ESTIMATE || tally_flops_bound(headline) == BOUND_ESTIMATE)
+    const struct tally *estimated = tally_flops_bound(total) == BOUND_ESTIMATE ? total : headline;
+    if (!isnan(tally_flops_error(estimated)))
+        report_turns(report, estimated, evidence);
+    else if (tally_flops_bound(estimated) == BOUND_ESTIMATE)
         findings_add(&report->findings, FINDING_FLOPS_ESTIMATE,
                      "%.0f%% of the FLOPs are an estimate: a BLAS or LAPACK call had not returned, "
                      "and is taken to have run at the rate of the earlier calls of its routine. To "
                      "count it, use --flops code.",
-                     100 * total->estimated_flops / total->flops);
+                     100 * (total->estimated_flops - total->turn_flops) / total->flops);
+}
+
+static void report_disagreement(struct report *report, const struct flops_evidence *evidence)
+{
+    if (evidence->intervals >= least_compared_intervals &&
+        fabs(evidence->by_counters - evidence->by_code) >
+            tolerated_difference * evidence->by_code + evidence->code_error)
+        findings_add(&report->findings, FINDING_COUNTS_DISAGREE,
+                     "The FLOP counters and counted code disagree: while both counted, they gave %.3g "
+                     "and %.3g FLOPs. The totals rest on the counters, and functions on code. 'tacho "
+                     "check' tests the counters.",
+                     evidence->by_counters, evidence->by_code);
 }
 
 static void report_code_counting(struct report *report)
@@ -200,8 +271,9 @@ static void report_code_counting(struct report *report)
             100 * slowed_share, report->total.tally.flops);
 }
 
-void flops_caveats_report(struct report *report, const struct left_alone *left_alone)
+void flops_caveats_report(struct report *report, const struct flops_evidence *evidence)
 {
+    const struct left_alone *left_alone = &evidence->left_alone;
     const struct tally *total = &report->total.tally;
     if (is_x86_64(report) && query_decoder_failure())
         findings_add(&report->findings, FINDING_NO_DECODER,
@@ -215,7 +287,8 @@ void flops_caveats_report(struct report *report, const struct left_alone *left_a
         return;
     }
     report_partial_count(report, left_alone);
-    report_estimate(report);
+    report_estimate(report, evidence);
+    report_disagreement(report, evidence);
     if (total->counts_idle_lanes)
         findings_add(&report->findings, FINDING_MASKED_FLOPS,
                      "Some masked AVX-512 operations or AMX tiles are counted at their full size, "

@@ -1,15 +1,43 @@
 #include "model/code_row.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double least_timed_samples = 5; /* time is uncertain by 1 / sqrt(samples) */
 static const double whole_enough = 0.95; /* of its time being counted, for bytes to have no mark */
+static const double mostly_staying = 0.9;
 static const double stalled_ipc = 1;
 static const double least_arithmetic = 0.05; /* of its time, for samples to give a width */
 
 const char *const code_bound_names[CODE_BOUNDS] = { NULL,      "memory", "cache",
                                                     "compute", "scalar", "page-faults" };
 const char *const flop_width_names[FLOP_WIDTHS] = { "scalar", "128", "256", "512" };
+
+double work_flops(const double work[WORK_MEASURES])
+{
+    double flops = 0;
+    for (int width = 0; width < FLOP_WIDTHS; width++)
+        flops += work[width];
+    return flops;
+}
+
+struct code_row code_row_of_counts(const double work[WORK_MEASURES], double estimated_flops)
+{
+    struct code_row row = { .tally.flops_source = FLOPS_BY_CODE };
+    memcpy(row.work, work, sizeof row.work);
+    row.tally.flops = row.tally.code_flops = work_flops(work);
+    row.tally.estimated_flops = row.tally.turn_flops = fmin(estimated_flops, row.tally.flops);
+    return row;
+}
+
+void code_row_drop_counts(struct code_row *row)
+{
+    struct tally *tally = &row->tally;
+    tally->flops = fmax(tally->flops - tally->code_flops, 0);
+    tally->estimated_flops = fmax(tally->estimated_flops - tally->turn_flops, 0);
+    tally->code_flops = tally->turn_flops = row->far_samples = row->near_samples = 0;
+    memset(row->work, 0, sizeof row->work);
+}
 
 void code_row_add(struct code_row *restrict sum, const struct code_row *restrict part)
 {
@@ -23,6 +51,7 @@ void code_row_add(struct code_row *restrict sum, const struct code_row *restrict
     sum->far_samples += part->far_samples;
     sum->near_samples += part->near_samples;
     sum->avx_samples += part->avx_samples;
+    sum->staying_samples += part->staying_samples;
     sum->fault_s += part->fault_s;
 }
 
@@ -37,11 +66,18 @@ void code_row_add_samples(struct code_row *row, double samples, double cpu_s, do
     row->tally.flops = kept.flops;
     row->tally.code_flops = kept.code_flops;
     row->tally.estimated_flops = kept.estimated_flops;
+    row->tally.turn_flops = kept.turn_flops;
     for (int width = 0; width < FLOP_WIDTHS; width++)
         row->width_s[width] *= scale;
     row->elapsed_s = kept.cpu_s > 0 ? row->elapsed_s * scale : all_s * elapsed_share;
     row->counted_s *= scale;
     row->fault_s *= scale;
+}
+
+bool code_matters(const struct code_row *row, const struct tally *all)
+{
+    return (all->cpu_s > 0 && row->tally.cpu_s >= LEAST_LISTED_SHARE * all->cpu_s) ||
+           (row->tally.flops > LEAST_LISTED_SHARE * all->flops && !tally_flops_are_strays(all));
 }
 
 static bool has_counts(const struct code_row *row)
@@ -96,7 +132,7 @@ bool code_runs_scalar(const struct code_row *row)
 
 bool code_stalls(const struct code_row *row)
 {
-    return code_ipc(row) < stalled_ipc;
+    return code_counted_ipc(row) < stalled_ipc;
 }
 
 double code_cpu_s(const struct code_row *row)
@@ -146,9 +182,26 @@ double code_per_cycle(const struct code_row *row, double amount)
                : NAN;
 }
 
-double code_ipc(const struct code_row *row)
+double code_counted_ipc(const struct code_row *row)
 {
     return code_per_cycle(row, code_work(row, WORK_INSTRUCTIONS));
+}
+
+static bool has_ipc_of_counters(const struct code_row *row)
+{
+    return code_is_timed(row) && !isnan(tally_ipc(&row->tally)) &&
+           (isnan(code_counted_ipc(row)) ||
+            row->staying_samples >= mostly_staying * row->tally.samples);
+}
+
+double code_ipc(const struct code_row *row)
+{
+    return has_ipc_of_counters(row) ? tally_ipc(&row->tally) : code_counted_ipc(row);
+}
+
+const char *code_ipc_source(const struct code_row *row)
+{
+    return isnan(code_ipc(row)) ? NULL : has_ipc_of_counters(row) ? "counters" : "code";
 }
 
 double code_flops_at_width(const struct code_row *row, enum work_measure width)

@@ -1,10 +1,11 @@
-/* What was measured of one function or one library, and the figures that follow.
+/* What was measured of one loop, function or library, and the figures that follow.
  *
  * Its time comes from samples, and its work from counted code. Rates are for one second of CPU
  * time, so they are those of one thread. A figure that was not measured is NAN. */
 #ifndef TACHO_MODEL_CODE_ROW_H
 #define TACHO_MODEL_CODE_ROW_H
 
+#include "model/roofs.h"
 #include "timeline/tally.h"
 
 /* A function with less of the time is listed only for its FLOPs, or by --all. */
@@ -19,6 +20,7 @@ struct code_row {
     double width_s[FLOP_WIDTHS]; /* sampled time in arithmetic, by the widest vector there */
     double far_samples, near_samples; /* whose data was too large for the caches, or fitted them */
     double avx_samples;               /* at an instruction that only a build for AVX has */
+    double staying_samples; /* taken near their thread's previous one */
     double fault_s;                   /* the part of its time in the kernel that page faults took */
 };
 
@@ -33,8 +35,22 @@ enum code_bound {
     CODE_BOUNDS
 };
 
+/* Of a function or a loop. */
+struct code_limits {
+    enum code_bound bound;
+    struct ceiling ceiling;
+};
+
 extern const char *const code_bound_names[CODE_BOUNDS]; /* NULL for BOUND_UNKNOWN */
 extern const char *const flop_width_names[FLOP_WIDTHS];
+
+double work_flops(const double work[WORK_MEASURES]);
+
+/* With no time. Some of the FLOPs may be estimates. */
+struct code_row code_row_of_counts(const double work[WORK_MEASURES], double estimated_flops);
+
+/* Leaves only what samples gave it. */
+void code_row_drop_counts(struct code_row *row);
 
 void code_row_add(struct code_row *restrict sum, const struct code_row *restrict part);
 
@@ -47,6 +63,9 @@ static inline bool code_has_work(const struct code_row *row)
 {
     return row->tally.cpu_s > 0 || row->tally.flops > 0;
 }
+
+/* Whether it has enough of all the time, or of all the FLOPs, to be listed. */
+bool code_matters(const struct code_row *row, const struct tally *all);
 
 /* Whether counted code saw most of what it did. */
 bool code_is_counted(const struct code_row *row);
@@ -74,7 +93,12 @@ double code_work(const struct code_row *row, enum work_measure measure);
 double code_bytes(const struct code_row *row);
 double code_gb_per_s(const struct code_row *row);
 double code_intensity(const struct code_row *row);
+
+/* From counted code, or from the counters in the intervals that end in its samples. Those may hold
+ * other code too, so they come first only where its threads stayed from one sample to the next. */
 double code_ipc(const struct code_row *row);
+const char *code_ipc_source(const struct code_row *row);
+double code_counted_ipc(const struct code_row *row);
 
 /* An amount of its counted work, for each cycle of the time in which it was being counted. */
 double code_per_cycle(const struct code_row *row, double amount);

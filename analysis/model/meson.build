@@ -5,6 +5,7 @@ analysis_sources += files(
   'elapsed.c',
   'finding.c',
   'groups.c',
+  'loops.c',
   'measures.c',
   'report.c',
   'roofs.c',

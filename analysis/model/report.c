@@ -115,6 +115,38 @@ void report_keep_functions(struct report *report, size_t most)
     }
 }
 
+void report_keep_loops(struct report *report, size_t most)
+{
+    while (report->loops.count > most)
+        free(report->loops.at[--report->loops.count].parts.at);
+}
+
+const struct code_listing *report_listing_of(const struct report *report,
+                                        const struct hot_function *function)
+{
+    list_each (listing, report->listings)
+        if (listing->function_id == function->id)
+            return listing;
+    return NULL;
+}
+
+static void free_code(struct report *report)
+{
+    report_keep_functions(report, 0);
+    report_keep_loops(report, 0);
+    list_each (listing, report->listings)
+        free(listing->instructions.at);
+    list_each (library, report->libraries) {
+        free(library->module);
+        free(library->build);
+    }
+    free(report->functions.at);
+    free(report->loops.at);
+    free(report->listings.at);
+    free(report->libraries.at);
+    text_pool_free(&report->code_texts);
+}
+
 static void free_processes(struct report *report)
 {
     list_each (process, report->processes) {
@@ -159,18 +191,12 @@ void report_free(struct report *report)
             free(member->part);
         free(phase->members.at);
     }
-    report_keep_functions(report, 0);
-    list_each (library, report->libraries) {
-        free(library->module);
-        free(library->build);
-    }
+    free_code(report);
     list_each (group, report->groups)
         free(group->name);
     free(report->regions.at);
     free(report->parallel_regions.at);
     free(report->phases.at);
-    free(report->functions.at);
-    free(report->libraries.at);
     stacks_free(&report->stacks);
     free(report->advice);
     free(report->runs.at);

@@ -6,7 +6,7 @@
 #include "model/code_row.h"
 #include "model/elapsed.h"
 #include "model/finding.h"
-#include "model/roofs.h"
+#include "model/loops.h"
 #include "model/stacks.h"
 #include "model/tracks.h"
 #include "read/cpu_identity.h"
@@ -15,6 +15,7 @@
 #include "timeline/tally.h"
 #include "timeline/window.h"
 #include "util/list.h"
+#include "util/text_pool.h"
 
 struct event_count {
     const char *name;
@@ -125,6 +126,7 @@ struct group_report {
 typedef LIST(struct group_report) group_reports;
 
 struct hot_function {
+    uint32_t id; /* from 1, by which its loops and its listing know it */
     char *name, *display_name, *module;
     char *file; /* NULL if unknown, and then line is 0 */
     int line;
@@ -135,8 +137,7 @@ struct hot_function {
     struct code_row row;      /* of its code, which holds what was inlined there */
     struct frame_sums stacks; /* wherever it runs, also inlined */
     uint32_t frame;           /* in the stacks' tree, or 0 */
-    enum code_bound bound;
-    struct ceiling ceiling;
+    struct code_limits limits;
 };
 
 struct library_report {
@@ -198,6 +199,9 @@ struct report {
     LIST(struct phase_report) phases;
     LIST(struct hot_function) functions;   /* hottest first */
     LIST(struct library_report) libraries; /* likewise */
+    LIST(struct hot_loop) loops;           /* likewise */
+    LIST(struct code_listing) listings;
+    struct text_pool code_texts;
     struct stacks stacks;
     char *advice; /* where the time goes and what to do about it, or NULL */
     struct roofline roofline;
@@ -259,8 +263,13 @@ char *report_thread_label(const struct report *report, size_t thread);
  * it. */
 char *report_function_label(const struct hot_function *function, size_t columns);
 
-/* Drops all but the hottest. */
+/* NULL if it has none. */
+const struct code_listing *report_listing_of(const struct report *report,
+                                        const struct hot_function *function);
+
+/* These drop all but the hottest. */
 void report_keep_functions(struct report *report, size_t most);
+void report_keep_loops(struct report *report, size_t most);
 
 void report_free(struct report *report);
 

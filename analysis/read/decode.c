@@ -272,6 +272,7 @@ void decode_sample(const struct decoder *decoder, const struct stored *stored,
         .times_call = raw->flags & SAMPLE_TIMES_CALL,
         .is_left_alone = raw->flags & SAMPLE_LEFT_ALONE,
         .is_withdrawn = raw->flags & SAMPLE_WITHDRAWN,
+        .is_in_missed_block = raw->flags & SAMPLE_IN_MISSED_BLOCK,
         .is_on_efficiency_core = raw->flags & SAMPLE_ON_EFFICIENCY_CORE,
         .found_arithmetic = raw->flags & SAMPLE_FOUND_ARITHMETIC,
         .is_in_mpi = raw->flags & SAMPLE_IN_MPI,
@@ -299,18 +300,20 @@ struct credit decode_credit(const struct decoder *decoder, struct stored stored)
 {
     struct record_credit raw;
     stored_load(stored, &raw, sizeof raw);
+    /* Calls that bypassed their hook are taken to have lasted as long as the others. */
+    double scale = raw.calls ? 1 + (double)raw.bypassing_calls / (double)raw.calls : 1;
     return (struct credit){
         .region = raw.region,
         .calls = raw.calls,
         .blas_flops = raw.blas_flops,
         .bypassing_calls = raw.bypassing_calls,
         .bypassing_flops = raw.bypassing_flops,
-        .inside_s = (double)raw.ticks / decoder->ticks_per_ns / 1e9,
+        .inside_s = scale * (double)raw.ticks / decoder->ticks_per_ns / 1e9,
         .first_entry_s = seconds_if_set(decoder, raw.first_entry),
         .last_exit_s = seconds_if_set(decoder, raw.last_exit),
         .open_since_s = seconds_if_set(decoder, raw.open_since),
         .open_flops = raw.open_flops,
-        .off_cpu_s = raw.has_off_cpu ? (double)raw.off_cpu_ns / 1e9 : NAN,
+        .off_cpu_s = raw.has_off_cpu ? scale * (double)raw.off_cpu_ns / 1e9 : NAN,
         .helping_s = (double)raw.helping_ns / 1e9,
         .sole_share = ldexp((double)raw.sole_share, -RECORD_RATIO_SHIFT),
         .samples = raw.samples,

@@ -26,7 +26,7 @@ static struct input *add_file(struct inputs *inputs, const char *path, const str
     return input;
 }
 
-static bool has_record_suffix(const char *name)
+bool inputs_is_record_name(const char *name)
 {
     size_t length = strlen(name), suffix = strlen(RECORD_SUFFIX);
     return length > suffix && !strcmp(name + length - suffix, RECORD_SUFFIX);
@@ -61,7 +61,7 @@ static int add_directory(struct inputs *inputs, const char *path, int depth)
             if (error)
                 add_file(inputs, child, &status)->error = error;
         } else if (is_there &&
-                   (has_record_suffix(name) ||
+                   (inputs_is_record_name(name) ||
                     (S_ISREG(status.st_mode) && !(inputs->is_site && depth) &&
                      !strstr(name, RECORD_SUFFIX ".part") && has_record_magic(child)))) {
             add_file(inputs, child, &status);

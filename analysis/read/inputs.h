@@ -28,6 +28,8 @@ struct inputs {
     LIST(char *) directories; /* that the user named */
 };
 
+bool inputs_is_record_name(const char *name);
+
 /* Adds a file, or the files of a directory. Returns 0 or an errno. */
 int inputs_add(struct inputs *inputs, const char *path);
 

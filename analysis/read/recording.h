@@ -147,6 +147,7 @@ struct sample {
     bool times_call;    /* that code was timing a call that can sleep */
     bool is_left_alone; /* it was in code that is not safe to copy */
     bool is_withdrawn;  /* it was in code that cost too much to count */
+    bool is_in_missed_block; /* of counted code, and has no arithmetic */
     bool is_on_efficiency_core;
     bool found_arithmetic;        /* its block has some, whatever its own bytes show */
     bool is_in_mpi, is_in_openmp; /* in that runtime, or in the C library on its behalf */

@@ -1,4 +1,4 @@
-/* The figures of a function or a library. */
+/* The figures of a loop, a function or a library. */
 #include "render/figures.h"
 #include "render/json_values.h"
 #include "util/numbers.h"
@@ -16,7 +16,11 @@ FIGURE_GETTER(bytes_stored, code_work(subject->code, WORK_BYTES_STORED))
 FIGURE_GETTER(instructions, code_work(subject->code, WORK_INSTRUCTIONS))
 FIGURE_GETTER(total_flops, stack_flops(&subject->function->stacks.total))
 FIGURE_GETTER(is_only_inlined, subject->function->is_only_inlined)
-FIGURE_GETTER(of_roof, ratio(code_mflops(subject->code), subject->function->ceiling.mflops))
+FIGURE_GETTER(of_roof, ratio(code_mflops(subject->code), subject->limits->ceiling.mflops))
+
+FIGURE_GETTER(total_share, subject->loop->total_share)
+FIGURE_GETTER(trips, loop_trips(subject->loop))
+FIGURE_GETTER(cycles_per_trip, loop_cycles_per_trip(subject->loop))
 
 static enum flops_bound flops_bound(const struct subject *subject)
 {
@@ -94,9 +98,29 @@ static char *precision_name(const struct subject *subject)
                : string_copy(precision_names[code_precision(subject->code)]);
 }
 
+static char *ipc_source(const struct subject *subject)
+{
+    return string_copy(code_ipc_source(subject->code));
+}
+
+static json_t *parts(const struct subject *subject)
+{
+    json_t *array = json_array();
+    list_each (part, subject->loop->parts)
+        if (part == subject->loop->parts.at || part->cpu_s > 0 || part->trips > 0)
+            json_array_append_new(
+                array, json_pack("{ss sI so so so so so}", "kind", loop_part_names[part->kind],
+                                 "address", (json_int_t)part->address, "vector_bits",
+                                 json_known(part->vector_bits ? (int)part->vector_bits : -1), "share",
+                                 json_figure(ratio(part->cpu_s, subject->code->tally.cpu_s)), "flops",
+                                 json_count(part->flops), "total_trips", json_count(part->trips),
+                                 "entries", json_count(part->entries)));
+    return array;
+}
+
 static char *bound_name(const struct subject *subject)
 {
-    return string_copy(code_bound_names[subject->function->bound]);
+    return string_copy(code_bound_names[subject->limits->bound]);
 }
 
 static char *bound_or_wait(const struct subject *subject)
@@ -109,7 +133,7 @@ static char *bound_or_wait(const struct subject *subject)
 
 static json_t *roof(const struct subject *subject)
 {
-    const struct ceiling *ceiling = &subject->function->ceiling;
+    const struct ceiling *ceiling = &subject->limits->ceiling;
     if (ceiling->mflops <= 0)
         return json_null();
     return json_pack("{ss so so}", "name", roof_keys[ceiling->roof], "mflops",
@@ -119,7 +143,8 @@ static json_t *roof(const struct subject *subject)
 enum {
     IN_DATA = IN_JSON | IN_CSV,
     IN_WIDE_TABLES = IN_FUNCTION_TABLE | IN_PAGE_TABLES,
-    IN_EVERY_TABLE = IN_WIDE_TABLES | IN_LIBRARY_TABLE,
+    IN_EVERY_TABLE = IN_WIDE_TABLES | IN_LIBRARY_TABLE | IN_LOOP_TABLE,
+    IN_TABLES_OF_LOOPS = IN_LOOP_TABLE | IN_PAGE_TABLES,
 };
 
 const struct figure code_figures[] = {
@@ -143,18 +168,25 @@ const struct figure code_figures[] = {
     { "instructions", UNIT_BILLIONS, IN_DATA, .of = instructions },
     { "ipc", UNIT_RATIO, IN_DATA | IN_WIDE_TABLES, "IPC", "IPC", .is_spare = true,
       .of_code = code_ipc },
+    { "ipc_source", UNIT_TEXT, IN_JSON, .text_of = ipc_source },
+    { "trips", UNIT_AMOUNT, IN_JSON | IN_TABLES_OF_LOOPS, "TRIPS", "Trips", .needs_loop = true,
+      .of = trips },
+    { "cycles_per_trip", UNIT_AMOUNT, IN_JSON | IN_TABLES_OF_LOOPS, "CYCLES", "Cycles a trip",
+      .needs_loop = true, .of = cycles_per_trip },
+    { "total_share", UNIT_SHARE, IN_JSON, .needs_loop = true, .of = total_share },
+    { "parts", UNIT_OBJECT, IN_JSON, .needs_loop = true, .object_of = parts },
     { "flops_by_width", UNIT_OBJECT, IN_JSON, .object_of = flops_by_width },
     { "flops_by_precision", UNIT_OBJECT, IN_JSON, .object_of = flops_by_precision },
     { "ghz_source", UNIT_TEXT, IN_CSV, .text_of_tally = tally_ghz_source_name },
     { "flops_source", UNIT_TEXT, IN_DATA, .text_of_tally = tally_flops_source_name },
     { "flops_bound", UNIT_TEXT, IN_DATA, .text_of_tally = tally_flops_bound_name },
     { "bytes_bound", UNIT_TEXT, IN_JSON, .text_of = bytes_bound_name },
-    { "precision", UNIT_TEXT, IN_JSON, .needs_function = true, .text_of = precision_name },
-    { "bound", UNIT_TEXT, IN_DATA, .needs_function = true, .text_of = bound_name },
-    { "bound_or_wait", UNIT_TEXT, IN_WIDE_TABLES, "BOUND", "Bound", .needs_function = true,
+    { "precision", UNIT_TEXT, IN_JSON, .needs_limits = true, .text_of = precision_name },
+    { "bound", UNIT_TEXT, IN_DATA, .needs_limits = true, .text_of = bound_name },
+    { "bound_or_wait", UNIT_TEXT, IN_WIDE_TABLES | IN_LOOP_TABLE, "BOUND", "Bound", .needs_limits = true,
       .text_of = bound_or_wait },
-    { "roof", UNIT_OBJECT, IN_JSON, .needs_function = true, .object_of = roof },
-    { "of_roof", UNIT_SHARE, IN_PAGE_TABLES, NULL, "Of roof", .needs_function = true,
+    { "roof", UNIT_OBJECT, IN_JSON, .needs_limits = true, .object_of = roof },
+    { "of_roof", UNIT_SHARE, IN_PAGE_TABLES, NULL, "Of roof", .needs_limits = true,
       .bound = flops_bound, .of = of_roof },
     { "own_s", UNIT_SECONDS, IN_DATA | IN_TOTALS_TABLE | IN_PAGE_TABLES, "OWN s", "Own s",
       .needs_function = true, .of = own_s },

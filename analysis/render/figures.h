@@ -17,6 +17,7 @@ enum figure_unit {
     UNIT_SHARE, /* from 0 to 1; people see a percentage */
     UNIT_COUNT,
     UNIT_BILLIONS, /* a count that people see in billions */
+    UNIT_AMOUNT,   /* of any size, which people see with about three digits */
     UNIT_BITS,     /* of a vector; 0 means that there was none */
     UNIT_ID,
     UNIT_FLAG,
@@ -39,15 +40,18 @@ enum figure_place {
     IN_PAGE_SPANS = 1 << 10,        /* and for phases and regions */
     IN_TOTALS_TABLE = 1 << 11,      /* the terminal's, of functions with what they call */
     IN_JSON_OF_PROCESSES = 1 << 12, /* processes, groups and the total */
+    IN_LOOP_TABLE = 1 << 13,
 };
 
-/* What one line of a table is about: a row, or else the code of a function or a library. */
+/* What one line of a table is about: a row, or else the code of a loop, a function or a library. */
 struct subject {
     const struct row *row;
     const struct thread_report *thread; /* if the row is one thread's */
     const struct code_row *code;
     double share;                        /* the code's, of the sampled CPU time */
-    const struct hot_function *function; /* unless the code is a library's */
+    const struct code_limits *limits; /* unless the code is a library's */
+    const struct hot_function *function;
+    const struct hot_loop *loop;
 };
 
 struct figure {
@@ -55,7 +59,7 @@ struct figure {
     enum figure_unit unit;
     unsigned places;
     const char *heading, *page_heading;
-    bool needs_thread, needs_function; /* Other subjects do not have it. */
+    bool needs_thread, needs_function, needs_loop, needs_limits; /* Other subjects do not have it. */
     bool is_spare;                     /* The terminal leaves it out when room is short. */
     bool joins_column; /* The terminal shows it in the previous figure's column, after a slash. */
     /* If set, the terminal shows a row's figure only where this holds for the run or a busy thread.
@@ -97,7 +101,12 @@ static inline struct subject subject_of_thread(const struct thread_report *threa
 static inline struct subject subject_of_function(const struct hot_function *function)
 {
     return (
-        struct subject){ .code = &function->row, .share = function->share, .function = function };
+        struct subject){ .code = &function->row, .share = function->share, .limits = &function->limits, .function = function };
+}
+
+static inline struct subject subject_of_loop(const struct hot_loop *loop)
+{
+    return (struct subject){ .code = &loop->row, .share = loop->share, .limits = &loop->limits, .loop = loop };
 }
 
 static inline struct subject subject_of_library(const struct library_report *library)

@@ -242,7 +242,8 @@ char *summary_of_sources(const struct report *report)
     if (total->has_mpi || report->total.has_peers)
         string_append(&text, "; %s from samples", total->has_mpi ? "MPI time" : "waiting");
     if (has_counted_function(report))
-        string_append(&text, "; by function, time from samples, bytes and IPC from code");
+        string_append(&text, "; by function, time from samples, %s from code",
+                      isnan(tally_ipc(total)) ? "bytes and IPC" : "FLOPs and bytes");
     string_append(&text, "; elapsed time from the scheduler%s",
                   report->stacks.waits.count ? ", waits from timed calls" : "");
     string_append(&text, "%s.",

@@ -54,6 +54,7 @@ struct builder {
     struct elapsed_split *elapsed;
     struct regions *regions;
     struct spots spots;
+    struct counted_graphs graphs;
     struct gathered_stacks stacks;
     struct caveats caveats;
     struct symbol_notes symbol_notes;
@@ -246,6 +247,7 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
         struct record_spots spots = record_spots_open(&builder->spots, history->recording);
         resident_memory_add(report, history);
         record_spots_add(&spots, history, report);
+        counted_graphs_add(&builder->graphs, &spots, report);
         stacks_gather(&builder->stacks, &spots, history, indices);
         record_spots_close(&spots);
     }
@@ -258,7 +260,10 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
 static void list_functions(struct builder *builder)
 {
     malloc_trim(0); /* the room in which records were read, before the call tree takes its own */
-    functions_list(builder->report, &builder->spots);
+    functions_list(builder->report, &builder->spots, &builder->graphs,
+                   builder->options->all_lines    ? DETAIL_ALL_LINES
+                   : builder->options->everything ? DETAIL_ALL_LOOPS
+                                                  : DETAIL_HOT);
     stacks_name(builder->report, &builder->stacks, &builder->spots);
     stacks_attribute(builder->report, &builder->stacks);
     functions_choose(builder->report, builder->options->everything);
@@ -442,6 +447,7 @@ enum build_result report_build(struct report *report, const struct inputs *input
         unload(&builder.kept[i]);
     free(builder.kept);
     gathered_stacks_free(&builder.stacks);
+    counted_graphs_free(&builder.graphs);
     spots_free(&builder.spots);
     survey_free(&builder.survey);
     function_finder_free(&own_finder);

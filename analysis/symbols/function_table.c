@@ -11,11 +11,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { UNNAMED_BYTES = 0x400, MAX_OPENMP_NESTING = 8 };
+enum { UNNAMED_BYTES = 0x400, MAX_OPENMP_NESTING = 8, MAX_CODE_BYTES = 256 * 1024 };
 
 struct function_table {
     bool is_generated, is_outdated, lacks_file;
     struct object_file file; /* zeroed unless it is usable */
+    uint64_t run_unix_ns;
     char *perf_map;
     code_symbols symbols;          /* in order of address, and one for each */
     code_symbols imports;          /* by their slots, once they are needed */
@@ -65,6 +66,9 @@ struct function_table *function_table_open(const struct code_origin *origin,
         table->perf_map = perf_map_read(origin, &table->symbols);
     else if (origin->path)
         table->is_outdated = object_file_open(&table->file, origin) == FILE_CHANGED;
+    table->run_unix_ns = origin->run_unix_ns;
+    if (table->file.elf && !table->known->built_unix_ns)
+        table->known->built_unix_ns = table->file.modified_ns;
     table->lacks_file = code_origin_has_file(origin) && !table->file.elf;
     if (table->file.elf)
         object_file_add_symbols(&table->file, &table->symbols);
@@ -250,15 +254,47 @@ static const char *import_called_at(struct function_table *table, uint64_t addre
     return import ? text_pool_take(&table->known->texts, string_from_bytes(import->name)) : NULL;
 }
 
-const struct source_place *function_table_place(struct function_table *table, uint64_t address)
+static const struct source_place *find_place(struct function_table *table, uint64_t address,
+                                             bool wants_import)
 {
     const struct source_place *known = known_functions_place(table->known, address);
     if (!table->file.elf || (known && known->frames.count))
         return known;
-    struct source_place place = { address, .import = import_called_at(table, address) };
+    struct source_place place = { address,
+                                  .import = wants_import ? import_called_at(table, address) : NULL };
     debug_info_add_frames(debug_info_of(table), &place);
     if (!place.frames.count && (known || !place.import))
         return known;
     table->known->has_news = true;
     return known_functions_set_place(table->known, place);
+}
+
+const struct source_place *function_table_place(struct function_table *table, uint64_t address)
+{
+    return find_place(table, address, true);
+}
+
+/* A caller's address is the last byte of its call, and so never an instruction's first. */
+const struct source_place *function_table_lines(struct function_table *table, uint64_t address)
+{
+    return find_place(table, address, false);
+}
+
+const uint8_t *function_table_code(struct function_table *table, const struct function *function)
+{
+    uint64_t size = function->end - function->start;
+    const uint8_t *bytes = !function->code && table->file.elf && size <= MAX_CODE_BYTES
+                               ? machine_code_bytes(table->file.elf, function->start, size)
+                               : NULL;
+    if (bytes) {
+        known_functions_like(table->known, function)->code = memcpy(allocate(size, 1), bytes, size);
+        table->known->has_news = true;
+    }
+    return function->code;
+}
+
+double function_table_built_unix_s(const struct function_table *table)
+{
+    uint64_t built_ns = table->known->built_unix_ns;
+    return (double)(built_ns && built_ns < table->run_unix_ns ? built_ns : table->run_unix_ns) / 1e9;
 }

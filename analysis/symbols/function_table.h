@@ -28,4 +28,13 @@ void function_table_locate(struct function_table *table, const struct function *
 /* The lines and inlined functions of an address, and what it calls; or NULL. That is slow too. */
 const struct source_place *function_table_place(struct function_table *table, uint64_t address);
 
+/* The same without what it calls. */
+const struct source_place *function_table_lines(struct function_table *table, uint64_t address);
+
+/* All its bytes, which belong to the saved names; or NULL if they are lost, or too many. */
+const uint8_t *function_table_code(struct function_table *table, const struct function *function);
+
+/* When its file was written; if that was never seen, when the file ran. */
+double function_table_built_unix_s(const struct function_table *table);
+
 #endif

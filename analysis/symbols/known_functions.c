@@ -85,6 +85,7 @@ void known_functions_free(struct known_functions *known)
         free((*function)->name);
         free((*function)->whole_name);
         free((*function)->display_name);
+        free((*function)->code);
         free(*function);
     }
     list_each (place, known->places) {

@@ -17,6 +17,7 @@ struct function {
     char *whole_name;   /* the symbol of the function that it is a piece of, or else the same */
     char *display_name; /* as in the source; display_name_fitted shortens it */
     struct source_position defined; /* once function_table_locate has found it */
+    uint8_t *code; /* once function_table_code has read it */
     bool has_symbol;
     bool is_lost; /* its file is gone and nothing was saved, so it may be a part of a function */
 };
@@ -24,6 +25,7 @@ struct function {
 /* It owns all that it points to. A function never moves. */
 struct known_functions {
     char *path, *build;          /* as code_origin_path and code_origin_build give them */
+    uint64_t built_unix_ns;      /* when its file was written, or 0 */
     LIST(struct function *) all; /* in order of their start */
     uint64_t longest;            /* of their sizes */
     code_symbols recorded;       /* by the library; the name is empty where there is no symbol */

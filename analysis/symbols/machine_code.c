@@ -23,6 +23,14 @@ static struct contents segment_of(Elf *elf, uint32_t type, uint64_t address)
     return (struct contents){ 0 };
 }
 
+const uint8_t *machine_code_bytes(Elf *elf, uint64_t address, uint64_t size)
+{
+    struct contents code = segment_of(elf, PT_LOAD, address);
+    return code.size && size <= code.size - (address - code.start)
+               ? code.bytes + (address - code.start)
+               : NULL;
+}
+
 /* The signed 32 bits at an address, or 0 outside the contents. */
 static uint64_t word_at(struct contents contents, uint64_t address)
 {

@@ -10,6 +10,9 @@
  * its size is 0 if there is none. */
 struct code_symbol machine_code_function_at(Elf *elf, uint64_t address);
 
+/* NULL unless the file holds them all. A separate debug file holds none. */
+const uint8_t *machine_code_bytes(Elf *elf, uint64_t address, uint64_t size);
+
 /* The nearest x86-64 instruction that takes the address of this function, or 0. */
 uint64_t machine_code_reference_to(Elf *elf, uint64_t function);
 

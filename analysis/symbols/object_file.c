@@ -67,6 +67,7 @@ static bool begin_session(struct object_file *file, const char *path, struct sta
     }
     dwfl_module_info(file->module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
     *context = file;
+    file->modified_ns = file_modified_ns(status);
     file->elf = dwfl_module_getelf(file->module, &bias);
     file->is_slow_to_unpack = is_slow_to_unpack(file->elf);
     return true;

@@ -13,6 +13,7 @@ struct object_file {
     Dwfl *session;
     Dwfl_Module *module;
     Elf *elf;
+    uint64_t modified_ns;
     bool has_sought_debug_file, is_slow_to_unpack;
 };
 

@@ -1,6 +1,7 @@
 #include "symbols/saved_names.h"
 
 #include "read/inputs.h"
+#include "shared/ascii.h"
 #include "symbols/saved_places.h"
 #include "util/strings.h"
 
@@ -28,6 +29,30 @@ static struct known_functions *module_named(struct saved_names *names, char *pat
     return *list_add(&names->modules) = added;
 }
 
+/* NULL unless the text is the hexadecimal digits of so many bytes. */
+static uint8_t *code_from(const char *digits, uint64_t size)
+{
+    if (!digits || strlen(digits) != 2 * size || digits[strspn(digits, "0123456789abcdef")])
+        return NULL;
+    uint8_t *code = allocate(size, 1);
+    for (size_t i = 0; digits[i]; i++)
+        code[i / 2] = (uint8_t)ascii_add_hexadecimal(code[i / 2], digits[i]);
+    return code;
+}
+
+static json_t *json_of_code(const struct function *function)
+{
+    if (!function->code)
+        return NULL;
+    size_t size = function->end - function->start;
+    char *digits = allocate(2 * size + 1, 1);
+    for (size_t i = 0; i < size; i++)
+        snprintf(digits + 2 * i, 3, "%02x", function->code[i]);
+    json_t *text = json_string(digits);
+    free(digits);
+    return text;
+}
+
 static void read_function(struct known_functions *module, json_t *object)
 {
     const char *name = NULL, *whole_name = NULL, *display_name = NULL, *file = NULL;
@@ -45,6 +70,8 @@ static void read_function(struct known_functions *module, json_t *object)
     function.whole_name = string_copy(whole_name ? whole_name : function.name);
     function.display_name = string_copy(display_name ? display_name : function.whole_name);
     function.defined = (struct source_position){ text_pool_add(&module->texts, file), line };
+    function.code = code_from(json_string_value(json_object_get(object, "code")),
+                              function.end - function.start);
     known_functions_add(module, function);
 }
 
@@ -79,6 +106,8 @@ static void read_directory(struct saved_names *names, const char *directory)
             continue;
         struct known_functions *module = module_named(names, string_copy(path), string_copy(build));
         json_array_foreach(functions, j, function) read_function(module, function);
+        module->built_unix_ns =
+            (uint64_t)json_integer_value(json_object_get(entry, "built_unix_ns"));
         saved_places_read(module, entry);
     }
     json_decref(saved);
@@ -166,17 +195,18 @@ static json_t *json_of_module(const struct known_functions *module)
             continue;
         json_array_append_new(
             functions,
-            json_pack("{sI sI ss* ss* ss* ss* so*}", "start", (json_int_t)function->start, "end",
+            json_pack("{sI sI ss* ss* ss* ss* so* so*}", "start", (json_int_t)function->start, "end",
                       (json_int_t)function->end, "name",
                       function->has_symbol ? function->name : NULL, "whole_name",
                       unless_same(function->whole_name, function->name), "display_name",
                       unless_same(function->display_name, function->whole_name), "file",
                       function->defined.file, "line",
-                      function->defined.file ? json_integer(function->defined.line) : NULL));
+                      function->defined.file ? json_integer(function->defined.line) : NULL,
+ "code", json_of_code(function)));
     }
     if (json_array_size(functions))
-        return saved_places_add(json_pack("{ss ss so}", "path", module->path, "build",
-                                          module->build, "functions", functions),
+        return saved_places_add(json_pack("{ss ss sI so}", "path", module->path, "build",
+                                          module->build, "built_unix_ns", (json_int_t)module->built_unix_ns, "functions", functions),
                                 module);
     json_decref(functions);
     return NULL;

@@ -61,7 +61,7 @@ static uint32_t flop_events(const struct recording *recording)
     return events;
 }
 
-static double counted_flops(const struct recording *recording, const struct reading *before,
+double readings_counted_flops(const struct recording *recording, const struct reading *before,
                             const struct reading *after)
 {
     double flops = 0;
@@ -77,7 +77,7 @@ const struct reading zero_reading = { .events = zero_counts };
 bool readings_show_counted_flops(const struct recording *recording)
 {
     list_each (log, recording->threads)
-        if (counted_flops(recording, &zero_reading, &log->totals.reading) > 0)
+        if (readings_counted_flops(recording, &zero_reading, &log->totals.reading) > 0)
             return true;
     return false;
 }
@@ -237,7 +237,7 @@ static bool is_evidence(const struct recording *recording, enum flops_source sou
         return true;
     if (source == FLOPS_BY_CODE)
         return totals->samples >= LEAST_SAMPLES_FOR_NO_CODE_FLOPS;
-    return totals->samples || counted_flops(recording, &zero_reading, &totals->reading) > 0;
+    return totals->samples || readings_counted_flops(recording, &zero_reading, &totals->reading) > 0;
 }
 
 struct interpreter interpreter_for(const struct recording *recording, const struct thread_log *log,
@@ -303,7 +303,7 @@ static void interpret_flops(const struct interpreter *interpreter, const struct 
                             const struct reading *after, struct tally *tally)
 {
     double by_counters = interpreter->flops_source == FLOPS_BY_COUNTERS
-                             ? counted_flops(interpreter->recording, before, after)
+                             ? readings_counted_flops(interpreter->recording, before, after)
                              : 0;
     const struct process_facts *facts = &interpreter->recording->process;
     double by_code = (double)(after->estimated_code_flops - before->estimated_code_flops);

@@ -37,6 +37,10 @@ static inline double reading_cpu_s(const struct reading *reading)
 /* Whether the FLOP counters of this process stayed at 0 while its samples show arithmetic. */
 bool readings_show_stuck_flop_counters(const struct recording *recording);
 
+/* By the FLOP counters. */
+double readings_counted_flops(const struct recording *recording, const struct reading *before,
+                              const struct reading *after);
+
 bool readings_show_counted_flops(const struct recording *recording);
 
 /* Whether the thread had FLOP events for the arithmetic of its sample. What is not known is taken

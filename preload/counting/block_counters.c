@@ -5,6 +5,7 @@
 uint64_t discarded_block_counts[MAX_BLOCK_COUNTERS];
 _Thread_local struct local_counts local_counts = { .array = discarded_block_counts };
 _Atomic bool counting_has_copies;
+struct timed_pattern timed_pattern;
 
 static struct {
     struct counted_function functions[MAX_COUNTED_FUNCTIONS];

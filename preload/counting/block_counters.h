@@ -37,6 +37,7 @@ struct block_counter {
     uint16_t point_of;   /* a bit for each group that it is a progress point of */
     uint64_t turn_runs;  /* of all threads */
     uint64_t mix;        /* the same over the latest turns, in which the older weigh less */
+    uint64_t pattern;   /* likewise, but they weigh much less */
 
     struct block *block;
     /* They also cover blocks that have no counter, so they can be negative, but not for FLOPs. */
@@ -131,6 +132,35 @@ struct block_counter *block_counters(void);
     for (struct block_counter * (counter) = block_counters() + (function)->first_counter, \
                                 *counter##_end = (counter) + (function)->counter_count; \
          (counter) < counter##_end; (counter)++)
+
+/* By whether hardware counters count them too. */
+struct flop_kinds {
+    uint64_t unshared, shared;
+};
+
+/* Masks can leave fewer FLOPs than hardware counters see. */
+static inline void block_counter_add_flops(struct flop_kinds *flops,
+                                           const struct block_counter *counter, uint64_t runs)
+{
+    if (counter->flops > counter->shared_flops)
+        flops->unshared += runs * (counter->flops - counter->shared_flops);
+    flops->shared += runs * counter->shared_flops;
+}
+
+/* The measure of a timed group's work: mostly its FLOPs, if it has any. */
+static inline uint64_t block_counter_amount(const struct block_counter *counter, uint64_t runs)
+{
+    enum { FLOP_WEIGHT = 64 };
+    return runs * (FLOP_WEIGHT * counter->flops + 1);
+}
+
+/* The sums of the patterns of all timed groups. */
+struct timed_pattern {
+    uint64_t amount;
+    uint64_t summed_flops, unsummed_flops, shared_flops;
+};
+
+extern struct timed_pattern timed_pattern;
 
 /* Copies a thread's local counts to their places in its array. */
 void block_counters_take_in_local(uint64_t *counts, const struct local_counts *local);

@@ -54,6 +54,7 @@ struct block {
     /* See copy.h. */
     struct patch patch, gate_patch;
     bool has_no_site;
+    bool would_be_point; /* of its group, if it had a patch */
     bool is_resting;
     uint8_t group; /* with which it rests in bare turns: see block_counters.h */
 };

@@ -2,7 +2,7 @@
 
 #include "base/scratch.h"
 
-enum { OUTSIDE = 0, DEEPEST_LOOP = 6, HOT_NEIGHBOURS = 3 };
+enum { OUTSIDE = 0, DEEPEST_LOOP = 6, RANKS_PER_LOOP = 3, HOT_NEIGHBOURS = 3 };
 
 /* A node of a weighted union-find forest. A block's entry and its exit have one each, and the rest
  * of the program one more. Jumps unite them, and so do blocks that get no counter. */
@@ -10,6 +10,7 @@ struct node {
     unsigned parent, size;
     int32_t work_from_parent[WORK_MEASURES]; /* on the way from there to here; less if backwards */
     int loops;                               /* around a block, at its entry */
+    int rank;
     bool is_reached, needs_counter;
 };
 
@@ -109,16 +110,30 @@ static bool is_trivial_start_of_loop(const struct block *block)
            block->work[WORK_INSTRUCTIONS] <= 2 && !block->work[WORK_ACCESSES];
 }
 
-/* The innermost blocks go into the trees first, so the counters fall to those that run least; and
- * among those, to the ones that can be patched, which no thread passes uncounted. */
+/* Among blocks that run equally often, the best for a counter is one that can be patched, which no
+ * thread passes uncounted. Better still is one that leads into a loop: it may be a progress point. */
+static int rank_of(const struct flow_graph *graph, const struct node *nodes,
+                   const struct block *block)
+{
+    int loops = nodes[entry_of(graph, block)].loops;
+    const struct block *after = block->end == END_JUMP ? block->taken : block->next;
+    bool is_patchable = block->site != NO_OFFSET && block->reaches_any_loop;
+    bool leads_in = after && nodes[entry_of(graph, after)].loops > loops && (loops || is_patchable);
+    return RANKS_PER_LOOP * (loops < DEEPEST_LOOP ? loops : DEEPEST_LOOP) +
+           (leads_in ? 0 : is_patchable ? 1 : 2);
+}
+
+/* The innermost blocks go into the trees first, so the counters fall to those that run least. */
 static unsigned choose_counters(const struct flow_graph *graph, struct node *nodes)
 {
     unsigned count = 0;
-    for (int rank = 2 * DEEPEST_LOOP + 1; rank >= 0; rank--)
-        for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+    for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        nodes[entry_of(graph, block)].rank = rank_of(graph, nodes, block);
+    for (int rank = RANKS_PER_LOOP * (DEEPEST_LOOP + 1); rank--;)
+        for (const struct block *block = graph->blocks; block < graph->blocks + graph->count;
+             block++) {
             unsigned entry = entry_of(graph, block);
-            int loops = nodes[entry].loops < DEEPEST_LOOP ? nodes[entry].loops : DEEPEST_LOOP;
-            if (2 * loops + (block->site == NO_OFFSET || !block->reaches_any_loop) != rank)
+            if (nodes[entry].rank != rank)
                 continue;
             nodes[entry].needs_counter =
                 block->flops ||

@@ -247,6 +247,8 @@ static uint16_t flags_in_original(const struct copy *copy, const struct block *b
         return SAMPLE_COUNTED;
     if (block->flops && block->has_no_site)
         return clearance_refuse(REFUSAL_NO_ROOM);
+    if (!block->flops && block->counter != NO_COUNTER && !block->patch.length)
+        return SAMPLE_COUNTED | SAMPLE_IN_MISSED_BLOCK;
     return will_be_counted(block, pc) ? flags_of_counted(block) : 0;
 }
 

@@ -4,7 +4,7 @@
 #include "base/search.h"
 #include "counting/liveness.h"
 #include "counting/refusals.h"
-#include "isa/arithmetic.h"
+#include "isa/block_parts.h"
 #include "isa/hazards.h"
 #include "isa/jump_tables.h"
 
@@ -31,7 +31,7 @@ struct exploration {
 
 static bool must_stay(const struct instruction *instruction)
 {
-    return instruction->kind == INSTRUCTION_CALL || instruction_immovable(instruction);
+    return block_end_by(instruction) == END_STAY;
 }
 
 static void add_leader(void *context, uintptr_t address)
@@ -115,15 +115,6 @@ static uintptr_t loop_head_before(uintptr_t pc, struct span bounds)
     return 0;
 }
 
-static enum block_end end_by(const struct instruction *instruction)
-{
-    if (must_stay(instruction))
-        return END_STAY;
-    if (instruction->target)
-        return instruction_falls_through(instruction) ? END_BRANCH : END_JUMP;
-    return instruction_falls_through(instruction) ? END_FALL : END_LEAVE;
-}
-
 /* The registers of a block that one constant step changes, and nothing else. */
 struct inductions {
     register_set changed, stepped;
@@ -150,25 +141,21 @@ static void add_effects(struct exploration *exploration, struct block *block,
     exploration->steps[exploration->step_count++] =
         (struct step){ effects.uses, effects.kills,
                        (uint16_t)(instruction->address - block->start) };
-    block->work[WORK_INSTRUCTIONS]++;
-    block->work[WORK_ACCESSES] += (int32_t)effects.accesses;
-    block->work[WORK_BYTES_LOADED] += (int32_t)effects.bytes_loaded;
-    block->work[WORK_BYTES_STORED] += (int32_t)effects.bytes_stored;
-}
-
-static void add_to_body(struct block *block, const struct instruction *instruction, unsigned shared_kinds)
-{
-    struct arithmetic arithmetic = arithmetic_of(instruction);
-    if (block->site == NO_OFFSET && patch_fits(instruction))
-        block->site = (uint16_t)(instruction->address - block->start);
-    block->body_size = block->size;
+    struct arithmetic arithmetic =
+        block->end == END_FALL ? arithmetic_of(instruction) : (struct arithmetic){ 0 };
+    block_add_work(block->work, &effects, &arithmetic);
     if (!(arithmetic.kind & ALL_ARITHMETIC))
         return;
     block->flops += arithmetic.flops;
-    block->shared_flops += arithmetic.kind & shared_kinds ? arithmetic.flops : 0;
+    block->shared_flops += arithmetic.kind & exploration->shared_kinds ? arithmetic.flops : 0;
     block->may_have_idle_lanes |= arithmetic.mask || arithmetic.is_on_tiles;
-    arithmetic_add_flops(block->work, &arithmetic, arithmetic.flops);
-    block->work[WORK_ARITHMETIC_INSTRUCTIONS]++;
+}
+
+static void add_to_body(struct block *block, const struct instruction *instruction)
+{
+    if (block->site == NO_OFFSET && patch_fits(instruction))
+        block->site = (uint16_t)(instruction->address - block->start);
+    block->body_size = block->size;
 }
 
 static void describe_block(struct exploration *exploration, struct block *block, uintptr_t start)
@@ -188,7 +175,7 @@ static void describe_block(struct exploration *exploration, struct block *block,
                                instruction_decode(at, exploration->bounds.end, &instruction);
          at = instruction.next) {
         block->size = (uint16_t)(instruction.next - start);
-        block->end = end_by(&instruction);
+        block->end = block_end_by(&instruction);
         block->target = block->end == END_STAY ? 0 : instruction.target;
         block->condition = instruction.condition;
         block->callee = instruction.kind == INSTRUCTION_CALL ? instruction.target : 0;
@@ -197,7 +184,7 @@ static void describe_block(struct exploration *exploration, struct block *block,
             exploration->refusal = REFUSAL_OVERLAP;
         add_effects(exploration, block, &instruction, &inductions);
         if (block->end == END_FALL)
-            add_to_body(block, &instruction, exploration->shared_kinds);
+            add_to_body(block, &instruction);
     }
     if (block->target == start && inductions.stepped)
         block->induction = inductions.of[__builtin_ctz(inductions.stepped)];

@@ -9,12 +9,12 @@ static register_set live_out(const struct block *block)
            (block->end == END_JUMP || block->end == END_BRANCH ? live_into(block->taken) : 0);
 }
 
-/* A thread that enters the copy at the block's site must still meet the counter. Arithmetic with no
+/* A thread that enters the copy at the block's site must still meet the counter. A block with no
  * site may be given a short one later, so it keeps room for that. */
 static unsigned earliest_counter_offset(const struct block *block)
 {
     bool is_unrolled = block_is_short_loop(block) && !block->induction.step;
-    if (is_unrolled || (!block->flops && block->site == NO_OFFSET))
+    if (is_unrolled)
         return 0;
     return block->site != NO_OFFSET ? block->site : (block->body_size + 1U) / 2;
 }

@@ -46,7 +46,7 @@ void thread_counts_start(struct thread_counts *counts)
     __builtin_memset(local_counts.blocks, 0, sizeof local_counts.blocks);
     if (array) {
         block_counters_take_in_local(array->counts, &local_counts);
-        array->repeats = 0;
+        array->timed_amount = 0;
     }
     for (unsigned f = 0; f < function_count(counts); f++) {
         const struct counted_function *function = block_counters_function(f);
@@ -73,25 +73,13 @@ static uint64_t runs_in(const struct block_counter *counter, int64_t increase,
                                                                                            : trips;
 }
 
-struct flops {
-    uint64_t unshared, shared;
-};
-
-/* Masks can leave fewer FLOPs than hardware counters see. */
-static void add_flops(struct flops *flops, const struct block_counter *counter, uint64_t runs)
-{
-    if (counter->flops > counter->shared_flops)
-        flops->unshared += runs * (counter->flops - counter->shared_flops);
-    flops->shared += runs * counter->shared_flops;
-}
-
 /* Each group has done its ratio of the mix. A function may come to do far less for each passage of
  * a point, and so to pass it far more often; the time that there was sets a limit to that. */
 static void estimate_from_points(struct thread_counts *counts, const struct collection *collection,
                                  const struct counted_function *function, uint64_t ratios[GROUPS])
 {
     const struct group_mix *mix = block_counters_groups(function);
-    struct flops flops = { 0 };
+    struct flop_kinds flops = { 0 };
     for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++) {
         uint64_t most =
             ratio_of(MOST_INSTRUCTIONS_PER_NS * collection->cpu_ns, mix[group].instructions);
@@ -102,7 +90,7 @@ static void estimate_from_points(struct thread_counts *counts, const struct coll
         uint64_t runs = ratio_times(ratios[counter->group], counter->mix << ESTIMATE_SHIFT);
         if (runs)
             counts->array->unrecorded[counter - block_counters()].estimated += runs;
-        add_flops(&flops, counter, runs);
+        block_counter_add_flops(&flops, counter, runs);
     }
     counts->estimated_flops +=
         ratio_times(function->has_running_sum ? collection->own_share : RATIO_ONE,
@@ -118,7 +106,7 @@ static void collect_function(struct thread_counts *counts, struct collection *co
     const struct block_counter *counters = block_counters();
     bool is_bare = collection->turn == TURN_BARE, has_run = false, has_points = false;
     uint64_t points[GROUPS];
-    struct flops flops = { 0 };
+    struct flop_kinds flops = { 0 };
 
     for (unsigned i = function->first_counter, end = i + function->counter_count; i < end; i++) {
         uint64_t count = __atomic_load_n(&array->counts[i], __ATOMIC_RELAXED);
@@ -129,10 +117,12 @@ static void collect_function(struct thread_counts *counts, struct collection *co
         if (!runs || (is_bare && counters[i].group))
             continue;
         has_run = true;
-        add_flops(&flops, &counters[i], runs);
+        block_counter_add_flops(&flops, &counters[i], runs);
         array->unrecorded[i].counted += runs;
         collection->cost_ps += runs * counters[i].cost_ps;
         collection->progress += counters[i].shows_progress ? runs : 0;
+        if (counters[i].group == TIMED_GROUP)
+            collection->timed_amount += block_counter_amount(&counters[i], runs);
         if (collection->turn == TURN_COUNTED)
             array->turn_runs[i] += runs;
         if (counters[i].point_of && !has_points)
@@ -153,23 +143,24 @@ static void collect_function(struct thread_counts *counts, struct collection *co
         estimate_from_points(counts, collection, function, points);
 }
 
-static void add_repeats(const struct thread_counts *counts)
+static void add_timed_runs(const struct thread_counts *counts)
 {
     struct block_counts *array = counts->array;
-    for (unsigned f = 0; array && array->repeats && f < function_count(counts); f++) {
+    if (!array || !array->timed_amount)
+        return;
+    uint64_t ratio = ratio_of(array->timed_amount, timed_pattern.amount);
+    array->timed_amount = 0;
+    for (unsigned f = 0; f < function_count(counts); f++) {
         const struct counted_function *function = block_counters_function(f);
-        if (!array->has_turn_runs[f] || !function->has_groups)
+        if (!function->has_groups)
             continue;
-        array->has_unrecorded[f] = true;
         each_counter_of (counter, function)
-            if (counter->group == TIMED_GROUP) {
-                size_t i = (size_t)(counter - block_counters());
-                array->unrecorded[i].estimated +=
-                    ratio_times(array->repeats, array->turn_runs[i] << ESTIMATE_SHIFT);
+            if (counter->group == TIMED_GROUP && counter->pattern) {
+                array->unrecorded[counter - block_counters()].estimated +=
+                    ratio_times(ratio, counter->pattern << ESTIMATE_SHIFT);
+                array->has_unrecorded[f] = true;
             }
     }
-    if (array)
-        array->repeats = 0;
 }
 
 static void record_runs(struct block_counts *array, unsigned index)
@@ -189,7 +180,7 @@ void thread_counts_collect(struct thread_counts *counts, struct collection *coll
         block_counters_take_in_local(counts->array->counts, counts->local);
     bool are_few = block_counters_function(count - 1)->first_counter < FEW_COUNTERS;
     if (are_few || collection->turn != TURN_BARE)
-        add_repeats(counts);
+        add_timed_runs(counts);
     counts->collections++;
     for (unsigned i = 0; i < count; i++) {
         if (collection->turn != TURN_BARE || !block_counters_function(i)->rests_wholly)
@@ -199,21 +190,21 @@ void thread_counts_collect(struct thread_counts *counts, struct collection *coll
     }
 }
 
-void thread_counts_repeat_turn(struct thread_counts *counts, const struct collection *collection,
-                               uint64_t ratio)
+void thread_counts_add_timed(struct thread_counts *counts, const struct collection *collection,
+                             uint64_t amount)
 {
     if (!counts->array)
         return;
-    const struct timed_flops *timed = &counts->array->timed;
-    counts->array->repeats += ratio;
+    uint64_t ratio = ratio_of(amount, timed_pattern.amount);
+    counts->array->timed_amount += amount;
     counts->estimated_flops +=
-        ratio_times(ratio, timed->unsummed + ratio_times(collection->own_share, timed->summed));
-    counts->shared_flops += ratio_times(ratio, timed->shared);
+        ratio_times(ratio, timed_pattern.unsummed_flops +
+                               ratio_times(collection->own_share, timed_pattern.summed_flops));
+    counts->shared_flops += ratio_times(ratio, timed_pattern.shared_flops);
 }
 
 void thread_counts_forget_turn(struct thread_counts *counts)
 {
-    add_repeats(counts);
     for (unsigned f = 0; f < function_count(counts); f++) {
         const struct counted_function *function = block_counters_function(f);
         if (counts->array->has_turn_runs[f])
@@ -223,31 +214,24 @@ void thread_counts_forget_turn(struct thread_counts *counts)
     }
 }
 
-uint64_t thread_counts_sum_up_turn(struct thread_counts *counts)
+struct turn_work thread_counts_sum_up_turn(const struct thread_counts *counts)
 {
-    struct timed_flops timed = { 0 };
-    uint64_t progress = 0;
+    struct turn_work work = { 0 };
     for (unsigned f = 0; f < function_count(counts); f++) {
-        const struct counted_function *function = block_counters_function(f);
-        struct flops flops = { 0 };
         if (!counts->array->has_turn_runs[f])
             continue;
-        each_counter_of (counter, function) {
+        each_counter_of (counter, block_counters_function(f)) {
             uint64_t runs = counts->array->turn_runs[counter - block_counters()];
-            progress += counter->shows_progress ? runs : 0;
-            add_flops(&flops, counter, counter->group == TIMED_GROUP ? runs : 0);
+            work.progress += counter->shows_progress ? runs : 0;
+            work.timed_amount += counter->group == TIMED_GROUP ? block_counter_amount(counter, runs) : 0;
         }
-        *(function->has_running_sum ? &timed.summed : &timed.unsummed) += flops.unshared;
-        timed.shared += flops.shared;
     }
-    if (counts->array)
-        counts->array->timed = timed;
-    return progress;
+    return work;
 }
 
 void thread_counts_finish(struct thread_counts *counts)
 {
-    add_repeats(counts);
+    add_timed_runs(counts);
     for (unsigned i = 0; i < function_count(counts); i++)
         record_runs(counts->array, i);
 }

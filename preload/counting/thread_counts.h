@@ -29,12 +29,7 @@ struct block_counts {
     uint64_t turn_runs[MAX_BLOCK_COUNTERS]; /* in the thread's latest counted turn */
     struct unrecorded_runs unrecorded[MAX_BLOCK_COUNTERS];
     bool has_unrecorded[MAX_COUNTED_FUNCTIONS], has_turn_runs[MAX_COUNTED_FUNCTIONS];
-    /* What the timed groups did in that turn. The FLOPs of repeating it are added at once, but the
-     * runs only now and then, when they are a ratio of that turn's. */
-    struct timed_flops {
-        uint64_t summed, unsummed, shared;
-    } timed;
-    uint64_t repeats;
+    uint64_t timed_amount; /* whose FLOPs are in the thread's totals, but not yet its runs here */
 };
 
 struct thread_counts {
@@ -54,7 +49,7 @@ struct collection {
     uint64_t cpu_ns, life_cpu_ns; /* the program's own, since then and in all */
     uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
     /* These are added to. */
-    uint64_t cost_ps, progress, summed_flops;
+    uint64_t cost_ps, progress, summed_flops, timed_amount;
     uint64_t passages; /* of the hooks that have a bypass, which are progress too */
 };
 
@@ -72,15 +67,19 @@ bool thread_counts_are_readable(const struct thread_counts *counts);
  * groups that have progress points. */
 void thread_counts_collect(struct thread_counts *counts, struct collection *collection);
 
-/* After that, adds the timed groups, as this ratio of what they did in its latest counted turn. */
-void thread_counts_repeat_turn(struct thread_counts *counts, const struct collection *collection,
-                               uint64_t ratio);
+/* After that, in a bare turn: adds this amount of the timed groups' pattern. */
+void thread_counts_add_timed(struct thread_counts *counts, const struct collection *collection,
+                             uint64_t amount);
 
 /* Before a counted turn's first collection. */
 void thread_counts_forget_turn(struct thread_counts *counts);
 
-/* After it, once the groups are chosen. Returns the progress that the thread made in the turn. */
-uint64_t thread_counts_sum_up_turn(struct thread_counts *counts);
+/* After it, once the groups are chosen: what the thread did in the turn. */
+struct turn_work {
+    uint64_t progress, timed_amount;
+};
+
+struct turn_work thread_counts_sum_up_turn(const struct thread_counts *counts);
 
 /* All threads share the functions' records, so where those are many, each thread adds to them only now
  * and then. This adds the rest. */

@@ -27,6 +27,18 @@ struct code_facts query_code(uint32_t machine, const uint8_t code[SAMPLE_CODE_BY
     return (struct code_facts){ .kind = CODE_UNKNOWN };
 }
 
+bool query_instruction(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
+                       struct instruction_facts *facts)
+{
+    return false;
+}
+
+bool query_instruction_text(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
+                            char *text, size_t room)
+{
+    return false;
+}
+
 bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *instruction)
 {
     return false;

@@ -114,10 +114,9 @@ bool tiny_calls_choose(struct estimate_check *check)
                             turn = { atomic_exchange(&bypass->passages, 0),
                                      atomic_exchange(&bypass->calls, 0),
                                      atomic_exchange(&bypass->flops, 0) };
-        if (bypass->is_chosen) {
-            check->predicted += ratio_times(ratio_of(turn.passages, mix->passages), mix->flops);
-            check->counted += turn.flops;
-        }
+        if (bypass->is_chosen)
+            estimate_check_add(check, ratio_times(ratio_of(turn.passages, mix->passages), mix->flops),
+                               turn.flops);
         *mix = (struct hooked_calls){ mix->passages / 2 + turn.passages,
                                       mix->calls / 2 + turn.calls, mix->flops / 2 + turn.flops };
         if (bypass->wary_turns) {

@@ -69,14 +69,42 @@ static struct turn_total add_up_turn(const struct thread *self)
     return total;
 }
 
+/* The timed groups' amounts are in other units than FLOPs. */
+static void check_strata(struct estimate_check *check)
+{
+    const struct timed_pattern *pattern = &timed_pattern;
+    uint64_t flops = pattern->summed_flops + pattern->unsummed_flops + pattern->shared_flops;
+    struct thread *thread;
+    for (unsigned index = 0; (thread = thread_state_at(index)); index++) {
+        if (!schedule_includes(&thread->turns))
+            continue;
+        struct strata_test test = strata_test(&thread->turns.strata);
+        uint64_t counted = ratio_times(ratio_of(test.counted, pattern->amount), flops);
+        estimate_check_add(check, ratio_times(ratio_of(test.predicted, pattern->amount), flops), counted);
+        check->timed += counted;
+    }
+}
+
 /* Which counters show progress, and which are timed, is known only now. */
 static void sum_up_turns(void)
 {
     struct thread *thread;
+    for (unsigned index = 0; (thread = thread_state_at(index)); index++) {
+        struct turn_account *account = &thread->turns;
+        if (!schedule_includes(account))
+            continue;
+        struct turn_work work = thread_counts_sum_up_turn(&thread->counts);
+        account->counted.progress = work.progress + account->passages;
+        account->strata.is_inside = groups_time_code_at(account->sampled_at);
+        strata_close_turn(&account->strata, work.timed_amount);
+    }
+}
+
+static void forget_strata(void)
+{
+    struct thread *thread;
     for (unsigned index = 0; (thread = thread_state_at(index)); index++)
-        if (thread->turns.counted_in)
-            thread->turns.counted.progress =
-                thread_counts_sum_up_turn(&thread->counts) + thread->turns.passages;
+        thread->turns.strata = (struct strata){ 0 };
 }
 
 static void record_errors(const struct turn_total *total, const struct estimate_check *check)
@@ -96,7 +124,8 @@ static void end_counted_turn(const struct thread *self)
     struct turn_total total = add_up_turn(self);
     bool is_too_costly = schedule_judge(&total.sums) && clearance_grant_to_process();
     bool has_bypasses = thread_observer->choose_bypasses(&check);
-    groups_check(&check, total.cpu_ns);
+    groups_check(&check);
+    check_strata(&check);
     bool has_groups = is_too_costly && groups_choose(total.cpu_ns, has_bypasses);
     record_errors(&total, &check);
     debug_log("a counted turn of %d us is guessed to cost %d us; %s", (int)(total.sums.cpu_ns / 1000),
@@ -106,6 +135,7 @@ debug_log("DBG pred %d counted %d timed %d share %d prog %d est %d bare %d chg %
     bare_ns = 0;
     if (!is_too_costly || (!has_groups && !has_bypasses)) {
         groups_dissolve();
+        forget_strata();
         schedule_begin_steady();
         return;
     }
@@ -141,6 +171,7 @@ static void change_turn(struct thread *self)
 debug_log("DBG speed c %d b %d guess %d", (int)(self->turns.counted.progress*1000000/(1+self->turns.counted.cpu_ns)),(int)(self->turns.bare.progress*1000000/(1+self->turns.bare.cpu_ns)), (int)(self->turns.bare.guessed_ns/1000));
         switching_rest(false);
         set_bypasses(false);
+        switching_add_points();
         seek_progress_points(self);
     }
     policy_set_hurry(schedule_begin_counted(&self->turns));

@@ -19,6 +19,7 @@
 #include "store/modules_seen.h"
 #include "store/stack_tree.h"
 #include "store/store.h"
+#include "turns/groups.h"
 #include "unwind/moved_code.h"
 
 #include <stdatomic.h>
@@ -210,6 +211,14 @@ static bool is_left_to_run(struct sampler_state *sampler)
     return sampler->resumes_at_cpu_ns;
 }
 
+static void note_stratum(const struct interruption *at)
+{
+    struct turn_account *account = &at->thread->turns;
+    struct code_place moved;
+    account->sampled_at = moved_code_find(at->pc, &moved) ? moved.address : at->pc;
+    account->strata.is_inside = groups_time_code_at(account->sampled_at);
+}
+
 static void take_sample(void *argument)
 {
     struct interruption *at = argument;
@@ -224,6 +233,8 @@ static void take_sample(void *argument)
         record->reading[READING_CPU_NS] + timer_period_us(thread) * UINT64_C(1000);
     uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
     counting_count_trips(at->context);
+    if (schedule_turn() != TURN_STEADY)
+        note_stratum(at);
     if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
         return;
     if (!record->samples++) {

@@ -6,6 +6,7 @@
 #include "shared/vocabulary.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum code_kind { CODE_OTHER, CODE_VECTOR, CODE_SCALAR, CODE_SPIN, CODE_KINDS, CODE_UNKNOWN };
@@ -25,6 +26,23 @@ const char *query_decoder_failure(void);
 
 /* Classifies the bytes that a sample holds. */
 struct code_facts query_code(uint32_t machine, const uint8_t code[SAMPLE_CODE_BYTES]);
+
+struct instruction_facts {
+    uint8_t length;
+    enum block_end end;
+    bool is_padding;
+    bool is_masked;  /* so some of its FLOPs may not be done */
+    uint64_t target; /* of a direct jump or branch, else 0 */
+    int32_t work[WORK_MEASURES];
+};
+
+/* Of the first instruction in these bytes, which lay at that address. False if there is none. */
+bool query_instruction(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
+                       struct instruction_facts *facts);
+
+/* The same as text, in AT&T's syntax. */
+bool query_instruction_text(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
+                            char *text, size_t room);
 
 /* System calls that an inherited seccomp filter is known to forbid, or NULL. */
 struct filter_facts {

@@ -255,6 +255,7 @@ enum sample_flag {
     SAMPLE_AFTER_SYSTEM_CALL = 1 << 11, /* so its time was the kernel's */
     SAMPLE_MAY_FOLLOW_FAULT = 1 << 12,  /* without this, it did not come in a page fault */
     SAMPLE_TIMES_CALL = 1 << 13,        /* our own code was timing a call that can sleep */
+    SAMPLE_IN_MISSED_BLOCK = 1 << 14,   /* it has a counter, which this run of it does not reach */
 };
 
 struct record_sample {

@@ -3,7 +3,7 @@
 #include "counting/thread_counts.h"
 
 enum { KEPT = 15, LEAST_FOR_A_SPREAD = 3, LEAST_TO_TRUST_A_LOW_COST = 4 };
-enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, MOST_SPEED_UP = 4 };
+enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, LOWEST_FACTOR = -1, HIGHEST_FACTOR = 3 };
 
 #define PERCENT(number) ((int64_t)(number)*RATIO_ONE / 100)
 
@@ -53,7 +53,11 @@ void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare)
         return;
     uint64_t speed = ratio_times(ratio_of(counted->progress, bare->progress),
                                  ratio_of(bare->cpu_ns, counted->cpu_ns));
-    int64_t share = clamp(RATIO_ONE - (int64_t)speed, PERCENT(-90), PERCENT(90));
+    int64_t share = RATIO_ONE - (int64_t)speed;
+    /* No guess is so far off: the thread was at different work in the two turns. */
+    if (share < clamp(LOWEST_FACTOR * guess, PERCENT(-15), 0) - PERCENT(2) ||
+        share > HIGHEST_FACTOR * guess + PERCENT(2) || share > PERCENT(90))
+        return;
     factors[kept_count % KEPT] = share * RATIO_ONE / guess;
     has_open_observation = true;
 
@@ -76,7 +80,7 @@ void cost_keep_observation(void)
 uint64_t cost_to_budget(uint64_t guessed_ns)
 {
     int64_t least = known < LEAST_TO_TRUST_A_LOW_COST ? RATIO_ONE : RATIO_ONE / 2;
-    return ratio_times((uint64_t)clamp(size_of(median_factor), least, PERCENT(400)), guessed_ns);
+    return ratio_times((uint64_t)clamp(size_of(median_factor), least, (int64_t)HIGHEST_FACTOR * RATIO_ONE), guessed_ns);
 }
 
 int64_t cost_share(const struct turn_sums *counted)
@@ -87,13 +91,13 @@ int64_t cost_share(const struct turn_sums *counted)
 
 bool cost_is_measured(void)
 {
-    return known;
+    return known >= LEAST_TO_TRUST_A_LOW_COST && 3 * spread <= size_of(median_factor);
 }
 
 static bool follows_progress(const struct turn_sums *counted)
 {
     return counted->progress >= DENSE_PROGRESS &&
-           (known < LEAST_FOR_A_SPREAD || spread * guessed_share(counted) / RATIO_ONE < PERCENT(3));
+           known >= LEAST_FOR_A_SPREAD && spread * guessed_share(counted) / RATIO_ONE < PERCENT(2);
 }
 
 /* The median of N has an error of about 3.7 median deviations over the root of N. A guess alone has
@@ -103,8 +107,6 @@ uint64_t cost_doubt(const struct turn_sums *counted)
     static const uint8_t tenths_of_root[KEPT + 1] = { 0,  10, 14, 17, 20, 22, 24, 26,
                                                       28, 30, 32, 33, 35, 36, 37, 39 };
     unsigned count = known;
-    if (follows_progress(counted))
-        return 0;
     int64_t doubt = count < LEAST_FOR_A_SPREAD
                         ? size_of(cost_share(counted))
                         : spread * 37 / tenths_of_root[count] * guessed_share(counted) / RATIO_ONE;
@@ -113,11 +115,11 @@ uint64_t cost_doubt(const struct turn_sums *counted)
 
 /* Progress is the better measure where it keeps step with the work, since a busy machine does not
  * bend it. */
-uint64_t cost_work_ratio(const struct turn_sums *counted, const struct turn_sums *part)
+uint64_t cost_speed_up(const struct turn_sums *counted, const struct turn_sums *interval)
 {
-    uint64_t by_time = ratio_of(part->cpu_ns, counted->cpu_ns);
-    uint64_t by_progress = ratio_of(part->progress, counted->progress);
-    if (!follows_progress(counted))
-        return ratio_of(by_time, (uint64_t)(RATIO_ONE - cost_share(counted)));
-    return by_progress < MOST_SPEED_UP * by_time ? by_progress : MOST_SPEED_UP * by_time;
+    uint64_t usual = ratio_of(RATIO_ONE, (uint64_t)(RATIO_ONE - cost_share(counted)));
+    uint64_t seen = ratio_times(ratio_of(interval->progress, counted->progress),
+                                ratio_of(counted->cpu_ns, interval->cpu_ns));
+    bool is_near = seen > usual - usual / 4 && seen < usual + usual / 4;
+    return follows_progress(counted) && is_near ? seen : usual;
 }

@@ -23,12 +23,14 @@ uint64_t cost_to_budget(uint64_t guessed_ns);
 
 /* The share of a counted turn that went to counting: a ratio, and below 0 for a gain. */
 int64_t cost_share(const struct turn_sums *counted);
+
+/* Whether enough measurements agree for that to be told to the user. */
 bool cost_is_measured(void);
 
 /* The error of the speed that follows from that share, as a ratio, at 95%. */
 uint64_t cost_doubt(const struct turn_sums *counted);
 
-/* The work of a part of a bare turn, as a ratio of that of the counted one. */
-uint64_t cost_work_ratio(const struct turn_sums *counted, const struct turn_sums *part);
+/* How much faster an interval of a bare turn ran than the counted one, as a ratio. */
+uint64_t cost_speed_up(const struct turn_sums *counted, const struct turn_sums *interval);
 
 #endif

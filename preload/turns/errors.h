@@ -12,6 +12,13 @@ struct estimate_check {
     uint64_t timed; /* the part of the counted ones that has no progress point */
 };
 
+static inline void estimate_check_add(struct estimate_check *check, uint64_t predicted,
+                                      uint64_t counted)
+{
+    check->predicted += predicted;
+    check->counted += counted;
+}
+
 /* The ratio is that of the length of the bare turn before it to its own, and the doubt is
  * cost_doubt's. */
 void errors_add(const struct estimate_check *check, uint64_t ratio, uint64_t doubt);

@@ -12,7 +12,7 @@ enum {
     SIZES = 65,
 };
 
-static uint64_t mix_ns, latest_timed_flops, latest_ns;
+static uint64_t mix_ns;
 
 /* Those that have run in a counted turn. */
 #define each_function(function)                                                       \
@@ -45,27 +45,23 @@ static void check_function(const struct counted_function *function, struct estim
         mixed[counter->group] += counter->mix * counter->flops;
         counted[counter->group] += counter->turn_runs * counter->flops;
     }
-    check->timed += counted[TIMED_GROUP];
-    check->counted += counted[TIMED_GROUP];
     for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++) {
         uint64_t each = ratio_of(mixed[group], mix[group].points);
         uint64_t predicted = ratio_times(each, points[group]), chance = ratio_times(each, 2);
         has_changed |= predicted > counted[group] * 3 / 2 + chance ||
                        counted[group] > predicted * 3 / 2 + chance;
-        check->predicted += predicted;
-        check->counted += counted[group];
+        estimate_check_add(check, predicted, counted[group]);
     }
     if (has_changed)
         each_counter_of (counter, function)
             counter->mix = 0;
 }
 
-void groups_check(struct estimate_check *check, uint64_t cpu_ns)
+void groups_check(struct estimate_check *check)
 {
     each_function (function)
         if (function->has_groups)
             check_function(function, check);
-    check->predicted += ratio_times(ratio_of(cpu_ns, latest_ns), latest_timed_flops);
 }
 
 static struct block_counter *counter_of(const struct block *block)
@@ -129,6 +125,12 @@ static bool is_costly(const struct counted_function *function, const struct bloc
     return block->counter != NO_COUNTER &&
            (cost_ns_of(block) >= limits->cost_ns ||
             (limits->all_blas && function->is_blas_code && counter_of(block)->mix));
+}
+
+static bool is_slow(const struct block *block, const struct limits *limits)
+{
+    return block->counter != NO_COUNTER && visits_of(block) < limits->visits &&
+           cost_ns_of(block) < limits->cost_ns;
 }
 
 /* Blocks are joined in a union-find forest, whose roots stand for their groups. */
@@ -271,8 +273,7 @@ static void form_groups(struct counted_function *function, const struct limits *
     for (const struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         struct member *member = member_of(&grouping, block);
         member->parent = is_costly(function, block, limits) ? block - graph->blocks + 1 : 0;
-        member->is_boundary = !member->parent && block->counter != NO_COUNTER &&
-                              block->patch.length && visits_of(block) < limits->visits;
+        member->is_boundary = !member->parent && block->patch.length && is_slow(block, limits);
         if (block->next)
             member_of(&grouping, block->next)->is_reached = true;
         if (block->taken && block->taken != block)
@@ -285,6 +286,9 @@ static void form_groups(struct counted_function *function, const struct limits *
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         const struct member *root = root_of(&grouping, block);
         block->group = root ? root->group : NO_GROUP;
+        block->would_be_point = block->group == TIMED_GROUP && is_slow(block, limits) &&
+                                !block->patch.length && block->reaches_loop &&
+                                counter_of(block)->mix >= LEAST_POINTS / 2;
         if (root)
             *resting = (struct span){ resting->end ? resting->start : block->start,
                                       block->start + block->size };
@@ -328,51 +332,90 @@ static struct limits find_limits(bool all_blas)
     return limits;
 }
 
-static void label_counters(struct counted_function *function)
+/* Of the resting blocks. */
+struct costs {
+    uint64_t timed_ns, pointed_ns;
+};
+
+static void label_counters(struct counted_function *function, struct costs *costs)
 {
+    struct flop_kinds timed = { 0 };
     function->rests_wholly = true;
     each_counter_of (counter, function) {
         const struct block *block = counter->block;
         counter->group = block->group;
         function->rests_wholly &= block->group != NO_GROUP;
-        counter->shows_progress = !block->group && block->patch.length && counter == point_of(block);
-        if (block->group && !counter->counts_exits)
+        if (block->group && !counter->counts_exits) {
             block_counters_groups(function)[block->group].instructions +=
                 counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];
-        if (block->group == TIMED_GROUP)
-            latest_timed_flops += counter->turn_runs * counter->flops;
-        counter->turn_runs = 0;
+            *(block->group == TIMED_GROUP ? &costs->timed_ns : &costs->pointed_ns) += cost_ns_of(block);
+        }
+        if (block->group == TIMED_GROUP) {
+            timed_pattern.amount += block_counter_amount(counter, counter->pattern);
+            block_counter_add_flops(&timed, counter, counter->pattern);
+        }
     }
+    *(function->has_running_sum ? &timed_pattern.summed_flops : &timed_pattern.unsummed_flops) +=
+        timed.unshared;
+    timed_pattern.shared_flops += timed.shared;
+}
+
+/* Other counters may be of another part of the program, which runs now more and now less. */
+static void choose_progress(const struct costs *costs)
+{
+    bool has_points = costs->pointed_ns > costs->timed_ns;
+    each_function (function)
+        each_counter_of (counter, function)
+            counter->shows_progress = has_points ? counter->point_of
+                                                 : !counter->group && counter->block->patch.length &&
+                                                       counter == point_of(counter->block);
 }
 
 bool groups_choose(uint64_t cpu_ns, bool all_blas)
 {
+    struct costs costs = { 0, 0 };
     bool has_any = false;
     mix_ns += cpu_ns - mix_ns / OLDER_PART;
-    latest_ns = cpu_ns;
-    latest_timed_flops = 0;
+    timed_pattern = (struct timed_pattern){ 0 };
     each_function (function) {
         ungroup(function);
-        each_counter_of (counter, function)
+        each_counter_of (counter, function) {
             counter->mix += counter->turn_runs - counter->mix / OLDER_PART;
+            counter->pattern = counter->pattern / 4 + counter->turn_runs;
+            counter->turn_runs = 0;
+        }
     }
     struct limits limits = find_limits(all_blas);
     each_function (function) {
         if (function->has_groups)
             form_groups(function, &limits);
-        label_counters(function);
+        if (function->has_groups)
+            label_counters(function, &costs);
         has_any |= function->has_groups;
     }
+    choose_progress(&costs);
     return has_any;
+}
+
+bool groups_time_code_at(uintptr_t address)
+{
+    each_function (function)
+        if (function->has_groups && span_has(function->code, address)) {
+            const struct block *block = flow_block_at(&function->copy->graph, address);
+            if (block)
+                return block->group == TIMED_GROUP;
+        }
+    return false;
 }
 
 void groups_dissolve(void)
 {
-    mix_ns = latest_ns = 0;
+    mix_ns = 0;
+    timed_pattern = (struct timed_pattern){ 0 };
     each_function (function) {
         ungroup(function);
         each_counter_of (counter, function)
-            counter->mix = counter->turn_runs = counter->shows_progress = 0;
+            counter->mix = counter->pattern = counter->turn_runs = counter->shows_progress = 0;
         function->has_mix = false;
     }
 }

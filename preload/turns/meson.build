@@ -3,5 +3,6 @@ library_sources += files(
   'errors.c',
   'groups.c',
   'schedule.c',
+  'strata.c',
   'switching.c',
 )

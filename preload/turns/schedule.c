@@ -7,6 +7,7 @@ enum {
     MOST_COST_NS = 6000000,    /* that ends one early, since the program has changed */
     LEAST_TIME_NS = 200000,    /* a thread that ran less in a counted turn keeps its earlier one */
     HALF_TICK_NS = 2000000,    /* samples come at ticks */
+    MOST_UNKNOWN_INTERVALS = 2,
     LEAST_UNHURRIED_NS = 32000000,
 };
 
@@ -47,7 +48,8 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
         collection->turn = TURN_STEADY;
         return;
     }
-    *account = (struct turn_account){ .counted_in = number };
+    *account = (struct turn_account){ .counted_in = number, .strata = account->strata,
+                                      .sampled_at = account->sampled_at };
     thread_counts_forget_turn(counts);
 }
 
@@ -60,8 +62,9 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
     add_sums(&account->bare, &account->latest);
     if (account == observed)
         cost_observe(&account->counted, &account->bare);
-    thread_counts_repeat_turn(counts, collection,
-                              cost_work_ratio(&account->counted, &account->latest));
+    thread_counts_add_timed(counts, collection,
+                            ratio_times(cost_speed_up(&account->counted, &account->latest),
+                                        strata_estimate(&account->strata, collection->cpu_ns)));
 }
 
 void schedule_close(struct turn_account *account, struct thread_counts *counts,
@@ -73,6 +76,7 @@ void schedule_close(struct turn_account *account, struct thread_counts *counts,
         close_bare(account, counts, collection);
     } else if (collection->turn == TURN_COUNTED) {
         add_sums(&account->counted, &account->latest);
+        strata_count(&account->strata, collection->cpu_ns, collection->timed_amount);
         account->summed_flops += collection->summed_flops;
         account->own_flops += own_flops;
         account->passages += collection->passages;
@@ -88,6 +92,9 @@ bool schedule_is_due(const struct turn_account *account)
     enum turn now = turn;
     if (now == TURN_STEADY)
         return account->debt_ns >= LEAST_DEBT_NS;
+    if (now == TURN_BARE && account == observed && timed_pattern.amount &&
+        account->strata.unknown_in_a_row >= MOST_UNKNOWN_INTERVALS)
+        return true;
     const struct turn_sums *sums = now == TURN_BARE ? &account->bare : &account->counted;
     return (now == TURN_BARE ? account->bare_in : account->counted_in) == number &&
            (sums->cpu_ns + HALF_TICK_NS >= planned_ns ||

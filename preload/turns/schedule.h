@@ -4,6 +4,7 @@
 
 #include "counting/thread_counts.h"
 #include "turns/cost.h"
+#include "turns/strata.h"
 
 /* It passes to a later thread, so that many short ones make one account. */
 struct turn_account {
@@ -11,6 +12,8 @@ struct turn_account {
     struct turn_sums latest, counted, bare;
     unsigned counted_in, bare_in;     /* the numbers of the turns that those sums are of */
     uint64_t summed_flops, own_flops, passages; /* in that counted turn: see struct collection */
+    struct strata strata;
+    uintptr_t sampled_at; /* the program's address in its latest sample */
 };
 
 enum turn schedule_turn(void);

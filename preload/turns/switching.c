@@ -75,6 +75,31 @@ void switching_rest(bool rests)
     }
 }
 
+static void add_points_to(struct code_area *area, struct copy *copy)
+{
+    enum { MOST_POINTS = 32 };
+    static unsigned points;
+    struct mapping mapping;
+    for (struct block *block = copy->graph.blocks; block < copy->graph.blocks + copy->graph.count;
+         block++) {
+        if (!block->group || !block->would_be_point || block->has_no_site || block->patch.length ||
+            points == MOST_POINTS || !clearance_grant(area, block->start, false, &mapping))
+            continue;
+        copy_patch_short_instruction(copy, block, &mapping);
+        block->has_no_site = !block->patch.length;
+        points++;
+    }
+}
+
+void switching_add_points(void)
+{
+    struct code_area *area;
+    for (unsigned cursor = 0; (area = code_area_next(&cursor));)
+        for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
+            if (takes_turns(copy))
+                add_points_to(area, copy);
+}
+
 void switching_pause(void)
 {
     pauses++;

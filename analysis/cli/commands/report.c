@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/merge.h"
 #include "cli/messages.h"
+#include "cli/source_request.h"
 #include "cli/stack_request.h"
 #include "cli/usage.h"
 #include "render/formats.h"
@@ -27,6 +28,8 @@ enum {
     KEY_TOP,
     KEY_TREE,
     KEY_CALLERS,
+    KEY_SOURCE,
+    KEY_INSTRUCTIONS,
     KEY_RANK,
     KEY_THREAD,
     KEY_PHASE,
@@ -48,6 +51,8 @@ static const struct usage usage = {
     "      --format FORMAT   table (default), json, csv, html, trace, prometheus, folded or pprof\n"
     "      --tree            the call tree, with total and own time\n"
     "      --callers NAME    who calls that function\n"
+    "      --source [NAME]   the hottest code, or that function, line by line\n"
+    "      --instructions    the same, with the instructions too\n"
     "      --from S --to S   only this window, in seconds from the start\n"
     "      --total-flops N   the operation count of the window, where you know it\n"
     "      --by GROUP        a row per thread, rank, host, core, socket or job\n"
@@ -64,6 +69,7 @@ static const struct usage usage = {
     "Examples:\n"
     "  tacho report tacho-1234\n"
     "  tacho report --from 12.5 --to 80 --total-flops 4.27e13 tacho-1234\n"
+    "  tacho report --source solve tacho-1234\n"
     "  tacho report --callers malloc --rank 3 tacho-1234\n"
     "  tacho report --format html --roofs roofs.json tacho-1234 > report.html\n"
     "  tacho report --by job /scratch/tacho\n",
@@ -78,6 +84,8 @@ static const struct usage usage = {
                              { "top", required_argument, NULL, KEY_TOP },
                              { "tree", no_argument, NULL, KEY_TREE },
                              { "callers", required_argument, NULL, KEY_CALLERS },
+                             { "source", optional_argument, NULL, KEY_SOURCE },
+                             { "instructions", no_argument, NULL, KEY_INSTRUCTIONS },
                              { "rank", required_argument, NULL, KEY_RANK },
                              { "thread", required_argument, NULL, KEY_THREAD },
                              { "phase", required_argument, NULL, KEY_PHASE },
@@ -120,10 +128,28 @@ struct request {
     struct render_options render;
     struct stack_request stacks;
     enum format format;
-    const char *roofs_path;
+    const char *roofs_path, *source_name;
     char *const *paths;
     size_t path_count;
 };
+
+static bool shows_code(const struct request *request)
+{
+    return request->render.with_source || request->render.with_instructions;
+}
+
+static void check_source(const struct request *request)
+{
+    bool is_page = request->format == FORMAT_HTML;
+    if (stack_request_is_made(&request->stacks, request->format) ||
+        request->build.grouping == GROUPINGS || (request->format != FORMAT_TABLE && !is_page))
+        refuse("--source and --instructions are for one job's table or --format html, and not for "
+               "its stacks");
+    if (is_page && request->source_name)
+        refuse("a page has the hottest functions; leave out '%s'", request->source_name);
+    if (!is_page && (request->roofs_path || !isnan(request->build.total_flops)))
+        refuse("--roofs and --total-flops add nothing to --source; leave them out");
+}
 
 static struct request read_request(int argc, char **argv)
 {
@@ -153,6 +179,10 @@ static struct request read_request(int argc, char **argv)
             request.stacks.wants_tree = true;
         else if (key == KEY_CALLERS)
             request.stacks.callers_of = optarg;
+        else if (key == KEY_SOURCE)
+            request.source_name = source_request_take_name(argc, argv);
+        else if (key == KEY_INSTRUCTIONS)
+            request.render.with_instructions = true;
         else if (key == KEY_RANK)
             request.stacks.rank = optarg;
         else if (key == KEY_THREAD)
@@ -161,8 +191,12 @@ static struct request read_request(int argc, char **argv)
             request.stacks.phase = optarg;
         else
             request.render.everything = build->everything = true;
+        request.render.with_source |= key == KEY_SOURCE;
     }
-    build->everything |= request.render.top > 0;
+    if (shows_code(&request))
+        check_source(&request);
+    build->all_lines = request.source_name;
+    build->everything |= request.render.top > 0 || request.source_name;
     if (build->window.end_s <= build->window.start_s)
         refuse("--to must be later than --from");
     stack_request_check(&request.stacks, request.format, build->grouping);
@@ -210,9 +244,13 @@ static int report_merged(struct request *request)
         roofline_add(&report, roofline);
     else
         roofline_free(&roofline);
-    if (request->render.top && request->format != FORMAT_TABLE)
+    if (request->render.top && request->format != FORMAT_TABLE) {
         report_keep_functions(&report, request->render.top);
-    if (!status)
+        report_keep_loops(&report, request->render.top);
+    }
+    if (!status && shows_code(request) && request->format == FORMAT_TABLE)
+        status = source_request_show(&report, request->source_name, &request->render);
+    else if (!status)
         report_formats[request->format].render(&report, &request->render, stdout);
     report_free(&report);
     return finish_output(status);

@@ -2,6 +2,7 @@
 #include "render/figures.h"
 #include "render/html/facts.h"
 #include "render/html/flames.h"
+#include "render/html/listings.h"
 #include "render/html/page.h"
 #include "render/html/tables.h"
 #include "render/html/timeline.h"
@@ -46,6 +47,14 @@ static void add_function_cells(json_t *object, const struct hot_function *functi
     add_cells(object, subject_of_function(function));
 }
 
+static void add_loop_cells(json_t *object, const struct hot_loop *loop)
+{
+    json_object_update_new(object, json_pack("{so so so}", "display_name", json_text(loop_label(loop)),
+                                             "label", json_text(loop_place(loop)), "parts_text",
+                                             json_text(loop_parts_text(loop))));
+    add_cells(object, subject_of_loop(loop));
+}
+
 /* The report, with what the terminal's tables of code have and JSON lacks. */
 static json_t *json_of_report(const struct report *report)
 {
@@ -53,6 +62,8 @@ static json_t *json_of_report(const struct report *report)
     for (size_t i = 0; i < report->functions.count; i++)
         add_function_cells(json_array_get(json_object_get(outline, "functions"), i),
                            &report->functions.at[i]);
+    for (size_t i = 0; i < report->loops.count; i++)
+        add_loop_cells(json_array_get(json_object_get(outline, "loops"), i), &report->loops.at[i]);
     for (size_t i = 0; i < report->libraries.count; i++)
         add_cells(json_array_get(json_object_get(outline, "libraries"), i),
                   subject_of_library(&report->libraries.at[i]));
@@ -85,6 +96,7 @@ void render_html(const struct report *report, const struct render_options *optio
     json_object_set_new(data, "tracks", page_tracks(report, &labels));
     json_object_set_new(data, "tables", page_tables(report, options, &labels));
     json_object_set_new(data, "flames", page_flames(report));
+    json_object_set_new(data, "listings", page_listings(report, options));
     json_object_set_new(data, "labels", labels_end(&labels));
     page_write("run", data, options, out);
 }

@@ -33,6 +33,7 @@ static json_t *json_of_columns(const struct figure *table, enum figure_place pla
         [UNIT_TEXT] = "text",
         [UNIT_ID] = "id",
         [UNIT_BILLIONS] = "billions",
+        [UNIT_AMOUNT] = "amount",
         [UNIT_INTENSITY] = "intensity",
     };
     json_t *columns = json_array();

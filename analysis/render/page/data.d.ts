@@ -4,7 +4,7 @@
 type Figure = number | null;
 
 type Unit = "seconds" | "ghz" | "mflops" | "ratio" | "share" | "count" | "billions" |
-    "intensity" | "bits" | "id" | "text";
+    "intensity" | "amount" | "bits" | "id" | "text";
 
 /** null for a whole count. */
 type Bound = "lower" | "upper" | "estimate" | null;
@@ -64,7 +64,7 @@ interface Finding {
     message: string;
 }
 
-/** What a function or a library did. */
+/** What a loop, a function or a library did. */
 interface Work {
     module: string;
     share: Figure;
@@ -81,6 +81,7 @@ interface Work {
 }
 
 interface HotFunction extends Work {
+    id: number;
     display_name: string;
     /** A short name. */
     label: string;
@@ -90,6 +91,31 @@ interface HotFunction extends Work {
     bound: "memory" | "cache" | "compute" | "scalar" | null;
     bound_or_wait: string | null;
     roof: { name: string; share: number } | null;
+}
+
+interface HotLoop extends HotFunction {
+    function_id: number;
+    in_function: string;
+    parent: Figure;
+    parts_text: string | null;
+}
+
+/** A line, or an instruction. */
+interface ListingRow {
+    place: number | string;
+    line?: Figure;
+    share: Figure;
+    flops: Figure;
+    text: string | null;
+    follows_gap: boolean;
+}
+
+interface Listing {
+    /** An index in the report. */
+    function: number;
+    files: { path: string; caveat: string | null; rows: PackedRows }[];
+    instructions: PackedRows;
+    opens_instructions: boolean;
 }
 
 interface LibraryTime {
@@ -179,6 +205,7 @@ interface RunReport {
         share_of_nominal_peak: Figure;
     };
     functions: HotFunction[];
+    loops: HotLoop[];
     libraries: Work[];
     library_times: LibraryTime[];
     waits: Charge[] | null;
@@ -244,6 +271,7 @@ interface RunPage extends Page {
     timeline: Timeline;
     tracks: PackedRows;
     flames: Flames | null;
+    listings: { functions: Listing[]; has_source: boolean };
     tables: {
         groupings: { by: string; rows: PackedRows }[];
         ranks_by_host: Record<string, number[]>;

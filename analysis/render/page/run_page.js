@@ -1,4 +1,4 @@
-// The page of one run: the verdict, the timeline, the flame graph, the roofline and the tables.
+// The page of one run: the verdict, the timeline, the flame graph, the roofline, tables and code.
 
 /** @param {RunPage} page @returns {Finding} what to say when no verdict was raised */
 function absenceOfVerdicts({ scope, report: { total, findings, advice } }) {
@@ -70,6 +70,7 @@ function drawRunPage(page) {
     drawTables("tables", page, [
         chargeTable(page),
         functionTable(page),
+        loopTable(page),
         libraryTimeTable(page),
         libraryTable(page),
         parallelTable(page),
@@ -81,6 +82,7 @@ function drawRunPage(page) {
     ]);
     drawFlameGraph(page.flames, phases, false);
     drawRoofline(page);
+    drawListings(page);
     const run = { name: "All threads", style: "", timeline, total: report.total,
                   nominalGhz: report.efficiency.nominal_ghz };
     drawTimeline({ scope: page.scope, runs: [run], phases, tracks: tracksOf(page),

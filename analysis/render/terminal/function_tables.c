@@ -1,6 +1,7 @@
 /* Where the time went: by function and by library, and how near the functions are to their roofs.
  */
 #include "render/rates.h"
+#include "render/terminal/code_cells.h"
 #include "render/terminal/row_cells.h"
 #include "render/terminal/sections.h"
 #include "render/terminal/text.h"
@@ -10,46 +11,9 @@
 #include <math.h>
 
 enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLUMNS = 28 };
+enum { NEAR_LINES = 10 };
 
-static const double least_shown_share = 0.02, least_inlined_share = 0.1, highest_intensity = 999;
-
-static struct grid *create_grid(const char *name, enum figure_place place, struct rate_scale scale)
-{
-    struct grid *grid = grid_create((const char *[]){ name, NULL }, 1);
-    figures_each (figure, code_figures, place)
-        (figure->is_spare ? grid_spare_column : grid_column)(
-            grid, figure->unit == UNIT_MFLOPS ? scale.unit : figure->heading);
-    return grid;
-}
-
-static void add_cells(struct grid *grid, enum figure_place place, struct rate_scale scale,
-                      struct subject subject)
-{
-    figures_each (figure, code_figures, place) {
-        double number = figure_number(figure, &subject);
-        double size = figure->unit == UNIT_BILLIONS ? 1e9
-                      : figure->unit == UNIT_MFLOPS ? scale.mflops
-                                                    : 1;
-        if (figure->unit == UNIT_TEXT)
-            grid_figure_text(grid, figure, &subject);
-        else if (figure->unit == UNIT_SHARE)
-            grid_figure(grid, isnan(code_cpu_s(subject.code)) ? NAN : round(100 * number), 0);
-        else if (figure->unit == UNIT_SECONDS)
-            grid_seconds(grid, number);
-        else if (figure->unit == UNIT_INTENSITY && number > highest_intensity)
-            grid_text(grid, ">%.0f", highest_intensity);
-        else
-            grid_rounded(grid, number / size, figure->bound ? figure->bound(&subject) : BOUND_NONE);
-    }
-}
-
-static struct rate_scale scale_of(const struct report *report)
-{
-    double highest = NAN;
-    list_each (function, report->functions)
-        highest = fmax(highest, code_mflops(&function->row));
-    return rate_scale_for(highest);
-}
+static const double least_shown_share = 0.02, least_loop_share = 0.03, least_inlined_share = 0.1;
 
 static void print_places(const struct report *report, size_t shown, FILE *out)
 {
@@ -72,7 +36,7 @@ static void add_function(struct grid *grid, enum figure_place place, struct rate
     char *label = report_function_label(function, SIZE_MAX);
     grid_row(grid, "%s", label);
     free(label);
-    add_cells(grid, place, scale, subject_of_function(function));
+    code_grid_cells(grid, place, scale, subject_of_function(function));
 }
 
 /* It has the first two of a function's columns. */
@@ -107,12 +71,62 @@ static size_t add_inlined_times(struct grid *grid, const struct stacks *stacks, 
     return added;
 }
 
+/* A function's own row is enough for one loop that begins near its top, or if it has no lines. */
+static bool loops_say_more(const struct report *report, const struct hot_function *function)
+{
+    const struct hot_loop *hottest = NULL;
+    list_each (loop, report->loops) {
+        if (loop->function_id != function->id || !loop->first.file ||
+            loop->share < (hottest && loop->id == hottest->parent_id ? least_inlined_share
+                                                                     : least_loop_share))
+            continue;
+        if (hottest)
+            return true;
+        hottest = loop;
+    }
+    return hottest && !hottest->is_inlined && hottest->share >= least_inlined_share &&
+           abs(hottest->first.line - function->line) > NEAR_LINES;
+}
+
+/* Returns how many rows it added. */
+static size_t add_loops(struct grid *grid, const struct report *report,
+                        const struct hot_function *function, size_t most)
+{
+    size_t added = 0;
+    list_each (loop, report->loops)
+        if (loop->function_id == function->id && loop->share >= least_loop_share && added < most) {
+            char *label = loop_label(loop);
+            grid_row(grid, "%s", label);
+            grid_indent(grid, "  loop ");
+            code_grid_cells(grid, IN_FUNCTION_TABLE, code_scale_of(report), subject_of_loop(loop));
+            free(label);
+            added++;
+        }
+    return added;
+}
+
+/* The room for what lies within a function, which is not to displace a function that has more. */
+static size_t room_within(const struct report *report, const struct hot_function *function,
+                          size_t room)
+{
+    size_t within = 0, later = 0;
+    const struct hot_function *next = function + 1, *end = report->functions.at + report->functions.count;
+    list_each (loop, report->loops) {
+        if (loop->function_id != function->id)
+            continue;
+        for (; next < end && next->share > loop->share; next++)
+            later++;
+        within += within + later < room;
+    }
+    return within;
+}
+
 /* A library's functions give way to the times of their callers. Returns how many rows it added. */
 static size_t add_users_code(struct grid *grid, const struct report *report, size_t most,
                              double least_share)
 {
     const struct stacks *stacks = &report->stacks;
-    struct rate_scale scale = scale_of(report);
+    struct rate_scale scale = code_scale_of(report);
     size_t rows = 0, next = 0, next_time = 0;
     while (rows < most) {
         while (next < report->functions.count && report->functions.at[next].is_given_to_callers)
@@ -126,7 +140,9 @@ static size_t add_users_code(struct grid *grid, const struct report *report, siz
             next_time++;
         } else if (function && function->share >= least_share && code_has_work(&function->row)) {
             add_function(grid, IN_FUNCTION_TABLE, scale, function);
-            rows += add_inlined_times(grid, stacks, function->frame, most - rows - 1);
+            rows += loops_say_more(report, function)
+                        ? add_loops(grid, report, function, room_within(report, function, most - rows - 1))
+                        : add_inlined_times(grid, stacks, function->frame, most - rows - 1);
             next++;
         } else {
             break;
@@ -147,8 +163,8 @@ static int by_total(const void *left, const void *right)
 static mark_set print_totals(const struct report *report, const struct render_options *options,
                              FILE *out)
 {
-    struct rate_scale scale = scale_of(report);
-    struct grid *grid = create_grid("WITH WHAT IT CALLS", IN_TOTALS_TABLE, scale);
+    struct rate_scale scale = code_scale_of(report);
+    struct grid *grid = code_grid_create("WITH WHAT IT CALLS", IN_TOTALS_TABLE, scale);
     LIST(const struct hot_function *) sorted = { 0 };
     list_each (function, report->functions)
         *list_add(&sorted) = function;
@@ -175,12 +191,13 @@ static void print_library_times(const struct stacks *stacks, const struct render
 static mark_set print_every_function(const struct report *report,
                                      const struct render_options *options, FILE *out)
 {
-    struct rate_scale scale = scale_of(report);
-    struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale);
+    struct rate_scale scale = code_scale_of(report);
+    struct grid *grid = code_grid_create("FUNCTION", IN_FUNCTION_TABLE, scale);
     size_t shown = rows_shown(options, report->functions.count, SIZE_MAX);
     for (size_t i = 0; i < shown && code_has_work(&report->functions.at[i].row); i++)
         add_function(grid, IN_FUNCTION_TABLE, scale, &report->functions.at[i]);
     mark_set marks = print_row_table(grid, options, out);
+    marks |= table_of_loops(report, options, out);
     if (report->stacks.library_times.count)
         print_library_times(&report->stacks, options, out);
     if (report->stacks.are_recorded)
@@ -194,7 +211,7 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
 {
     if (options->everything)
         return report->functions.count ? print_every_function(report, options, out) : 0;
-    struct grid *grid = create_grid("FUNCTION", IN_FUNCTION_TABLE, scale_of(report));
+    struct grid *grid = code_grid_create("FUNCTION", IN_FUNCTION_TABLE, code_scale_of(report));
     size_t most = options->top                                       ? options->top
                   : report->regions.count || shows_lost_time(report) ? LEAST_FUNCTIONS
                                                                      : MOST_FUNCTIONS;
@@ -228,19 +245,19 @@ mark_set table_of_libraries(const struct report *report, const struct render_opt
             print_library_line(report, out);
         return 0;
     }
-    struct rate_scale scale = scale_of(report);
-    struct grid *grid = create_grid("LIBRARY", IN_LIBRARY_TABLE, scale);
+    struct rate_scale scale = code_scale_of(report);
+    struct grid *grid = code_grid_create("LIBRARY", IN_LIBRARY_TABLE, scale);
     for (size_t i = 0; i < rows_shown(options, report->libraries.count, SIZE_MAX); i++) {
         const struct library_report *library = &report->libraries.at[i];
         grid_row(grid, "%s", library->module);
-        add_cells(grid, IN_LIBRARY_TABLE, scale, subject_of_library(library));
+        code_grid_cells(grid, IN_LIBRARY_TABLE, scale, subject_of_library(library));
     }
     return print_row_table(grid, options, out);
 }
 
 static void print_share(const struct report *report, const struct hot_function *function, FILE *out)
 {
-    const struct ceiling *ceiling = &function->ceiling;
+    const struct ceiling *ceiling = &function->limits.ceiling;
     double rate = report->roofline.roofs.rates[ceiling->roof] * (ceiling->is_single ? 2 : 1);
     char *name = report_function_label(function, NAME_IN_SENTENCE);
 
@@ -258,7 +275,7 @@ void lines_of_roofs(const struct report *report, const struct render_options *op
     if (!report->roofline.host)
         return;
     list_each (function, report->functions)
-        if (function->ceiling.mflops > 0 &&
+        if (function->limits.ceiling.mflops > 0 &&
             printed < (options->everything ? rows_shown(options, SIZE_MAX, 1) : 1)) {
             print_share(report, function, out);
             printed++;

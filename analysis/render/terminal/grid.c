@@ -303,6 +303,6 @@ void print_mark_legend(mark_set marks, FILE *out)
         fprintf(out, "%s means at most: that row's count can be too high.\n",
                 bound_mark(BOUND_UPPER));
     if (marks & 1U << BOUND_ESTIMATE)
-        fprintf(out, "%s means about: that row holds an estimate for an unfinished call.\n",
+        fprintf(out, "%s means about: some of that row's arithmetic was estimated.\n",
                 bound_mark(BOUND_ESTIMATE));
 }

@@ -2,6 +2,7 @@
 #ifndef TACHO_RENDER_TERMINAL_SECTIONS_H
 #define TACHO_RENDER_TERMINAL_SECTIONS_H
 
+#include "render/annotation.h"
 #include "render/formats.h"
 #include "render/terminal/grid.h"
 
@@ -9,7 +10,7 @@ typedef mark_set rate_table_fn(const struct report *report, const struct render_
                                FILE *out);
 
 rate_table_fn table_of_threads, table_of_phases, table_of_regions, table_of_functions,
-    table_of_libraries;
+    table_of_loops, table_of_libraries;
 render_fn table_of_events, table_of_parallel_regions;
 
 /* Sleep and the kernel's time by caller, and with --all each process's I/O and memory. The second
@@ -25,5 +26,11 @@ void lines_of_roofs(const struct report *report, const struct render_options *op
 render_fn render_call_tree;
 void render_callers(const struct report *report, const bool *is_chosen,
                     const struct render_options *options, FILE *out);
+
+/* Likewise: one function's loops, lines and instructions. `inlined` is as in the request. */
+void render_source(const struct report *report, const struct hot_function *function,
+                   struct annotation_request request, const struct render_options *options, FILE *out);
+mark_set table_of_loops_in(const struct report *report, const struct hot_function *function,
+                           const char *inlined, const struct render_options *options, FILE *out);
 
 #endif

@@ -4,6 +4,9 @@
 
 enum { LEAST_ADDRESSES = 8, LEAST_ARRAYS = 3, ADDRESSES_FOR_AN_ARRAY = 8 };
 
+/* Of the cache. Between the two, the evidence says nothing. */
+static const double near_footprint = 0.6, far_footprint = 1.2;
+
 struct access {
     uint64_t pc, address;
     size_t thread;
@@ -50,33 +53,53 @@ static bool is_before(const void *access, const void *pc)
     return ((const struct access *)access)->pc < *(const uint64_t *)pc;
 }
 
-struct footprint *footprints_of(const struct recording *recording, double processes_on_host)
+struct footprints footprints_open(const struct recording *recording, const struct report *report)
 {
-    struct footprint *footprints = allocate(recording->counted_code.count, sizeof *footprints);
-    LIST(struct access) accesses = { 0 };
+    struct footprints footprints = {
+        recording, .processes_on_host = fmax(ratio((double)report->ranks, (double)report->hosts), 1)
+    };
     for (size_t i = 0; recording->counted_code.count && i < recording->threads.count; i++)
         list_each (sample, recording->threads.at[i].samples)
             if (sample->data_address)
-                *list_add(&accesses) = (struct access){ sample->pc, sample->data_address, i };
-    list_sort(&accesses, by_pc);
-
-    uint64_t *addresses = allocate(accesses.count, sizeof *addresses);
-    size_t *last_seen_in = allocate(recording->threads.count, sizeof *last_seen_in);
-    for (size_t i = 0; i < recording->counted_code.count; i++) {
-        const struct counted_code *code = &recording->counted_code.at[i];
-        size_t count = 0, threads = 0;
-        for (size_t at = list_count_before(&accesses, &code->start, is_before);
-             at < accesses.count && accesses.at[at].pc < code->end; at++) {
-            addresses[count++] = accesses.at[at].address;
-            threads += last_seen_in[accesses.at[at].thread] != i + 1;
-            last_seen_in[accesses.at[at].thread] = i + 1;
-        }
-        double cache = cache_bytes_for(&recording->process, (double)threads, processes_on_host);
-        footprints[i] =
-            (struct footprint){ (double)count, footprint_bytes(addresses, count) / cache };
-    }
-    free(last_seen_in);
-    free(addresses);
-    free(accesses.at);
+                *list_add(&footprints.accesses) =
+                    (struct access){ sample->pc, sample->data_address, i };
+    list_sort(&footprints.accesses, by_pc);
     return footprints;
+}
+
+void footprints_close(struct footprints *footprints)
+{
+    free(footprints->accesses.at);
+    free(footprints->taken.at);
+    pair_map_free(&footprints->threads);
+}
+
+static size_t first_from(const struct footprints *footprints, uint64_t pc)
+{
+    return list_count_before(&footprints->accesses, &pc, is_before);
+}
+
+bool footprints_have_any(const struct footprints *footprints, uint64_t start, uint64_t end)
+{
+    return first_from(footprints, end) > first_from(footprints, start);
+}
+
+void footprints_take(struct footprints *footprints, uint64_t start, uint64_t end)
+{
+    uint32_t number;
+    for (size_t i = first_from(footprints, start), last = first_from(footprints, end); i < last; i++) {
+        *list_add(&footprints->taken) = footprints->accesses.at[i].address;
+        pair_map_number(&footprints->threads, footprints->accesses.at[i].thread, 0, &number);
+    }
+}
+
+void footprints_judge(struct footprints *footprints, double *far_samples, double *near_samples)
+{
+    double share = footprint_bytes(footprints->taken.at, footprints->taken.count) /
+                   cache_bytes_for(&footprints->recording->process,
+                                   (double)footprints->threads.count, footprints->processes_on_host);
+    *far_samples += share > far_footprint ? (double)footprints->taken.count : 0;
+    *near_samples += share < near_footprint ? (double)footprints->taken.count : 0;
+    footprints->taken.count = 0;
+    pair_map_free(&footprints->threads);
 }

@@ -1,15 +1,18 @@
 #include "report/functions/functions.h"
 
 #include "findings/codes.h"
-#include "symbols/function_table.h"
+#include "report/loops/loop_rows.h"
 #include "util/strings.h"
 
 #include <string.h>
 
-struct listing {
+struct lister {
     struct report *report;
     struct saved_names *names;
     struct tally all;
+    struct counted_graphs *graphs;
+    enum code_detail detail;
+    uint32_t machine;
 };
 
 /* A spot with the unbroken range of code that it lies in. */
@@ -18,16 +21,9 @@ struct piece {
     struct spot *spot;
 };
 
-static double share_of_time(const struct listing *listing, const struct code_row *row)
+static double share_of_time(const struct lister *lister, const struct code_row *row)
 {
-    return listing->all.cpu_s > 0 ? row->tally.cpu_s / listing->all.cpu_s : 0;
-}
-
-static bool matters(const struct listing *listing, const struct code_row *row)
-{
-    return share_of_time(listing, row) >= LEAST_LISTED_SHARE ||
-           (row->tally.flops > LEAST_LISTED_SHARE * listing->all.flops &&
-            !tally_flops_are_strays(&listing->all));
+    return lister->all.cpu_s > 0 ? row->tally.cpu_s / lister->all.cpu_s : 0;
 }
 
 /* Equal for the pieces of one function. */
@@ -47,7 +43,7 @@ static int by_whole_then_address(const void *left, const void *right)
 }
 
 /* The pieces are one function's. It is known by the range that has the most of its time. */
-static const struct function *sum_pieces(const struct listing *listing, const struct piece *piece,
+static const struct function *sum_pieces(const struct lister *lister, const struct piece *piece,
                                          const struct piece *end, struct code_row *sum)
 {
     const struct function *hottest = piece->function;
@@ -67,17 +63,19 @@ static const struct function *sum_pieces(const struct listing *listing, const st
     }
     if (more_samples > 0)
         code_row_add_samples(sum, more_samples, more_s,
-                             report_elapsed_share(listing->report, listing->report->window));
+                             report_elapsed_share(lister->report, lister->report->window));
     return hottest;
 }
 
-static void add_function(const struct listing *listing, struct function_table *table,
+static void add_function(const struct lister *lister, struct function_table *table,
                          const struct function *function, const struct code_row *row,
                          const char *module)
 {
-    if (!activity_of_module(module) || matters(listing, row))
+    if (!activity_of_module(module) || code_matters(row, &lister->all))
         function_table_locate(table, function);
-    *list_add(&listing->report->functions) = (struct hot_function){
+    uint32_t id = (uint32_t)lister->report->functions.count + 1;
+    *list_add(&lister->report->functions) = (struct hot_function){
+        .id = id,
         .name = string_copy(function->whole_name),
         .display_name = string_copy(function->display_name),
         .module = string_copy(module),
@@ -85,16 +83,46 @@ static void add_function(const struct listing *listing, struct function_table *t
         .line = function->defined.file ? function->defined.line : 0,
         .has_symbol = function->has_symbol,
         .is_lost = function->is_lost,
-        .share = share_of_time(listing, row),
+        .share = share_of_time(lister, row),
         .row = *row,
     };
 }
 
-static void report_lost_names(const struct listing *listing, const struct function_table *table,
+/* For the latest function, from its pieces. */
+static void add_code(const struct lister *lister, struct function_table *table,
+                     const struct piece *piece, const struct piece *end)
+{
+    struct report *report = lister->report;
+    const struct hot_function *function = &report->functions.at[report->functions.count - 1];
+    bool wants_all = lister->detail == DETAIL_ALL_LINES;
+    bool is_wanted = lister->detail == DETAIL_HOT ? code_matters(&function->row, &lister->all)
+                                                  : code_has_work(&function->row);
+    if (!is_wanted || !piece->spot->address || piece->spot->address == UNPLACED_ADDRESS ||
+        (!wants_all && activity_of_module(function->module)))
+        return;
+    struct function_code code = { .machine = lister->machine };
+    LIST(struct spot *) spots = { 0 };
+    for (; piece < end; piece++) {
+        *list_add(&spots) = piece->spot;
+        if (piece + 1 < end && piece[1].function == piece->function)
+            continue;
+        function_code_add(
+            &code, table, lister->graphs,
+            &(struct code_range){ piece->function, piece->spot->module, spots.at, spots.count });
+        spots.count = 0;
+    }
+    free(spots.at);
+    function_code_finish(&code, table, wants_all ? 0 : LEAST_LISTED_SHARE * lister->all.cpu_s);
+    loop_rows_add(report, function, &code, &lister->all, lister->detail != DETAIL_HOT,
+                  function_table_built_unix_s(table));
+    function_code_free(&code);
+}
+
+static void report_lost_names(const struct lister *lister, const struct function_table *table,
                               const char *path)
 {
     bool is_outdated = function_table_is_outdated(table);
-    findings_add(&listing->report->findings,
+    findings_add(&lister->report->findings,
                  is_outdated ? FINDING_BINARY_CHANGED : FINDING_BINARY_MISSING,
                  "%s is %s, and its names were not saved, so its code is shown by address. Run "
                  "'tacho report' once where that build is, or profile again.",
@@ -103,13 +131,13 @@ static void report_lost_names(const struct listing *listing, const struct functi
 
 /* The spots are one module's, in order of address. It returns the sum of their functions. The lines
  * of a system's library would take long to read, and say nothing of the user's code. */
-static struct code_row list_functions(const struct listing *listing,
+static struct code_row list_functions(const struct lister *lister,
                                       const struct code_origin *origin, const char *module,
                                       struct spot **spot, struct spot **end)
 {
     static const struct function unplaced = { UNPLACED_ADDRESS, .whole_name = (char *)"?",
                                               .display_name = (char *)"?" };
-    struct function_table *table = function_table_open(origin, listing->names);
+    struct function_table *table = function_table_open(origin, lister->names);
     bool has_places = !activity_of_module(module);
     struct code_row sum = { 0 }, lost = { 0 };
     LIST(struct piece) pieces = { 0 };
@@ -126,39 +154,40 @@ static struct code_row list_functions(const struct listing *listing,
         struct code_row row = { 0 };
         while (next < pieces.count &&
                !by_whole(pieces.at[first].function, pieces.at[next].function))
-            pieces.at[next++].spot->function = (uint32_t)listing->report->functions.count;
+            pieces.at[next++].spot->function = (uint32_t)lister->report->functions.count;
         const struct function *function =
-            sum_pieces(listing, &pieces.at[first], &pieces.at[next], &row);
-        add_function(listing, table, function, &row, module);
+            sum_pieces(lister, &pieces.at[first], &pieces.at[next], &row);
+        add_function(lister, table, function, &row, module);
+        add_code(lister, table, &pieces.at[first], &pieces.at[next]);
         code_row_add(&sum, &row);
         if (function->is_lost)
             code_row_add(&lost, &row);
     }
-    if (matters(listing, &lost))
-        report_lost_names(listing, table, origin->path);
+    if (code_matters(&lost, &lister->all))
+        report_lost_names(lister, table, origin->path);
     free(pieces.at);
     function_table_close(table);
     return sum;
 }
 
 /* Each process with a map of its generated code is a module of its own, under the same name. */
-static void add_library(const struct listing *listing, const struct code_origin *origin,
+static void add_library(const struct lister *lister, const struct code_origin *origin,
                         const char *module, const struct code_row *row)
 {
     struct library_report *found = NULL;
-    list_each (library, listing->report->libraries)
+    list_each (library, lister->report->libraries)
         found = strcmp(library->module, module) ? found : library;
     char *build = code_origin_build(origin);
     if (origin->is_generated || (found && strcmp(found->build, build) != 0))
         build[0] = '\0';
     if (!found) {
-        found = list_add(&listing->report->libraries);
+        found = list_add(&lister->report->libraries);
         found->module = string_copy(module);
     }
     free(found->build);
     found->build = build;
     code_row_add(&found->row, row);
-    found->share = share_of_time(listing, &found->row);
+    found->share = share_of_time(lister, &found->row);
 }
 
 static int by_place(const void *left, const void *right)
@@ -187,14 +216,16 @@ static int hottest_library_first(const void *left, const void *right)
     return by_weight(&a->row, &b->row) ? by_weight(&a->row, &b->row) : strcmp(a->module, b->module);
 }
 
-void functions_list(struct report *report, struct spots *spots)
+void functions_list(struct report *report, struct spots *spots,
+                    struct counted_graphs *graphs, enum code_detail detail)
 {
-    struct listing listing = { report, .names = spots->names };
+    struct lister lister = { report, spots->names, .graphs = graphs, .detail = detail,
+                             .machine = spots->machine };
     LIST(struct spot *) placed = { 0 };
     list_each (spot, spots->all) {
         if (spot->row)
-            tally_add(&listing.all, &spot->row->tally, 1);
-        listing.all.cpu_s += spot->more_s;
+            tally_add(&lister.all, &spot->row->tally, 1);
+        lister.all.cpu_s += spot->more_s;
         *list_add(&placed) = spot;
     }
     list_sort(&placed, by_place);
@@ -204,25 +235,26 @@ void functions_list(struct report *report, struct spots *spots)
             end++;
         char *name = string_from_bytes(code_origin_name(origin));
         struct code_row sum =
-            list_functions(&listing, origin, name, &placed.at[first], &placed.at[end]);
+            list_functions(&lister, origin, name, &placed.at[first], &placed.at[end]);
         if (code_has_work(&sum))
-            add_library(&listing, origin, name, &sum);
+            add_library(&lister, origin, name, &sum);
         free(name);
     }
     free(placed.at);
     list_sort(&report->libraries, hottest_library_first);
+    loop_rows_sort(report);
 }
 
 void functions_choose(struct report *report, bool everything)
 {
-    struct listing listing = { .report = report };
+    struct tally all = { 0 };
     size_t kept = 0;
     list_each (function, report->functions)
-        tally_add(&listing.all, &function->row.tally, 1);
+        tally_add(&all, &function->row.tally, 1);
     list_each (function, report->functions) {
         const struct stack_sums *total = &function->stacks.total;
         bool has_any = code_has_work(&function->row) || total->cpu_s > 0 || total->flops > 0;
-        if (!matters(&listing, &function->row) && !(everything && has_any))
+        if (!code_matters(&function->row, &all) && !(everything && has_any))
             continue;
         struct hot_function chosen = *function;
         *function = report->functions.at[kept];

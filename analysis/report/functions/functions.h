@@ -2,10 +2,14 @@
 #ifndef TACHO_REPORT_FUNCTIONS_FUNCTIONS_H
 #define TACHO_REPORT_FUNCTIONS_FUNCTIONS_H
 
-#include "report/functions/spots.h"
+#include "report/loops/counted_graphs.h"
+
+/* Which code gets loops and a listing: the hot; all but the system's; or all, with every line. */
+enum code_detail { DETAIL_HOT, DETAIL_ALL_LOOPS, DETAIL_ALL_LINES };
 
 /* Names every spot, and lists every function and library that has one. */
-void functions_list(struct report *report, struct spots *spots);
+void functions_list(struct report *report, struct spots *spots, struct counted_graphs *graphs,
+                    enum code_detail detail);
 
 /* Puts the hottest functions first. Unless everything is wanted, it drops those that have very
  * little of the time and of the FLOPs themselves. */

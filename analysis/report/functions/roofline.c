@@ -36,20 +36,19 @@ static struct ceiling slope_over(const struct code_row *row, const struct roofs 
     return found;
 }
 
-static struct ceiling ceiling_of(const struct hot_function *function, const struct roofs *roofs,
+static struct ceiling ceiling_of(const struct code_row *row, enum code_bound bound, const struct roofs *roofs,
                                  bool is_parallel)
 {
-    const struct code_row *row = &function->row;
     struct ceiling lowest = peak_over(row, roofs), slope;
 
     if (code_precision(row) > PRECISION_SINGLE) /* a check measures no such peak */
         return (struct ceiling){ 0 };
-    if (function->bound == BOUND_BY_MEMORY)
+    if (bound == BOUND_BY_MEMORY)
         slope = slope_over(row, roofs, ROOF_MEMORY, is_parallel ? ROOF_MEMORY_SHARE : ROOF_MEMORY);
     else
         slope =
-            slope_over(row, roofs, ROOF_L1, function->bound == BOUND_BY_CACHE ? ROOF_L3 : ROOF_L1);
-    bool needs_slope = function->bound == BOUND_BY_MEMORY || function->bound == BOUND_BY_CACHE;
+            slope_over(row, roofs, ROOF_L1, bound == BOUND_BY_CACHE ? ROOF_L3 : ROOF_L1);
+    bool needs_slope = bound == BOUND_BY_MEMORY || bound == BOUND_BY_CACHE;
     if (slope.mflops < lowest.mflops || (needs_slope && isnan(slope.mflops)))
         lowest = slope;
     return code_mflops(row) > 0 && lowest.mflops > 0 ? lowest : (struct ceiling){ 0 };
@@ -81,7 +80,11 @@ void roofline_add(struct report *report, struct roofline roofline)
                      "The check found %s slow, so its roofs are lower than they should be. Save a "
                      "check of a healthy node.",
                      roofline.host);
-    if (is_of_same_cpu(report))
-        list_each (function, report->functions)
-            function->ceiling = ceiling_of(function, &roofline.roofs, is_parallel);
+    if (!is_of_same_cpu(report))
+        return;
+    list_each (function, report->functions)
+        function->limits.ceiling =
+            ceiling_of(&function->row, function->limits.bound, &roofline.roofs, is_parallel);
+    list_each (loop, report->loops)
+        loop->limits.ceiling = ceiling_of(&loop->row, loop->limits.bound, &roofline.roofs, is_parallel);
 }

@@ -7,9 +7,6 @@
 
 enum { MAX_SPOTS = 1 << 17, MAX_MODULES = 1024, NO_MODULE = 0 };
 
-/* Of the cache. Between the two, the evidence says nothing. */
-static const double near_footprint = 0.6, far_footprint = 1.2;
-
 struct spots spots_begin(struct saved_names *names)
 {
     struct spots spots = { .names = names };
@@ -45,6 +42,7 @@ static uint32_t module_index(struct spots *spots, const struct recording *record
 
 struct record_spots record_spots_open(struct spots *spots, const struct recording *recording)
 {
+    spots->machine = recording->process.machine;
     struct record_spots record = { spots, recording,
                                    allocate(recording->modules.count, sizeof *record.modules),
                                    module_index(spots, recording, NULL) };
@@ -58,13 +56,21 @@ void record_spots_close(struct record_spots *record)
     free(record->modules);
 }
 
-uint32_t record_spots_at(const struct record_spots *record, uint64_t pc)
+struct code_address record_spots_locate(const struct record_spots *record, uint64_t pc)
 {
-    struct spots *spots = record->spots;
     const struct loaded_module *loaded = recording_module_at(record->recording, pc);
     uint32_t module =
         loaded ? record->modules[loaded - record->recording->modules.at] : record->generated;
-    uint64_t address = module == NO_MODULE ? 0 : loaded ? pc - loaded->load_bias : pc;
+    return (struct code_address){ module,
+                                  module == NO_MODULE ? 0 : loaded ? pc - loaded->load_bias : pc };
+}
+
+uint32_t record_spots_at(const struct record_spots *record, uint64_t pc)
+{
+    struct spots *spots = record->spots;
+    struct code_address place = record_spots_locate(record, pc);
+    uint32_t module = place.module;
+    uint64_t address = place.address;
     uint32_t number = pair_map_get(&spots->numbers, module, address);
 
     if (!number && spots->all.count >= MAX_SPOTS)
@@ -86,7 +92,7 @@ static struct code_row *row_at(const struct record_spots *record, uint64_t pc)
 /* A sample with no arithmetic near it, or in a BLAS call, does not say whether it was counted. */
 static bool was_being_counted(const struct recording *recording, const struct sample *sample)
 {
-    if (sample->is_withdrawn)
+    if (sample->is_withdrawn || sample->is_in_missed_block)
         return false;
     list_each (code, recording->counted_code)
         if (sample->pc >= code->start && sample->pc < code->end &&
@@ -117,7 +123,8 @@ static struct blas_rate blas_flops_per_lane_s(const struct history *history, str
         list_each (stretch, thread->stretches) {
             double share = stretch_share(stretch, window);
             sum.flops += (stretch->tally.flops - stretch->tally.code_flops) * share;
-            sum.estimated_flops += stretch->tally.estimated_flops * share;
+            sum.estimated_flops += fmin(stretch->tally.estimated_flops,
+                                        stretch->tally.flops - stretch->tally.code_flops) * share;
             lane_s += stretch->sample ? blas_lane_s(stretch) * share : 0;
         }
     double scale = lane_s > 0 ? 1 / lane_s : 0;
@@ -132,17 +139,18 @@ static bool is_at_avx(const struct recording *recording, const struct sample *sa
            (first == EVEX || first == LONG_VEX || first == SHORT_VEX);
 }
 
-/* A stretch's counts are those of all the code that ran in it, so only its time and clock are the
- * sampled function's. Records of earlier releases have the kernel's time spread evenly. */
+/* A stretch's counts are those of all the code that ran in it, so only its time, its clock and
+ * its IPC are the sampled function's. Records of earlier releases have the kernel's time spread evenly. */
 static void add_stretch(const struct record_spots *record, const struct report *report,
-                        const struct stretch *stretch, struct blas_rate blas_rate)
+                        const struct stretch *stretch, bool has_stayed, struct blas_rate blas_rate)
 {
     double share = stretch_share(stretch, report->window);
     struct tally time = stretch->tally;
     time.cpu_s = tally_program_s(&time);
     if (time.cpu_s <= 0 || share <= 0)
         return;
-    time.copying_s = time.hooks_s = time.code_flops = time.instructions = time.thinly_sampled_s = 0;
+    time.copying_s = time.hooks_s = time.code_flops = time.thinly_sampled_s = 0;
+    time.turn_flops = time.turn_error = 0;
     if (record->recording->process.has_parts)
         time.system_s = stretch->system_call_s + stretch->fault_s;
     bool is_counted = !report->is_windowed && coverage_missed_s(&time.coverage) <= 0 &&
@@ -158,32 +166,30 @@ static void add_stretch(const struct record_spots *record, const struct report *
     row->elapsed_s += time.cpu_s * share * report_elapsed_share(report, stretch->window);
     row->counted_s += is_counted ? time.cpu_s * share : 0;
     row->avx_samples += is_at_avx(record->recording, stretch->sample) ? share : 0;
+    row->staying_samples += has_stayed ? share : 0;
     row->fault_s += stretch->fault_s * share;
     if (time.widest_bits || time.kind_s[CODE_SCALAR] > 0)
         row->width_s[work_measure_of_width(time.widest_bits)] += time.cpu_s * share;
 }
 
+static bool has_stayed(const struct thread_history *thread, const struct sample *sample)
+{
+    enum { NEAR_BYTES = 1024 };
+    return sample > thread->log->samples.at &&
+           llabs((long long)(sample->pc - sample[-1].pc)) < NEAR_BYTES;
+}
+
 static void add_counted_code(const struct record_spots *record, const struct report *report)
 {
     const struct recording *recording = record->recording;
-    struct footprint *footprints =
-        footprints_of(recording, fmax(ratio((double)report->ranks, (double)report->hosts), 1));
-    for (size_t i = 0; i < recording->counted_code.count; i++) {
-        const struct counted_code *code = &recording->counted_code.at[i];
-        struct code_row counted = {
-            .tally.flops_source = FLOPS_BY_CODE,
-            .far_samples = footprints[i].share_of_cache > far_footprint ? footprints[i].samples : 0,
-            .near_samples =
-                footprints[i].share_of_cache < near_footprint ? footprints[i].samples : 0,
-        };
-        for (int measure = 0; measure < WORK_MEASURES; measure++) {
-            counted.work[measure] = code->work[measure];
-            counted.tally.flops += measure < FLOP_WIDTHS ? code->work[measure] : 0;
-        }
-        counted.tally.code_flops = counted.tally.flops;
+    struct footprints footprints = footprints_open(recording, report);
+    list_each (code, recording->counted_code) {
+        struct code_row counted = code_row_of_counts(code->work, code->estimated_flops);
+        footprints_take(&footprints, code->start, code->end);
+        footprints_judge(&footprints, &counted.far_samples, &counted.near_samples);
         code_row_add(row_at(record, code->start), &counted);
     }
-    free(footprints);
+    footprints_close(&footprints);
 }
 
 void record_spots_add(const struct record_spots *record, const struct history *history,
@@ -193,7 +199,7 @@ void record_spots_add(const struct record_spots *record, const struct history *h
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
             if (stretch->sample)
-                add_stretch(record, report, stretch, blas_rate);
+                add_stretch(record, report, stretch, has_stayed(thread, stretch->sample), blas_rate);
     /* Counted work is not placed in time, so a window has none. */
     if (!report->is_windowed)
         add_counted_code(record, report);

@@ -20,11 +20,17 @@ struct spot {
     const struct source_place *source; /* or NULL */
 };
 
+static inline double spot_cpu_s(const struct spot *spot)
+{
+    return (spot->row ? spot->row->tally.cpu_s : 0) + spot->more_s;
+}
+
 struct spots {
     LIST(struct spot) all;
     LIST(struct code_origin) modules;
     struct pair_map numbers; /* of places in `all`, counted from 1 */
     struct saved_names *names;
+    uint32_t machine; /* ELF machine number */
 };
 
 struct spots spots_begin(struct saved_names *names);
@@ -39,6 +45,13 @@ struct record_spots {
 
 struct record_spots record_spots_open(struct spots *spots, const struct recording *recording);
 void record_spots_close(struct record_spots *record);
+
+struct code_address {
+    uint32_t module;
+    uint64_t address; /* as in the module's file; 0 for generated code that has no names */
+};
+
+struct code_address record_spots_locate(const struct record_spots *record, uint64_t pc);
 
 /* The index of the spot at an address of the record. */
 uint32_t record_spots_at(const struct record_spots *record, uint64_t pc);

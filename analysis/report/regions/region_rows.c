@@ -54,7 +54,7 @@ static double estimated_flops(const struct history *history, const struct region
 static double own_blas_flops(const struct history *history, const struct region_uses *uses,
                              const struct region_use *use)
 {
-    return (double)use->credit->blas_flops + estimated_flops(history, uses, use);
+    return (double)use->credit->blas_flops + (double)use->credit->bypassing_flops + estimated_flops(history, uses, use);
 }
 
 /* Finds the time during which at least one thread was inside. Listed calls have known edges, so
@@ -69,7 +69,7 @@ static void measure_open_time(const struct history *history, struct region_uses 
     list_each (use, uses->credits) {
         const struct credit *credit = use->credit;
         struct window open = unfinished_call(history, use);
-        rows->calls += (double)credit->calls;
+        rows->calls += (double)credit->calls + (double)credit->bypassing_calls;
         if (isnan(credit->first_entry_s))
             continue;
         double first_s = history_time_of_offset(history, credit->first_entry_s);
@@ -177,6 +177,8 @@ static void keep_only_blas_work(struct tally *tally)
     tally->coverage = blas;
     tally->flops = fmax(tally->flops - tally->code_flops, 0);
     tally->code_flops = 0;
+    tally->estimated_flops -= tally->turn_flops;
+    tally->turn_flops = tally->turn_error = 0;
     tally->may_overcount = false;
 }
 
@@ -248,7 +250,7 @@ struct region_rows region_rows_whole(const struct history *history, struct regio
     measure_open_time(history, uses, &rows);
     list_each (use, uses->credits) {
         blas_flops += own_blas_flops(history, uses, use);
-        all_estimated += estimated_flops(history, uses, use);
+        all_estimated += estimated_flops(history, uses, use) + (double)use->credit->bypassing_flops;
         all_calling_s += calling_s(use->credit, rows.wall_s);
         all_helping_s +=
             own_blas_flops(history, uses, use) > 0 ? 0 : helping_s(use->credit, rows.wall_s);
@@ -263,8 +265,10 @@ struct region_rows region_rows_whole(const struct history *history, struct regio
         struct tally work = { 0 };
         interpret(&thread->interpreter, &zero_reading, &credit->reading, 0, &work);
         duty_fill_in(thread, &work);
-        if (is_counted_by_arguments(history, uses))
+        if (is_counted_by_arguments(history, uses)) {
             keep_only_blas_work(&work);
+            work.flops = 0;
+        }
         if (work.cpu_s > 0)
             tally_add(sum, &work, plausible_share(credit, rows.wall_s));
         if (credit->own_code_flops) {

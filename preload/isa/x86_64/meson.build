@@ -54,6 +54,7 @@ else
   }, section: 'Building without Zydis 4')
 endif
 
+query_sources += has_decoder ? files('listing_queries.c') : []
 decoder_sources = files(
   'arithmetic.c',
   'caller_use.c',

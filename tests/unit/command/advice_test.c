@@ -31,7 +31,7 @@ static struct hot_function function_of(struct program program)
                                   .has_symbol = true,
                                   .share = program.share,
                                   .row = row,
-                                  .bound = program.bound };
+                                  .limits.bound = program.bound };
 }
 
 static char *advice_on(struct hot_function *functions, size_t count, uint32_t features)

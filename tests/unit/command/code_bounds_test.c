@@ -69,7 +69,7 @@ static enum code_bound bound_in(const char *module, struct code_row row, double 
     };
     code_bounds_judge(&report);
     findings_free(&report.findings);
-    return function.bound;
+    return function.limits.bound;
 }
 
 static enum code_bound bound_of(struct code_row row)

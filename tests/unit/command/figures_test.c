@@ -46,8 +46,8 @@ static void add_function(struct report *report)
                                                            .has_symbol = true,
                                                            .share = 0.75,
                                                            .row = row,
-                                                           .bound = BOUND_BY_CACHE,
-                                                           .ceiling = { ROOF_256, false, 24000 } };
+                                                           .limits.bound = BOUND_BY_CACHE,
+                                                           .limits.ceiling = { ROOF_256, false, 24000 } };
     report->libraries.at->row = row;
     report->libraries.at->share = 0.8;
 }

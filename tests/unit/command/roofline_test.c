@@ -32,7 +32,7 @@ static struct hot_function function_of(const struct example *example)
     row.tally.flops = row.tally.code_flops = row.work[example->width] = example->gflops * 1e9;
     row.work[WORK_SINGLE_FLOPS] = example->is_single ? row.tally.flops : 0;
     row.work[WORK_BYTES_LOADED] = example->gb_per_s * 1e9;
-    return (struct hot_function){ .row = row, .bound = example->bound };
+    return (struct hot_function){ .row = row, .limits.bound = example->bound };
 }
 
 static void each_function_is_held_against_the_roof_of_its_bound(void **state)
@@ -46,7 +46,7 @@ static void each_function_is_held_against_the_roof_of_its_bound(void **state)
         roofline_add(&report, (struct roofline){ string_format("node"), string_format("A CPU"),
                                                  .roofs = roofs });
 
-        struct ceiling ceiling = report.functions.at->ceiling;
+        struct ceiling ceiling = report.functions.at->limits.ceiling;
         assert_int_equal(ceiling.roof, each->roof);
         assert_near(ceiling.mflops, each->share ? 1e3 * each->gflops / each->share : 0, 1e-9);
         report_free(&report);

@@ -278,7 +278,6 @@ static void rest_after_a_turn(const struct subject *subject)
     take_counts_of(TURN_COUNTED);
     groups_add_turn(&counts);
     groups_choose(random_below(400000), false);
-    thread_counts_sum_up_turn(&counts);
     switching_rest(true);
 }
 
@@ -298,7 +297,7 @@ static void resting_code_gives_the_same_results_and_is_estimated(void **state)
             assert_true(gives_expected(&subject, i % INPUTS));
         uint64_t counted = take_counts_of(TURN_BARE).flops, pointed = counts.estimated_flops;
         by_points += pointed > 0;
-        thread_counts_repeat_turn(&counts, &(struct collection){ 0 }, RATIO_ONE);
+        thread_counts_add_timed(&counts, &(struct collection){ 0 }, timed_pattern.amount);
         by_time += counts.estimated_flops > pointed;
         if (is_counted)
             assert_in_range(counted + counts.estimated_flops + 2, flops, flops + 4);

@@ -1,4 +1,4 @@
-// Each function's FLOP rate against its FLOPs a byte, on logarithmic axes, under the roofs.
+// Each function's or loop's FLOP rate against its FLOPs a byte, on logarithmic axes, under the roofs.
 
 const LARGEST_RADIUS = 20, MOST_DOT_LABELS = 12, PAPER_WIDTH = 700;
 
@@ -120,9 +120,25 @@ function rooflineKey(functions) {
     ];
 }
 
+/**
+ * A function gives way to its loops if those have most of its time. A lone one keeps its name.
+ * @param {RunReport} report
+ * @returns {HotFunction[]} the hottest first
+ */
+function drawnCode({ functions, loops }) {
+    return functions.flatMap((hot) => {
+        const own = loops.filter((loop) => loop.function_id === hot.id && loop.mflops);
+        const share = own.reduce((sum, loop) => sum + (loop.share ?? 0), 0);
+        if (share <= (hot.share ?? 0) / 2)
+            return hot.mflops ? [hot] : [];
+        return own.map((loop) => ({ ...loop, label: own.length > 1 ? loop.label : hot.label,
+                                    display_name: `${hot.display_name}, loop ${loop.display_name}` }));
+    }).sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
+}
+
 /** @param {RunPage} page */
 function drawRoofline(page) {
-    const { report } = page, functions = report.functions.filter((hot) => hot.mflops);
+    const { report } = page, functions = drawnCode(report);
     byId("roofline").hidden = false;
     if (!functions.length) {
         byId("roofline-chart").replaceChildren(
@@ -143,6 +159,6 @@ function drawRoofline(page) {
     byId("roofline-key").replaceChildren(...rooflineKey(functions));
     refill(byId("roofline-note"),
         ...sourceOfRoofs(report, roofs),
-        missing >= 0.05 ? ` ${asPercent(missing)} of the time is in code that has no FLOP rate, ` +
-                          "and is not drawn." : "");
+        missing >= 0.05 ? ` ${asPercent(missing)} of the time is in code that has no FLOP rate ` +
+                          "of its own, and is not drawn." : "");
 }

@@ -10,6 +10,7 @@ const UNIT_FORMATS = {
     count: asCount,
     billions: asBillions,
     intensity: asIntensity,
+    amount: asRounded,
     bits: (value) => String(value ?? "-"),
     id: asId,
     text: undefined,
@@ -194,7 +195,7 @@ function processTable(page) {
 }
 
 /**
- * Those of functions or libraries. The rate follows the first, for a narrow window.
+ * Those of loops, functions or libraries. The rate follows the first, for a narrow window.
  * @param {RunPage} page
  * @param {Cells[]} rows
  * @returns {Column[]}
@@ -242,6 +243,24 @@ function functionTable(page) {
                   ...workColumns(page, rows)],
         rows,
         note: workNote(functions),
+    };
+}
+
+/** @param {RunPage} page @returns {Table} */
+function loopTable(page) {
+    const { loops } = page.report;
+    const rows = loops.map((loop) => {
+        const outer = loops.find(({ id }) => id === loop.parent);
+        const nest = outer ? `in the loop at ${outer.label}, of` : "in";
+        const place = [`${nest} ${loop.in_function}`, loop.parts_text].filter(Boolean).join("; ");
+        return { ...workCells(loop), place };
+    });
+    return {
+        title: "Hottest loops",
+        columns: [{ heading: "Loop", key: "display_name", beneath: "place" },
+                  ...workColumns(page, rows)],
+        rows,
+        note: `A loop's figures leave out the loops in it. ${workNote(loops)}`,
     };
 }
 
