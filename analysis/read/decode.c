@@ -300,20 +300,23 @@ struct credit decode_credit(const struct decoder *decoder, struct stored stored)
 {
     struct record_credit raw;
     stored_load(stored, &raw, sizeof raw);
-    /* Calls that bypassed their hook are taken to have lasted as long as the others. */
-    double scale = raw.calls ? 1 + (double)raw.bypassing_calls / (double)raw.calls : 1;
+    /* Calls that bypassed their hook lasted as long as the others, unless there was no time for that. */
+    double inside_s = (double)raw.ticks / decoder->ticks_per_ns / 1e9;
+    double bypassing_s = fmin((double)raw.bypassing_calls * inside_s / (double)raw.calls,
+                              (double)raw.bypassing_ns / 1e9);
     return (struct credit){
         .region = raw.region,
         .calls = raw.calls,
         .blas_flops = raw.blas_flops,
         .bypassing_calls = raw.bypassing_calls,
         .bypassing_flops = raw.bypassing_flops,
-        .inside_s = scale * (double)raw.ticks / decoder->ticks_per_ns / 1e9,
+        .inside_s = inside_s + bypassing_s,
+        .bypassing_s = bypassing_s,
         .first_entry_s = seconds_if_set(decoder, raw.first_entry),
         .last_exit_s = seconds_if_set(decoder, raw.last_exit),
         .open_since_s = seconds_if_set(decoder, raw.open_since),
         .open_flops = raw.open_flops,
-        .off_cpu_s = raw.has_off_cpu ? scale * (double)raw.off_cpu_ns / 1e9 : NAN,
+        .off_cpu_s = raw.has_off_cpu ? (double)raw.off_cpu_ns / 1e9 : NAN,
         .helping_s = (double)raw.helping_ns / 1e9,
         .sole_share = ldexp((double)raw.sole_share, -RECORD_RATIO_SHIFT),
         .samples = raw.samples,

@@ -170,6 +170,7 @@ struct credit {
     uint64_t calls, blas_flops;
     uint64_t bypassing_calls, bypassing_flops; /* estimates for bare turns, beyond those */
     double inside_s;                   /* the length of its own finished calls */
+    double bypassing_s; /* the part of that which is an estimate, and is not in the reading */
     double off_cpu_s;                  /* the part of its calls for which it did not run, or NAN */
     double first_entry_s, last_exit_s; /* NAN if there was none */
     double open_since_s;               /* NAN unless a call is unfinished */

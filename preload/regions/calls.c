@@ -64,12 +64,12 @@ static void end_blas(struct thread *thread, const struct call_frame *frame, bool
     for (unsigned i = 0; i < calls->depth; i++)
         if (!region_is_blas(calls_of(thread)->frames[i].region))
             calls_of(thread)->frames[i].credit->blas_flops += frame->blas_flops;
-    if (listed) {
-        tiny_calls_notice_long_call(frame->region);
+    if (listed)
         thread_run(thread, credit_flops_to_others_isolated, thread);
-    } else {
+    else
         thread->record->short_blas_flops += frame->blas_flops;
-    }
+    if (frame->blas_flops >= LARGE_CALL_FLOPS)
+        tiny_calls_notice_large_call(frame->region);
     blas_callers_end(thread, frame->blas_flops);
     blas_overlap_end_call(thread);
     calls->blas_depth = 0;

@@ -26,7 +26,7 @@ static struct bypass {
 } bypasses[BYPASSES];
 static _Atomic unsigned bypass_count = 1;
 
-void tiny_calls_notice_long_call(uint32_t region)
+void tiny_calls_notice_large_call(uint32_t region)
 {
     if (tiny_calls_bypasses[region])
         bypasses[tiny_calls_bypasses[region]].wary_turns = WARY_TURNS;
@@ -70,7 +70,7 @@ static uint64_t collect_hooked(struct calls_state *calls, unsigned index, enum t
 }
 
 /* The latest hooked call's caller stands for theirs. */
-static uint64_t estimate(struct thread *thread, const struct bypass *bypass, uint64_t passages)
+static uint64_t estimate(struct thread *thread, const struct bypass *bypass, uint64_t passages, uint64_t cpu_ns)
 {
     uint64_t ratio = ratio_of(passages << ESTIMATE_SHIFT, bypass->mix.passages);
     uint64_t flops = ratio_times(ratio, bypass->mix.flops) >> ESTIMATE_SHIFT;
@@ -78,6 +78,7 @@ static uint64_t estimate(struct thread *thread, const struct bypass *bypass, uin
     if (credit) {
         credit->bypassing_calls += ratio_times(ratio, bypass->mix.calls) >> ESTIMATE_SHIFT;
         credit->bypassing_flops += flops;
+        credit->bypassing_ns += cpu_ns;
     }
     stack_tree_add_flops(calls_of(thread)->blas_call.node, flops);
     return flops;
@@ -97,7 +98,7 @@ uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection
         hooked += passages;
         all_bypassing += bypassing;
         collection->passages += passages + bypassing;
-        flops += bypassing ? estimate(thread, &bypasses[i], bypassing) : 0;
+        flops += bypassing ? estimate(thread, &bypasses[i], bypassing, collection->cpu_ns) : 0;
     }
     collection->cost_ps += hooked * HOOK_PS;
     tiny->is_bypassing = all_bypassing * NOTICEABLE_NS > collection->cpu_ns;

@@ -1,7 +1,7 @@
 /* BLAS calls so small that their hook takes a good part of their time.
  *
  * In a bare turn they bypass it, and are only numbered. Their FLOPs are taken to be as in the counted
- * turns. A routine that has lately had a long call keeps its hook, since no estimate could stand for
+ * turns. A routine that has lately had a large call keeps its hook, since no estimate could stand for
  * another. */
 #ifndef TACHO_REGIONS_TINY_CALLS_H
 #define TACHO_REGIONS_TINY_CALLS_H
@@ -18,7 +18,9 @@ static inline void tiny_calls_count(struct thread *thread, uint32_t region)
     calls_of(thread)->tiny.passages[tiny_calls_bypasses[region]]++;
 }
 
-void tiny_calls_notice_long_call(uint32_t region);
+enum { LARGE_CALL_FLOPS = 2000000 };
+
+void tiny_calls_notice_large_call(uint32_t region);
 
 /* As thread_observer's collect_calls and choose_bypasses. */
 uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection);

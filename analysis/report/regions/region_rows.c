@@ -276,6 +276,7 @@ struct region_rows region_rows_whole(const struct history *history, struct regio
             sum->flops += (double)credit->own_code_flops;
             sum->code_flops += (double)credit->own_code_flops;
         }
+        sum->cpu_s += credit->bypassing_s;
         sum->samples += credit->samples;
         sum->asleep_s += asleep_in_calls_s(thread, credit);
         const struct clock_sum *counted = &sum->clock[CLOCK_BY_REF_CYCLES];
