@@ -5,6 +5,10 @@
 enum { QUICK_US = 2000, QUICK_SAMPLES_AT_START = 6, QUICK_SAMPLES = 128 };
 enum { EASED_US = 8000, EASED_SAMPLES = 192 };
 
+/* The more has been found, the more is likely to be left. So this many earn a full search. */
+enum { MANY_FINDS = 4 };
+static _Atomic int finds;
+
 static _Atomic int quick_samples_left, eased_samples_left;
 
 /* For searching. Each ordinary sample earns one, so a program in which finds never end does not pay
@@ -24,8 +28,9 @@ void policy_search_after_find(void)
 {
     if (settings.interval_was_given)
         return;
-    quick_samples_left = QUICK_SAMPLES;
-    eased_samples_left = EASED_SAMPLES;
+    int found = finds < MANY_FINDS ? ++finds : MANY_FINDS;
+    quick_samples_left = QUICK_SAMPLES * found / MANY_FINDS;
+    eased_samples_left = EASED_SAMPLES * found * found / (MANY_FINDS * MANY_FINDS);
     if (samples_in_hand < LEAST_SAMPLES)
         samples_in_hand = LEAST_SAMPLES;
 }

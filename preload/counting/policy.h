@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 /* These bring the next samples, of whichever threads, sooner. They do nothing if the user chose the
- * interval. The second goes on long enough to meet nearly every loop that takes 1% of the time. */
+ * interval. After a few finds, the second goes on long enough to meet nearly every loop that takes
+ * 1% of the time. */
 void policy_search_at_start(void);
 void policy_search_after_find(void);
 

@@ -120,6 +120,7 @@ bool elf_file_matches(const struct elf_file *file, const struct module *module)
 static void visit_table(const struct elf_file *file, const ElfW(Shdr) * table,
                         const ElfW(Shdr) * strings, symbol_visitor *visit, void *context)
 {
+    enum { NAMES_AHEAD = 16 }; /* they lie in no order, and most of the time goes to fetching them */
     size_t count = table->sh_size / sizeof(ElfW(Sym));
     const ElfW(Sym) *entries = table_at(file, table->sh_offset, count, sizeof *entries);
     const char *names = table_at(file, strings->sh_offset, strings->sh_size, 1);
@@ -127,6 +128,8 @@ static void visit_table(const struct elf_file *file, const ElfW(Shdr) * table,
         return;
     for (const ElfW(Sym) *entry = entries; entry < entries + count; entry++) {
         int type = ELF64_ST_TYPE(entry->st_info);
+        if (entry + NAMES_AHEAD < entries + count)
+            __builtin_prefetch(names + entry[NAMES_AHEAD].st_name);
         if ((type == STT_FUNC || type == STT_GNU_IFUNC) && entry->st_name &&
             entry->st_name < strings->sh_size)
             visit(&(struct symbol){ names + entry->st_name, entry->st_value, entry->st_size,

@@ -131,7 +131,6 @@ static void end_counted_turn(const struct thread *self)
     debug_log("a counted turn of %d us is guessed to cost %d us; %s", (int)(total.sums.cpu_ns / 1000),
               (int)(total.sums.guessed_ns / 1000),
               is_too_costly && (has_groups || has_bypasses) ? "a bare one follows" : "none rests");
-debug_log("DBG pred %d counted %d timed %d share %d prog %d est %d bare %d chg %d", (int)(check.predicted/1000),(int)(check.counted/1000),(int)(check.timed/1000),(int)(cost_share(schedule_recent())*100/65536),(int)self->turns.counted.progress,(int)(self->counts.estimated_flops/1000000),(int)(bare_ns/1000),(int)(changing_ns/1000));
     bare_ns = 0;
     if (!is_too_costly || (!has_groups && !has_bypasses)) {
         groups_dissolve();
@@ -168,7 +167,6 @@ static void change_turn(struct thread *self)
     }
     if (ending == TURN_BARE) {
         bare_ns = self->turns.bare.cpu_ns;
-debug_log("DBG speed c %d b %d guess %d", (int)(self->turns.counted.progress*1000000/(1+self->turns.counted.cpu_ns)),(int)(self->turns.bare.progress*1000000/(1+self->turns.bare.cpu_ns)), (int)(self->turns.bare.guessed_ns/1000));
         switching_rest(false);
         set_bypasses(false);
         switching_add_points();

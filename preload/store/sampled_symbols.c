@@ -26,6 +26,7 @@ struct search {
     unsigned count, capacity;
     uint64_t entry_point; /* of the program */
     const struct record_module *module;
+    unsigned first, end; /* the places in that module */
     uint32_t own_tid;
     bool takes_all;
     bool has_company; /* another thread lives that is of no pool, and might unload a library */
@@ -112,8 +113,9 @@ static void take_function(struct search *search, uint64_t start, uint64_t size, 
 {
     start += search->module->load_bias;
     bool is_wanted = search->takes_all;
-    for (unsigned i = first_from(search, start);
-         i < search->count && search->places[i].address - start < size; i++)
+    unsigned i = search->first + count_up_to(start - 1, search->places + search->first,
+                                             search->end - search->first, address_of);
+    for (; i < search->end && search->places[i].address - start < size; i++)
         is_wanted = search->places[i].is_named = true;
     size_t bytes = is_wanted ? text_length(name) + 1 : 0;
     struct record_symbol *symbol = bytes ? store_claim(BLOCK_SYMBOL, sizeof *symbol + bytes) : NULL;
@@ -133,8 +135,7 @@ static void take_symbol(const struct symbol *symbol, void *search)
 /* Takes the functions with no symbol from an image's unwind table. */
 static void take_unnamed(struct search *search, const struct module *image)
 {
-    for (unsigned i = first_from(search, search->module->start);
-         i < first_from(search, search->module->end); i++) {
+    for (unsigned i = search->first; i < search->end; i++) {
         uint64_t address = search->places[i].address;
         if (search->places[i].is_named || (i && address == search->places[i - 1].address))
             continue;
@@ -207,7 +208,9 @@ static void search_module(const struct record_block *block, struct search *searc
     if (block->type != BLOCK_MODULE || !module->end)
         return;
     bool is_program = span_has((struct span){ module->start, module->end }, search->entry_point);
-    if (!is_program && first_from(search, module->start) == first_from(search, module->end))
+    search->first = first_from(search, module->start);
+    search->end = first_from(search, module->end);
+    if (!is_program && search->first == search->end)
         return;
     search->module = module;
     search->takes_all = false;
