@@ -371,20 +371,27 @@ static void choose_progress(const struct costs *costs)
                                                        counter == point_of(counter->block);
 }
 
+/* The rounding varies from turn to turn. Always to round down would inflate the small counts of the points. */
+static void take_in_turn(struct block_counter *counter, unsigned turn)
+{
+    counter->mix += counter->turn_runs - (counter->mix + turn * 3 % OLDER_PART) / OLDER_PART;
+    counter->pattern = (counter->pattern + turn % 4) / 4 + counter->turn_runs;
+    counter->turn_runs = 0;
+}
+
 bool groups_choose(uint64_t cpu_ns, bool all_blas)
 {
+    static unsigned turn;
     struct costs costs = { 0, 0 };
     bool has_any = false;
     mix_ns += cpu_ns - mix_ns / OLDER_PART;
     timed_pattern = (struct timed_pattern){ 0 };
     each_function (function) {
         ungroup(function);
-        each_counter_of (counter, function) {
-            counter->mix += counter->turn_runs - counter->mix / OLDER_PART;
-            counter->pattern = counter->pattern / 4 + counter->turn_runs;
-            counter->turn_runs = 0;
-        }
+        each_counter_of (counter, function)
+            take_in_turn(counter, turn);
     }
+    turn++;
     struct limits limits = find_limits(all_blas);
     each_function (function) {
         if (function->has_groups)
