@@ -73,13 +73,15 @@ static int show_named(const struct report *report, const char *name,
                       const struct render_options *options)
 {
     struct name_search search = name_search_begin(name, strlen(name));
-    size_t shown = 0, most = rows_shown(options, report->functions.count, MOST_FUNCTIONS), found = 0;
+    size_t shown = 0, most = rows_shown(options, report->functions.count, MOST_FUNCTIONS),
+           found = 0;
     list_each (function, report->functions) {
         char *label = report_function_label(function, SIZE_MAX);
         bool matches = name_search_match(&search, function->name) || !strcmp(label, name) ||
                        name_search_match_label(&search, label);
         struct annotation_request request = { true, true,
-                                              matches ? NULL : inlined_match(report, function, &search) };
+                                              matches ? NULL
+                                                      : inlined_match(report, function, &search) };
         if (code_has_work(&function->row) && (matches || request.inlined) && found++ < most)
             show(report, function, request, options, &shown);
         if (code_has_work(&function->row))
@@ -89,7 +91,8 @@ static int show_named(const struct report *report, const char *name,
     if (found > shown)
         printf("\nMore that match: %zu. See --all.\n", found - shown);
     if (!shown) {
-        char *label = name_search_label(&search), *suggestion = name_search_suggestion(&search, NULL);
+        char *label = name_search_label(&search),
+             *suggestion = name_search_suggestion(&search, NULL);
         complain("no function '%s' has samples or FLOPs of its own; --all shows those that do.%s",
                  label, suggestion);
         free(suggestion);
@@ -103,7 +106,8 @@ int source_request_show(const struct report *report, const char *name,
                         const struct render_options *options)
 {
     char *wanted = name ? string_trimmed(name) : NULL;
-    int status = wanted && *wanted ? show_named(report, wanted, options) : show_hottest(report, options);
+    int status =
+        wanted && *wanted ? show_named(report, wanted, options) : show_hottest(report, options);
     free(wanted);
     return status;
 }

@@ -180,8 +180,9 @@ static char *advise_on_group(struct group group, const struct report *report)
     if (percent(group.share) == percent(group.hottest->share))
         return advise_on_function(group.hottest, report);
     char *name = report_function_label(group.hottest, NAME_IN_SENTENCE);
-    char *text = string_format("%.0f%% of the CPU time is in functions that are %s, led by %s.",
-                               percent(group.share), descriptions[group.hottest->limits.bound], name);
+    char *text =
+        string_format("%.0f%% of the CPU time is in functions that are %s, led by %s.",
+                      percent(group.share), descriptions[group.hottest->limits.bound], name);
     free(name);
     append_remedy(&text, group.hottest, report);
     return text;

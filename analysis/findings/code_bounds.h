@@ -18,7 +18,8 @@ double code_share_of_peak(const struct code_row *row, const struct efficiency *e
 /* The user does not compile the maths library, so it gets no bound: no remedy would apply. */
 bool code_is_in_libm(const struct hot_function *function);
 
-/* Sets the bound of every function and loop, and says why where the hottest arithmetic has no counts. */
+/* Sets the bound of every function and loop, and says why where the hottest arithmetic has no
+ * counts. */
 void code_bounds_judge(struct report *report);
 
 #endif

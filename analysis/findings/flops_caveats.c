@@ -25,7 +25,8 @@ static void left_alone_add(struct left_alone *left_alone, const struct note *not
         reasons[used] = '\0';
 }
 
-/* Code is counted only once it is found, so an interval serves only between two samples in such code.
+/* Code is counted only once it is found, so an interval serves only between two samples in such
+ * code.
  */
 static void compare_counts(struct flops_evidence *evidence, const struct thread_history *thread)
 {
@@ -40,7 +41,8 @@ static void compare_counts(struct flops_evidence *evidence, const struct thread_
             after->reading.uncounted_ns != before->reading.uncounted_ns)
             continue;
         evidence->intervals++;
-        evidence->by_counters += readings_counted_flops(recording, &before->reading, &after->reading);
+        evidence->by_counters +=
+            readings_counted_flops(recording, &before->reading, &after->reading);
         evidence->by_code += by_code;
         evidence->code_error += by_code * recording->process.estimate_error;
     }
@@ -224,10 +226,11 @@ static void report_turns(struct report *report, const struct tally *estimated,
                        ? string_format("made it %.0f%% %s", 100 * fabs(slowdown),
                                        slowdown > 0 ? "slower" : "faster")
                        : string_format("could change its speed");
-    findings_add(&report->findings, FINDING_TURNS_ESTIMATE,
-                 "The FLOPs are an estimate, good to %.0f%%: code was counted in turns, since counting "
-                 "%s. For the exact count, use --flops code.",
-                 fmax(ceil(100 * tally_flops_error(estimated)), 1), reason);
+    findings_add(
+        &report->findings, FINDING_TURNS_ESTIMATE,
+        "The FLOPs are an estimate, good to %.0f%%: code was counted in turns, since counting "
+        "%s. For the exact count, use --flops code.",
+        fmax(ceil(100 * tally_flops_error(estimated)), 1), reason);
     free(reason);
 }
 
@@ -250,11 +253,12 @@ static void report_disagreement(struct report *report, const struct flops_eviden
     if (evidence->intervals >= least_compared_intervals &&
         fabs(evidence->by_counters - evidence->by_code) >
             tolerated_difference * evidence->by_code + evidence->code_error)
-        findings_add(&report->findings, FINDING_COUNTS_DISAGREE,
-                     "The FLOP counters and counted code disagree: while both counted, they gave %.3g "
-                     "and %.3g FLOPs. The totals rest on the counters, and functions on code. 'tacho "
-                     "check' tests the counters.",
-                     evidence->by_counters, evidence->by_code);
+        findings_add(
+            &report->findings, FINDING_COUNTS_DISAGREE,
+            "The FLOP counters and counted code disagree: while both counted, they gave %.3g "
+            "and %.3g FLOPs. The totals rest on the counters, and functions on code. 'tacho "
+            "check' tests the counters.",
+            evidence->by_counters, evidence->by_code);
 }
 
 static void report_code_counting(struct report *report)

@@ -20,7 +20,7 @@ struct code_row {
     double width_s[FLOP_WIDTHS]; /* sampled time in arithmetic, by the widest vector there */
     double far_samples, near_samples; /* whose data was too large for the caches, or fitted them */
     double avx_samples;               /* at an instruction that only a build for AVX has */
-    double staying_samples; /* taken near their thread's previous one */
+    double staying_samples;           /* taken near their thread's previous one */
     double fault_s;                   /* the part of its time in the kernel that page faults took */
 };
 

@@ -122,7 +122,7 @@ void report_keep_loops(struct report *report, size_t most)
 }
 
 const struct code_listing *report_listing_of(const struct report *report,
-                                        const struct hot_function *function)
+                                             const struct hot_function *function)
 {
     list_each (listing, report->listings)
         if (listing->function_id == function->id)

@@ -265,7 +265,7 @@ char *report_function_label(const struct hot_function *function, size_t columns)
 
 /* NULL if it has none. */
 const struct code_listing *report_listing_of(const struct report *report,
-                                        const struct hot_function *function);
+                                             const struct hot_function *function);
 
 /* These drop all but the hottest. */
 void report_keep_functions(struct report *report, size_t most);

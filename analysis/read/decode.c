@@ -300,7 +300,8 @@ struct credit decode_credit(const struct decoder *decoder, struct stored stored)
 {
     struct record_credit raw;
     stored_load(stored, &raw, sizeof raw);
-    /* Calls that bypassed their hook lasted as long as the others, unless there was no time for that. */
+    /* Calls that bypassed their hook lasted as long as the others, unless there was no time for
+     * that. */
     double inside_s = (double)raw.ticks / decoder->ticks_per_ns / 1e9;
     double bypassing_s = fmin((double)raw.bypassing_calls * inside_s / (double)raw.calls,
                               (double)raw.bypassing_ns / 1e9);
@@ -379,8 +380,10 @@ struct counted_code decode_function(struct stored stored)
 {
     struct record_function raw;
     stored_load(stored, &raw, sizeof raw);
-    struct counted_code code = { .start = raw.start, .end = raw.end, .since_ns = raw.since_ns,
-        .estimated_flops = (double)raw.estimated_flops };
+    struct counted_code code = { .start = raw.start,
+                                 .end = raw.end,
+                                 .since_ns = raw.since_ns,
+                                 .estimated_flops = (double)raw.estimated_flops };
     for (int measure = 0; measure < WORK_MEASURES; measure++)
         code.work[measure] = fmax((double)raw.work[measure], 0);
     return code;

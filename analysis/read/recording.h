@@ -63,8 +63,8 @@ struct process_facts {
     uint64_t untimed_read_bytes, untimed_written_bytes; /* that only the kernel counted */
     uint32_t resident_kb, most_swapped_kb;              /* the first is the latest known */
     uint64_t killed_unix_ns;
-    double estimate_error; /* of what was estimated for bare turns, as a share of that */
-    double exact_cost;     /* the share of the time that counting took in the counted turns */
+    double estimate_error;  /* of what was estimated for bare turns, as a share of that */
+    double exact_cost;      /* the share of the time that counting took in the counted turns */
     bool has_measured_cost; /* else that is a guess */
     struct stop stops[MAX_STOPS]; /* those that are not used are 0 */
 };
@@ -91,7 +91,7 @@ struct reading {
     uint64_t page_faults, major_faults;
     uint64_t read_bytes, read_calls, written_bytes, write_calls;
     uint64_t estimated_code_flops, estimated_blas_flops; /* for bare turns, beyond the counted */
-    uint64_t shared_flops; /* by code, with its estimates, of kinds that events count too */
+    uint64_t shared_flops;  /* by code, with its estimates, of kinds that events count too */
     const uint64_t *events; /* a count for each of the recording's events */
 };
 
@@ -142,11 +142,11 @@ struct sample {
     uint16_t cpu;
     bool follows_system_call, may_follow_fault;
     bool is_in_counted_code, is_slowed_by_counting;
-    bool is_in_blas;    /* it was work for a hooked BLAS call, of this thread or another */
-    bool is_in_tacho;   /* it was in tacho's own code, such as a hook */
-    bool times_call;    /* that code was timing a call that can sleep */
-    bool is_left_alone; /* it was in code that is not safe to copy */
-    bool is_withdrawn;  /* it was in code that cost too much to count */
+    bool is_in_blas;         /* it was work for a hooked BLAS call, of this thread or another */
+    bool is_in_tacho;        /* it was in tacho's own code, such as a hook */
+    bool times_call;         /* that code was timing a call that can sleep */
+    bool is_left_alone;      /* it was in code that is not safe to copy */
+    bool is_withdrawn;       /* it was in code that cost too much to count */
     bool is_in_missed_block; /* of counted code, and has no arithmetic */
     bool is_on_efficiency_core;
     bool found_arithmetic;        /* its block has some, whatever its own bytes show */
@@ -169,9 +169,9 @@ struct credit {
     uint32_t region;
     uint64_t calls, blas_flops;
     uint64_t bypassing_calls, bypassing_flops; /* estimates for bare turns, beyond those */
-    double inside_s;                   /* the length of its own finished calls */
+    double inside_s;                           /* the length of its own finished calls */
     double bypassing_s; /* the part of that which is an estimate, and is not in the reading */
-    double off_cpu_s;                  /* the part of its calls for which it did not run, or NAN */
+    double off_cpu_s;   /* the part of its calls for which it did not run, or NAN */
     double first_entry_s, last_exit_s; /* NAN if there was none */
     double open_since_s;               /* NAN unless a call is unfinished */
     uint64_t open_flops; /* of that whole call, if it is the outermost BLAS call; 0 if unknown */

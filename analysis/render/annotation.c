@@ -7,7 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { CONTEXT = 2, LONGEST_WHOLE_LOOP = 24, LONGEST_FILLED_GAP = 200, INSTRUCTION_TEXT_BYTES = 128 };
+enum {
+    CONTEXT = 2,
+    LONGEST_WHOLE_LOOP = 24,
+    LONGEST_FILLED_GAP = 200,
+    INSTRUCTION_TEXT_BYTES = 128
+};
 
 /* Of the function's time or FLOPs: what makes a line hot, and a loop worth showing whole. */
 static const double hot_part = 0.01, hot_loop_part = 0.1;
@@ -97,7 +102,8 @@ static line_list wanted_lines(const struct annotator *annotator, const struct an
     }
     list_each (loop, annotator->report->loops)
         if (file->has_text && wanted.count && is_hot_loop(annotator, loop) &&
-            loop->first.file == file->path && loop->last_line - loop->first.line < LONGEST_WHOLE_LOOP)
+            loop->first.file == file->path &&
+            loop->last_line - loop->first.line < LONGEST_WHOLE_LOOP)
             want_lines(&wanted, loop->first.line, loop->last_line);
     list_sort(&wanted, by_number);
     return wanted;
@@ -129,11 +135,13 @@ static void choose_lines(const struct annotator *annotator, struct annotated_fil
     source_text_free(&text);
 }
 
-static bool is_in_hot_loop(const struct annotator *annotator, const struct listed_instruction *listed)
+static bool is_in_hot_loop(const struct annotator *annotator,
+                           const struct listed_instruction *listed)
 {
     list_each (loop, annotator->report->loops)
         if (loop->id == listed->loop_id)
-            return is_hot_loop(annotator, loop) && !(listed->runs < hot_part * loop->parts.at->trips);
+            return is_hot_loop(annotator, loop) &&
+                   !(listed->runs < hot_part * loop->parts.at->trips);
     return false;
 }
 
@@ -147,8 +155,8 @@ static void choose_instructions(const struct annotator *annotator, struct annota
         if (!is_wanted(annotator, listed) || (!is_warm && !is_in_hot_loop(annotator, listed)))
             continue;
         size_t context = is_warm && !annotator->request.is_whole ? CONTEXT : 0;
-        for (size_t j = i > shown_to + context ? i - context : shown_to; j <= i + context && j < count;
-             shown_to = ++j) {
+        for (size_t j = i > shown_to + context ? i - context : shown_to;
+             j <= i + context && j < count; shown_to = ++j) {
             const struct listed_instruction *shown = &listing->instructions.at[j];
             char text[INSTRUCTION_TEXT_BYTES];
             bool has_text = query_instruction_text(listing->machine, shown->code, shown->length,

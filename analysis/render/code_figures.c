@@ -109,12 +109,13 @@ static json_t *parts(const struct subject *subject)
     list_each (part, subject->loop->parts)
         if (part == subject->loop->parts.at || part->cpu_s > 0 || part->trips > 0)
             json_array_append_new(
-                array, json_pack("{ss sI so so so so so}", "kind", loop_part_names[part->kind],
-                                 "address", (json_int_t)part->address, "vector_bits",
-                                 json_known(part->vector_bits ? (int)part->vector_bits : -1), "share",
-                                 json_figure(ratio(part->cpu_s, subject->code->tally.cpu_s)), "flops",
-                                 json_count(part->flops), "total_trips", json_count(part->trips),
-                                 "entries", json_count(part->entries)));
+                array,
+                json_pack("{ss sI so so so so so}", "kind", loop_part_names[part->kind], "address",
+                          (json_int_t)part->address, "vector_bits",
+                          json_known(part->vector_bits ? (int)part->vector_bits : -1), "share",
+                          json_figure(ratio(part->cpu_s, subject->code->tally.cpu_s)), "flops",
+                          json_count(part->flops), "total_trips", json_count(part->trips),
+                          "entries", json_count(part->entries)));
     return array;
 }
 
@@ -183,8 +184,8 @@ const struct figure code_figures[] = {
     { "bytes_bound", UNIT_TEXT, IN_JSON, .text_of = bytes_bound_name },
     { "precision", UNIT_TEXT, IN_JSON, .needs_limits = true, .text_of = precision_name },
     { "bound", UNIT_TEXT, IN_DATA, .needs_limits = true, .text_of = bound_name },
-    { "bound_or_wait", UNIT_TEXT, IN_WIDE_TABLES | IN_LOOP_TABLE, "BOUND", "Bound", .needs_limits = true,
-      .text_of = bound_or_wait },
+    { "bound_or_wait", UNIT_TEXT, IN_WIDE_TABLES | IN_LOOP_TABLE, "BOUND", "Bound",
+      .needs_limits = true, .text_of = bound_or_wait },
     { "roof", UNIT_OBJECT, IN_JSON, .needs_limits = true, .object_of = roof },
     { "of_roof", UNIT_SHARE, IN_PAGE_TABLES, NULL, "Of roof", .needs_limits = true,
       .bound = flops_bound, .of = of_roof },

@@ -8,8 +8,8 @@
 bool figure_applies(const struct figure *figure, const struct subject *subject)
 {
     return (!figure->needs_thread || subject->thread) &&
-           (!figure->needs_function || subject->function) && (!figure->needs_loop || subject->loop) &&
- (!figure->needs_limits || subject->limits);
+           (!figure->needs_function || subject->function) &&
+           (!figure->needs_loop || subject->loop) && (!figure->needs_limits || subject->limits);
 }
 
 static const struct tally *tally_of(const struct subject *subject)

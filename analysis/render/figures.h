@@ -48,7 +48,7 @@ struct subject {
     const struct row *row;
     const struct thread_report *thread; /* if the row is one thread's */
     const struct code_row *code;
-    double share;                        /* the code's, of the sampled CPU time */
+    double share;                     /* the code's, of the sampled CPU time */
     const struct code_limits *limits; /* unless the code is a library's */
     const struct hot_function *function;
     const struct hot_loop *loop;
@@ -59,8 +59,9 @@ struct figure {
     enum figure_unit unit;
     unsigned places;
     const char *heading, *page_heading;
-    bool needs_thread, needs_function, needs_loop, needs_limits; /* Other subjects do not have it. */
-    bool is_spare;                     /* The terminal leaves it out when room is short. */
+    bool needs_thread, needs_function, needs_loop,
+        needs_limits;  /* Other subjects do not have it. */
+    bool is_spare;     /* The terminal leaves it out when room is short. */
     bool joins_column; /* The terminal shows it in the previous figure's column, after a slash. */
     /* If set, the terminal shows a row's figure only where this holds for the run or a busy thread.
      * Room is then short for the figures after it. */
@@ -100,13 +101,17 @@ static inline struct subject subject_of_thread(const struct thread_report *threa
 
 static inline struct subject subject_of_function(const struct hot_function *function)
 {
-    return (
-        struct subject){ .code = &function->row, .share = function->share, .limits = &function->limits, .function = function };
+    return (struct subject){ .code = &function->row,
+                             .share = function->share,
+                             .limits = &function->limits,
+                             .function = function };
 }
 
 static inline struct subject subject_of_loop(const struct hot_loop *loop)
 {
-    return (struct subject){ .code = &loop->row, .share = loop->share, .limits = &loop->limits, .loop = loop };
+    return (struct subject){
+        .code = &loop->row, .share = loop->share, .limits = &loop->limits, .loop = loop
+    };
 }
 
 static inline struct subject subject_of_library(const struct library_report *library)

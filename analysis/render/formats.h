@@ -22,8 +22,8 @@ extern const char *const format_names[FORMATS];
 
 struct render_options {
     bool colour;
-    bool everything; /* It is set by --all: nothing is folded away. */
-    size_t top;      /* The rows in each table, or 0 to let each choose. */
+    bool everything;                     /* It is set by --all: nothing is folded away. */
+    size_t top;                          /* The rows in each table, or 0 to let each choose. */
     bool with_source, with_instructions; /* These are set by the options of those names. */
 };
 

@@ -44,9 +44,10 @@ static json_t *json_of_loops(const struct report *report)
     list_each (loop, report->loops) {
         bool has_lines = loop->first.file;
         json_t *object = json_pack(
-            "{ss ss sI ss sI ss? so so sI so si}", "function", loop->function, "in_function", loop->host, "function_id", (json_int_t)loop->function_id,
-            "module", loop->module, "address", (json_int_t)loop->parts.at->address, "file",
-            loop->first.file, "line", json_known(has_lines ? loop->first.line : -1), "last_line",
+            "{ss ss sI ss sI ss? so so sI so si}", "function", loop->function, "in_function",
+            loop->host, "function_id", (json_int_t)loop->function_id, "module", loop->module,
+            "address", (json_int_t)loop->parts.at->address, "file", loop->first.file, "line",
+            json_known(has_lines ? loop->first.line : -1), "last_line",
             json_known(has_lines ? loop->last_line : -1), "id", (json_int_t)loop->id, "parent",
             json_known(loop->parent_id ? (int)loop->parent_id : -1), "depth", (int)loop->depth);
         json_array_append_new(loops, json_with_figures(object, subject_of_loop(loop), IN_JSON));
@@ -259,16 +260,17 @@ json_t *json_of_outline(const struct report *report)
                               json_with_figures(json_pack("{ss}", "module", library->module),
                                                 subject_of_library(library), IN_JSON));
     json_t *outline = json_pack(
-        "{si so so so so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA, "start_s",
-        json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s), "total",
+        "{si so so so so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA,
+        "start_s", json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s),
+        "total",
         json_with_waits(json_with_row_and_code(json_object(), &report->total), &report->total),
         "efficiency", json_of_efficiency(&report->efficiency), "job", json_of_job(report), "groups",
         groups, "processes", processes, "regions", regions, "parallel_regions",
-        json_of_parallel_regions(report), "phases", phases, "functions", functions, "loops", json_of_loops(report), "libraries",
-        libraries, "library_times", json_of_library_times(&report->stacks), "stacks",
-        json_of_stacks(&report->stacks), "advice", report->advice, "roofs",
-        json_of_roofline(&report->roofline), "repeats", json_of_repeats(report), "findings",
-        json_of_findings(report->findings));
+        json_of_parallel_regions(report), "phases", phases, "functions", functions, "loops",
+        json_of_loops(report), "libraries", libraries, "library_times",
+        json_of_library_times(&report->stacks), "stacks", json_of_stacks(&report->stacks), "advice",
+        report->advice, "roofs", json_of_roofline(&report->roofline), "repeats",
+        json_of_repeats(report), "findings", json_of_findings(report->findings));
     return json_with_elapsed(outline, report);
 }
 

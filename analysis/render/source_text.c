@@ -48,7 +48,8 @@ char *source_text_line(const struct source_text *text, int number)
     size_t length = strlen(rest);
     while (length && strchr("\r\n \t", rest[length - 1]))
         length--;
-    for (const char *end = rest + length; rest < end && strlen(spaced) < 4UL * LONGEST_LINE_COLUMNS;) {
+    for (const char *end = rest + length;
+         rest < end && strlen(spaced) < 4UL * LONGEST_LINE_COLUMNS;) {
         const char *tab = memchr(rest, '\t', (size_t)(end - rest));
         string_append(&spaced, "%.*s", (int)((tab ? tab : end) - rest), rest);
         if (tab)

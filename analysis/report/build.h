@@ -18,7 +18,7 @@ struct build_options {
     bool with_timeline;                          /* fill in thread_order, tracks and calls */
     bool is_compared;                            /* see runs.h */
     bool everything;                             /* list even the least function */
-    bool all_lines; /* and give each a listing with every line */
+    bool all_lines;                              /* and give each a listing with every line */
     void (*progress)(size_t done, size_t total); /* may be NULL */
 
     /* For one of many reports, whose cost must follow the size of its records. It lists no

@@ -260,8 +260,8 @@ static const struct source_place *find_place(struct function_table *table, uint6
     const struct source_place *known = known_functions_place(table->known, address);
     if (!table->file.elf || (known && known->frames.count))
         return known;
-    struct source_place place = { address,
-                                  .import = wants_import ? import_called_at(table, address) : NULL };
+    struct source_place place = { address, .import = wants_import ? import_called_at(table, address)
+                                                                  : NULL };
     debug_info_add_frames(debug_info_of(table), &place);
     if (!place.frames.count && (known || !place.import))
         return known;
@@ -296,5 +296,6 @@ const uint8_t *function_table_code(struct function_table *table, const struct fu
 double function_table_built_unix_s(const struct function_table *table)
 {
     uint64_t built_ns = table->known->built_unix_ns;
-    return (double)(built_ns && built_ns < table->run_unix_ns ? built_ns : table->run_unix_ns) / 1e9;
+    return (double)(built_ns && built_ns < table->run_unix_ns ? built_ns : table->run_unix_ns) /
+           1e9;
 }

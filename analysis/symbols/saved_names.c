@@ -195,19 +195,20 @@ static json_t *json_of_module(const struct known_functions *module)
             continue;
         json_array_append_new(
             functions,
-            json_pack("{sI sI ss* ss* ss* ss* so* so*}", "start", (json_int_t)function->start, "end",
-                      (json_int_t)function->end, "name",
+            json_pack("{sI sI ss* ss* ss* ss* so* so*}", "start", (json_int_t)function->start,
+                      "end", (json_int_t)function->end, "name",
                       function->has_symbol ? function->name : NULL, "whole_name",
                       unless_same(function->whole_name, function->name), "display_name",
                       unless_same(function->display_name, function->whole_name), "file",
                       function->defined.file, "line",
-                      function->defined.file ? json_integer(function->defined.line) : NULL,
- "code", json_of_code(function)));
+                      function->defined.file ? json_integer(function->defined.line) : NULL, "code",
+                      json_of_code(function)));
     }
     if (json_array_size(functions))
-        return saved_places_add(json_pack("{ss ss sI so}", "path", module->path, "build",
-                                          module->build, "built_unix_ns", (json_int_t)module->built_unix_ns, "functions", functions),
-                                module);
+        return saved_places_add(
+            json_pack("{ss ss sI so}", "path", module->path, "build", module->build,
+                      "built_unix_ns", (json_int_t)module->built_unix_ns, "functions", functions),
+            module);
     json_decref(functions);
     return NULL;
 }

@@ -62,7 +62,7 @@ static uint32_t flop_events(const struct recording *recording)
 }
 
 double readings_counted_flops(const struct recording *recording, const struct reading *before,
-                            const struct reading *after)
+                              const struct reading *after)
 {
     double flops = 0;
     for (uint32_t i = 0; i < recording->process.event_count; i++)
@@ -237,7 +237,8 @@ static bool is_evidence(const struct recording *recording, enum flops_source sou
         return true;
     if (source == FLOPS_BY_CODE)
         return totals->samples >= LEAST_SAMPLES_FOR_NO_CODE_FLOPS;
-    return totals->samples || readings_counted_flops(recording, &zero_reading, &totals->reading) > 0;
+    return totals->samples ||
+           readings_counted_flops(recording, &zero_reading, &totals->reading) > 0;
 }
 
 struct interpreter interpreter_for(const struct recording *recording, const struct thread_log *log,

@@ -306,7 +306,8 @@ enum flops_bound tally_flops_bound(const struct tally *tally)
 
 double tally_flops_error(const struct tally *tally)
 {
-    return tally_flops_bound(tally) == BOUND_ESTIMATE && tally->turn_flops > tally->estimated_flops / 2
+    return tally_flops_bound(tally) == BOUND_ESTIMATE &&
+                   tally->turn_flops > tally->estimated_flops / 2
                ? tally->turn_error / tally->flops
                : NAN;
 }

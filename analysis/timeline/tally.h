@@ -101,8 +101,8 @@ struct tally {
     double uncounted_s;       /* CPU time for which the counters were off the PMU */
     double instructions, instruction_cycles;
     double flops;
-    double code_flops;      /* the part of those that counted code gave */
-    double estimated_flops; /* the part for bare turns, and for calls that did not finish */
+    double code_flops;             /* the part of those that counted code gave */
+    double estimated_flops;        /* the part for bare turns, and for calls that did not finish */
     double turn_flops, turn_error; /* the first of those, and its error */
     struct coverage coverage;
     double thinly_sampled_s;        /* CPU time with too few samples to vouch for counted code */

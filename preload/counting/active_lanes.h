@@ -6,7 +6,8 @@
 #include "counting/blocks.h"
 #include "isa/arithmetic.h"
 
-/* From a sample: from now on, the block that the thread is in counts as many FLOPs as its masks and tiles now allow. */
+/* From a sample: from now on, the block that the thread is in counts as many FLOPs as its masks and
+ * tiles now allow. */
 void active_lanes_weigh(const ucontext_t *context);
 
 struct active_work {

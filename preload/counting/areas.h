@@ -25,9 +25,9 @@ struct code_area {
     struct span code; /* empty while the entry is free */
     uint32_t stamp;   /* of its module, or NO_STAMP for generated code */
     enum code_access access;
-    bool has_gaps;       /* some of its arithmetic could not be copied */
-    const char *refusal; /* why some or all of it is left alone, or NULL */
-    bool was_searched;   /* for hazards */
+    bool has_gaps;            /* some of its arithmetic could not be copied */
+    const char *refusal;      /* why some or all of it is left alone, or NULL */
+    bool was_searched;        /* for hazards */
     uint64_t next_look_ticks; /* for generated code in which no arithmetic was found */
     struct bitmap explored;
     struct copy *newest_copy;

@@ -37,7 +37,7 @@ struct block_counter {
     uint16_t point_of;   /* a bit for each group that it is a progress point of */
     uint64_t turn_runs;  /* of all threads */
     uint64_t mix;        /* the same over the latest turns, in which the older weigh less */
-    uint64_t pattern;   /* likewise, but they weigh much less */
+    uint64_t pattern;    /* likewise, but they weigh much less */
 
     struct block *block;
     /* They also cover blocks that have no counter, so they can be negative, but not for FLOPs. */
@@ -128,9 +128,9 @@ struct group_mix *block_counters_groups(const struct counted_function *function)
 /* All of them, by index. */
 struct block_counter *block_counters(void);
 
-#define each_counter_of(counter, function)                                             \
+#define each_counter_of(counter, function)                                                \
     for (struct block_counter * (counter) = block_counters() + (function)->first_counter, \
-                                *counter##_end = (counter) + (function)->counter_count; \
+                                *counter##_end = (counter) + (function)->counter_count;   \
          (counter) < counter##_end; (counter)++)
 
 /* By whether hardware counters count them too. */

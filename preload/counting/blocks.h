@@ -25,10 +25,10 @@ struct block {
     uint16_t condition;
     enum block_end end;
     struct induction induction; /* of a block that is a loop by itself */
-    bool may_have_idle_lanes;  /* which `flops` and `work` count too: see active_lanes.h */
-    bool has_relative_operand; /* so its bytes change when they move */
-    bool reaches_loop;         /* a thread can get from it into a loop without a call or a return */
-    bool reaches_any_loop;     /* the same, with calls on the way or in the loop */
+    bool may_have_idle_lanes;   /* which `flops` and `work` count too: see active_lanes.h */
+    bool has_relative_operand;  /* so its bytes change when they move */
+    bool reaches_loop;     /* a thread can get from it into a loop without a call or a return */
+    bool reaches_any_loop; /* the same, with calls on the way or in the loop */
     bool leads_to_unpatchable_loop; /* with arithmetic, and with no site on the way there */
     bool is_function_start;
 

@@ -109,7 +109,8 @@ struct copy *copy_make(const struct flow_graph *graph, const struct copy_request
     struct copy *copy = &copies[copy_count];
     struct counted_function function = { .code = { graph->blocks[0].start,
                                                    last->start + last->size },
-                                         .copy = copy, .is_blas_code = request->is_blas_code };
+                                         .copy = copy,
+                                         .is_blas_code = request->is_blas_code };
     bool has_counters =
         counter_plan_make(graph, flow_block_at(graph, request->sampled_at), &function);
     function.has_running_sum = request->wants_running_sum || !has_counters;

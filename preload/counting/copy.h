@@ -71,10 +71,10 @@ void copy_patch_short_instruction(struct copy *copy, struct block *block,
  * is in a loop with no counter, adds the trips that it has made so far. */
 void copy_count_trips(const struct copy *copy, const ucontext_t *context, uintptr_t origin);
 
-/* These two make the blocks that have a group rest, or count again, and are false if they could not.
- * The first takes their patches out of the original, which must be open. The second makes their
- * gates lead there from the copy. A gate may lead to its own block's patch, so the two must never be
- * in place together. */
+/* These two make the blocks that have a group rest, or count again, and are false if they could
+ * not. The first takes their patches out of the original, which must be open. The second makes
+ * their gates lead there from the copy. A gate may lead to its own block's patch, so the two must
+ * never be in place together. */
 bool copy_switch_original(struct copy *copy, bool rests);
 bool copy_switch_gates(struct copy *copy, bool rests);
 

@@ -111,7 +111,8 @@ static bool is_trivial_start_of_loop(const struct block *block)
 }
 
 /* Among blocks that run equally often, the best for a counter is one that can be patched, which no
- * thread passes uncounted. Better still is one that leads into a loop: it may be a progress point. */
+ * thread passes uncounted. Better still is one that leads into a loop: it may be a progress point.
+ */
 static int rank_of(const struct flow_graph *graph, const struct node *nodes,
                    const struct block *block)
 {
@@ -119,8 +120,9 @@ static int rank_of(const struct flow_graph *graph, const struct node *nodes,
     const struct block *after = block->end == END_JUMP ? block->taken : block->next;
     bool is_patchable = block->site != NO_OFFSET && block->reaches_any_loop;
     bool leads_in = after && nodes[entry_of(graph, after)].loops > loops && (loops || is_patchable);
-    return RANKS_PER_LOOP * (loops < DEEPEST_LOOP ? loops : DEEPEST_LOOP) +
-           (leads_in ? 0 : is_patchable ? 1 : 2);
+    return RANKS_PER_LOOP * (loops < DEEPEST_LOOP ? loops : DEEPEST_LOOP) + (leads_in       ? 0
+                                                                             : is_patchable ? 1
+                                                                                            : 2);
 }
 
 /* The innermost blocks go into the trees first, so the counters fall to those that run least. */

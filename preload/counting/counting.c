@@ -80,7 +80,8 @@ bool counting_has_patched(const struct code_place *place)
 {
     const struct block *block =
         flow_block_at(&((const struct copy *)place->owner)->graph, place->address);
-    return block && block->patch.length && !block->is_resting && block->patch.address == place->address;
+    return block && block->patch.length && !block->is_resting &&
+           block->patch.address == place->address;
 }
 
 bool counting_notice_thread_pointer(void)

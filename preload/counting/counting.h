@@ -9,9 +9,9 @@
 
 #include <ucontext.h>
 
-/* Has samples count the code that they find, beside hardware counters for these kinds of arithmetic.
- * False if they cannot. If it was asked for, the search is thorough, and the record gives the reason
- * for a failure. */
+/* Has samples count the code that they find, beside hardware counters for these kinds of
+ * arithmetic. False if they cannot. If it was asked for, the search is thorough, and the record
+ * gives the reason for a failure. */
 bool counting_start(unsigned hardware_kinds, bool was_asked_for);
 bool counting_is_on(void);
 

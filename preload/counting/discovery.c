@@ -64,7 +64,8 @@ static struct flow_request request_for(const struct subject *subject, uintptr_t 
 {
     struct code_area *area = subject->area;
     struct flow_request request = { address, &area->explored, subject->mapping.pages,
-                                    .needs_no_arithmetic = subject->is_caller, .shared_kinds = shared_kinds };
+                                    .needs_no_arithmetic = subject->is_caller,
+                                    .shared_kinds = shared_kinds };
     if (subject->module) {
         request.function = eh_frame_function_at(subject->module, address);
     } else {
@@ -284,8 +285,8 @@ static struct sampled_code observe_original(struct subject *subject)
             clearance_review(area, copy, subject->pc);
         result.flags = copy->is_retired ? clearance_refuse(area->refusal)
                                         : flags_in_original(copy, block, subject->pc);
-        result.function = span_within(copy->original, span_pages((struct span){
-                                          block->start, block->start + block->size }));
+        result.function = span_within(
+            copy->original, span_pages((struct span){ block->start, block->start + block->size }));
     }
     if (block && !copy->is_retired && !block->is_resting && !block->patch.length)
         result.resume_at = lead_into_copy(subject, copy, block);
@@ -393,8 +394,8 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
     return false;
 }
 
-/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So a
- * function that has had several is looked through anyway. */
+/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So
+ * a function that has had several is looked through anyway. */
 static bool is_in_hot_function(uintptr_t pc)
 {
     enum { SLOTS = 256, HOT_SAMPLES = 4 };
@@ -418,7 +419,8 @@ struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum co
     if (moved_code_find(pc, &place))
         return observe_copy(&place);
     result.expects_code = code_areas_are_being_filled(pc);
-    if (!has_decoder() || (!looks_everywhere && !is_near_arithmetic(pc, code) && !is_in_hot_function(pc)) ||
+    if (!has_decoder() ||
+        (!looks_everywhere && !is_near_arithmetic(pc, code) && !is_in_hot_function(pc)) ||
         !global_lock_try())
         return result;
     result = observe_locked(pc, use);

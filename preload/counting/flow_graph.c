@@ -230,7 +230,8 @@ static bool reaches_any_loop(const struct block *block)
     return block && block->reaches_any_loop;
 }
 
-/* Strikes off the blocks from which every way ends, in a call or a return. The rest reach a loop. */
+/* Strikes off the blocks from which every way ends, in a call or a return. The rest reach a loop.
+ */
 static void find_loops(const struct flow_graph *graph)
 {
     bool changed = true;
@@ -241,7 +242,8 @@ static void find_loops(const struct flow_graph *graph)
     for (int pass = 0; changed && pass < MAX_LOOP_PASSES; pass++) {
         changed = false;
         for (struct block *block = graph->blocks + graph->count; block-- > graph->blocks;) {
-            bool some = block->reaches_loop && (reaches_loop(block->next) || reaches_loop(block->taken));
+            bool some =
+                block->reaches_loop && (reaches_loop(block->next) || reaches_loop(block->taken));
             bool any = reaches_any_loop(block->next) || reaches_any_loop(block->taken);
             changed |= some != block->reaches_loop || any != block->reaches_any_loop;
             block->reaches_loop = some;

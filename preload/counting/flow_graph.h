@@ -15,7 +15,7 @@ struct flow_request {
     struct span function;    /* the compiled function that holds pc, or empty */
     bool calls_return;       /* even outside such a function, code follows every call */
     bool needs_no_arithmetic;
-    unsigned shared_kinds;   /* of enum arithmetic_kind: those that hardware counters count */
+    unsigned shared_kinds; /* of enum arithmetic_kind: those that hardware counters count */
 };
 
 /* Explores what is new of the code around pc, with the global lock. The graph is empty if that

@@ -114,7 +114,8 @@ void function_records_add(unsigned function, struct unrecorded_runs *runs)
             continue;
         *new = (struct unrecorded_runs){ 0, new->estimated % (1 << ESTIMATE_SHIFT) };
         for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
-            work[measure] += (count.counted + count.estimated) * (uint64_t)counter->weights[measure];
+            work[measure] +=
+                (count.counted + count.estimated) * (uint64_t)counter->weights[measure];
         estimated_flops += count.estimated * counter->flops;
         if (!blocks)
             continue;

@@ -18,7 +18,8 @@ enum {
 };
 
 /* What counting is guessed to cost, in picoseconds: an instruction of a counter, the jumps into a
- * copy and back, and an instruction that unrolling has moved. Turns measure how good the guess is. */
+ * copy and back, and an instruction that unrolling has moved. Turns measure how good the guess is.
+ */
 enum { INSTRUCTION_PS = 70, WAY_IN_PS = 600, UNROLLED_PS = 6 };
 
 static bool stores_vectors(const struct block *block)
@@ -80,9 +81,9 @@ static struct counter_code counter_for(const struct block *block, unsigned runs,
     if (block->counter != NO_COUNTER)
         code.additions[0] = addition_to(block->counter, block->local_index, (int32_t)runs * step);
     if (block->sum)
-        code.additions[1] = (struct addition){
-            0, block->sum, (int32_t)(runs * (block->flops - block->shared_flops))
-        };
+        code.additions[1] =
+            (struct addition){ 0, block->sum,
+                               (int32_t)(runs * (block->flops - block->shared_flops)) };
     return code;
 }
 

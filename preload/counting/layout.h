@@ -1,10 +1,10 @@
 /* Lays out a copy of a flow graph in which blocks count their runs, add up their FLOPs, or both.
  *
- * A loop of one block with an induction register gets no counter. Its copy has the same bytes at the
- * same place in a cache line, and so the same speed. The register is stored on the way in, and the
- * way out adds how far it has moved. A thread that comes from the original enters in mid-trip, so it
- * finishes that trip in a second copy, which has a counter. Other short loops are unrolled, so that
- * many trips share one addition. */
+ * A loop of one block with an induction register gets no counter. Its copy has the same bytes at
+ * the same place in a cache line, and so the same speed. The register is stored on the way in, and
+ * the way out adds how far it has moved. A thread that comes from the original enters in mid-trip,
+ * so it finishes that trip in a second copy, which has a counter. Other short loops are unrolled,
+ * so that many trips share one addition. */
 #ifndef TACHO_COUNTING_LAYOUT_H
 #define TACHO_COUNTING_LAYOUT_H
 
@@ -16,8 +16,8 @@ struct copy_size {
     unsigned origins;
 };
 
-/* Lays the copy out, for the next function, and gives its counters their steps and costs. Each block must have
- * its sum and its counter. */
+/* Lays the copy out, for the next function, and gives its counters their steps and costs. Each
+ * block must have its sum and its counter. */
 struct copy_size layout_measure(const struct flow_graph *graph);
 
 /* Fills the moved code, which starts a page, and its origins, and sets each block's addresses in

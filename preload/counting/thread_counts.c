@@ -223,7 +223,8 @@ struct turn_work thread_counts_sum_up_turn(const struct thread_counts *counts)
         each_counter_of (counter, block_counters_function(f)) {
             uint64_t runs = counts->array->turn_runs[counter - block_counters()];
             work.progress += counter->shows_progress ? runs : 0;
-            work.timed_amount += counter->group == TIMED_GROUP ? block_counter_amount(counter, runs) : 0;
+            work.timed_amount +=
+                counter->group == TIMED_GROUP ? block_counter_amount(counter, runs) : 0;
         }
     }
     return work;

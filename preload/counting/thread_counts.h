@@ -81,8 +81,8 @@ struct turn_work {
 
 struct turn_work thread_counts_sum_up_turn(const struct thread_counts *counts);
 
-/* All threads share the functions' records, so where those are many, each thread adds to them only now
- * and then. This adds the rest. */
+/* All threads share the functions' records, so where those are many, each thread adds to them only
+ * now and then. This adds the rest. */
 void thread_counts_finish(struct thread_counts *counts);
 
 #endif

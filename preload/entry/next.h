@@ -87,7 +87,8 @@ bool next_exists(enum next_function function);
 /* Looks them all up now, while no other thread can be changing the loader's list. */
 void next_resolve_all(void);
 
-/* Inside dlopen. Before glibc 2.34 some are in libpthread, librt, libdl or libanl, which may come late. */
+/* Inside dlopen. Before glibc 2.34 some are in libpthread, librt, libdl or libanl, which may come
+ * late. */
 void next_resolve_latecomers(void);
 
 #define NEXT(name) ((__typeof__(name) *)next_address(NEXT_##name))

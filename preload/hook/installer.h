@@ -28,8 +28,8 @@ struct installation installer_hook(const struct module *module, const char *path
 bool installation_undo(const struct installation *installation, struct span span,
                        const char *reason);
 
-/* With the global lock: leads the calls that regions/tiny_calls.h has chosen past their hooks, or all
- * through them again. */
+/* With the global lock: leads the calls that regions/tiny_calls.h has chosen past their hooks, or
+ * all through them again. */
 void installation_bypass(const struct installation *installation, bool bypasses);
 
 /* Only once the module has been unloaded: until then a thread may be in a thunk. */

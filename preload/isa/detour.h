@@ -47,8 +47,8 @@ uintptr_t detour_write_thunk(const struct detour *detour, uint8_t *thunk, const 
 /* The patch that diverts the entry, which is all that must be undone. */
 struct patch detour_entry_patch(const struct detour *detour, const uint8_t *thunk);
 
-/* For an open thunk that is not bypassed now: a patch that leads calls past the hook. They then only
- * add 1 at that offset from the thread pointer, and the flags are lost, as the ABI allows. */
+/* For an open thunk that is not bypassed now: a patch that leads calls past the hook. They then
+ * only add 1 at that offset from the thread pointer, and the flags are lost, as the ABI allows. */
 struct patch detour_bypass(uint8_t *thunk, int32_t counter_offset);
 
 /* With the thunk executable and the code open. Returns NULL or why it cannot be done. */

@@ -10,7 +10,8 @@
 typedef uint32_t register_set;
 #define ALL_REGISTERS UINT32_MAX
 
-/* A register that an instruction, or a turn of a loop, changes by a constant and in no other way. */
+/* A register that an instruction, or a turn of a loop, changes by a constant and in no other way.
+ */
 struct induction {
     int32_t step; /* 0 if there is none */
     uint8_t number;
@@ -18,8 +19,8 @@ struct induction {
 };
 
 struct effects {
-    register_set uses;  /* those whose value may matter to it, or may outlast it in part */
-    register_set kills; /* those that it is sure to set afresh */
+    register_set uses;    /* those whose value may matter to it, or may outlast it in part */
+    register_set kills;   /* those that it is sure to set afresh */
     register_set changes; /* those that it may write */
     struct induction induction;
     unsigned masks_set; /* a bit for each mask register that it writes: see arithmetic.h */

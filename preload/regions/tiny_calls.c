@@ -70,7 +70,8 @@ static uint64_t collect_hooked(struct calls_state *calls, unsigned index, enum t
 }
 
 /* The latest hooked call's caller stands for theirs. */
-static uint64_t estimate(struct thread *thread, const struct bypass *bypass, uint64_t passages, uint64_t cpu_ns)
+static uint64_t estimate(struct thread *thread, const struct bypass *bypass, uint64_t passages,
+                         uint64_t cpu_ns)
 {
     uint64_t ratio = ratio_of(passages << ESTIMATE_SHIFT, bypass->mix.passages);
     uint64_t flops = ratio_times(ratio, bypass->mix.flops) >> ESTIMATE_SHIFT;
@@ -111,13 +112,12 @@ bool tiny_calls_choose(struct estimate_check *check)
 {
     bool has_any = false;
     for (struct bypass *bypass = bypasses + 1; bypass < bypasses + bypass_count; bypass++) {
-        struct hooked_calls *mix = &bypass->mix,
-                            turn = { atomic_exchange(&bypass->passages, 0),
-                                     atomic_exchange(&bypass->calls, 0),
-                                     atomic_exchange(&bypass->flops, 0) };
+        struct hooked_calls *mix = &bypass->mix, turn = { atomic_exchange(&bypass->passages, 0),
+                                                          atomic_exchange(&bypass->calls, 0),
+                                                          atomic_exchange(&bypass->flops, 0) };
         if (bypass->is_chosen)
-            estimate_check_add(check, ratio_times(ratio_of(turn.passages, mix->passages), mix->flops),
-                               turn.flops);
+            estimate_check_add(
+                check, ratio_times(ratio_of(turn.passages, mix->passages), mix->flops), turn.flops);
         *mix = (struct hooked_calls){ mix->passages / 2 + turn.passages,
                                       mix->calls / 2 + turn.calls, mix->flops / 2 + turn.flops };
         if (bypass->wary_turns) {

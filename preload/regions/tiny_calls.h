@@ -1,8 +1,8 @@
 /* BLAS calls so small that their hook takes a good part of their time.
  *
- * In a bare turn they bypass it, and are only numbered. Their FLOPs are taken to be as in the counted
- * turns. A routine that has lately had a large call keeps its hook, since no estimate could stand for
- * another. */
+ * In a bare turn they bypass it, and are only numbered. Their FLOPs are taken to be as in the
+ * counted turns. A routine that has lately had a large call keeps its hook, since no estimate could
+ * stand for another. */
 #ifndef TACHO_REGIONS_TINY_CALLS_H
 #define TACHO_REGIONS_TINY_CALLS_H
 

@@ -63,9 +63,9 @@ static struct turn_total add_up_turn(const struct thread *self)
             total.costliest = &thread->turns;
         }
     }
-    total.cpu_ns = guessed_ns ? ratio_times(ratio_of(guessed_ns, total.sums.guessed_ns),
-                                            total.sums.cpu_ns)
-                              : total.sums.cpu_ns;
+    total.cpu_ns = guessed_ns
+                       ? ratio_times(ratio_of(guessed_ns, total.sums.guessed_ns), total.sums.cpu_ns)
+                       : total.sums.cpu_ns;
     return total;
 }
 
@@ -80,7 +80,8 @@ static void check_strata(struct estimate_check *check)
             continue;
         struct strata_test test = strata_test(&thread->turns.strata);
         uint64_t counted = ratio_times(ratio_of(test.counted, pattern->amount), flops);
-        estimate_check_add(check, ratio_times(ratio_of(test.predicted, pattern->amount), flops), counted);
+        estimate_check_add(check, ratio_times(ratio_of(test.predicted, pattern->amount), flops),
+                           counted);
         check->timed += counted;
     }
 }
@@ -128,8 +129,8 @@ static void end_counted_turn(const struct thread *self)
     check_strata(&check);
     bool has_groups = is_too_costly && groups_choose(total.cpu_ns, has_bypasses);
     record_errors(&total, &check);
-    debug_log("a counted turn of %d us is guessed to cost %d us; %s", (int)(total.sums.cpu_ns / 1000),
-              (int)(total.sums.guessed_ns / 1000),
+    debug_log("a counted turn of %d us is guessed to cost %d us; %s",
+              (int)(total.sums.cpu_ns / 1000), (int)(total.sums.guessed_ns / 1000),
               is_too_costly && (has_groups || has_bypasses) ? "a bare one follows" : "none rests");
     bare_ns = 0;
     if (!is_too_costly || (!has_groups && !has_bypasses)) {

@@ -21,8 +21,8 @@ void meter_start(struct thread *thread, bool is_new);
  * read from here, as in a vfork child or once it has ended. */
 bool meter_update(struct thread *thread, enum probing probing);
 
-/* With the thread's lock, from another thread, where a turn ends: collects what its code has counted,
- * for its next reading. */
+/* With the thread's lock, from another thread, where a turn ends: collects what its code has
+ * counted, for its next reading. */
 void meter_collect_counts(struct thread *thread);
 
 /* In a sample, after meter_update. Where counters are too few, this lets them follow the arithmetic

@@ -46,8 +46,8 @@ struct thread_observer {
     /* The part of the thread's code counters that hooked calls account for. */
     uint64_t (*flops_counted_twice)(const struct thread *thread);
 
-    /* From any thread, as its counts are collected. Returns the FLOPs that calls which bypassed their
-     * hooks are estimated to have done. */
+    /* From any thread, as its counts are collected. Returns the FLOPs that calls which bypassed
+     * their hooks are estimated to have done. */
     uint64_t (*collect_calls)(struct thread *thread, struct collection *collection);
 
     /* At the end of a counted turn. Returns whether any hook is to be bypassed in a bare one. */

@@ -44,8 +44,8 @@ struct sampler_state {
 };
 
 struct stacks_state {
-    uint64_t weighed_ns; /* the program's CPU time as of the latest sample */
-    unsigned roles;      /* of all the libraries on its stack: see library_roles.h */
+    uint64_t weighed_ns;                /* the program's CPU time as of the latest sample */
+    unsigned roles;                     /* of all the libraries on its stack: see library_roles.h */
     uintptr_t callers[NEAREST_CALLERS]; /* in that sample: an address in each call, or 0 */
     struct outer_end outer_end;
     _Atomic uint64_t found_asleep[2]; /* see sleepers.c */

@@ -318,7 +318,7 @@ struct record_credit {
     uint64_t
         open_flops; /* that its latest call has once it returns, if it is the outermost BLAS call */
     uint64_t bypassing_calls, bypassing_flops; /* estimates, beyond calls and blas_flops */
-    uint64_t bypassing_ns; /* the CPU time of the intervals that had those */
+    uint64_t bypassing_ns;                     /* the CPU time of the intervals that had those */
     uint64_t reading[];
 };
 

@@ -80,7 +80,9 @@ void cost_keep_observation(void)
 uint64_t cost_to_budget(uint64_t guessed_ns)
 {
     int64_t least = known < LEAST_TO_TRUST_A_LOW_COST ? RATIO_ONE : RATIO_ONE / 2;
-    return ratio_times((uint64_t)clamp(size_of(median_factor), least, (int64_t)HIGHEST_FACTOR * RATIO_ONE), guessed_ns);
+    return ratio_times(
+        (uint64_t)clamp(size_of(median_factor), least, (int64_t)HIGHEST_FACTOR * RATIO_ONE),
+        guessed_ns);
 }
 
 int64_t cost_share(const struct turn_sums *counted)
@@ -96,8 +98,8 @@ bool cost_is_measured(void)
 
 static bool follows_progress(const struct turn_sums *counted)
 {
-    return counted->progress >= DENSE_PROGRESS &&
-           known >= LEAST_FOR_A_SPREAD && spread * guessed_share(counted) / RATIO_ONE < PERCENT(2);
+    return counted->progress >= DENSE_PROGRESS && known >= LEAST_FOR_A_SPREAD &&
+           spread * guessed_share(counted) / RATIO_ONE < PERCENT(2);
 }
 
 /* The median of N has an error of about 3.7 median deviations over the root of N. A guess alone has

@@ -31,6 +31,7 @@ uint32_t errors_total(void)
     if (!estimated)
         return UNTESTED_ERROR;
     uint64_t common = ratio_times(latest_doubt, timed);
-    uint64_t error = ratio_of(root_of(4 * variance + (unsigned __int128)common * common), estimated);
+    uint64_t error =
+        ratio_of(root_of(4 * variance + (unsigned __int128)common * common), estimated);
     return error < RATIO_ONE ? (uint32_t)error : RATIO_ONE;
 }

@@ -4,8 +4,8 @@
 #include "counting/copy.h"
 
 enum {
-    OLDER_PART = 8,    /* the mix loses one part in so many with each turn */
-    EXACT_PART = 200,  /* of the time may go to the counters that do not rest */
+    OLDER_PART = 8,     /* the mix loses one part in so many with each turn */
+    EXACT_PART = 200,   /* of the time may go to the counters that do not rest */
     NS_PER_VISIT = 250, /* and the points among resting blocks may be passed this often */
     RUNS_PER_VISIT = 8, /* of an unrolled loop */
     LEAST_POINTS = 16,
@@ -15,10 +15,10 @@ enum {
 static uint64_t mix_ns;
 
 /* Those that have run in a counted turn. */
-#define each_function(function)                                                       \
-    for (struct counted_function * (function) = block_counters_function(0),           \
+#define each_function(function)                                                         \
+    for (struct counted_function * (function) = block_counters_function(0),             \
                                    *end = (function) + block_counters_function_count(); \
-         (function) < end; (function)++)                                              \
+         (function) < end; (function)++)                                                \
         if ((function)->has_mix)
 
 void groups_add_turn(const struct thread_counts *counts)
@@ -33,7 +33,8 @@ void groups_add_turn(const struct thread_counts *counts)
     }
 }
 
-/* Work for each point that has changed by more than chance explains makes the older turns useless. */
+/* Work for each point that has changed by more than chance explains makes the older turns useless.
+ */
 static void check_function(const struct counted_function *function, struct estimate_check *check)
 {
     uint64_t points[GROUPS] = { 0 }, mixed[GROUPS] = { 0 }, counted[GROUPS] = { 0 };
@@ -222,7 +223,8 @@ static bool find_ways_to(const struct grouping *grouping, const struct member *r
         for (const struct block *block = first; block < end; block++)
             for (int way = 0; way < 2 && member_of(grouping, block)->is_before; way++) {
                 const struct block *next = way ? block->taken : block->next;
-                if (next && !member_of(grouping, next)->is_before && root_of(grouping, next) != root)
+                if (next && !member_of(grouping, next)->is_before &&
+                    root_of(grouping, next) != root)
                     changed = member_of(grouping, next)->is_before = true;
             }
     }
@@ -348,7 +350,8 @@ static void label_counters(struct counted_function *function, struct costs *cost
         if (block->group && !counter->counts_exits) {
             block_counters_groups(function)[block->group].instructions +=
                 counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];
-            *(block->group == TIMED_GROUP ? &costs->timed_ns : &costs->pointed_ns) += cost_ns_of(block);
+            *(block->group == TIMED_GROUP ? &costs->timed_ns : &costs->pointed_ns) +=
+                cost_ns_of(block);
         }
         if (block->group == TIMED_GROUP) {
             timed_pattern.amount += block_counter_amount(counter, counter->pattern);
@@ -366,12 +369,14 @@ static void choose_progress(const struct costs *costs)
     bool has_points = costs->pointed_ns > costs->timed_ns;
     each_function (function)
         each_counter_of (counter, function)
-            counter->shows_progress = has_points ? counter->point_of
-                                                 : !counter->group && counter->block->patch.length &&
-                                                       counter == point_of(counter->block);
+            counter->shows_progress = has_points
+                                          ? counter->point_of
+                                          : !counter->group && counter->block->patch.length &&
+                                                counter == point_of(counter->block);
 }
 
-/* The rounding varies from turn to turn. Always to round down would inflate the small counts of the points. */
+/* The rounding varies from turn to turn. Always to round down would inflate the small counts of the
+ * points. */
 static void take_in_turn(struct block_counter *counter, unsigned turn)
 {
     counter->mix += counter->turn_runs - (counter->mix + turn * 3 % OLDER_PART) / OLDER_PART;

@@ -2,11 +2,11 @@
 
 enum {
     ALLOWED_SHARE = RATIO_ONE / 50,
-    CYCLE_NS = 100000000,      /* a counted turn and a bare one, unless the first is under a tick */
-    LEAST_DEBT_NS = 1000000,   /* that begins a turn */
-    MOST_COST_NS = 6000000,    /* that ends one early, since the program has changed */
-    LEAST_TIME_NS = 200000,    /* a thread that ran less in a counted turn keeps its earlier one */
-    HALF_TICK_NS = 2000000,    /* samples come at ticks */
+    CYCLE_NS = 100000000,    /* a counted turn and a bare one, unless the first is under a tick */
+    LEAST_DEBT_NS = 1000000, /* that begins a turn */
+    MOST_COST_NS = 6000000,  /* that ends one early, since the program has changed */
+    LEAST_TIME_NS = 200000,  /* a thread that ran less in a counted turn keeps its earlier one */
+    HALF_TICK_NS = 2000000,  /* samples come at ticks */
     MOST_UNKNOWN_INTERVALS = 2,
     LEAST_UNHURRIED_NS = 32000000,
 };
@@ -48,7 +48,8 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
         collection->turn = TURN_STEADY;
         return;
     }
-    *account = (struct turn_account){ .counted_in = number, .strata = account->strata,
+    *account = (struct turn_account){ .counted_in = number,
+                                      .strata = account->strata,
                                       .sampled_at = account->sampled_at };
     thread_counts_forget_turn(counts);
 }
@@ -70,8 +71,8 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
 void schedule_close(struct turn_account *account, struct thread_counts *counts,
                     struct collection *collection, uint64_t own_flops)
 {
-    account->latest =
-        (struct turn_sums){ collection->cpu_ns, collection->cost_ps / 1000, collection->progress + collection->passages };
+    account->latest = (struct turn_sums){ collection->cpu_ns, collection->cost_ps / 1000,
+                                          collection->progress + collection->passages };
     if (collection->turn == TURN_BARE) {
         close_bare(account, counts, collection);
     } else if (collection->turn == TURN_COUNTED) {

@@ -10,7 +10,7 @@
 struct turn_account {
     uint64_t debt_ns; /* what counting has cost beyond its allowance, while steady */
     struct turn_sums latest, counted, bare;
-    unsigned counted_in, bare_in;     /* the numbers of the turns that those sums are of */
+    unsigned counted_in, bare_in; /* the numbers of the turns that those sums are of */
     uint64_t summed_flops, own_flops, passages; /* in that counted turn: see struct collection */
     struct strata strata;
     uintptr_t sampled_at; /* the program's address in its latest sample */
@@ -18,7 +18,8 @@ struct turn_account {
 
 enum turn schedule_turn(void);
 
-/* Around each collection, with the thread's lock. own_flops is what its running sums have gained. */
+/* Around each collection, with the thread's lock. own_flops is what its running sums have gained.
+ */
 void schedule_open(struct turn_account *account, struct thread_counts *counts,
                    struct collection *collection);
 void schedule_close(struct turn_account *account, struct thread_counts *counts,
@@ -36,8 +37,8 @@ bool schedule_is_due(const struct turn_account *account);
  * needs quicker samples. */
 bool schedule_begin_counted(const struct turn_account *due);
 
-/* Ends a counted turn, of which the costliest account had these sums. Returns whether counting costs
- * too much to go on; one of the next two must follow. */
+/* Ends a counted turn, of which the costliest account had these sums. Returns whether counting
+ * costs too much to go on; one of the next two must follow. */
 bool schedule_judge(const struct turn_sums *costliest);
 
 /* Of the costliest accounts in the latest counted turns. */

@@ -12,7 +12,8 @@ void strata_count(struct strata *strata, uint64_t cpu_ns, uint64_t amount)
 
 static uint64_t amount_in(const struct strata *strata, bool is_inside, uint64_t cpu_ns)
 {
-    const struct stratum *known = &strata->known[strata->known[is_inside].cpu_ns ? is_inside : !is_inside];
+    const struct stratum *known =
+        &strata->known[strata->known[is_inside].cpu_ns ? is_inside : !is_inside];
     return ratio_times(ratio_of(cpu_ns, known->cpu_ns), known->amount);
 }
 
@@ -44,7 +45,8 @@ void strata_close_turn(struct strata *strata, uint64_t amount)
     } else {
         for (int i = 0; i < 2; i++) {
             known[i] = counting[i].cpu_ns >= LEAST_NS ? counting[i] : known[i];
-            known[i].amount = before ? ratio_times(ratio_of(amount, before), known[i].amount) : known[i].amount;
+            known[i].amount =
+                before ? ratio_times(ratio_of(amount, before), known[i].amount) : known[i].amount;
         }
     }
     counting[false] = counting[true] = (struct stratum){ 0, 0 };

@@ -1,9 +1,9 @@
 /* How fast one thread works in the timed groups, which have no progress points.
  *
  * Those may be mixed finely with other code, or run in bursts longer than a turn. So intervals are
- * divided into two strata, by whether the sample that ends them is in such a group, and each has the
- * rate that it last had in a counted turn. In a fine mix the two are alike; between bursts, the rate
- * outside is 0. Amounts are those of block_counter_amount. */
+ * divided into two strata, by whether the sample that ends them is in such a group, and each has
+ * the rate that it last had in a counted turn. In a fine mix the two are alike; between bursts, the
+ * rate outside is 0. Amounts are those of block_counter_amount. */
 #ifndef TACHO_TURNS_STRATA_H
 #define TACHO_TURNS_STRATA_H
 
@@ -16,10 +16,10 @@ struct stratum {
 
 /* A zeroed one is ready. */
 struct strata {
-    bool is_inside;                 /* as of the thread's latest sample */
-    struct stratum known[2];        /* by that; with no time if it has never been counted */
-    struct stratum counting[2];     /* in the current turn */
-    unsigned unknown_in_a_row;      /* bare intervals of a stratum that has never been counted */
+    bool is_inside;             /* as of the thread's latest sample */
+    struct stratum known[2];    /* by that; with no time if it has never been counted */
+    struct stratum counting[2]; /* in the current turn */
+    unsigned unknown_in_a_row;  /* bare intervals of a stratum that has never been counted */
 };
 
 /* For an interval of a counted turn, and of a bare one. The second returns the amount that it would

@@ -110,7 +110,8 @@ void switching_pause(void)
 /* A destructor may have forked. */
 void switching_resume(void)
 {
-    for (unsigned count = pauses; count && !atomic_compare_exchange_weak(&pauses, &count, count - 1);)
+    for (unsigned count = pauses;
+         count && !atomic_compare_exchange_weak(&pauses, &count, count - 1);)
         continue;
 }
 

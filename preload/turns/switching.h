@@ -1,8 +1,8 @@
 /* Takes the patches of the resting blocks out for a bare turn, and puts them back.
  *
  * This writes to libraries that the calling thread is not running in, so none may be unloaded
- * meanwhile. dlclose waits for a switch, and no switch begins during it. A library that binds to the
- * C library's own dlclose passes us by, and is noticed only by the loader's state. */
+ * meanwhile. dlclose waits for a switch, and no switch begins during it. A library that binds to
+ * the C library's own dlclose passes us by, and is noticed only by the loader's state. */
 #ifndef TACHO_TURNS_SWITCHING_H
 #define TACHO_TURNS_SWITCHING_H
 

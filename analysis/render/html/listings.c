@@ -15,11 +15,11 @@ static json_t *json_of_file(const struct annotated_file *file, const struct rend
     json_t *rows = json_array();
     for (size_t i = 0; i < file->lines.count && (i < MOST_ROWS || options->everything); i++) {
         const struct annotated_line *line = &file->lines.at[i];
-        json_array_append_new(
-            rows, json_pack("{si so so ss? sb}", "place", line->number, "share",
-                            json_figure(line->share), "flops", json_figure(line->flops), "text",
-                            line->text, "follows_gap",
-                            i && file->has_text && line->number > line[-1].number + 1));
+        json_array_append_new(rows,
+                              json_pack("{si so so ss? sb}", "place", line->number, "share",
+                                        json_figure(line->share), "flops", json_figure(line->flops),
+                                        "text", line->text, "follows_gap",
+                                        i && file->has_text && line->number > line[-1].number + 1));
     }
     return json_pack("{ss ss? so}", "path", file->path, "caveat", file->caveat, "rows",
                      page_rows(rows, file->lines.count));
@@ -52,10 +52,10 @@ static json_t *json_of_listing(const struct report *report, const struct hot_fun
     list_each (file, annotation.files)
         if (file->lines.count)
             json_array_append_new(files, json_of_file(file, options));
-    json_t *listing = json_pack(
-        "{sI so so sb}", "function", (json_int_t)(function - report->functions.at), "files", files,
-        "instructions", json_of_instructions(&annotation, options), "opens_instructions",
-        annotation.lacks_source || options->with_instructions);
+    json_t *listing =
+        json_pack("{sI so so sb}", "function", (json_int_t)(function - report->functions.at),
+                  "files", files, "instructions", json_of_instructions(&annotation, options),
+                  "opens_instructions", annotation.lacks_source || options->with_instructions);
     annotation_free(&annotation);
     return listing;
 }

@@ -49,9 +49,10 @@ static void add_function_cells(json_t *object, const struct hot_function *functi
 
 static void add_loop_cells(json_t *object, const struct hot_loop *loop)
 {
-    json_object_update_new(object, json_pack("{so so so}", "display_name", json_text(loop_label(loop)),
-                                             "label", json_text(loop_place(loop)), "parts_text",
-                                             json_text(loop_parts_text(loop))));
+    json_object_update_new(object,
+                           json_pack("{so so so}", "display_name", json_text(loop_label(loop)),
+                                     "label", json_text(loop_place(loop)), "parts_text",
+                                     json_text(loop_parts_text(loop))));
     add_cells(object, subject_of_loop(loop));
 }
 

@@ -23,18 +23,10 @@ struct source {
 static json_t *json_of_columns(const struct figure *table, enum figure_place place)
 {
     static const char *const units[FIGURE_UNITS] = {
-        [UNIT_SECONDS] = "seconds",
-        [UNIT_GHZ] = "ghz",
-        [UNIT_MFLOPS] = "mflops",
-        [UNIT_RATIO] = "ratio",
-        [UNIT_SHARE] = "share",
-        [UNIT_COUNT] = "count",
-        [UNIT_BITS] = "bits",
-        [UNIT_TEXT] = "text",
-        [UNIT_ID] = "id",
-        [UNIT_BILLIONS] = "billions",
-        [UNIT_AMOUNT] = "amount",
-        [UNIT_INTENSITY] = "intensity",
+        [UNIT_SECONDS] = "seconds",   [UNIT_GHZ] = "ghz",       [UNIT_MFLOPS] = "mflops",
+        [UNIT_RATIO] = "ratio",       [UNIT_SHARE] = "share",   [UNIT_COUNT] = "count",
+        [UNIT_BITS] = "bits",         [UNIT_TEXT] = "text",     [UNIT_ID] = "id",
+        [UNIT_BILLIONS] = "billions", [UNIT_AMOUNT] = "amount", [UNIT_INTENSITY] = "intensity",
     };
     json_t *columns = json_array();
     figures_each (figure, table, place)

@@ -16,7 +16,7 @@ struct grid *code_grid_create(const char *name, enum figure_place place, struct 
 }
 
 void code_grid_cells(struct grid *grid, enum figure_place place, struct rate_scale scale,
-                      struct subject subject)
+                     struct subject subject)
 {
     figures_each (figure, code_figures, place) {
         double number = figure_number(figure, &subject);

@@ -110,7 +110,8 @@ static size_t room_within(const struct report *report, const struct hot_function
                           size_t room)
 {
     size_t within = 0, later = 0;
-    const struct hot_function *next = function + 1, *end = report->functions.at + report->functions.count;
+    const struct hot_function *next = function + 1,
+                              *end = report->functions.at + report->functions.count;
     list_each (loop, report->loops) {
         if (loop->function_id != function->id)
             continue;
@@ -141,7 +142,8 @@ static size_t add_users_code(struct grid *grid, const struct report *report, siz
         } else if (function && function->share >= least_share && code_has_work(&function->row)) {
             add_function(grid, IN_FUNCTION_TABLE, scale, function);
             rows += loops_say_more(report, function)
-                        ? add_loops(grid, report, function, room_within(report, function, most - rows - 1))
+                        ? add_loops(grid, report, function,
+                                    room_within(report, function, most - rows - 1))
                         : add_inlined_times(grid, stacks, function->frame, most - rows - 1);
             next++;
         } else {

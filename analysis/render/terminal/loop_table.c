@@ -40,7 +40,8 @@ static void add_row(struct grid *grid, const struct nested_loop *nested, bool na
     const struct hot_loop *loop = nested->loop;
     size_t depth = nested->path.count - 1;
     char *label = loop_label(loop), *parts = loop_parts_text(loop);
-    char *indent = string_format("%*s", 2 * (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "");
+    char *indent =
+        string_format("%*s", 2 * (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "");
     char *host = display_name_fitted(loop->host, NAME_IN_SENTENCE);
     bool has_host = names_host && !depth && !loop->is_inlined;
     grid_row(grid, "%s%s%s", has_host ? host : "", has_host ? ", " : "", label);
@@ -87,13 +88,15 @@ static mark_set print_loops(const struct report *report, bool *is_chosen, bool n
     return print_row_table(grid, options, out);
 }
 
-mark_set table_of_loops(const struct report *report, const struct render_options *options, FILE *out)
+mark_set table_of_loops(const struct report *report, const struct render_options *options,
+                        FILE *out)
 {
     bool *is_chosen = allocate(report->loops.count, sizeof *is_chosen);
     size_t shown = rows_shown(options, report->loops.count, 0);
     for (size_t i = 0; i < shown; i++)
-        is_chosen[i] = options->top || report->loops.at[i].row.tally.cpu_s > 0 ||
-                       report->loops.at[i].row.tally.flops > LEAST_LISTED_SHARE * report->total.tally.flops;
+        is_chosen[i] =
+            options->top || report->loops.at[i].row.tally.cpu_s > 0 ||
+            report->loops.at[i].row.tally.flops > LEAST_LISTED_SHARE * report->total.tally.flops;
     return print_loops(report, is_chosen, true, options, out);
 }
 

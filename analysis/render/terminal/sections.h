@@ -29,7 +29,8 @@ void render_callers(const struct report *report, const bool *is_chosen,
 
 /* Likewise: one function's loops, lines and instructions. `inlined` is as in the request. */
 void render_source(const struct report *report, const struct hot_function *function,
-                   struct annotation_request request, const struct render_options *options, FILE *out);
+                   struct annotation_request request, const struct render_options *options,
+                   FILE *out);
 mark_set table_of_loops_in(const struct report *report, const struct hot_function *function,
                            const char *inlined, const struct render_options *options, FILE *out);
 

@@ -28,9 +28,9 @@ static void append_figures(char **line, double share, double flops, bool is_coun
 static void end_line(char *start, const char *text, FILE *out)
 {
     size_t taken = strlen(start) + 2, columns = terminal_columns(out);
-    char *fitted = string_fitted(text ? text : "", taken + LEAST_TEXT_COLUMNS < columns
-                                                       ? columns - taken
-                                                       : LEAST_TEXT_COLUMNS);
+    char *fitted =
+        string_fitted(text ? text : "",
+                      taken + LEAST_TEXT_COLUMNS < columns ? columns - taken : LEAST_TEXT_COLUMNS);
     string_append(&start, "  %s", fitted);
     size_t length = strlen(start);
     while (length && start[length - 1] == ' ')
@@ -100,7 +100,8 @@ static void explain_gaps(const struct report *report, const struct hot_function 
 {
     enum flops_bound bound = tally_flops_bound(&function->row.tally);
     if (!annotation->instructions.count && !annotation->files.count)
-        fputs("Its lines and instructions are n/a: it has no address in a file, or no sample.\n", out);
+        fputs("Its lines and instructions are n/a: it has no address in a file, or no sample.\n",
+              out);
     else if (!annotation->files.count)
         fputs("Its lines are n/a: build it with -g, or install its debug file.\n", out);
     if (annotation->instructions.count && !is_counted)
@@ -113,7 +114,8 @@ static void explain_gaps(const struct report *report, const struct hot_function 
 }
 
 void render_source(const struct report *report, const struct hot_function *function,
-                   struct annotation_request request, const struct render_options *options, FILE *out)
+                   struct annotation_request request, const struct render_options *options,
+                   FILE *out)
 {
     struct annotation annotation = annotation_of(report, function, request);
     bool is_counted = function->row.tally.code_flops > 0;

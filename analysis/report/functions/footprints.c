@@ -87,7 +87,8 @@ bool footprints_have_any(const struct footprints *footprints, uint64_t start, ui
 void footprints_take(struct footprints *footprints, uint64_t start, uint64_t end)
 {
     uint32_t number;
-    for (size_t i = first_from(footprints, start), last = first_from(footprints, end); i < last; i++) {
+    for (size_t i = first_from(footprints, start), last = first_from(footprints, end); i < last;
+         i++) {
         *list_add(&footprints->taken) = footprints->accesses.at[i].address;
         pair_map_number(&footprints->threads, footprints->accesses.at[i].thread, 0, &number);
     }
@@ -95,9 +96,10 @@ void footprints_take(struct footprints *footprints, uint64_t start, uint64_t end
 
 void footprints_judge(struct footprints *footprints, double *far_samples, double *near_samples)
 {
-    double share = footprint_bytes(footprints->taken.at, footprints->taken.count) /
-                   cache_bytes_for(&footprints->recording->process,
-                                   (double)footprints->threads.count, footprints->processes_on_host);
+    double share =
+        footprint_bytes(footprints->taken.at, footprints->taken.count) /
+        cache_bytes_for(&footprints->recording->process, (double)footprints->threads.count,
+                        footprints->processes_on_host);
     *far_samples += share > far_footprint ? (double)footprints->taken.count : 0;
     *near_samples += share < near_footprint ? (double)footprints->taken.count : 0;
     footprints->taken.count = 0;

@@ -131,9 +131,8 @@ static void report_lost_names(const struct lister *lister, const struct function
 
 /* The spots are one module's, in order of address. It returns the sum of their functions. The lines
  * of a system's library would take long to read, and say nothing of the user's code. */
-static struct code_row list_functions(const struct lister *lister,
-                                      const struct code_origin *origin, const char *module,
-                                      struct spot **spot, struct spot **end)
+static struct code_row list_functions(const struct lister *lister, const struct code_origin *origin,
+                                      const char *module, struct spot **spot, struct spot **end)
 {
     static const struct function unplaced = { UNPLACED_ADDRESS, .whole_name = (char *)"?",
                                               .display_name = (char *)"?" };
@@ -216,8 +215,8 @@ static int hottest_library_first(const void *left, const void *right)
     return by_weight(&a->row, &b->row) ? by_weight(&a->row, &b->row) : strcmp(a->module, b->module);
 }
 
-void functions_list(struct report *report, struct spots *spots,
-                    struct counted_graphs *graphs, enum code_detail detail)
+void functions_list(struct report *report, struct spots *spots, struct counted_graphs *graphs,
+                    enum code_detail detail)
 {
     struct lister lister = { report, spots->names, .graphs = graphs, .detail = detail,
                              .machine = spots->machine };

@@ -36,8 +36,8 @@ static struct ceiling slope_over(const struct code_row *row, const struct roofs 
     return found;
 }
 
-static struct ceiling ceiling_of(const struct code_row *row, enum code_bound bound, const struct roofs *roofs,
-                                 bool is_parallel)
+static struct ceiling ceiling_of(const struct code_row *row, enum code_bound bound,
+                                 const struct roofs *roofs, bool is_parallel)
 {
     struct ceiling lowest = peak_over(row, roofs), slope;
 
@@ -46,8 +46,7 @@ static struct ceiling ceiling_of(const struct code_row *row, enum code_bound bou
     if (bound == BOUND_BY_MEMORY)
         slope = slope_over(row, roofs, ROOF_MEMORY, is_parallel ? ROOF_MEMORY_SHARE : ROOF_MEMORY);
     else
-        slope =
-            slope_over(row, roofs, ROOF_L1, bound == BOUND_BY_CACHE ? ROOF_L3 : ROOF_L1);
+        slope = slope_over(row, roofs, ROOF_L1, bound == BOUND_BY_CACHE ? ROOF_L3 : ROOF_L1);
     bool needs_slope = bound == BOUND_BY_MEMORY || bound == BOUND_BY_CACHE;
     if (slope.mflops < lowest.mflops || (needs_slope && isnan(slope.mflops)))
         lowest = slope;
@@ -86,5 +85,6 @@ void roofline_add(struct report *report, struct roofline roofline)
         function->limits.ceiling =
             ceiling_of(&function->row, function->limits.bound, &roofline.roofs, is_parallel);
     list_each (loop, report->loops)
-        loop->limits.ceiling = ceiling_of(&loop->row, loop->limits.bound, &roofline.roofs, is_parallel);
+        loop->limits.ceiling =
+            ceiling_of(&loop->row, loop->limits.bound, &roofline.roofs, is_parallel);
 }

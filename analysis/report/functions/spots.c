@@ -61,8 +61,9 @@ struct code_address record_spots_locate(const struct record_spots *record, uint6
     const struct loaded_module *loaded = recording_module_at(record->recording, pc);
     uint32_t module =
         loaded ? record->modules[loaded - record->recording->modules.at] : record->generated;
-    return (struct code_address){ module,
-                                  module == NO_MODULE ? 0 : loaded ? pc - loaded->load_bias : pc };
+    return (struct code_address){ module, module == NO_MODULE ? 0
+                                          : loaded            ? pc - loaded->load_bias
+                                                              : pc };
 }
 
 uint32_t record_spots_at(const struct record_spots *record, uint64_t pc)
@@ -124,7 +125,8 @@ static struct blas_rate blas_flops_per_lane_s(const struct history *history, str
             double share = stretch_share(stretch, window);
             sum.flops += (stretch->tally.flops - stretch->tally.code_flops) * share;
             sum.estimated_flops += fmin(stretch->tally.estimated_flops,
-                                        stretch->tally.flops - stretch->tally.code_flops) * share;
+                                        stretch->tally.flops - stretch->tally.code_flops) *
+                                   share;
             lane_s += stretch->sample ? blas_lane_s(stretch) * share : 0;
         }
     double scale = lane_s > 0 ? 1 / lane_s : 0;
@@ -140,7 +142,8 @@ static bool is_at_avx(const struct recording *recording, const struct sample *sa
 }
 
 /* A stretch's counts are those of all the code that ran in it, so only its time, its clock and
- * its IPC are the sampled function's. Records of earlier releases have the kernel's time spread evenly. */
+ * its IPC are the sampled function's. Records of earlier releases have the kernel's time spread
+ * evenly. */
 static void add_stretch(const struct record_spots *record, const struct report *report,
                         const struct stretch *stretch, bool has_stayed, struct blas_rate blas_rate)
 {
@@ -199,7 +202,8 @@ void record_spots_add(const struct record_spots *record, const struct history *h
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
             if (stretch->sample)
-                add_stretch(record, report, stretch, has_stayed(thread, stretch->sample), blas_rate);
+                add_stretch(record, report, stretch, has_stayed(thread, stretch->sample),
+                            blas_rate);
     /* Counted work is not placed in time, so a window has none. */
     if (!report->is_windowed)
         add_counted_code(record, report);

@@ -37,8 +37,9 @@ static inline int way_target(const struct graph_block *block, enum way way)
 static inline bool block_has_way(const struct graph_block *block, enum way way)
 {
     enum block_end end = block->basic.end;
-    return way == WAY_NEXT ? end != END_JUMP
-                           : end == END_JUMP || (end == END_BRANCH && !block->basic.skips_uncounted);
+    return way == WAY_NEXT
+               ? end != END_JUMP
+               : end == END_JUMP || (end == END_BRANCH && !block->basic.skips_uncounted);
 }
 
 /* A copy of a recorded one, at addresses that are lower by the bias. */

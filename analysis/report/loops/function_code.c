@@ -107,9 +107,9 @@ static void add_spots(struct function_code *code, const struct code_range *range
         if (at < decoded && code->instructions.at[at].address == spot->address)
             code->instructions.at[at].spot = spot;
         else
-            *list_add(&code->instructions) = (struct code_instruction){
-                spot->address, .starts_block = true, .loop = NO_LOOP, .runs = NAN, .spot = spot
-            };
+            *list_add(&code->instructions) =
+                (struct code_instruction){ spot->address, .starts_block = true, .loop = NO_LOOP,
+                                           .runs = NAN, .spot = spot };
     }
 }
 
@@ -154,7 +154,8 @@ static struct code_instruction *cause_of_samples(struct function_code *code,
                                                  struct code_instruction *sampled)
 {
     const struct code_row *row = sampled->spot->row;
-    struct code_instruction *end = code->instructions.at + code->instructions.count, *last = sampled;
+    struct code_instruction *end = code->instructions.at + code->instructions.count,
+                            *last = sampled;
     if (row && row->fault_s > row->tally.cpu_s / 2)
         return sampled;
     if (!sampled->starts_block)

@@ -1,4 +1,5 @@
-/* One function's instructions, each with its machine loop, its counts, its samples and its lines. */
+/* One function's instructions, each with its machine loop, its counts, its samples and its lines.
+ */
 #ifndef TACHO_REPORT_LOOPS_FUNCTION_CODE_H
 #define TACHO_REPORT_LOOPS_FUNCTION_CODE_H
 
@@ -11,10 +12,10 @@ struct code_instruction {
     const uint8_t *code; /* NULL for a sampled address whose code is not known */
     unsigned length;
     bool is_masked;
-    bool steers;               /* it ends a trip of its loop, or leaves that */
+    bool steers; /* it ends a trip of its loop, or leaves that */
     bool starts_block;
-    int loop;                  /* among the function's */
-    double runs;               /* NAN if they were not counted */
+    int loop;                   /* among the function's */
+    double runs;                /* NAN if they were not counted */
     double work[WORK_MEASURES]; /* of all its runs; the FLOPs of one if those were not counted */
     double estimated_flops;
     const struct spot *spot;          /* the samples at its address, or NULL */

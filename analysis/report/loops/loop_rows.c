@@ -230,7 +230,8 @@ void loop_rows_add(struct report *report, const struct hot_function *function,
         name_loop(report, loop, &found.all.at[i], function);
         *list_add(&report->loops) = *loop;
     }
-    add_listing(report, (struct code_listing){ function->id, code->machine, .built_unix_s = built_unix_s },
+    add_listing(report,
+                (struct code_listing){ function->id, code->machine, .built_unix_s = built_unix_s },
                 code, &found, sums);
     free(sums);
     source_loops_free(&found);

@@ -15,7 +15,8 @@ static bool share_frame(const struct source_place *a, const struct source_place 
         return false;
     for (size_t i = 0; i <= depth; i++) {
         const struct source_frame *x = &a->frames.at[i], *y = &b->frames.at[i];
-        if (x->name != y->name || x->at.file != y->at.file || (i < depth && x->at.line != y->at.line))
+        if (x->name != y->name || x->at.file != y->at.file ||
+            (i < depth && x->at.line != y->at.line))
             return false;
     }
     return a->frames.at[depth].at.file;
@@ -37,8 +38,8 @@ static double count_in(const struct source_loop *loop, instruction_list own, int
     return count;
 }
 
-/* Of the branches that steer it, the last one's function serves, unless most of the loop lies outside
- * that, as it does outside an iterator's comparison. */
+/* Of the branches that steer it, the last one's function serves, unless most of the loop lies
+ * outside that, as it does outside an iterator's comparison. */
 static void find_frame(struct source_loop *loop, instruction_list own)
 {
     double placed = 0;
@@ -158,7 +159,8 @@ struct source_loops source_loops_find(const struct function_code *code)
             *list_add(&own[instruction->loop]) = instruction;
     for (size_t i = code->loops.count; i--;) {
         int parent = code->loops.at[i].parent;
-        struct source_loop loop = { .parent = parent == NO_LOOP ? NO_LOOP : loops.of_loops[parent] };
+        struct source_loop loop = { .parent =
+                                        parent == NO_LOOP ? NO_LOOP : loops.of_loops[parent] };
         find_frame(&loop, own[i]);
         if (loop.place)
             find_lines(&loop, own[i]);

@@ -54,7 +54,8 @@ static double estimated_flops(const struct history *history, const struct region
 static double own_blas_flops(const struct history *history, const struct region_uses *uses,
                              const struct region_use *use)
 {
-    return (double)use->credit->blas_flops + (double)use->credit->bypassing_flops + estimated_flops(history, uses, use);
+    return (double)use->credit->blas_flops + (double)use->credit->bypassing_flops +
+           estimated_flops(history, uses, use);
 }
 
 /* Finds the time during which at least one thread was inside. Listed calls have known edges, so

@@ -141,7 +141,8 @@ static struct induction induction_of(const struct instruction *instruction,
     int64_t step = target & ~(1U << RSP) ? step_of(instruction, operands) : 0;
     if (!step || step < -LONGEST_STEP || step > LONGEST_STEP)
         return (struct induction){ 0 };
-    return (struct induction){ (int32_t)step, (uint8_t)__builtin_ctz(target), operands->size == 32 };
+    return (struct induction){ (int32_t)step, (uint8_t)__builtin_ctz(target),
+                               operands->size == 32 };
 }
 
 static register_set registers_changed(const ZydisDecodedOperand *operands, int count)

@@ -130,8 +130,9 @@ void emit_induction_store(struct emitter *emitter, struct induction induction, i
 static void emit_sum(struct emitter *emitter, unsigned reg, unsigned other, uint8_t more,
                      bool is_narrow)
 {
-    EMIT(emitter, (uint8_t)((is_narrow ? 0x40 : 0x48) | (reg >> 3) * 5 | other >> 3 << 1), OPCODE_LEA,
-         (uint8_t)(0x44 | (reg & 7) << 3), (uint8_t)((other & 7) << 3 | (reg & 7)), more);
+    EMIT(emitter, (uint8_t)((is_narrow ? 0x40 : 0x48) | (reg >> 3) * 5 | other >> 3 << 1),
+         OPCODE_LEA, (uint8_t)(0x44 | (reg & 7) << 3), (uint8_t)((other & 7) << 3 | (reg & 7)),
+         more);
 }
 
 /* It changes no flag, so it subtracts by adding the complement and one. With only two registers, it

@@ -49,7 +49,8 @@ bool query_instruction_text(uint32_t machine, const uint8_t *code, size_t size, 
     static ZydisFormatter formatter;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     struct instruction instruction;
-    if (!decode(machine, code, size, &instruction) || instruction_operands(&instruction, operands) < 0)
+    if (!decode(machine, code, size, &instruction) ||
+        instruction_operands(&instruction, operands) < 0)
         return false;
     if (!zydis.ZydisFormatterFormatInstruction) {
         if (!private_library_load(ZYDIS_SONAME, ZYDIS_DIRECTORY, names, &zydis))

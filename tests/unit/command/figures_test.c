@@ -40,14 +40,15 @@ static void add_function(struct report *report)
     row.work[WORK_BYTES_STORED] = 4e9;
     row.work[WORK_INSTRUCTIONS] = 9e9;
     report_keep_functions(report, 0);
-    *list_add(&report->functions) = (struct hot_function){ .name = string_copy("sweep"),
-                                                           .display_name = string_copy("sweep"),
-                                                           .module = string_copy("solver"),
-                                                           .has_symbol = true,
-                                                           .share = 0.75,
-                                                           .row = row,
-                                                           .limits.bound = BOUND_BY_CACHE,
-                                                           .limits.ceiling = { ROOF_256, false, 24000 } };
+    *list_add(&report->functions) =
+        (struct hot_function){ .name = string_copy("sweep"),
+                               .display_name = string_copy("sweep"),
+                               .module = string_copy("solver"),
+                               .has_symbol = true,
+                               .share = 0.75,
+                               .row = row,
+                               .limits.bound = BOUND_BY_CACHE,
+                               .limits.ceiling = { ROOF_256, false, 24000 } };
     report->libraries.at->row = row;
     report->libraries.at->share = 0.8;
 }

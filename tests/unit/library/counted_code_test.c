@@ -120,7 +120,7 @@ void function_records_add(unsigned function, struct unrecorded_runs *runs)
     each_counter_of (counter, block_counters_function(function)) {
         struct unrecorded_runs *new = &runs[counter - block_counters()];
         recorded.flops += new->counted * counter->flops;
-        recorded.instructions += new->counted * (uint64_t)counter->weights[WORK_INSTRUCTIONS];
+        recorded.instructions += new->counted *(uint64_t)counter->weights[WORK_INSTRUCTIONS];
         *new = (struct unrecorded_runs){ 0 };
     }
 }
