@@ -94,6 +94,14 @@ the current directory.
 *--callers* _NAME_
 	Who calls that function, named as for *--symbols*.
 
+*--source* [_NAME_]
+	The hottest code, or that function, with the time and FLOPs of each line, or of
+	each instruction where there is no source. With *--format html*, it puts the
+	source text into the page.
+
+*--instructions*
+	The same, with the instructions under each line.
+
 *--rank* _N_, *--thread* _TID_, *--phase* _N_
 	For *--tree*, *--callers*, folded and pprof: only the stacks of that rank, of
 	that thread or all of that name, or of that compute phase or all that are
@@ -115,7 +123,7 @@ the current directory.
 	This run or series, or a whole batch job or array, where a directory holds several.
 
 *--roofs* _FILE_
-	A saved *tacho check --format json*. The page draws the functions under its
+	A saved *tacho check --format json*. The page draws functions and loops under its
 	roofs, and the table and JSON say how near to its roof a function is.
 
 *--top* _N_
@@ -237,7 +245,7 @@ FLOPs come from one of these.
 
 *code*
 	Counting instructions added to the code that samples land in. It needs neither
-	counters nor symbols, but slows short loops.
+	counters nor symbols.
 
 *blas+code*
 	BLAS arguments inside hooked calls, and counted code outside them.
@@ -248,10 +256,10 @@ FLOPs come from one of these.
 *--flops* names one source, or lets tacho choose.
 
 *auto*
-	Counters where they cover the arithmetic, with counted code for the kinds that
-	they miss. Without counters, BLAS arguments and counted code. Code is copied
-	only once a sample finds arithmetic in it. Where counting would cost much, as in
-	an interpreter or a tiny function, *auto* withdraws; *code* does not.
+	Counters where they cover the arithmetic, and otherwise BLAS arguments and
+	counted code. Functions and loops always get theirs from code, which is copied
+	only once samples find it. Where counting would change the program's speed,
+	*auto* counts in turns and gives an estimate with its error; *code* is exact.
 
 *light*
 	Counters, or else BLAS arguments. It never copies the program's code.

@@ -246,7 +246,7 @@ enum sample_flag {
     SAMPLE_IN_BLAS = 1 << 2,    /* it was work for a hooked BLAS call, of this thread or another */
     SAMPLE_IN_TACHO = 1 << 3,   /* it was in our own code, such as a hook */
     SAMPLE_LEFT_ALONE = 1 << 4, /* it was in code that is not safe to copy */
-    SAMPLE_WITHDRAWN = 1 << 5,  /* it was in code that tacho 0.2 found too costly to count */
+    SAMPLE_WITHDRAWN = 1 << 5,  /* it was in code that tacho 0.1 found too costly to count */
     SAMPLE_ON_EFFICIENCY_CORE = 1 << 6, /* it was on one of the slower cores of a hybrid CPU */
     SAMPLE_NO_COUNTER = 1 << 7, /* its thread trades counters, and had none for this arithmetic */
     SAMPLE_IN_MPI = 1 << 8,     /* it was in MPI, or in a library on behalf of MPI */
