@@ -62,7 +62,6 @@
     X(FLOPS_LOWER_BOUND, "flops-lower-bound", WARNING, DROP)       \
     X(FLOPS_ESTIMATE, "flops-estimate", WARNING, KEEP)             \
     X(TURNS_ESTIMATE, "flops-estimate", NOTE, DROP)                \
-    X(COUNTS_DISAGREE, "flops-mismatch", WARNING, DROP)            \
     X(FLOPS_UPPER_BOUND, "flops-upper-bound", WARNING, KEEP)       \
     X(MASKED_FLOPS, "flops-upper-bound", NOTE, KEEP)               \
     X(COUNTING_SLOWDOWN, "counting-slowdown", WARNING, KEEP)       \

@@ -254,7 +254,7 @@ static void report_disagreement(struct report *report, const struct flops_eviden
         fabs(evidence->by_counters - evidence->by_code) >
             tolerated_difference * evidence->by_code + evidence->code_error)
         findings_add(
-            &report->findings, FINDING_COUNTS_DISAGREE,
+            &report->findings, FINDING_FLOPS_MISMATCH,
             "The FLOP counters and counted code disagree: while both counted, they gave %.3g "
             "and %.3g FLOPs. The totals rest on the counters, and functions on code. 'tacho "
             "check' tests the counters.",

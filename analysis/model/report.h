@@ -126,7 +126,6 @@ struct group_report {
 typedef LIST(struct group_report) group_reports;
 
 struct hot_function {
-    uint32_t id; /* from 1, by which its loops and its listing know it */
     char *name, *display_name, *module;
     char *file; /* NULL if unknown, and then line is 0 */
     int line;
@@ -137,6 +136,7 @@ struct hot_function {
     struct code_row row;      /* of its code, which holds what was inlined there */
     struct frame_sums stacks; /* wherever it runs, also inlined */
     uint32_t frame;           /* in the stacks' tree, or 0 */
+    uint32_t id;              /* from 1, by which its loops and its listing know it */
     struct code_limits limits;
 };
 

@@ -394,21 +394,23 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
     return false;
 }
 
-/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So
- * a function that has had several is looked through anyway. */
+/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So a large function that has had several is looked through anyway. */
 static bool is_in_hot_function(uintptr_t pc)
 {
-    enum { SLOTS = 256, HOT_SAMPLES = 4 };
+    enum { SLOTS = 256, HOT_SAMPLES = 4, LEAST_BYTES = 768 };
     static _Atomic uintptr_t slots[SLOTS]; /* a function's start, shifted, and its samples */
     struct module module;
-    uintptr_t start = module_containing(pc, &module) && !module_is_c_library(&module)
-                          ? eh_frame_function_at(&module, pc).start
-                          : 0;
+    if (!module_containing(pc, &module) || module_is_c_library(&module))
+        return false;
+    struct span function = eh_frame_function_at(&module, pc);
+    uintptr_t start = function.start;
+    if (function.end - start < LEAST_BYTES)
+        return false;
     _Atomic uintptr_t *slot = &slots[hash_add(0, start) % SLOTS];
     uintptr_t samples = *slot / HOT_SAMPLES == start ? *slot % HOT_SAMPLES + 1 : 1;
     if (samples < HOT_SAMPLES)
         *slot = start * HOT_SAMPLES + samples;
-    return start && samples == HOT_SAMPLES;
+    return samples == HOT_SAMPLES;
 }
 
 struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum code_use use)

@@ -55,8 +55,11 @@ uint32_t policy_next_period_us(void)
     uint32_t period_us = take_one(&quick_samples_left)   ? QUICK_US
                          : take_one(&eased_samples_left) ? EASED_US
                                                          : 0;
-    if (period_us && !take_one(&samples_in_hand))
-        period_us = quick_samples_left = eased_samples_left = 0;
+    if (period_us && !take_one(&samples_in_hand)) {
+        period_us = 0;
+        quick_samples_left = 0;
+        eased_samples_left = 0;
+    }
     if (!period_us && samples_in_hand < MOST_SAMPLES)
         samples_in_hand++;
     return is_in_a_hurry ? QUICK_US : period_us;

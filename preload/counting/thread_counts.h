@@ -50,7 +50,7 @@ struct collection {
     uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
     /* These are added to. */
     uint64_t cost_ps, progress, summed_flops, timed_amount;
-    uint64_t passages; /* of the hooks that have a bypass, which are progress too */
+    uint64_t passages; /* of hooks and their bypasses, which are progress too */
 };
 
 /* On the thread itself, as it begins. */

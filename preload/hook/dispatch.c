@@ -25,8 +25,7 @@ HOT_PATH void detour_entered(struct diverted_call *call)
     if (!thread)
         return;
 
-    if (!hook->asked_for)
-        tiny_calls_count(thread, hook->region);
+    tiny_calls_count(thread, hook->region, hook->asked_for);
     bool nested = hook->blas.routine && blas_call_is_nested(thread, call, hook->blas);
     if ((!nested || hook->asked_for) && !is_within_mpi_call(thread, hook)) {
         struct call_frame *frame = calls_enter(thread, call, hook, hook->region);

@@ -57,6 +57,7 @@ struct tiny_calls_state {
     uint64_t passages[BYPASSES];
     struct hooked_calls seen[BYPASSES]; /* these two are as of the latest collection */
     uint64_t seen_bypassing[BYPASSES];
+    uint64_t timed_passages, seen_timed; /* of the hooks that were asked for */
     bool is_bypassing; /* often, just before it */
 };
 

@@ -90,7 +90,9 @@ uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection
     struct calls_state *calls = calls_of(thread);
     struct tiny_calls_state *tiny = &calls->tiny;
     uint64_t unplaced = collect_hooked(calls, 0, collection->turn), hooked = unplaced, flops = 0;
-    uint64_t all_bypassing = 0;
+    uint64_t all_bypassing = 0, timed = __atomic_load_n(&tiny->timed_passages, __ATOMIC_RELAXED);
+    collection->passages += unplaced + timed - tiny->seen_timed;
+    tiny->seen_timed = timed;
     for (unsigned i = 1; i < bypass_count && thread_counts_are_readable(&thread->counts); i++) {
         uint64_t passages = collect_hooked(calls, i, collection->turn);
         uint64_t count = __atomic_load_n(&thread->counts.local->bypasses[i], __ATOMIC_RELAXED);

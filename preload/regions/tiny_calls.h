@@ -12,10 +12,11 @@
 /* Each region's index in local_counts.bypasses, or 0 for none. */
 extern _Atomic uint8_t tiny_calls_bypasses[RECORD_MAX_REGIONS];
 
-/* In the hook of a routine that nobody asked to have timed. */
-static inline void tiny_calls_count(struct thread *thread, uint32_t region)
+/* In every hook. One that was asked for is never bypassed, and only shows progress. */
+static inline void tiny_calls_count(struct thread *thread, uint32_t region, bool was_asked_for)
 {
-    calls_of(thread)->tiny.passages[tiny_calls_bypasses[region]]++;
+    struct tiny_calls_state *tiny = &calls_of(thread)->tiny;
+    ++*(was_asked_for ? &tiny->timed_passages : &tiny->passages[tiny_calls_bypasses[region]]);
 }
 
 enum { LARGE_CALL_FLOPS = 2000000 };

@@ -96,6 +96,8 @@ static void sum_up_turns(void)
             continue;
         struct turn_work work = thread_counts_sum_up_turn(&thread->counts);
         account->counted.progress = work.progress + account->passages;
+        if (!cost_has_enough_progress(&account->counted))
+            account->counted.progress = strides_choose(&account->strides);
         account->strata.is_inside = groups_time_code_at(account->sampled_at);
         strata_close_turn(&account->strata, work.timed_amount);
     }

@@ -211,10 +211,15 @@ static bool is_left_to_run(struct sampler_state *sampler)
     return sampler->resumes_at_cpu_ns;
 }
 
-static void note_stratum(const struct interruption *at)
+static void note_place_for_turns(const struct interruption *at)
 {
     struct turn_account *account = &at->thread->turns;
     struct code_place moved;
+    struct cpu_registers registers;
+    cpu_context_registers(at->context, &registers);
+    strides_sample(&account->strides, &registers);
+    if (schedule_turn() == TURN_STEADY)
+        return;
     account->sampled_at = moved_code_find(at->pc, &moved) ? moved.address : at->pc;
     account->strata.is_inside = groups_time_code_at(account->sampled_at);
 }
@@ -233,8 +238,8 @@ static void take_sample(void *argument)
         record->reading[READING_CPU_NS] + timer_period_us(thread) * UINT64_C(1000);
     uint64_t off_cpu_before = off_cpu_ns(record), sleeps_before = record->voluntary_switches;
     counting_count_trips(at->context);
-    if (schedule_turn() != TURN_STEADY)
-        note_stratum(at);
+    if (counting_is_on())
+        note_place_for_turns(at);
     if (!meter_update(thread, sampler->search_us ? PROBE_IF_STALE : PROBE_ALWAYS))
         return;
     if (!record->samples++) {

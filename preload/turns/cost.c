@@ -85,10 +85,12 @@ uint64_t cost_to_budget(uint64_t guessed_ns)
         guessed_ns);
 }
 
+/* Until it is measured, it may be anything from nothing to the guess. */
 int64_t cost_share(const struct turn_sums *counted)
 {
-    return clamp(guessed_share(counted) * median_factor / RATIO_ONE, PERCENT(-30),
-                 PERCENT(known ? 90 : 60));
+    int64_t guess = guessed_share(counted);
+    return known ? clamp(guess * median_factor / RATIO_ONE, PERCENT(-30), PERCENT(90))
+                 : clamp(guess, 0, PERCENT(60)) / 2;
 }
 
 bool cost_is_measured(void)
@@ -102,8 +104,8 @@ static bool follows_progress(const struct turn_sums *counted)
            spread * guessed_share(counted) / RATIO_ONE < PERCENT(2);
 }
 
-/* The median of N has an error of about 3.7 median deviations over the root of N. A guess alone has
- * been off by as much as itself. */
+/* The median of N has an error of about 3.7 median deviations over the root of N. With fewer, the cost may
+ * be off by as much as itself. */
 uint64_t cost_doubt(const struct turn_sums *counted)
 {
     static const uint8_t tenths_of_root[KEPT + 1] = { 0,  10, 14, 17, 20, 22, 24, 26,

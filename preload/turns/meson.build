@@ -4,5 +4,6 @@ library_sources += files(
   'groups.c',
   'schedule.c',
   'strata.c',
+  'strides.c',
   'switching.c',
 )

@@ -48,9 +48,10 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
         collection->turn = TURN_STEADY;
         return;
     }
-    *account = (struct turn_account){ .counted_in = number,
-                                      .strata = account->strata,
-                                      .sampled_at = account->sampled_at };
+    account->counted = (struct turn_sums){ 0 };
+    account->counted_in = number;
+    account->debt_ns = account->summed_flops = account->own_flops = account->passages = 0;
+    strides_begin_turn(&account->strides);
     thread_counts_forget_turn(counts);
 }
 
@@ -60,6 +61,8 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
     if (account->bare_in != number)
         account->bare = (struct turn_sums){ 0 };
     account->bare_in = number;
+    if (account->strides.chosen && !strides_take(&account->strides, &account->latest.progress))
+        account->counted.progress = 0;
     add_sums(&account->bare, &account->latest);
     if (account == observed)
         cost_observe(&account->counted, &account->bare);
@@ -78,6 +81,7 @@ void schedule_close(struct turn_account *account, struct thread_counts *counts,
     } else if (collection->turn == TURN_COUNTED) {
         add_sums(&account->counted, &account->latest);
         strata_count(&account->strata, collection->cpu_ns, collection->timed_amount);
+        strides_count(&account->strides);
         account->summed_flops += collection->summed_flops;
         account->own_flops += own_flops;
         account->passages += collection->passages;

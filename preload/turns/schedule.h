@@ -5,6 +5,7 @@
 #include "counting/thread_counts.h"
 #include "turns/cost.h"
 #include "turns/strata.h"
+#include "turns/strides.h"
 
 /* It passes to a later thread, so that many short ones make one account. */
 struct turn_account {
@@ -13,6 +14,7 @@ struct turn_account {
     unsigned counted_in, bare_in; /* the numbers of the turns that those sums are of */
     uint64_t summed_flops, own_flops, passages; /* in that counted turn: see struct collection */
     struct strata strata;
+    struct strides strides;
     uintptr_t sampled_at; /* the program's address in its latest sample */
 };
 

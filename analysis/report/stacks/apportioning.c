@@ -14,10 +14,10 @@ struct blas_part {
 
 /* A kernel may be counted code too, and the call has those FLOPs already. */
 static void add_own_work(struct tree_node *node, struct blas_part *part, double cpu_s,
-                         const struct tally *function, bool is_in_call)
+                         const struct tally *function, bool is_in_call, double code_share)
 {
     double share = function->cpu_s > 0 ? cpu_s / function->cpu_s : 0;
-    double counted = is_in_call ? 0 : function->code_flops;
+    double counted = is_in_call ? 0 : function->code_flops * code_share;
     node->own.flops += counted * share;
     node->own.missed_s += is_in_call ? 0 : coverage_missed_s(&function->coverage) * share;
     part->expected += fmax(function->flops - counted, 0) * share;
@@ -47,12 +47,24 @@ static void spread_rest(double flops, struct blas_part *parts, size_t count)
                                  : parts[i].given / given);
 }
 
+/* Of the functions' counted FLOPs, those that hardware counters have not spread already. */
+static double share_beyond_counters(const struct report *report)
+{
+    enum flops_source source = tally_flops_source(&report->total.tally);
+    double counted = 0;
+    if (source != FLOPS_BY_COUNTERS && source != FLOPS_BY_COUNTERS_AND_CODE)
+        return 1;
+    list_each (function, report->functions)
+        counted += function->row.tally.code_flops;
+    return counted > 0 ? fmin(report->total.tally.code_flops / counted, 1) : 0;
+}
+
 void stacks_apportion_flops(struct report *report, const struct gathered_stacks *gathered,
                             const struct spots *spots)
 {
     struct call_tree *tree = &report->stacks.tree;
     struct blas_part *parts = allocate(tree->nodes.count, sizeof *parts);
-    double rest = gathered->blas_flops;
+    double rest = gathered->blas_flops, code_share = share_beyond_counters(report);
 
     bool *is_in_call = allocate(gathered->frames.count, sizeof *is_in_call);
     for (size_t i = 1; i < gathered->frames.count; i++) {
@@ -66,7 +78,7 @@ void stacks_apportion_flops(struct report *report, const struct gathered_stacks 
         if (frame->kind == FRAME_CODE)
             add_own_work(node, &parts[frame->node], frame->cpu_s,
                          &report->functions.at[spots->all.at[frame->subject].function].row.tally,
-                         is_in_call[i]);
+                         is_in_call[i], code_share);
     }
     free(is_in_call);
     for (size_t i = 0; i < tree->nodes.count; i++)

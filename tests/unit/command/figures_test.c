@@ -99,7 +99,7 @@ static void check_declarations(const struct figure *table)
 {
     enum {
         IN_TERMINAL = IN_THREAD_TABLE | IN_SPAN_TABLES | IN_FUNCTION_TABLE | IN_LIBRARY_TABLE |
-                      IN_TOTALS_TABLE,
+                      IN_TOTALS_TABLE | IN_LOOP_TABLE,
         IN_PAGE = IN_PAGE_TABLES | IN_PAGE_THREADS | IN_PAGE_SPANS,
     };
     for (const struct figure *figure = table; figure->key; figure++) {

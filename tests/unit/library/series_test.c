@@ -83,7 +83,7 @@ static void run_for_a_day(struct scenario scenario)
 static void a_day_of_128_threads_fits_and_is_covered_to_its_end(void **state)
 {
     (void)state;
-    run_for_a_day((struct scenario){ 128, 8, 0.01, 3e-4, 0.02, false });
+    run_for_a_day((struct scenario){ 128, 8, 0.01, 3e-4, 0.04, false });
 }
 
 static void so_does_one_with_every_event_at_the_shortest_interval(void **state)
