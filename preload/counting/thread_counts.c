@@ -4,7 +4,7 @@
 #include "store/store.h"
 
 enum { COLLECTIONS_PER_RECORDING = 16, FEW_COUNTERS = 1000 };
-enum { MOST_TRIPS_PER_NS = 8, MOST_INSTRUCTIONS_PER_NS = 24 };
+enum { MOST_TRIPS_PER_NS = 8, MOST_INSTRUCTIONS_PER_NS = 24, MOST_OVER_USUAL = 4 };
 
 /* A thread that ends by a raw system call does not tell us. Its storage may be gone by now, or be
  * another thread's. */
@@ -74,8 +74,8 @@ static uint64_t runs_in(const struct block_counter *counter, int64_t increase,
 }
 
 /* Each group has done its ratio of the mix. A function may come to do far less for each passage of
- * a point, and so to pass it far more often; the time that there was sets a limit to that. */
-static void estimate_from_points(struct thread_counts *counts, const struct collection *collection,
+ * a point, and so to pass it far more often; that shows as more work than there was time for. */
+static void estimate_from_points(struct thread_counts *counts, struct collection *collection,
                                  const struct counted_function *function, uint64_t ratios[GROUPS])
 {
     const struct group_mix *mix = block_counters_groups(function);
@@ -84,7 +84,8 @@ static void estimate_from_points(struct thread_counts *counts, const struct coll
         uint64_t most =
             ratio_of(MOST_INSTRUCTIONS_PER_NS * collection->cpu_ns, mix[group].instructions);
         ratios[group] = ratio_of(ratios[group], mix[group].points);
-        ratios[group] = ratios[group] < most ? ratios[group] : most;
+        collection->has_outrun_mix |= ratios[group] > most;
+        ratios[group] = ratios[group] <= most ? ratios[group] : most / MOST_OVER_USUAL;
     }
     each_counter_of (counter, function) {
         uint64_t runs = ratio_times(ratios[counter->group], counter->mix << ESTIMATE_SHIFT);

@@ -51,6 +51,7 @@ struct collection {
     /* These are added to. */
     uint64_t cost_ps, progress, summed_flops, timed_amount;
     uint64_t passages; /* of hooks and their bypasses, which are progress too */
+    bool has_outrun_mix; /* so the estimates for this bare turn no longer hold */
 };
 
 /* On the thread itself, as it begins. */

@@ -3,7 +3,7 @@
 #include "counting/thread_counts.h"
 
 enum { KEPT = 15, LEAST_FOR_A_SPREAD = 3, LEAST_TO_TRUST_A_LOW_COST = 4 };
-enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, LOWEST_FACTOR = -1, HIGHEST_FACTOR = 3 };
+enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, LOWEST_FACTOR = -3, HIGHEST_FACTOR = 3 };
 
 #define PERCENT(number) ((int64_t)(number)*RATIO_ONE / 100)
 
@@ -55,7 +55,7 @@ void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare)
                                  ratio_of(bare->cpu_ns, counted->cpu_ns));
     int64_t share = RATIO_ONE - (int64_t)speed;
     /* No guess is so far off: the thread was at different work in the two turns. */
-    if (share < clamp(LOWEST_FACTOR * guess, PERCENT(-15), 0) - PERCENT(2) ||
+    if (share < clamp(LOWEST_FACTOR * guess, PERCENT(-40), 0) - PERCENT(2) ||
         share > HIGHEST_FACTOR * guess + PERCENT(2) || share > PERCENT(90))
         return;
     factors[kept_count % KEPT] = share * RATIO_ONE / guess;
@@ -89,7 +89,7 @@ uint64_t cost_to_budget(uint64_t guessed_ns)
 int64_t cost_share(const struct turn_sums *counted)
 {
     int64_t guess = guessed_share(counted);
-    return known ? clamp(guess * median_factor / RATIO_ONE, PERCENT(-30), PERCENT(90))
+    return known ? clamp(guess * median_factor / RATIO_ONE, PERCENT(-40), PERCENT(90))
                  : clamp(guess, 0, PERCENT(60)) / 2;
 }
 

@@ -61,6 +61,8 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
     if (account->bare_in != number)
         account->bare = (struct turn_sums){ 0 };
     account->bare_in = number;
+    if (collection->has_outrun_mix)
+        planned_ns = 0;
     if (account->strides.chosen && !strides_take(&account->strides, &account->latest.progress))
         account->counted.progress = 0;
     add_sums(&account->bare, &account->latest);
