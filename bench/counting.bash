@@ -5,15 +5,16 @@
 
 # shellcheck source=tests/apps/apps.bash
 source "$ROOT/tests/apps/apps.bash"
+# shellcheck source=tests/causes/causes.bash
+source "$ROOT/tests/causes/causes.bash"
 
-APPS=("${DEBIAN_APPS[@]}" "${CONDA_APPS[@]}" linpack lammps espresso)
-WORST=(tiny_blas short_loop branches povray scalar_loop)
-PROGRAMS+=("${APPS[@]}" "${WORST[@]}") SIZE=5000
+APPS=("${DEBIAN_APPS[@]}" "${CONDA_APPS[@]}" linpack lammps espresso povray)
+mapfile -t CAUSES < <(cause_names)
+PROGRAMS+=("${APPS[@]}" "${CAUSES[@]}") SIZE=5000
 
-benchmark apps 240 "the default on real programs"
-benchmark worst 50 "the default on the code whose speed it changes most"
+benchmark apps 600 "the default on real programs, and on those of tests/causes"
 benchmark uncounted 40 "the default on an integer program, and on one that only calls BLAS"
-benchmark withdrawn 30 "the default where it stops counting: CPython and a tiny function"
+benchmark turns 30 "the default where it has only time to estimate from: CPython and a tiny function"
 benchmark mkl 10 "the time that hooking MKL adds to a Python process"
 benchmark --extra code 90 "--flops code on LINPACK's solve"
 benchmark --extra kernels 60 "--flops code on small kernels, of which tiny is the worst case"
@@ -22,7 +23,7 @@ process_cpu_ms() (
     TIMEFORMAT='%3U %3S'
     use_open_mpi
     # On one core, a second thread would spin for an arbitrary time, and so would an MPI daemon.
-    export OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OMPI_MCA_ess_singleton_isolated=1
+    export OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OMPI_MCA_ess_singleton_isolated=1
     cd "$OUTPUT/.." || exit
     { time under_variant "$@" </dev/null >/dev/null 2>&3; } 3>&2 2>cpu_s || exit
     awk '{ print ($1 + $2) * 1000 }' cpu_s
@@ -44,10 +45,7 @@ prepare_program() {
     espresso) app=(pw.x -in "$APP_SOURCES/espresso.in") ;;
     # POV-Ray may be set to read only from a few directories, the temporary one among them.
     povray) cp "$sources/spheres.pov" . && app=(povray "$PWD/spheres.pov" -D -F -V +WT1 +W400 +H300 +A) ;;
-    tiny_blas) cc -O3 -march=native -o "$1" "$sources/$1.c" -lopenblas ;;
-    short_loop) cc -O3 -march=native -o "$1" "$sources/$1.c" ;;
-    branches | scalar_loop) cc -O2 -march=native -o "$1" "$sources/$1.c" ;;
-    *) prepare_app "$1" "$PWD" ;;
+    *) if is_among "$1" "${CAUSES[@]}"; then build_cause "$1"; else prepare_app "$1" "$PWD"; fi ;;
     esac && need "${app[0]}" && return
     echo "  $1 could not be prepared; see --help for what it needs" && fail
     return 1
@@ -56,25 +54,19 @@ prepare_program() {
 bench_apps() {
     local name app expected
     touch medians
-    for name in $(chosen "${APPS[@]}"); do
+    for name in $(chosen "${APPS[@]}" "${CAUSES[@]}"); do
         prepare_program "$name" || continue
-        expected='.total | .flops > 0 and .flops_source != "blas"'
-        # Nearly all of this one's arithmetic is in BLAS calls.
-        [[ $name != numpy_svd ]] || expected='.total.flops > 0'
-        EXPECTED=$expected default_cost "$name" 3 ..1.08 "${app[@]}"
+        case $name in
+        numpy_svd | tiny_blas | healthy_gemm) expected='.total.flops > 0' ;; # nearly all in BLAS calls
+        tiny_writes | denormal | pipe | search) expected='.total.cpu_s > 0' ;; # too little arithmetic to be sure of
+        *) expected='.total | .flops > 0 and .flops_source != "blas"' ;;
+        esac
+        EXPECTED=$expected share_a_core "$name, CPU ms" 3 "bare tacho" process_cpu_ms "${app[@]}"
+        compare tacho / bare "$(figures_of bare | median "" 0 | awk '{ print $1 < 1000 ? "0.95..1.10" : "0.95..1.05" }')"
         by_round tacho / bare | median "" 6 | awk '$1 != "n/a" { print $1 }' >>medians
     done
     echo "all $(wc -l <medians) that were measured"
-    awk '{ sum += log($1) } END { if (NR) print exp(sum / NR) }' medians | range "geometric mean" 4 ..1.04
-}
-
-# These have no bound: they show how far from its own speed a user's program can run.
-bench_worst() {
-    local name app
-    for name in $(chosen "${WORST[@]}"); do
-        prepare_program "$name" || continue
-        EXPECTED='.total.flops > 0' default_cost "$name" 3 '' "${app[@]}"
-    done
+    awk '{ sum += log($1) } END { if (NR) print exp(sum / NR) }' medians | range "geometric mean" 4 ..1.02
 }
 
 bench_uncounted() {
@@ -89,7 +81,7 @@ product = numpy.empty_like(a)
 for _ in range(40): numpy.matmul(a, a, out=product)'
 }
 
-bench_withdrawn() {
+bench_turns() {
     local -x EXPECTED='.total.samples > 0'
     default_cost "a CPython loop on floats" 5 ..1.08 /usr/bin/python3 -c '
 def loop(x):

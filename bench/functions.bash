@@ -4,6 +4,7 @@
 source "$ROOT/tests/bounds/bounds.bash"
 
 benchmark functions 25 "FLOPs, bytes, instructions and bounds of ten functions of known work"
+benchmark callgrind 120 "the instructions and trips of LAMMPS against callgrind"
 benchmark timers 50 "own and total time, against the timers of LAMMPS, GROMACS, Quantum ESPRESSO, R and numpy"
 
 # callgrind is slow, so it runs a few passes. Every pass has the same instructions.
@@ -36,6 +37,33 @@ bench_functions() {
         jq ".$figure | values" rows | range "$figure over the truth" 3 "$WITHIN_3_PERCENT"
     done
     jq -s 'map(select(.right | not)) | length' rows | range "wrong bounds" 0 ..0
+}
+
+# Prints the runs of each instruction of LAMMPS's library, by its address. The line after a call
+# has the callee's cost.
+runs_by_callgrind() {
+    valgrind -q --tool=callgrind --callgrind-out-file=calls --dump-instr=yes --dump-line=no \
+        --compress-pos=no --compress-strings=no --demangle=no "$@" >/dev/null
+    awk '/^ob=/ { is_wanted = /liblammps/ } /^fn=/ { name = substr($0, 4) } /^calls=/ { getline; next }
+         is_wanted && /^0x/ { print name, $1, $2 }' calls |
+        while read -r name address runs; do echo "[\"$name\", $((address)), $runs]"; done
+}
+
+# It takes the functions and loops with 2% of the time. A loop's trips are the runs of its first instruction.
+bench_callgrind() {
+    local lammps=(lmp -log none -in "$ROOT/tests/apps/lammps.in") mode
+    need lmp valgrind
+    use_open_mpi
+    runs_by_callgrind "${lammps[@]}" >runs
+    for mode in code auto; do
+        profile --flops $mode -- "${lammps[@]}"
+        jq --slurpfile runs runs '.functions[] | select(.share > 0.02 and .instructions) | .name as $name |
+            .instructions / ([$runs[] | select(.[0] == $name)[2]] | add)' report.json |
+            range "instructions over callgrind's, $mode" 4 0.98..1.02
+        jq --slurpfile runs runs '.loops[] | select(.total_share > 0.02).parts[0] | select(.total_trips) |
+            .address as $address | .total_trips / ([$runs[] | select(.[1] == $address)[2]] | add)' report.json |
+            range "trips over callgrind's, $mode" 4 0.98..1.02
+    done
 }
 
 # against_timer TIMER PERCENT REGEX: the regex selects functions by name, or by module.

@@ -174,7 +174,7 @@ const struct figure code_figures[] = {
       .of = trips },
     { "cycles_per_trip", UNIT_AMOUNT, IN_JSON | IN_TABLES_OF_LOOPS, "CYCLES", "Cycles a trip",
       .needs_loop = true, .of = cycles_per_trip },
-    { "total_share", UNIT_SHARE, IN_JSON, .needs_loop = true, .of = total_share },
+    { "total_share", UNIT_SHARE, IN_JSON | IN_LOOP_TABLE | IN_PAGE_TABLES, "NEST%", "With inner loops", .needs_loop = true, .of = total_share },
     { "parts", UNIT_OBJECT, IN_JSON, .needs_loop = true, .object_of = parts },
     { "flops_by_width", UNIT_OBJECT, IN_JSON, .object_of = flops_by_width },
     { "flops_by_precision", UNIT_OBJECT, IN_JSON, .object_of = flops_by_precision },

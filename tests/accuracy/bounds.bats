@@ -12,7 +12,7 @@ export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
 matches_the_truth() {
     need_avx2
     build_bounds "$1" ./bounds
-    profile_twice --flops "$(mode_that_counts_code)" -- ./bounds 400
+    profile_twice --flops code -- ./bounds 400
     holds '$pairs[] | .seen.flops / .truth.flops | . > 0.85, . <= 1' --argjson pairs "$(pair_with_truth out <report.json)"
     second_pass
     holds '$pairs[] | .truth as $truth | .seen | .flops == $truth.flops, [.bound] == [$truth.bound],
@@ -21,10 +21,6 @@ matches_the_truth() {
         .ipc > 0 and .ipc < 16, (.file | test("bounds"))' \
         --argjson pairs "$(pair_with_truth out <report.json)"
     holds '.total.flops as $all | .libraries[] | select(.module == "bounds").flops | near($all; 1e-6)'
-}
-
-mode_that_counts_code() {
-    if "$TACHO" events PAPI_TOT_CYC >/dev/null 2>&1; then echo code; else echo auto; fi
 }
 
 @test "C functions that take turns each get their own FLOPs, bytes and bound" {

@@ -14,12 +14,20 @@ setup_file() {
     PATH=$BATS_FILE_TMPDIR:$PATH
 }
 
-# counts SHARE [RUN_OPTION...] -- COMMAND...: the first pass is within that share. The log is in ./err.
+# is_within SHARE: an estimate, which a busy machine bends, gets 15%, and may be too high.
+is_within() {
+    holds '.total | if .flops_error | is_null then .flops | near($truth; $share), . < 1.02 * $truth
+        else .flops | near($truth; 0.15) end' --argjson truth "$(<out)" --argjson share "$1"
+}
+
+# counts SHARE [RUN_OPTION...] -- COMMAND...: the first pass is within that share, and the second is exact
+# unless it was counted in turns. The log is in ./err.
 counts() {
     echo "$*"
     TACHO_DEBUG=1 profile_twice "${@:2}" 2>err
-    holds '.total.flops | near($truth; $share), . < 1.02 * $truth' --argjson truth "$(<out)" --argjson share "$1"
-    second_pass_is_exact
+    is_within "$1"
+    second_pass
+    if [[ $(jq .total.flops_error report.json) == null ]]; then is_exact; else is_within 0; fi
 }
 
 @test "--flops code counts kernels of known size in every build" {
@@ -63,7 +71,7 @@ counts() {
         # shellcheck disable=SC2086 # several words
         fixture huge_arrays $flags
         ./huge_arrays >bare || skip "this machine does not let a program map that much"
-        counts 0.05 -s relax -- ./huge_arrays
+        counts 0.05 --flops code -s relax -- ./huge_arrays
         holds 'region("relax") | .calls == 1500000, .flops == $truth' --argjson truth "$(<bare)"
     done
 }

@@ -27,13 +27,25 @@ setup_file() {
 }
 
 # bats test_tags=slow
-@test "auto withdraws from a tiny function and says so, while --flops code counts it" {
-    TACHO_DEBUG=1 profile -- mixed_work tiny 2>err
-    says err "cost too much to count"
-    holds '.total.flops_bound == "lower", (message("flops-lower-bound") | contains("--flops code"))'
+@test "auto counts a tiny function in turns and says so, while --flops code is exact" {
+    profile -- mixed_work tiny
+    holds '(.total | .flops_bound == "estimate", .flops_error > 0, (.flops | near($truth; 0.25))),
+        .functions[0].flops_bound == "estimate", (message("flops-estimate") | test("good to [0-9]+%.*--flops code"))' \
+        --argjson truth "$(<out)"
     profile_twice --flops code -- mixed_work tiny
     holds '.total.flops | near($truth; 0.1)' --argjson truth "$(<out)"
     second_pass_is_exact
+}
+
+# bats test_tags=slow
+@test "tiny BLAS calls bypass their hook in turns and are counted once, unless they are to be timed" {
+    export OPENBLAS_NUM_THREADS=1
+    fixture tiny_products -O2 -lopenblas
+    profile -- ./tiny_products
+    holds '(.total | .flops_bound == "estimate", (.flops | near($truth; 0.02))), (region("dgemm_").calls | near(6e6; 0.001))' \
+        --argjson truth "$(<out)"
+    profile -s dgemm_ -- ./tiny_products
+    holds 'region("dgemm_") | .calls == 6e6, .flops == $truth' --argjson truth "$(<out)"
 }
 
 # bats test_tags=slow

@@ -180,7 +180,7 @@ line_of() {
     stacks_hold '(share("main;Grid::relax") | near(0.75; 0.1)), (share("main;Grid::norm") | near(0.25; 0.2))'
     "$TACHO" report records >out
     says out 'in the inlined Grid::relax()'
-    grep -E '^  Grid::norm\(\) const +2[0-9] .* inlined' out
+    grep -E '^  loop Grid::norm[^ ]* +2[0-9] ' out
 }
 
 @test "each caller has exactly the FLOPs of its BLAS calls, however short they are" {

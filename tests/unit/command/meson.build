@@ -18,6 +18,7 @@ unit_tests = {
   'format_growth': {},
   'imbalance': {},
   'launches': {},
+  'loops': {},
   'names': {},
   'noise': {},
   'phases': {},

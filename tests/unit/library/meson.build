@@ -7,6 +7,7 @@ unit_tests = {
   'allowance': {},
   'series': {},
   'stack_tree': {},
+  'turns': {},
 }
 
 if has_decoder
