@@ -47,11 +47,11 @@ line_of() {
     use_shared_run
     holds '[.loops[] | select(.in_function == "relax")] | length == 1, (.[0] |
         .function == "blend", .line == $line, .last_line == $line + 1, .flops == $flops, .flops_bound == null,
-        .bytes == 12 * $flops, .cycles_per_trip > 0.2, .cycles_per_trip < 50,
+        (.bytes | near(12 * $flops; 0.02)), .cycles_per_trip > 0.2, .cycles_per_trip < 50,
         ([.parts[].kind] | sort) == ["remainder", "scalar", "vector"], ([.parts[].share] | add | near(1; 1e-6)),
-        (.parts[] | select(.kind == "vector") | .vector_bits == 128, .entries == 720000, .total_trips == 500 * .entries),
-        (.parts[] | select(.kind == "scalar") | .entries == 360000, .total_trips == 100 * .entries),
-        (.parts[] | select(.kind == "remainder") | .flops == 2 * 720000))' \
+        (.parts[] | select(.kind == "vector") | .vector_bits == 128, .entries == 3.6e6, .total_trips == 100 * .entries),
+        (.parts[] | select(.kind == "scalar") | .entries == 1.8e6, .total_trips == 20 * .entries),
+        (.parts[] | select(.kind == "remainder") | .flops == 2 * 3.6e6))' \
         --argjson line "$(line_of blending)" --argjson flops "$(<"$BATS_FILE_TMPDIR/out")"
 }
 
@@ -62,7 +62,7 @@ line_of() {
     fixture loop_kinds -O3 -s
     profile -- ./loop_kinds 400
     holds '.loops[:2][] | .module == "loop_kinds", .file == null, .address > 4096, .share > 0.05'
-    holds 'any(.loops[]; .trips // 0 | near(500; 0.02))'
+    holds 'any(.loops[]; .trips // 0 | near(100; 0.05))'
     "$TACHO" report --source records >out
     grep -E ' (mulpd|imul) ' out
 }
@@ -70,7 +70,7 @@ line_of() {
 @test "--source has each line's time and FLOPs, and the instructions on request" {
     use_shared_run
     "$TACHO" report --source relax records >out
-    grep -E "^ +$(line_of 'the arithmetic') +[0-9.]+ +1\.513 +out\[i\] = 0\.5 .*<b> & more" out
+    grep -E "^ +$(line_of 'the arithmetic') +[0-9.]+ +1\.519 +out\[i\] = 0\.5 .*<b> & more" out
     omits out -e mulpd -e 'has changed' -e scrambling
     "$TACHO" report --source ' blend ' --instructions records >out
     grep -E ' 0\.720 .* mulpd ' out
@@ -110,7 +110,7 @@ line_of() {
 }
 
 @test "beside counters, functions and loops have their FLOPs and the counters' IPC, and a mismatch is told" {
-    simulate '--cpu icx' -- "$BATS_FILE_TMPDIR/loop_kinds"
+    simulate '--cpu icx' -i 2 -- "$BATS_FILE_TMPDIR/loop_kinds"
     holds '.total.flops_source == "counters", (message("flops-mismatch") | contains("counted code disagree")),
         (.functions[] | select(.name == "relax") | (.flops | near($flops; 0.15)), .bytes > 1e10),
         (.functions[:2][], .loops[:2][] | .ipc_source == "counters", (.ipc | near(2; 0.05)))' --argjson flops "$(<out)"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LENGTH = 1001, CALLS = 300, MIXES = 200000 };
+enum { LENGTH = 201, CALLS = 1500, MIXES = 200000 };
 
 double from[LENGTH + 1], to[LENGTH];
 
