@@ -206,6 +206,8 @@ static void report_partial_count(struct report *report, const struct left_alone 
                 "or " GIVE_THE_COUNT ".");
         return;
     }
+    if (!isnan(tally_flops_error(partial)))
+        return;
     double missed_s = coverage_missed_s(&partial->coverage);
     bool was_off = main_gap(partial) == GAP_COUNTERS_OFF && tally_has_counter_gap(partial);
     char *explanation = explain_gap(report, partial, left_alone);

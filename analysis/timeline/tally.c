@@ -293,11 +293,22 @@ bool tally_lacks_samples(const struct tally *tally)
     return tally->thinly_sampled_s > tally->cpu_s / 2 && tally->code_flops >= tally->flops / 2;
 }
 
+/* Over the FLOPs that are in the count, if the rest ran at their rate. */
+static double missed_part(const struct tally *tally)
+{
+    return tally_misses_arithmetic(tally)
+               ? coverage_missed_s(&tally->coverage) / tally->coverage.counted_s
+               : 0;
+}
+
+/* A partial count is no lower bound if its estimates could be too high by more than it misses. */
 enum flops_bound tally_flops_bound(const struct tally *tally)
 {
     if (isnan(tally_flops(tally)) || tally->flops_source == FLOPS_GIVEN)
         return BOUND_NONE;
-    if (tally->lacks_events || tally_misses_arithmetic(tally) || tally_lacks_samples(tally))
+    bool may_be_high = tally->turn_error > fmax(missed_part(tally), TOLERATED_GAP) * tally->flops;
+    if (tally->lacks_events || (tally_misses_arithmetic(tally) && !may_be_high) ||
+        tally_lacks_samples(tally))
         return BOUND_LOWER;
     if (tally->estimated_flops > TOLERATED_GAP * tally->flops)
         return BOUND_ESTIMATE;
@@ -308,7 +319,7 @@ double tally_flops_error(const struct tally *tally)
 {
     return tally_flops_bound(tally) == BOUND_ESTIMATE &&
                    tally->turn_flops > tally->estimated_flops / 2
-               ? tally->turn_error / tally->flops
+               ? tally->turn_error / tally->flops + missed_part(tally)
                : NAN;
 }
 

@@ -12,6 +12,10 @@ static int64_t factors[KEPT];
 static unsigned kept_count;
 static bool has_open_observation;
 
+/* Where the work varies from one sample to the next, so does its speed between the turns. A few such
+ * measurements could be far off, so the median then takes in some of the middle of what is likely. */
+enum { PRIORS = 2, PRIOR_FACTOR = RATIO_ONE / 2 };
+
 static _Atomic unsigned known;
 static _Atomic int64_t median_factor = RATIO_ONE, spread;
 
@@ -46,9 +50,9 @@ bool cost_has_enough_progress(const struct turn_sums *sums)
     return sums->progress >= LEAST_PROGRESS;
 }
 
-void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare)
+void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare, bool is_even)
 {
-    int64_t values[KEPT], guess = guessed_share(counted) - guessed_share(bare);
+    int64_t values[KEPT + PRIORS], guess = guessed_share(counted) - guessed_share(bare);
     if (!cost_has_enough_progress(counted) || !cost_has_enough_progress(bare) || guess < PERCENT(1))
         return;
     uint64_t speed = ratio_times(ratio_of(counted->progress, bare->progress),
@@ -62,10 +66,12 @@ void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare)
     has_open_observation = true;
 
     unsigned count = kept_count < KEPT ? kept_count + 1 : KEPT;
-    __builtin_memcpy(values, factors, sizeof values);
-    int64_t middle = median(values, count);
+    __builtin_memcpy(values, factors, sizeof factors);
+    for (unsigned i = 0; i < PRIORS; i++)
+        values[count + i] = PRIOR_FACTOR;
+    int64_t middle = median(values, is_even ? count : count + PRIORS);
     for (unsigned i = 0; i < count; i++)
-        values[i] = size_of(values[i] - middle);
+        values[i] = size_of(factors[i] - middle);
     median_factor = middle;
     spread = median(values, count);
     known = count;

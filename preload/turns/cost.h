@@ -14,8 +14,9 @@ struct turn_sums {
 /* Whether a turn with these sums can show the cost. */
 bool cost_has_enough_progress(const struct turn_sums *sums);
 
-/* While the bare turn lasts. Each replaces the one before, until cost_keep_observation. */
-void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare);
+/* While the bare turn lasts. Each replaces the one before, until cost_keep_observation. The turn is
+ * even if its intervals had much the same speed. */
+void cost_observe(const struct turn_sums *counted, const struct turn_sums *bare, bool is_even);
 void cost_keep_observation(void);
 
 /* What to budget for a guess. A gain is as bad as a loss, since it bends the rates as much. */

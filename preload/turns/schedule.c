@@ -55,6 +55,19 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
     thread_counts_forget_turn(counts);
 }
 
+static void note_evenness(struct turn_account *account)
+{
+    enum { TOLERANCE = RATIO_ONE / 8, UNLIKE_WEIGHT = 3, MEMORY = 12 };
+    const struct turn_sums *latest = &account->latest, *before = &account->bare;
+    if (!before->progress || latest->cpu_ns < HALF_TICK_NS)
+        return;
+    uint64_t speed = ratio_times(ratio_of(latest->progress, before->progress),
+                                 ratio_of(before->cpu_ns, latest->cpu_ns));
+    bool is_alike = speed > RATIO_ONE - TOLERANCE && speed < RATIO_ONE + TOLERANCE;
+    if (is_alike ? account->unevenness > -MEMORY : account->unevenness < MEMORY)
+        account->unevenness += is_alike ? -1 : UNLIKE_WEIGHT;
+}
+
 static void close_bare(struct turn_account *account, struct thread_counts *counts,
                        struct collection *collection)
 {
@@ -65,9 +78,10 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
         planned_ns = 0;
     if (account->strides.chosen && !strides_take(&account->strides, &account->latest.progress))
         account->counted.progress = 0;
+    note_evenness(account);
     add_sums(&account->bare, &account->latest);
     if (account == observed)
-        cost_observe(&account->counted, &account->bare);
+        cost_observe(&account->counted, &account->bare, account->unevenness < 0);
     thread_counts_add_timed(counts, collection,
                             ratio_times(cost_speed_up(&account->counted, &account->latest),
                                         strata_estimate(&account->strata, collection->cpu_ns)));

@@ -16,7 +16,7 @@ static void observe(double true_share, double guessed_share)
     struct turn_sums bare = { 100 * MS, 0, 1000000 };
     struct turn_sums counted = { 10 * MS, (uint64_t)(guessed_share * 1e7),
                                  (uint64_t)(1e5 * (1 - true_share)) };
-    cost_observe(&counted, &bare);
+    cost_observe(&counted, &bare, false);
     cost_keep_observation();
 }
 
