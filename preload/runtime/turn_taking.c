@@ -121,6 +121,12 @@ static void record_errors(const struct turn_total *total, const struct estimate_
     header->has_measured_cost = cost_is_measured();
 }
 
+static bool choose_groups(uint64_t cpu_ns, bool has_bypasses)
+{
+    groups_update_mix(cpu_ns);
+    return groups_choose(has_bypasses) && (!switching_add_points() || groups_choose(has_bypasses));
+}
+
 static void end_counted_turn(const struct thread *self)
 {
     struct estimate_check check = { 0 };
@@ -129,7 +135,7 @@ static void end_counted_turn(const struct thread *self)
     bool has_bypasses = thread_observer->choose_bypasses(&check);
     groups_check(&check);
     check_strata(&check);
-    bool has_groups = is_too_costly && groups_choose(total.cpu_ns, has_bypasses);
+    bool has_groups = is_too_costly && choose_groups(total.cpu_ns, has_bypasses);
     record_errors(&total, &check);
     debug_log("a counted turn of %d us is guessed to cost %d us; %s",
               (int)(total.sums.cpu_ns / 1000), (int)(total.sums.guessed_ns / 1000),
@@ -172,7 +178,6 @@ static void change_turn(struct thread *self)
         bare_ns = self->turns.bare.cpu_ns;
         switching_rest(false);
         set_bypasses(false);
-        switching_add_points();
         seek_progress_points(self);
     }
     policy_set_hurry(schedule_begin_counted(&self->turns));

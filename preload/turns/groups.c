@@ -384,19 +384,23 @@ static void take_in_turn(struct block_counter *counter, unsigned turn)
     counter->turn_runs = 0;
 }
 
-bool groups_choose(uint64_t cpu_ns, bool all_blas)
+void groups_update_mix(uint64_t cpu_ns)
 {
     static unsigned turn;
-    struct costs costs = { 0, 0 };
-    bool has_any = false;
     mix_ns += cpu_ns - mix_ns / OLDER_PART;
-    timed_pattern = (struct timed_pattern){ 0 };
-    each_function (function) {
-        ungroup(function);
+    each_function (function)
         each_counter_of (counter, function)
             take_in_turn(counter, turn);
-    }
     turn++;
+}
+
+bool groups_choose(bool all_blas)
+{
+    struct costs costs = { 0, 0 };
+    bool has_any = false;
+    timed_pattern = (struct timed_pattern){ 0 };
+    each_function (function)
+        ungroup(function);
     struct limits limits = find_limits(all_blas);
     each_function (function) {
         if (function->has_groups)

@@ -12,10 +12,12 @@ void groups_add_turn(const struct thread_counts *counts);
 /* After that, adds what the groups with points did in the turn, and what their points say. */
 void groups_check(struct estimate_check *check);
 
-/* cpu_ns is the time that the counts are to be held against. With all_blas, no BLAS code that has
- * run is left counting, since calls that bypass their hooks would be counted twice. Returns whether
- * any block is to rest. */
-bool groups_choose(uint64_t cpu_ns, bool all_blas);
+/* cpu_ns is the time that the turn's counts are to be held against. */
+void groups_update_mix(uint64_t cpu_ns);
+
+/* With all_blas, no BLAS code that has run is left counting, since calls that bypass their hooks
+ * would be counted twice. Returns whether any block is to rest. */
+bool groups_choose(bool all_blas);
 
 /* Whether the program's instruction at this address is in a timed group. It needs no lock. */
 bool groups_time_code_at(uintptr_t address);

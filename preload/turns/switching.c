@@ -75,11 +75,12 @@ void switching_rest(bool rests)
     }
 }
 
-static void add_points_to(struct code_area *area, struct copy *copy)
+static bool add_points_to(struct code_area *area, struct copy *copy)
 {
     enum { MOST_POINTS = 32 };
     static unsigned points;
     struct mapping mapping;
+    bool has_added = false;
     for (struct block *block = copy->graph.blocks; block < copy->graph.blocks + copy->graph.count;
          block++) {
         if (!block->group || !block->would_be_point || block->has_no_site || block->patch.length ||
@@ -87,17 +88,20 @@ static void add_points_to(struct code_area *area, struct copy *copy)
             continue;
         copy_patch_short_instruction(copy, block, &mapping);
         block->has_no_site = !block->patch.length;
+        has_added |= block->patch.length;
         points++;
     }
+    return has_added;
 }
 
-void switching_add_points(void)
+bool switching_add_points(void)
 {
+    bool has_added = false;
     struct code_area *area;
     for (unsigned cursor = 0; (area = code_area_next(&cursor));)
         for (struct copy *copy = area->newest_copy; copy; copy = copy->older)
-            if (takes_turns(copy))
-                add_points_to(area, copy);
+            has_added |= takes_turns(copy) && add_points_to(area, copy);
+    return has_added;
 }
 
 void switching_pause(void)

@@ -15,8 +15,9 @@ void switching_end(void);
 /* Between those. Code that may no longer be patched is retired. */
 void switching_rest(bool rests);
 
-/* After the patches are back: tries to patch the blocks that would be progress points. */
-void switching_add_points(void);
+/* While the patches are in: tries to patch the blocks that would be progress points. Returns whether
+ * there are new ones. */
+bool switching_add_points(void);
 
 /* Around dlclose, with no lock. */
 void switching_pause(void);
