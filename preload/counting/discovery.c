@@ -394,7 +394,8 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
     return false;
 }
 
-/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So a large function that has had several is looked through anyway. */
+/* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So
+ * a large function that has had several is looked through anyway. */
 static bool is_in_hot_function(uintptr_t pc)
 {
     enum { SLOTS = 256, HOT_SAMPLES = 4, LEAST_BYTES = 768 };

@@ -50,7 +50,7 @@ struct collection {
     uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
     /* These are added to. */
     uint64_t cost_ps, progress, summed_flops, timed_amount;
-    uint64_t passages; /* of hooks and their bypasses, which are progress too */
+    uint64_t passages;   /* of hooks and their bypasses, which are progress too */
     bool has_outrun_mix; /* so the estimates for this bare turn no longer hold */
 };
 

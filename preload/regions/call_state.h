@@ -58,7 +58,7 @@ struct tiny_calls_state {
     struct hooked_calls seen[BYPASSES]; /* these two are as of the latest collection */
     uint64_t seen_bypassing[BYPASSES];
     uint64_t timed_passages, seen_timed; /* of the hooks that were asked for */
-    bool is_bypassing; /* often, just before it */
+    bool is_bypassing;                   /* often, just before it */
 };
 
 struct calls_state {

@@ -12,8 +12,9 @@ static int64_t factors[KEPT];
 static unsigned kept_count;
 static bool has_open_observation;
 
-/* Where the work varies from one sample to the next, so does its speed between the turns. A few such
- * measurements could be far off, so the median then takes in some of the middle of what is likely. */
+/* Where the work varies from one sample to the next, so does its speed between the turns. A few
+ * such measurements could be far off, so the median then takes in some of the middle of what is
+ * likely. */
 enum { PRIORS = 2, PRIOR_FACTOR = RATIO_ONE / 2 };
 
 static _Atomic unsigned known;
@@ -110,8 +111,8 @@ static bool follows_progress(const struct turn_sums *counted)
            spread * guessed_share(counted) / RATIO_ONE < PERCENT(2);
 }
 
-/* The median of N has an error of about 3.7 median deviations over the root of N. With fewer, the cost may
- * be off by as much as itself. */
+/* The median of N has an error of about 3.7 median deviations over the root of N. With fewer, the
+ * cost may be off by as much as itself. */
 uint64_t cost_doubt(const struct turn_sums *counted)
 {
     static const uint8_t tenths_of_root[KEPT + 1] = { 0,  10, 14, 17, 20, 22, 24, 26,

@@ -13,7 +13,8 @@ struct turn_account {
     struct turn_sums latest, counted, bare;
     unsigned counted_in, bare_in; /* the numbers of the turns that those sums are of */
     uint64_t summed_flops, own_flops, passages; /* in that counted turn: see struct collection */
-    int unevenness; /* intervals of bare turns that were unlike the rest of theirs, less those alike */
+    int unevenness; /* intervals of bare turns that were unlike the rest of theirs, less those alike
+                     */
     struct strata strata;
     struct strides strides;
     uintptr_t sampled_at; /* the program's address in its latest sample */

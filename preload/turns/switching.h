@@ -15,8 +15,8 @@ void switching_end(void);
 /* Between those. Code that may no longer be patched is retired. */
 void switching_rest(bool rests);
 
-/* While the patches are in: tries to patch the blocks that would be progress points. Returns whether
- * there are new ones. */
+/* While the patches are in: tries to patch the blocks that would be progress points. Returns
+ * whether there are new ones. */
 bool switching_add_points(void);
 
 /* Around dlclose, with no lock. */

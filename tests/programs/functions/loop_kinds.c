@@ -1,5 +1,5 @@
-/* loop_kinds [ROUNDS]: an inlined loop with a vector body, a remainder and a scalar twin, and then a
- * loop of integers. Each takes about half of the time. Prints the FLOPs. */
+/* loop_kinds [ROUNDS]: an inlined loop with a vector body, a remainder and a scalar twin, and then
+ * a loop of integers. Each takes about half of the time. Prints the FLOPs. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* Random structured programs are run, and their loops and counts must follow from a few counters. */
+/* Random structured programs are run, and their loops and counts must follow from a few counters.
+ */
 #include "report/loops/flow.h"
 #include "report/loops/nesting.h"
 #include "unit.h"
@@ -22,8 +23,14 @@ static int add_block(struct program *program, int depth, int header)
 {
     int index = (int)program->graph.blocks.count;
     *list_add(&program->graph.blocks) = (struct graph_block){
-        .basic = { .start = 16 * (uint64_t)index, .size = 16, .taken = NO_BLOCK, .next = index + 1,
-                   .end = END_FALL, .starts_function = !index, .runs = NAN, .exits = NAN },
+        .basic = { .start = 16 * (uint64_t)index,
+                   .size = 16,
+                   .taken = NO_BLOCK,
+                   .next = index + 1,
+                   .end = END_FALL,
+                   .starts_function = !index,
+                   .runs = NAN,
+                   .exits = NAN },
         .loop = NO_LOOP,
     };
     program->truth[index] = (struct true_block){ .depth = depth, .header = header };

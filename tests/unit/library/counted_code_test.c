@@ -277,7 +277,8 @@ static void rest_after_a_turn(const struct subject *subject)
         assert_true(gives_expected(subject, i % INPUTS));
     take_counts_of(TURN_COUNTED);
     groups_add_turn(&counts);
-    groups_choose(random_below(400000), false);
+    groups_update_mix(random_below(400000));
+    groups_choose(false);
     switching_rest(true);
 }
 
