@@ -312,7 +312,7 @@ static void ungroup(struct counted_function *function)
     function->copy->resting = (struct span){ 0, 0 };
 }
 
-static struct limits find_limits(bool all_blas)
+static struct limits find_limits(bool all_blas, unsigned leeway)
 {
     struct limits limits = { .all_blas = all_blas };
     struct sizes costs = { 0 }, visits = { 0 };
@@ -320,7 +320,7 @@ static struct limits find_limits(bool all_blas)
         each_counter_of (counter, function)
             if (may_rest(function) && !counter->counts_exits)
                 add_size(&costs, cost_ns_of(counter->block));
-    limits.cost_ns = limit_within(&costs, mix_ns / EXACT_PART);
+    limits.cost_ns = limit_within(&costs, leeway * mix_ns / EXACT_PART);
     each_function (function) {
         each_counter_of (counter, function)
             function->has_groups |=
@@ -330,13 +330,14 @@ static struct limits find_limits(bool all_blas)
                 !is_costly(function, counter->block, &limits))
                 add_size(&visits, visits_of(counter->block));
     }
-    limits.visits = limit_within(&visits, mix_ns / NS_PER_VISIT);
+    limits.visits = limit_within(&visits, leeway * mix_ns / NS_PER_VISIT);
     return limits;
 }
 
 /* Of the resting blocks. */
 struct costs {
     uint64_t timed_ns, pointed_ns;
+    bool has_any;
 };
 
 static void label_counters(struct counted_function *function, struct costs *costs)
@@ -394,23 +395,37 @@ void groups_update_mix(uint64_t cpu_ns)
     turn++;
 }
 
-bool groups_choose(bool all_blas)
+static struct costs form_all_groups(bool all_blas, unsigned leeway)
 {
-    struct costs costs = { 0, 0 };
-    bool has_any = false;
+    struct costs costs = { 0 };
     timed_pattern = (struct timed_pattern){ 0 };
     each_function (function)
         ungroup(function);
-    struct limits limits = find_limits(all_blas);
+    struct limits limits = find_limits(all_blas, leeway);
     each_function (function) {
         if (function->has_groups)
             form_groups(function, &limits);
         if (function->has_groups)
             label_counters(function, &costs);
-        has_any |= function->has_groups;
+        costs.has_any |= function->has_groups;
+    }
+    return costs;
+}
+
+/* Points estimate far better than time, so they may cost more if that gains them. */
+bool groups_choose(bool all_blas)
+{
+    enum { LEEWAY = 3, MOST_FAILURES = 3 };
+    static unsigned failures;
+    struct costs costs = form_all_groups(all_blas, 1);
+    if (costs.timed_ns > costs.pointed_ns / 4 && failures < MOST_FAILURES) {
+        struct costs dearer = form_all_groups(all_blas, LEEWAY);
+        bool gains = dearer.pointed_ns > costs.pointed_ns + costs.timed_ns / 2;
+        failures = gains ? 0 : failures + 1;
+        costs = gains ? dearer : form_all_groups(all_blas, 1);
     }
     choose_progress(&costs);
-    return has_any;
+    return costs.has_any;
 }
 
 bool groups_time_code_at(uintptr_t address)
