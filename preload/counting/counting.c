@@ -26,7 +26,7 @@ bool counting_start(unsigned hardware_kinds, bool was_asked_for)
     if (failure)
         return false;
     is_on = true;
-    policy_search_at_start();
+    policy_search_briefly();
     return true;
 }
 

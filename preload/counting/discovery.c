@@ -4,12 +4,12 @@
 #include "base/global_lock.h"
 #include "counting/clearance.h"
 #include "counting/layout.h"
+#include "counting/policy.h"
 #include "counting/refusals.h"
 #include "cpu/cpu.h"
 #include "cpu/signal_relay.h"
 #include "isa/arithmetic.h"
 #include "loader/managed_runtime.h"
-#include "shared/hash.h"
 #include "shared/query.h"
 #include "store/store.h"
 #include "unwind/eh_frame.h"
@@ -395,23 +395,27 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
 }
 
 /* Samples gather at a few of an interpreter's instructions, and can miss all of its arithmetic. So
- * a large function that has had several is looked through anyway. */
+ * a large function is looked through anyway once it has had most of the latest samples that showed
+ * none. That takes long, and is not worth it for an interpreter that only drives libraries. */
 static bool is_in_hot_function(uintptr_t pc)
 {
-    enum { SLOTS = 256, HOT_SAMPLES = 4, LEAST_BYTES = 768 };
-    static _Atomic uintptr_t slots[SLOTS]; /* a function's start, shifted, and its samples */
+    enum { WINNING_LEAD = 5, LEAST_BYTES = 768 };
+    static _Atomic uintptr_t leader;
+    static _Atomic int lead;
     struct module module;
     if (!module_containing(pc, &module) || module_is_c_library(&module))
         return false;
     struct span function = eh_frame_function_at(&module, pc);
-    uintptr_t start = function.start;
-    if (function.end - start < LEAST_BYTES)
+    if (lead <= 0 && function.end - function.start >= LEAST_BYTES)
+        leader = function.start;
+    if (function.start != leader) {
+        lead -= lead > 0;
         return false;
-    _Atomic uintptr_t *slot = &slots[hash_add(0, start) % SLOTS];
-    uintptr_t samples = *slot / HOT_SAMPLES == start ? *slot % HOT_SAMPLES + 1 : 1;
-    if (samples < HOT_SAMPLES)
-        *slot = start * HOT_SAMPLES + samples;
-    return samples == HOT_SAMPLES;
+    }
+    if (lead == 1)
+        policy_search_briefly();
+    lead += lead < WINNING_LEAD;
+    return lead >= WINNING_LEAD;
 }
 
 struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum code_use use)

@@ -2,7 +2,7 @@
 
 #include "environment/settings.h"
 
-enum { QUICK_US = 2000, QUICK_SAMPLES_AT_START = 6, QUICK_SAMPLES = 128 };
+enum { QUICK_US = 2000, BRIEF_SAMPLES = 6, QUICK_SAMPLES = 128 };
 enum { EASED_US = 8000, EASED_SAMPLES = 192 };
 
 /* The more has been found, the more is likely to be left. So this many earn a full search. */
@@ -18,10 +18,10 @@ static _Atomic int samples_in_hand = MOST_SAMPLES;
 
 static _Atomic bool is_in_a_hurry;
 
-void policy_search_at_start(void)
+void policy_search_briefly(void)
 {
-    if (!settings.interval_was_given)
-        quick_samples_left = QUICK_SAMPLES_AT_START;
+    if (!settings.interval_was_given && quick_samples_left < BRIEF_SAMPLES)
+        quick_samples_left = BRIEF_SAMPLES;
 }
 
 void policy_search_after_find(void)

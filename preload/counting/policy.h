@@ -11,7 +11,7 @@
 /* These bring the next samples, of whichever threads, sooner. They do nothing if the user chose the
  * interval. After a few finds, the second goes on long enough to meet nearly every loop that takes
  * 1% of the time. */
-void policy_search_at_start(void);
+void policy_search_briefly(void);
 void policy_search_after_find(void);
 
 /* Samples come at every tick while this holds, unless the user chose the interval. */
