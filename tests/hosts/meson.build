@@ -130,7 +130,7 @@ if host_machine.cpu_family() == 'x86_64'
     'huge_generated_loop.c',
     'ipa_ra_caller.c',
     'jump_over_prefix.c',
-    'library_closed_during_withdrawal.c',
+    'library_closed_during_turn.c',
     'loop_into_entry.c',
     'low_mappings_no_pie.c',
     'old_symbol_versions.c',
@@ -171,7 +171,7 @@ plugin_runpath = ['-Wl,--enable-new-dtags,-rpath,$ORIGIN/../support']
 host_link_arguments = {
   'dlopen_deepbind': plugin_runpath + ['-rdynamic'],
   'dlopen_runpath': plugin_runpath,
-  'library_closed_during_withdrawal': plugin_runpath,
+  'library_closed_during_turn': plugin_runpath,
   'looks_for_newer_functions': plugin_runpath,
   'plugin_brings_threads': plugin_runpath,
   'plugin_brings_timer': plugin_runpath,

@@ -221,7 +221,7 @@ void *act(void *argument)
     return nullptr;
 }
 
-/* For long enough that tacho withdraws from every brief block in the process. */
+/* For long enough that tacho begins to count in turns. */
 bool runs_tiny_functions()
 {
     cpu_budget budget = cpu_budget_of(tiny_ms * 1000000LL);

@@ -27,7 +27,7 @@ int plugin_use_timer(void);
 int plugin_protect(void *start, size_t bytes, int protection);
 
 /* Both are like a generated_fn that adds. The second takes PLUGIN_BLOCKS steps whatever it is told,
- * each in a block so brief that tacho would withdraw from it. */
+ * each in a block so brief that tacho counts it in turns. */
 enum { PLUGIN_BLOCKS = 2000 };
 double plugin_loop(const double *operand, long steps);
 double plugin_brief_blocks(const double *operand, long steps);
