@@ -4,7 +4,9 @@
 #include "store/store.h"
 
 enum { COLLECTIONS_PER_RECORDING = 16, FEW_COUNTERS = 1000 };
-enum { MOST_TRIPS_PER_NS = 8, MOST_INSTRUCTIONS_PER_NS = 24, MOST_OVER_USUAL = 4 };
+
+/* With room to spare: a Zen 5 at 3.6 GHz has run 30 instructions in one. */
+enum { MOST_TRIPS_PER_NS = 16, MOST_INSTRUCTIONS_PER_NS = 64, MOST_OVER_USUAL = 10 };
 
 /* A thread that ends by a raw system call does not tell us. Its storage may be gone by now, or be
  * another thread's. */

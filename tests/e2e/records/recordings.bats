@@ -11,6 +11,7 @@
 #
 #   code-v2  tacho run --flops code -- ./kernels nbody 0.3
 #   names-v2 tacho run -- ./stages 100 600, built with -O1 -g; it has symbols, and saved names
+#   loops-v2 tacho run -i 16 -- ./loop_kinds 1200, built with -O3 -g; it has a graph
 
 load ../../lib/common
 
@@ -92,6 +93,12 @@ recording() {
     rm records/tacho-names.json
     report
     holds '[.functions[:2][] | .name, .line] == ["solve", null, "prepare", null]'
+}
+
+@test "a recording has its counted loops, with no program and no saved names" {
+    recording loops-v2
+    holds '[.loops[] | [.function, .address, .flops, .trips]] ==
+        [["relax", 4744, 1388625200, 100], ["relax", 4664, 69431280, 20]]'
 }
 
 @test "a recording whose program is gone says so, and joins no addresses" {
