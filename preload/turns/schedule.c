@@ -80,7 +80,7 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
         account->counted.progress = 0;
     note_evenness(account);
     add_sums(&account->bare, &account->latest);
-    if (account == observed)
+    if (account == observed && !strides_are_in_doubt(&account->strides))
         cost_observe(&account->counted, &account->bare, account->unevenness < 0);
     thread_counts_add_timed(counts, collection,
                             ratio_times(cost_speed_up(&account->counted, &account->latest),

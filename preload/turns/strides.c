@@ -1,6 +1,6 @@
 #include "turns/strides.h"
 
-enum { LEAST_MOVE = 1000, MOST_MOVE = INT32_MAX, LEAST_IN_A_ROW = 2 };
+enum { LEAST_MOVE = 1000, MOST_MOVE = INT32_MAX, SURE_IN_A_ROW = 3 };
 
 void strides_sample(struct strides *strides, const struct cpu_registers *registers)
 {
@@ -36,8 +36,7 @@ void strides_count(struct strides *strides)
 
 uint64_t strides_choose(struct strides *strides)
 {
-    unsigned least =
-        strides->counted_intervals > LEAST_IN_A_ROW ? strides->counted_intervals : LEAST_IN_A_ROW;
+    unsigned least = strides->counted_intervals ? strides->counted_intervals : 1;
     for (struct stride *stride = strides->of; stride < strides->of + CPU_DWARF_PC; stride++)
         if (stride->in_a_row >= least) {
             least = stride->in_a_row + 1U;
@@ -53,4 +52,9 @@ bool strides_take(struct strides *strides, uint64_t *progress)
     if (!strides->chosen->in_a_row)
         strides->chosen = NULL;
     return strides->chosen;
+}
+
+bool strides_are_in_doubt(const struct strides *strides)
+{
+    return strides->chosen && strides->chosen->in_a_row < SURE_IN_A_ROW;
 }

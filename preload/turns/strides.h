@@ -33,4 +33,7 @@ uint64_t strides_choose(struct strides *strides);
 /* After an interval of the bare turn, if one is chosen. False once it has fallen out of step. */
 bool strides_take(struct strides *strides, uint64_t *progress);
 
+/* Whether the chosen one could still be keeping step by chance. */
+bool strides_are_in_doubt(const struct strides *strides);
+
 #endif
