@@ -57,7 +57,7 @@ bench_apps() {
     for name in $(chosen "${APPS[@]}" "${CAUSES[@]}"); do
         prepare_program "$name" || continue
         case $name in
-        numpy_svd | tiny_blas | healthy_gemm) expected='.total.flops > 0' ;; # nearly all in BLAS calls
+        numpy_svd | tiny_blas | healthy_gemm | reference_blas) expected='.total.flops > 0' ;; # nearly all in BLAS calls
         tiny_writes | denormal | pipe | search) expected='.total.cpu_s > 0' ;; # too little arithmetic to be sure of
         *) expected='.total | .flops > 0 and .flops_source != "blas"' ;;
         esac

@@ -399,9 +399,10 @@ static bool is_near_arithmetic(uintptr_t pc, const uint8_t *code)
  * none. That takes long, and is not worth it for an interpreter that only drives libraries. */
 static bool is_in_hot_function(uintptr_t pc)
 {
-    enum { WINNING_LEAD = 5, LEAST_BYTES = 768 };
+    enum { WINNING_LEAD = 5, LEAST_BYTES = 768, MOST_SEARCHES = 2 };
     static _Atomic uintptr_t leader;
     static _Atomic int lead;
+    static _Atomic unsigned searches;
     struct module module;
     if (!module_containing(pc, &module) || module_is_c_library(&module))
         return false;
@@ -412,7 +413,7 @@ static bool is_in_hot_function(uintptr_t pc)
         lead -= lead > 0;
         return false;
     }
-    if (lead == 1)
+    if (lead == 1 && searches++ < MOST_SEARCHES)
         policy_search_briefly();
     lead += lead < WINNING_LEAD;
     return lead >= WINNING_LEAD;
