@@ -5,8 +5,9 @@
 enum { QUICK_US = 2000, BRIEF_SAMPLES = 6, QUICK_SAMPLES = 128 };
 enum { EASED_US = 8000, EASED_SAMPLES = 192 };
 
-/* The more has been found, the more is likely to be left. So this many earn a full search. */
-enum { MANY_FINDS = 4 };
+/* The more has been found, the more is likely to be left. So this many earn a full search.
+ * Even a short one has the samples by which a report trusts that nothing large was missed. */
+enum { MANY_FINDS = 4, LEAST_QUICK_SAMPLES = 88 };
 static _Atomic int finds;
 
 static _Atomic int quick_samples_left, eased_samples_left;
@@ -29,7 +30,7 @@ void policy_search_after_find(void)
     if (settings.interval_was_given)
         return;
     int found = finds < MANY_FINDS ? ++finds : MANY_FINDS;
-    quick_samples_left = QUICK_SAMPLES * found / MANY_FINDS;
+    quick_samples_left = found < MANY_FINDS ? LEAST_QUICK_SAMPLES : QUICK_SAMPLES;
     eased_samples_left = EASED_SAMPLES * found * found / (MANY_FINDS * MANY_FINDS);
     if (samples_in_hand < LEAST_SAMPLES)
         samples_in_hand = LEAST_SAMPLES;
