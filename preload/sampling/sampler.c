@@ -15,6 +15,7 @@
 #include "sampling/thread_name.h"
 #include "sampling/timer.h"
 #include "sampling/usage.h"
+#include "shared/query.h"
 #include "store/activity.h"
 #include "store/modules_seen.h"
 #include "store/stack_tree.h"
@@ -137,6 +138,15 @@ static void attach_other_counts(const struct thread *self)
         }
 }
 
+/* A short loop's last store can take most of its samples, with its arithmetic out of their view.
+ * They keep the bytes of its next trip instead. */
+static void look_round_loop(uint8_t *code, uintptr_t pc)
+{
+    struct code_facts facts = query_code(CPU_MACHINE, code);
+    if (facts.kind == CODE_OTHER && facts.loop_bytes_before)
+        copy_code(code, pc - facts.loop_bytes_before);
+}
+
 static void count_code(struct interruption *at, struct sampled_place *place, enum code_use use)
 {
     struct thread *thread = at->thread;
@@ -146,6 +156,8 @@ static void count_code(struct interruption *at, struct sampled_place *place, enu
     at->resume_at = seen.resume_at;
     attach_other_counts(thread);
     place->flags = seen.flags;
+    if (seen.function.end)
+        look_round_loop(place->code, at->pc);
     place->data_address =
         effects_next_data_address(at->context, seen.function, thread->record->samples);
 }

@@ -265,7 +265,7 @@ struct record_sample {
     uint32_t samples;                /* taken so far; more than were kept once the series thins */
     uint32_t calling_samples;        /* of those, inside a BLAS call of its own */
     uint32_t helping_samples;        /* of those, while only other threads were inside one */
-    uint8_t code[SAMPLE_CODE_BYTES]; /* around pc; zero where unreadable */
+    uint8_t code[SAMPLE_CODE_BYTES]; /* around pc, or its loop's head; zero where unreadable */
     uint64_t data_address;           /* that counted code was about to use, or 0 */
     uint64_t parallel_body;          /* the function that an OpenMP runtime had called, or 0 */
     uint32_t stack;                  /* the node of its innermost frame, or 0 */

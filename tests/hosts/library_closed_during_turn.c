@@ -9,7 +9,8 @@
 
 #include <dlfcn.h>
 
-/* Brief blocks are costly to count, so tacho takes their patches out and puts them back in turns. */
+/* Brief blocks are costly to count, so tacho takes their patches out and puts them back in turns.
+ */
 enum { COSTLY_MS = 100, TINY_CALLS = 2000, TINY_BLOCKS = 8 };
 
 double tiny(double sum, const double *operand);

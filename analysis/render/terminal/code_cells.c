@@ -26,7 +26,9 @@ void code_grid_cells(struct grid *grid, enum figure_place place, struct rate_sca
         if (figure->unit == UNIT_TEXT)
             grid_figure_text(grid, figure, &subject);
         else if (figure->unit == UNIT_SHARE)
-            grid_figure(grid, isnan(code_cpu_s(subject.code)) && !(number > 0) ? NAN : round(100 * number), 0);
+            grid_figure(
+                grid, isnan(code_cpu_s(subject.code)) && !(number > 0) ? NAN : round(100 * number),
+                0);
         else if (figure->unit == UNIT_SECONDS)
             grid_seconds(grid, number);
         else if (figure->unit == UNIT_INTENSITY && number > highest_intensity)

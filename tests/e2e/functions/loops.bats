@@ -55,6 +55,14 @@ line_of() {
         --argjson line "$(line_of blending)" --argjson flops "$(<"$BATS_FILE_TMPDIR/out")"
 }
 
+@test "a short loop is known for vector code, wherever in it the samples fall" {
+    # shellcheck source=tests/causes/causes.bash
+    source "$TESTS/causes/causes.bash"
+    build_cause healthy_add
+    profile -- ./healthy_add
+    holds '.total.vector_share > 0.5, .total.flops_bound != "lower"'
+}
+
 @test "a loop of integers has its place and its time, and stripped loops their addresses" {
     use_shared_run
     holds '(.functions[] | select(.name == "scramble").share) as $share | .loops[] | select(.function == "scramble") |
