@@ -37,14 +37,14 @@ default_cost() {
 
 # prepare_program NAME: builds it if need be, and sets app to its command.
 prepare_program() {
-    local sources=$ROOT/bench/programs
+    local scenes=$ROOT/bench/programs
     app=("$PWD/$1")
     case $1 in
     linpack) app=("${LINPACKS[0]}" 4000) ;;
     lammps) app=(lmp -log none -in "$APP_SOURCES/lammps.in") ;;
     espresso) app=(pw.x -in "$APP_SOURCES/espresso.in") ;;
     # POV-Ray may be set to read only from a few directories, the temporary one among them.
-    povray) cp "$sources/spheres.pov" . && app=(povray "$PWD/spheres.pov" -D -F -V +WT1 +W400 +H300 +A) ;;
+    povray) cp "$scenes/spheres.pov" . && app=(povray "$PWD/spheres.pov" -D -F -V +WT1 +W400 +H300 +A) ;;
     *) if is_among "$1" "${CAUSES[@]}"; then build_cause "$1"; else prepare_app "$1" "$PWD"; fi ;;
     esac && need "${app[0]}" && return
     echo "  $1 could not be prepared; see --help for what it needs" && fail
