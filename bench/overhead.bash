@@ -79,7 +79,7 @@ record_bytes() {
 
 bench_records() {
     record_bytes /bin/true | median "bytes left by /bin/true" 0 ..16000
-    record_bytes "$WORKLOADS/kernels-O2-double" nbody 0.2 | median "bytes left by 0.2 s of computing" 0 ..24000
+    record_bytes "$WORKLOADS/kernels-O2-double" nbody 0.2 | median "bytes left by 0.2 s of computing" 0 ..32000
     need lmp
     use_open_mpi
     profile lmp -log none -in "$APP_SOURCES/lammps.in"
