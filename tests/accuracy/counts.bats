@@ -14,20 +14,19 @@ setup_file() {
     PATH=$BATS_FILE_TMPDIR:$PATH
 }
 
-# is_within SHARE: an estimate, which a busy machine bends, gets 15%, and may be too high.
-is_within() {
-    holds '.total | if .flops_error | is_null then .flops | near($truth; $share), . < 1.02 * $truth
-        else .flops | near($truth; 0.15) end' --argjson truth "$(<out)" --argjson share "$1"
-}
-
-# counts SHARE [RUN_OPTION...] -- COMMAND...: the first pass is within that share, and the second is exact
-# unless it was counted in turns. The log is in ./err.
+# counts SHARE [RUN_OPTION...] -- COMMAND...: the first pass is within that share, and the second is exact.
+# If the log in ./err shows turns, both are estimates, which a busy machine bends either way.
 counts() {
     echo "$*"
     TACHO_DEBUG=1 profile_twice "${@:2}" 2>err
-    is_within "$1"
-    second_pass
-    if [[ $(jq .total.flops_error report.json) == null ]]; then is_exact; else is_within 0; fi
+    if grep -F 'a bare one follows' err >/dev/null; then
+        holds '.total.flops | near($truth; 0.15)' --argjson truth "$(<out)"
+        second_pass
+        holds '.total.flops | near($truth; 0.15)' --argjson truth "$(<out)"
+    else
+        holds '.total.flops | near($truth; $share), . < 1.02 * $truth' --argjson truth "$(<out)" --argjson share "$1"
+        second_pass_is_exact
+    fi
 }
 
 @test "--flops code counts kernels of known size in every build" {

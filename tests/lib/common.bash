@@ -76,14 +76,10 @@ second_pass() {
 }
 
 # The program prints its FLOPs, bare or as "flops". Its own timing and printing may add a few.
-is_exact() {
-    # shellcheck disable=SC2016 # the variable is jq's
-    holds '.total.flops - ($own | .flops? // .) | . >= 0, . <= 4' --argjson own "$(<out)"
-}
-
 second_pass_is_exact() {
     second_pass
-    is_exact
+    # shellcheck disable=SC2016 # the variable is jq's
+    holds '.total.flops - ($own | .flops? // .) | . >= 0, . <= 4' --argjson own "$(<out)"
 }
 
 # check [LAUNCHER...]: runs tacho check; leaves ./report.json and the exit status in $status.

@@ -33,7 +33,7 @@ line_of() {
     gfortran -O3 -g -o three_loops "$PROGRAMS/functions/three_loops.f90"
     profile -- ./three_loops
     while read -r name share flops; do
-        holds '[.loops[] | select(.line >= $line and .line <= $line + 2)] |
+        holds '[.loops[] | select(.line // 0 | . >= $line and . <= $line + 2)] |
             ([.[].share | values] | add - $share | fabs < 0.15), ([.[].flops | values] | add | near($flops; 0.15))' \
             --argjson line "$(line_of "! $name" three_loops.f90)" --argjson share "$share" --argjson flops "$flops"
     done <out
