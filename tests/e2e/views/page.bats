@@ -47,7 +47,8 @@ setup_file() {
     printf '計算流体力学の乱流モデルを実行する。%.0s' 1 2 3 4 >argument
     page_of japanese "$TACHO" run -q -o japanese -- true "$(<argument)"
     page_of overlong "$TACHO" run -q -o overlong -- true "x$(printf '計%.0s' {1..3000})"
-    "$TACHO" report --format html "$TESTS/recordings/regions" >released.html
+    cp -r "$TESTS/recordings/regions" released # a report saves names beside its records
+    "$TACHO" report --format html released >released.html
     "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
     "$TACHO" compare --format html callers more-output >changed-callers.html
