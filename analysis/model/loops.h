@@ -54,7 +54,7 @@ struct listed_instruction {
     uint8_t code[LONGEST_INSTRUCTION];
     uint8_t length;            /* 0 where the code could not be read or decoded */
     struct source_position at; /* the innermost line outside the system's headers */
-    const char *inlined;       /* the function of that line, unless it is the listing's own */
+    const char *inlined;       /* the function of that line, which may be the listing's own */
     uint32_t loop_id;          /* of its innermost loop, or 0 */
     double cpu_s;
     double runs, flops; /* NAN if they were not counted */

@@ -1,5 +1,6 @@
 #include "render/source_text.h"
 
+#include "shared/file_identity.h"
 #include "util/strings.h"
 
 #include <errno.h>
@@ -30,8 +31,7 @@ char *source_text_read(struct source_text *text, const char *path, double built_
         *list_add(&text->lines) = line;
     free(line);
     fclose(file);
-    double written_s = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
-    return written_s > built_unix_s
+    return (double)file_modified_ns(&status) / 1e9 > built_unix_s
                ? string_format("This file has changed since the program was built, so the figures "
                                "may stand beside the wrong lines.")
                : NULL;

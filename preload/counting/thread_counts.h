@@ -3,22 +3,8 @@
 #ifndef TACHO_COUNTING_THREAD_COUNTS_H
 #define TACHO_COUNTING_THREAD_COUNTS_H
 
+#include "base/ratio.h"
 #include "counting/function_records.h"
-
-/* Ratios have this many bits of fraction. */
-enum { RATIO_SHIFT = 16, RATIO_ONE = 1 << RATIO_SHIFT };
-
-static inline uint64_t ratio_of(uint64_t part, uint64_t whole)
-{
-    for (; part >> (64 - RATIO_SHIFT); part >>= 1)
-        whole >>= 1;
-    return whole ? (part << RATIO_SHIFT) / whole : 0;
-}
-
-static inline uint64_t ratio_times(uint64_t ratio, uint64_t amount)
-{
-    return (uint64_t)((unsigned __int128)amount * ratio >> RATIO_SHIFT);
-}
 
 /* See turns/README.md. */
 enum turn { TURN_STEADY, TURN_COUNTED, TURN_BARE };

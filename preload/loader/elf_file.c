@@ -120,9 +120,8 @@ bool elf_file_matches(const struct elf_file *file, const struct module *module)
 static void visit_table(const struct elf_file *file, const ElfW(Shdr) * table,
                         const ElfW(Shdr) * strings, symbol_visitor *visit, void *context)
 {
-    enum {
-        NAMES_AHEAD = 16
-    }; /* they lie in no order, and most of the time goes to fetching them */
+    /* Names lie in no order, and most of the time goes to fetching them. */
+    enum { NAMES_AHEAD = 16 };
     size_t count = table->sh_size / sizeof(ElfW(Sym));
     const ElfW(Sym) *entries = table_at(file, table->sh_offset, count, sizeof *entries);
     const char *names = table_at(file, strings->sh_offset, strings->sh_size, 1);

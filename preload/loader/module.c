@@ -89,13 +89,13 @@ static bool is_readable(const struct module *module, struct span notes)
            (memory_is_readable(notes.start) && memory_is_readable(notes.end - 1));
 }
 
-/* Notes are read only where a readable segment holds them. */
 bool module_is_c_library(const struct module *module)
 {
     const char *file = text_last_part(module->path);
     return text_begins_with(file, "libc.so") || text_begins_with(file, "libc-2.");
 }
 
+/* Notes are read only where a readable segment holds them. */
 struct build_id module_build_id(const struct module *module)
 {
     const ElfW(Phdr) *first = module->segments, *end = first + module->segment_count;

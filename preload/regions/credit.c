@@ -34,10 +34,15 @@ static __attribute__((noinline)) struct record_credit *create(struct thread *thr
     return credit;
 }
 
+struct record_credit *credit_if_any(const struct calls_state *calls, uint32_t region)
+{
+    return calls->credits[region] ? store_at(calls->credits[region]) : NULL;
+}
+
 struct record_credit *credit_of(struct thread *thread, uint32_t region)
 {
-    return calls_of(thread)->credits[region] ? store_at(calls_of(thread)->credits[region])
-                                             : create(thread, region);
+    struct record_credit *credit = credit_if_any(calls_of(thread), region);
+    return credit ? credit : create(thread, region);
 }
 
 bool frame_is_live(const struct call_frame *frame)

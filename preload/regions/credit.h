@@ -8,7 +8,10 @@
 
 #include "regions/call_state.h"
 
-/* The thread's account with a region, or NULL if the record is full. */
+/* The thread's account with a region, or NULL if it has none yet. */
+struct record_credit *credit_if_any(const struct calls_state *calls, uint32_t region);
+
+/* The same, but it opens one. NULL if the record is full. */
 struct record_credit *credit_of(struct thread *thread, uint32_t region);
 
 /* Whether the call's return address is still on the stack. Any thread may ask. */

@@ -3,7 +3,6 @@
 #include "regions/credit.h"
 #include "regions/region_names.h"
 #include "store/stack_tree.h"
-#include "store/store.h"
 
 #include <stdatomic.h>
 
@@ -32,18 +31,13 @@ void tiny_calls_notice_large_call(uint32_t region)
         bypasses[tiny_calls_bypasses[region]].wary_turns = WARY_TURNS;
 }
 
-static const struct record_credit *known_credit(const struct calls_state *calls, uint32_t region)
-{
-    return calls->credits[region] ? store_at(calls->credits[region]) : NULL;
-}
-
 static void find_tiny_routines(const struct calls_state *calls)
 {
     static struct lock lock;
     if (!lock_try(&lock))
         return;
     for (uint32_t region = 0; region < calls->credits_used && bypass_count < BYPASSES; region++) {
-        const struct record_credit *credit = known_credit(calls, region);
+        const struct record_credit *credit = credit_if_any(calls, region);
         if (!credit || tiny_calls_bypasses[region] || !region_is_blas(region) ||
             credit->calls < 10 * LEAST_CALLS || credit->last_duration > TINY_TICKS)
             continue;
@@ -56,7 +50,8 @@ static void find_tiny_routines(const struct calls_state *calls)
 /* What went through the hook. Its first calls on a thread cannot be told from earlier ones. */
 static uint64_t collect_hooked(struct calls_state *calls, unsigned index, enum turn turn)
 {
-    const struct record_credit *credit = index ? known_credit(calls, bypasses[index].region) : NULL;
+    const struct record_credit *credit =
+        index ? credit_if_any(calls, bypasses[index].region) : NULL;
     struct hooked_calls *seen = &calls->tiny.seen[index], before = *seen;
     *seen = (struct hooked_calls){ __atomic_load_n(&calls->tiny.passages[index], __ATOMIC_RELAXED),
                                    credit ? credit->calls : 0, credit ? credit->blas_flops : 0 };
@@ -93,7 +88,8 @@ uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection
     uint64_t all_bypassing = 0, timed = __atomic_load_n(&tiny->timed_passages, __ATOMIC_RELAXED);
     collection->passages += unplaced + timed - tiny->seen_timed;
     tiny->seen_timed = timed;
-    for (unsigned i = 1; i < bypass_count && thread_counts_are_readable(&thread->counts); i++) {
+    bool has_counts = bypass_count > 1 && thread_counts_are_readable(&thread->counts);
+    for (unsigned i = 1; has_counts && i < bypass_count; i++) {
         uint64_t passages = collect_hooked(calls, i, collection->turn);
         uint64_t count = __atomic_load_n(&thread->counts.local->bypasses[i], __ATOMIC_RELAXED);
         uint64_t bypassing = count > tiny->seen_bypassing[i] ? count - tiny->seen_bypassing[i] : 0;

@@ -27,18 +27,6 @@ void turn_taking_restore_hooks(void)
         set_bypasses(false);
 }
 
-/* A thread that holds its own lock is collecting its counts itself. */
-static void collect_from_others(const struct thread *self)
-{
-    struct thread *thread;
-    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
-        if (thread != self && lock_try(&thread->lock)) {
-            if (thread->record && thread->counts.local)
-                meter_collect_counts(thread);
-            lock_release(&thread->lock);
-        }
-}
-
 struct turn_total {
     const struct turn_account *costliest;
     struct turn_sums sums; /* its cost, and the time of the busiest thread */
@@ -168,7 +156,8 @@ static void seek_progress_points(const struct thread *self)
 static void change_turn(struct thread *self)
 {
     enum turn ending = schedule_turn();
-    collect_from_others(self);
+    /* A thread that holds its own lock is collecting its counts itself. */
+    thread_state_visit_others(self, meter_collect_counts);
     if (ending == TURN_COUNTED) {
         end_counted_turn(self);
         policy_set_hurry(false);

@@ -1,5 +1,6 @@
 #include "sampling/meter.h"
 
+#include "base/ratio.h"
 #include "base/syscall.h"
 #include "cpu/cpu.h"
 #include "loader/vdso.h"
@@ -113,8 +114,8 @@ static void add_probe(struct thread *thread, enum probing probing)
     }
     if (!meter->clock_ratio)
         return;
-    unsigned __int128 work = cpu - reading[READING_PROBED_NS];
-    reading[READING_PROBE_WORK] += (uint64_t)(work * meter->clock_ratio >> RECORD_RATIO_SHIFT);
+    reading[READING_PROBE_WORK] +=
+        ratio_times(meter->clock_ratio, cpu - reading[READING_PROBED_NS]);
     reading[READING_PROBED_NS] = cpu;
 }
 

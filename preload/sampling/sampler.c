@@ -122,20 +122,18 @@ static void keep_among_latest(const struct interruption *at, const struct sample
     sampler->latest_ns = record->last.ns;
 }
 
+static void attach_counts(struct thread *thread)
+{
+    thread_counts_attach(&thread->counts);
+}
+
 /* For the threads that were running before there was any counted code. One that is busy with its
  * lock attaches its counts in its next sample. */
 static void attach_other_counts(const struct thread *self)
 {
     static _Atomic bool is_done;
-    struct thread *thread;
-    if (is_done || !block_counters_function_count() || atomic_exchange(&is_done, true))
-        return;
-    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
-        if (thread != self && lock_try(&thread->lock)) {
-            if (thread->record && thread->counts.local)
-                thread_counts_attach(&thread->counts);
-            lock_release(&thread->lock);
-        }
+    if (!is_done && block_counters_function_count() && !atomic_exchange(&is_done, true))
+        thread_state_visit_others(self, attach_counts);
 }
 
 /* A short loop's last store can take most of its samples, with its arithmetic out of their view.

@@ -95,6 +95,17 @@ struct thread *thread_state_next(unsigned *cursor)
     return NULL;
 }
 
+void thread_state_visit_others(const struct thread *self, void (*visit)(struct thread *thread))
+{
+    struct thread *thread;
+    for (unsigned cursor = 0; (thread = thread_state_next(&cursor));)
+        if (thread != self && lock_try(&thread->lock)) {
+            if (thread->record && thread->counts.local)
+                visit(thread);
+            lock_release(&thread->lock);
+        }
+}
+
 unsigned thread_state_count(void)
 {
     unsigned count = 0;

@@ -132,6 +132,10 @@ struct thread *thread_state_at(unsigned index);
 /* The next state in use, from *cursor on; start with 0. */
 struct thread *thread_state_next(unsigned *cursor);
 
+/* Calls the function on each other thread that is recorded and has begun to count, with its lock.
+ * One that is busy with its lock is passed over. */
+void thread_state_visit_others(const struct thread *self, void (*visit)(struct thread *thread));
+
 /* How many states are in use. */
 unsigned thread_state_count(void);
 

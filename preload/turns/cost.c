@@ -1,6 +1,6 @@
 #include "turns/cost.h"
 
-#include "counting/thread_counts.h"
+#include "base/ratio.h"
 
 enum { KEPT = 15, LEAST_FOR_A_SPREAD = 3, LEAST_TO_TRUST_A_LOW_COST = 4 };
 enum { LEAST_PROGRESS = 12, DENSE_PROGRESS = 200, LOWEST_FACTOR = -3, HIGHEST_FACTOR = 3 };

@@ -1,6 +1,6 @@
 #include "turns/errors.h"
 
-#include "counting/thread_counts.h"
+#include "base/ratio.h"
 
 enum { UNTESTED_ERROR = RATIO_ONE / 4 };
 

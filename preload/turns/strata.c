@@ -1,6 +1,6 @@
 #include "turns/strata.h"
 
-#include "counting/thread_counts.h"
+#include "base/ratio.h"
 
 enum { LEAST_NS = 200000 };
 

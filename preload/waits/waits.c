@@ -1,5 +1,6 @@
 #include "waits/waits.h"
 
+#include "base/ratio.h"
 #include "base/syscall.h"
 #include "environment/settings.h"
 #include "loader/vdso.h"
@@ -37,7 +38,7 @@ static _Atomic uint64_t long_call_ticks, measured_apart_ticks;
 
 static uint64_t ns_of(uint64_t ticks)
 {
-    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> RECORD_RATIO_SHIFT);
+    return ratio_times(ns_per_tick, ticks);
 }
 
 /* The rate is that since the record was opened, and is settled after a second. */

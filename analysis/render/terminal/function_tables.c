@@ -89,7 +89,7 @@ static bool loops_say_more(const struct report *report, const struct hot_functio
 }
 
 /* Returns how many rows it added. */
-static size_t add_loops(struct grid *grid, const struct report *report,
+static size_t add_loops(struct grid *grid, const struct report *report, struct rate_scale scale,
                         const struct hot_function *function, size_t most)
 {
     size_t added = 0;
@@ -98,7 +98,7 @@ static size_t add_loops(struct grid *grid, const struct report *report,
             char *label = loop_label(loop);
             grid_row(grid, "%s", label);
             grid_indent(grid, "  loop ");
-            code_grid_cells(grid, IN_FUNCTION_TABLE, code_scale_of(report), subject_of_loop(loop));
+            code_grid_cells(grid, IN_FUNCTION_TABLE, scale, subject_of_loop(loop));
             free(label);
             added++;
         }
@@ -142,7 +142,7 @@ static size_t add_users_code(struct grid *grid, const struct report *report, siz
         } else if (function && function->share >= least_share && code_has_work(&function->row)) {
             add_function(grid, IN_FUNCTION_TABLE, scale, function);
             rows += loops_say_more(report, function)
-                        ? add_loops(grid, report, function,
+                        ? add_loops(grid, report, scale, function,
                                     room_within(report, function, most - rows - 1))
                         : add_inlined_times(grid, stacks, function->frame, most - rows - 1);
             next++;

@@ -7,7 +7,7 @@
 
 enum { DEEPEST_INDENT = 6, MOST_LOOPS_OF_A_FUNCTION = 12 };
 
-/* The ids on the way from its outermost loop, to be ordered by. */
+/* With the loops around it, to be ordered by. */
 struct nested_loop {
     const struct hot_loop *loop;
     LIST(const struct hot_loop *) path;

@@ -4,7 +4,7 @@
 #include "isa/x86_64/live_patch.h"
 
 enum { OPCODE_POP = 0x58, OPCODE_ADD_WORD = 0x81, OPCODE_ADD_BYTE = 0x83 };
-enum { CACHE_LINE_BYTES = 64, REGISTER_BITS = 4, THREAD_POINTER = 16 };
+enum { REGISTER_BITS = 4, THREAD_POINTER = 16 };
 
 /* Those that a callee may change. An unwinder, which could start in the middle of a counter, needs
  * the others as they were. */

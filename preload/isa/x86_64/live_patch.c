@@ -1,7 +1,5 @@
 #include "isa/x86_64/live_patch.h"
 
-enum { CACHE_LINE_BYTES = 64 };
-
 /* Old code jumps over a lock prefix while it has one thread. */
 unsigned live_patch_room_in(const struct instruction *instruction)
 {

@@ -13,7 +13,7 @@
 #include "isa/patch.h"
 #include "isa/x86_64/instruction.h"
 
-enum { FETCH_BYTES = 16 };
+enum { FETCH_BYTES = 16, CACHE_LINE_BYTES = 64 };
 
 /* How many bytes from this address on can be changed at once. */
 static inline unsigned live_patch_room_at(uintptr_t address)
