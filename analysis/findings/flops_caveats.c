@@ -13,6 +13,8 @@
 static const double noticeable_slowed_share = 0.25; /* of the hot code's time */
 static const double least_samples = 5;              /* to say that a program does no arithmetic */
 static const double least_compared_intervals = 20, tolerated_difference = 0.1;
+static const double tolerated_misses =
+    0.02; /* samples in uncounted arithmetic, for each interval */
 
 static void left_alone_add(struct left_alone *left_alone, const struct note *note)
 {
@@ -25,27 +27,40 @@ static void left_alone_add(struct left_alone *left_alone, const struct note *not
         reasons[used] = '\0';
 }
 
-/* Code is counted only once it is found, so an interval serves only between two samples in such
- * code.
+static bool is_in_other_arithmetic(const struct recording *recording, const struct sample *sample)
+{
+    return !sample->is_in_counted_code && sample_code(recording, sample).arithmetic_kinds;
+}
+
+/* Counters see all arithmetic, and code only what has been found and copied. So the two are
+ * compared once the code runs, and not at all if samples go on finding other arithmetic among it.
  */
 static void compare_counts(struct flops_evidence *evidence, const struct thread_history *thread)
 {
     const struct interpreter *interpreter = &thread->interpreter;
     const struct recording *recording = interpreter->recording;
+    double intervals = 0, missed = 0, by_counters = 0, by_code = 0;
     if (interpreter->flops_source != FLOPS_BY_COUNTERS || interpreter->counters_overcount)
         return;
     for (size_t i = 1; i < thread->log->samples.count; i++) {
         const struct sample *after = &thread->log->samples.at[i], *before = after - 1;
-        double by_code = (double)(after->reading.shared_flops - before->reading.shared_flops);
-        if (!before->is_in_counted_code || !after->is_in_counted_code || by_code <= 0 ||
+        double gained = (double)(after->reading.shared_flops - before->reading.shared_flops);
+        if (!before->reading.shared_flops || gained <= 0 ||
             after->reading.uncounted_ns != before->reading.uncounted_ns)
             continue;
-        evidence->intervals++;
-        evidence->by_counters +=
-            readings_counted_flops(recording, &before->reading, &after->reading);
-        evidence->by_code += by_code;
-        evidence->code_error += by_code * recording->process.estimate_error;
+        missed += is_in_other_arithmetic(recording, after);
+        if (is_in_other_arithmetic(recording, before) || is_in_other_arithmetic(recording, after))
+            continue;
+        intervals++;
+        by_counters += readings_counted_flops(recording, &before->reading, &after->reading);
+        by_code += gained;
     }
+    if (missed > tolerated_misses * intervals)
+        return;
+    evidence->intervals += intervals;
+    evidence->by_counters += by_counters;
+    evidence->by_code += by_code;
+    evidence->code_error += by_code * recording->process.estimate_error;
 }
 
 void flops_evidence_add(struct flops_evidence *evidence, const struct history *history)

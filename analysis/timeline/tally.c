@@ -301,12 +301,14 @@ static double missed_part(const struct tally *tally)
                : 0;
 }
 
-/* A partial count is no lower bound if its estimates could be too high by more than it misses. */
+/* A partial count is no lower bound if its estimates could be too high by more than it misses. A
+ * bound must hold in nearly every run, which an error does not. */
 enum flops_bound tally_flops_bound(const struct tally *tally)
 {
     if (isnan(tally_flops(tally)) || tally->flops_source == FLOPS_GIVEN)
         return BOUND_NONE;
-    bool may_be_high = tally->turn_error > fmax(missed_part(tally), TOLERATED_GAP) * tally->flops;
+    bool may_be_high =
+        tally->turn_error > fmax(missed_part(tally) / 3, TOLERATED_GAP) * tally->flops;
     if (tally->lacks_events || (tally_misses_arithmetic(tally) && !may_be_high) ||
         tally_lacks_samples(tally))
         return BOUND_LOWER;

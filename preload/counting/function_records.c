@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-enum { NO_ROOM = 1 };
+enum { NO_ROOM = 1, BEING_WRITTEN };
 
 static struct {
     _Atomic uint64_t start;       /* as modules_seen_add gave it, or 0 */
@@ -71,19 +71,16 @@ static struct record_basic_block describe(const struct flow_graph *graph, const 
     };
 }
 
-/* One thread writes it. For that moment, the others find none. */
-static struct record_basic_block *blocks_of(unsigned function, const struct flow_graph *graph)
+/* Returns its offset, or NO_ROOM. */
+static uint32_t write_graph(unsigned function, const struct flow_graph *graph)
 {
-    uint32_t offset = 0;
-    if (!atomic_compare_exchange_strong(&places[function].graph, &offset, NO_ROOM))
-        return offset == NO_ROOM ? NULL : (void *)((struct record_graph *)store_at(offset))->items;
     const struct block *last = &graph->blocks[graph->count - 1];
     size_t code_bytes = (size_t)(last->code + last->size - graph->blocks->code);
     struct record_basic_block *blocks;
     struct record_graph *record =
         store_claim(BLOCK_GRAPH, sizeof *record + graph->count * sizeof *blocks + code_bytes);
     if (!record)
-        return NULL;
+        return NO_ROOM;
     blocks = (void *)record->items;
     record->start = start_of(function);
     record->item_size = sizeof *blocks;
@@ -91,8 +88,16 @@ static struct record_basic_block *blocks_of(unsigned function, const struct flow
         blocks[i] = describe(graph, &graph->blocks[i]);
     __builtin_memcpy(blocks + graph->count, graph->blocks->code, code_bytes);
     __atomic_store_n(&record->count, graph->count, __ATOMIC_RELEASE);
-    places[function].graph = store_offset_of(record);
-    return blocks;
+    return store_offset_of(record);
+}
+
+/* The first thread to ask writes it. */
+static uint32_t offset_of_graph(unsigned function, const struct flow_graph *graph)
+{
+    uint32_t offset = 0;
+    if (atomic_compare_exchange_strong(&places[function].graph, &offset, BEING_WRITTEN))
+        places[function].graph = offset = write_graph(function, graph);
+    return offset;
 }
 
 static void add_to(uint64_t *sum, uint64_t amount)
@@ -101,11 +106,15 @@ static void add_to(uint64_t *sum, uint64_t amount)
         __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
 }
 
-void function_records_add(unsigned function, struct unrecorded_runs *runs)
+bool function_records_add(unsigned function, struct unrecorded_runs *runs, bool can_wait)
 {
     const struct counted_function *counted = block_counters_function(function);
     const struct flow_graph *graph = &counted->copy->graph;
-    struct record_basic_block *blocks = blocks_of(function, graph);
+    uint32_t offset = offset_of_graph(function, graph);
+    if (offset == BEING_WRITTEN && can_wait)
+        return false;
+    struct record_basic_block *blocks =
+        offset > BEING_WRITTEN ? (void *)((struct record_graph *)store_at(offset))->items : NULL;
     uint64_t work[WORK_MEASURES] = { 0 }, estimated_flops = 0;
     each_counter_of (counter, counted) {
         struct unrecorded_runs *new = &runs[counter - block_counters()];
@@ -125,11 +134,12 @@ void function_records_add(unsigned function, struct unrecorded_runs *runs)
         add_to(&sum->estimated, count.estimated);
     }
     if (!places[function].work)
-        return;
+        return true;
     struct record_function *record = store_at(places[function].work);
     for (unsigned measure = 0; measure < WORK_MEASURES; measure++)
         add_to((uint64_t *)&record->work[measure], work[measure]);
     add_to(&record->estimated_flops, estimated_flops);
+    return true;
 }
 
 void function_records_after_fork(void)

@@ -18,8 +18,10 @@ struct unrecorded_runs {
 /* When a reading first shows the function at work. */
 void function_records_open(unsigned function, uint64_t now_ns);
 
-/* After that, takes the whole numbers out of its part of an array that has one for each counter. */
-void function_records_add(unsigned function, struct unrecorded_runs *runs);
+/* After that, takes the whole numbers out of its part of an array that has one for each counter.
+ * While another thread is writing the graph, runs that can wait are left there, and this is false.
+ */
+bool function_records_add(unsigned function, struct unrecorded_runs *runs, bool can_wait);
 
 void function_records_after_fork(void);
 

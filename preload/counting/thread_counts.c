@@ -166,12 +166,10 @@ static void add_timed_runs(const struct thread_counts *counts)
     }
 }
 
-static void record_runs(struct block_counts *array, unsigned index)
+static void record_runs(struct block_counts *array, unsigned index, bool can_wait)
 {
-    if (!array->has_unrecorded[index])
-        return;
-    function_records_add(index, array->unrecorded);
-    array->has_unrecorded[index] = false;
+    if (array->has_unrecorded[index])
+        array->has_unrecorded[index] = !function_records_add(index, array->unrecorded, can_wait);
 }
 
 void thread_counts_collect(struct thread_counts *counts, struct collection *collection)
@@ -189,7 +187,7 @@ void thread_counts_collect(struct thread_counts *counts, struct collection *coll
         if (collection->turn != TURN_BARE || !block_counters_function(i)->rests_wholly)
             collect_function(counts, collection, i);
         if (are_few || (i + counts->collections) % COLLECTIONS_PER_RECORDING == 0)
-            record_runs(counts->array, i);
+            record_runs(counts->array, i, true);
     }
 }
 
@@ -237,5 +235,5 @@ void thread_counts_finish(struct thread_counts *counts)
 {
     add_timed_runs(counts);
     for (unsigned i = 0; i < function_count(counts); i++)
-        record_runs(counts->array, i);
+        record_runs(counts->array, i, false);
 }

@@ -33,6 +33,7 @@ struct collection {
     enum turn turn;
     uint64_t now_ns;
     uint64_t cpu_ns, life_cpu_ns; /* the program's own, since then and in all */
+    uint64_t in_calls_ns;         /* of wall time, in hooked BLAS calls or at work for them */
     uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
     /* These are added to. */
     uint64_t cost_ps, progress, summed_flops, timed_amount;

@@ -77,6 +77,7 @@ const struct thread_observer region_accounting = {
     .prepare = prepare,
     .sample = sample,
     .flops_counted_twice = blas_overlap_flops,
+    .ticks_counted_twice = blas_overlap_ticks,
     .collect_calls = tiny_calls_collect,
     .choose_bypasses = tiny_calls_choose,
     .before_last_reading = leave_calls,

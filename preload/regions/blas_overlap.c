@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "counting/block_counters.h"
+#include "cpu/cpu.h"
 #include "unwind/eh_frame.h"
 
 #include <stdatomic.h>
@@ -40,24 +41,43 @@ void blas_overlap_add_module(const struct module *module)
 
 /* A sample may read these between any two steps. In this order it can only set too much aside for a
  * moment, which a reading that never falls ignores. */
-static void open_span(struct overlap_span *span, uint64_t count)
+static void open_span(struct overlap_span *span, struct overlap now)
 {
-    span->count_at_start = count;
+    span->at_start = now;
     __atomic_store_n(&span->is_open, true, __ATOMIC_RELEASE);
 }
 
-static void close_span(struct overlap_span *span, uint64_t count)
+static uint64_t gain(uint64_t from, uint64_t to)
 {
-    if (span->is_open)
-        span->flops += count - span->count_at_start;
+    return to > from ? to - from : 0;
+}
+
+static void close_span(struct overlap_span *span, struct overlap now)
+{
+    if (span->is_open) {
+        span->total.flops += now.flops - span->at_start.flops;
+        span->total.ticks += gain(span->at_start.ticks, now.ticks);
+    }
     __atomic_store_n(&span->is_open, false, __ATOMIC_RELEASE);
+}
+
+static uint64_t gain_if_open(const struct overlap_span *span, const uint64_t *at_start,
+                             uint64_t now)
+{
+    bool is_open = __atomic_load_n(&span->is_open, __ATOMIC_ACQUIRE);
+    return is_open ? gain(__atomic_load_n(at_start, __ATOMIC_ACQUIRE), now) : 0;
 }
 
 static uint64_t flops_of(const struct overlap_span *span, uint64_t count)
 {
-    bool is_open = __atomic_load_n(&span->is_open, __ATOMIC_ACQUIRE);
-    uint64_t count_at_start = __atomic_load_n(&span->count_at_start, __ATOMIC_ACQUIRE);
-    return span->flops + (is_open && count > count_at_start ? count - count_at_start : 0);
+    uint64_t open = gain_if_open(span, &span->at_start.flops, count);
+    return open + span->total.flops;
+}
+
+static uint64_t ticks_of(const struct overlap_span *span, uint64_t now)
+{
+    uint64_t open = gain_if_open(span, &span->at_start.ticks, now);
+    return open + span->total.ticks;
 }
 
 static struct overlap_state *overlap_of(const struct thread *thread)
@@ -65,10 +85,16 @@ static struct overlap_state *overlap_of(const struct thread *thread)
     return &calls_of(thread)->overlap;
 }
 
-static void for_each_worker(void (*change)(struct overlap_span *, uint64_t))
+static struct overlap as_worker(const struct local_counts *counts, uint64_t ticks)
 {
+    return (struct overlap){ local_counts_blas(counts), ticks };
+}
+
+static void for_each_worker(void (*change)(struct overlap_span *, struct overlap))
+{
+    uint64_t ticks = cpu_ticks();
     for (const struct thread *thread = workers; thread; thread = overlap_of(thread)->next_worker)
-        change(&overlap_of(thread)->as_worker, local_counts_blas(thread->counts.local));
+        change(&overlap_of(thread)->as_worker, as_worker(thread->counts.local, ticks));
 }
 
 /* False if the lock is not to be had. */
@@ -105,7 +131,7 @@ static void become_worker(struct thread *thread)
     if (!lock_try(&workers_lock))
         return;
     if (open_threaded_calls)
-        open_span(&state->as_worker, local_counts_blas(&local_counts));
+        open_span(&state->as_worker, as_worker(&local_counts, cpu_ticks()));
     state->is_worker = true;
     state->next_worker = workers;
     workers = thread;
@@ -123,32 +149,32 @@ static __attribute__((noinline)) void stop_being_worker(struct thread *thread)
         *link = state->next_worker;
     state->is_worker = false;
     if (thread->counts.local == &local_counts)
-        close_span(&state->as_worker, local_counts_blas(&local_counts));
+        close_span(&state->as_worker, as_worker(&local_counts, cpu_ticks()));
     if (locked)
         lock_release(&workers_lock);
 }
 
-static uint64_t own_count(void)
+static struct overlap as_caller(uint64_t ticks)
 {
-    return counting_has_copies ? local_counts_total(&local_counts) : 0;
+    return (struct overlap){ counting_has_copies ? local_counts_total(&local_counts) : 0, ticks };
 }
 
-void blas_overlap_begin_call(struct thread *thread, uint64_t flops)
+void blas_overlap_begin_call(struct thread *thread, uint64_t flops, uint64_t ticks)
 {
     struct overlap_state *state = overlap_of(thread);
     state->has_called = true;
     if (state->is_worker)
         stop_being_worker(thread);
-    open_span(&state->as_caller, own_count());
+    open_span(&state->as_caller, as_caller(ticks));
     bool may_have_workers = workers || (flops >= LEAST_LONG_FLOPS && counting_has_copies);
     state->may_use_workers =
         may_have_workers && flops >= LEAST_THREADED_FLOPS && begin_threaded_call();
 }
 
-void blas_overlap_end_call(struct thread *thread)
+void blas_overlap_end_call(struct thread *thread, uint64_t ticks)
 {
     struct overlap_state *state = overlap_of(thread);
-    close_span(&state->as_caller, own_count());
+    close_span(&state->as_caller, as_caller(ticks));
     if (state->may_use_workers)
         end_threaded_call();
     state->may_use_workers = false;
@@ -214,6 +240,12 @@ uint64_t blas_overlap_flops(const struct thread *thread)
     const struct local_counts *counters = thread->counts.local;
     return flops_of(&state->as_caller, local_counts_total(counters)) +
            flops_of(&state->as_worker, local_counts_blas(counters));
+}
+
+uint64_t blas_overlap_ticks(const struct thread *thread, uint64_t now)
+{
+    const struct overlap_state *state = overlap_of(thread);
+    return ticks_of(&state->as_caller, now) + ticks_of(&state->as_worker, now);
 }
 
 void blas_overlap_release(struct thread *thread)

@@ -16,15 +16,17 @@
 void blas_overlap_add_module(const struct module *module);
 
 /* Around an outermost BLAS call. */
-void blas_overlap_begin_call(struct thread *thread, uint64_t flops);
-void blas_overlap_end_call(struct thread *thread);
+void blas_overlap_begin_call(struct thread *thread, uint64_t flops, uint64_t ticks);
+void blas_overlap_end_call(struct thread *thread, uint64_t ticks);
 
 /* In a sample at pc, which lies in the program's own code and not in a copy. The activity must be
  * filled in; this fills in the rest. */
 void blas_overlap_sample(struct thread *thread, uintptr_t pc, struct blas_context *context);
 
-/* What has been set aside of the thread's counters so far. With the thread's lock held. */
+/* What has been set aside of the thread's counters so far, and over how long. With the thread's
+ * lock held. */
 uint64_t blas_overlap_flops(const struct thread *thread);
+uint64_t blas_overlap_ticks(const struct thread *thread, uint64_t now);
 
 /* Before the thread's counters go. */
 void blas_overlap_release(struct thread *thread);

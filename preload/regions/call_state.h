@@ -28,9 +28,14 @@ struct driver_call {
     struct span library; /* empty if the program itself lies in it */
 };
 
-/* FLOPs that a thread's code counters gained during hooked BLAS calls: see blas_overlap.h. */
+struct overlap {
+    uint64_t flops, ticks;
+};
+
+/* What a thread's code counters and the clock gained during hooked BLAS calls: see blas_overlap.h.
+ */
 struct overlap_span {
-    uint64_t flops, count_at_start;
+    struct overlap total, at_start;
     bool is_open;
 };
 

@@ -71,7 +71,7 @@ static void end_blas(struct thread *thread, const struct call_frame *frame, bool
     if (frame->blas_flops >= LARGE_CALL_FLOPS)
         tiny_calls_notice_large_call(frame->region);
     blas_callers_end(thread, frame->blas_flops);
-    blas_overlap_end_call(thread);
+    blas_overlap_end_call(thread, frame->credit->last_exit);
     calls->blas_depth = 0;
     calls->blas_serial = 0;
     if (calls->in_driver) {
@@ -223,9 +223,10 @@ struct call_frame *calls_enter(struct thread *thread, struct diverted_call *call
 void calls_begin_blas(struct thread *thread, const struct driver_call *driver)
 {
     struct calls_state *calls = calls_of(thread);
+    const struct call_frame *frame = &calls->frames[(calls->depth - 1) % MAX_OPEN_CALLS];
     calls->blas_depth = calls->depth;
-    calls->blas_serial = calls_of(thread)->frames[(calls->depth - 1) % MAX_OPEN_CALLS].start;
-    blas_overlap_begin_call(thread, calls->frames[(calls->depth - 1) % MAX_OPEN_CALLS].blas_flops);
+    calls->blas_serial = frame->start;
+    blas_overlap_begin_call(thread, frame->blas_flops, frame->start);
     if (driver) {
         calls->driver = *driver;
         __atomic_store_n(&calls->in_driver, true, __ATOMIC_RELEASE);

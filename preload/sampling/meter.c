@@ -75,7 +75,7 @@ void meter_start(struct thread *thread, bool is_new)
     if (selection.user_only_cycles >= 0)
         meter->system_ticks_ns = system_ticks_ns(record->tid);
     thread_counts_start(&thread->counts);
-    record->start = record->last = meter_now();
+    record->start = record->last = meter->collected_at = meter_now();
 }
 
 static uint64_t counted_ns(const uint64_t *reading)
@@ -126,16 +126,29 @@ uint64_t meter_summed_flops(const struct thread *thread)
     return total > twice ? total - twice : 0;
 }
 
-static void collect_counts(struct thread *thread, uint64_t cpu_ns, uint64_t now_ns)
+/* Since the previous collection. */
+static uint64_t take_ns_in_calls(struct thread *thread, struct record_time now)
+{
+    struct meter_state *meter = &thread->meter;
+    struct record_time before = meter->collected_at;
+    uint64_t ticks = thread_observer->ticks_counted_twice(thread, now.ticks);
+    uint64_t gained = ticks > meter->ticks_in_calls ? ticks - meter->ticks_in_calls : 0;
+    meter->collected_at = now;
+    meter->ticks_in_calls += gained;
+    return ratio_times(ratio_of(gained, now.ticks - before.ticks), now.ns - before.ns);
+}
+
+static void collect_counts(struct thread *thread, uint64_t cpu_ns, struct record_time now)
 {
     struct meter_state *meter = &thread->meter;
     struct thread_counts *counts = &thread->counts;
     uint64_t program_ns = cpu_ns > counts->copying_ns ? cpu_ns - counts->copying_ns : 0;
     uint64_t summed_before = meter->summed_flops;
     struct collection collection = {
-        .now_ns = now_ns,
+        .now_ns = now.ns,
         .cpu_ns = program_ns > meter->collected_at_ns ? program_ns - meter->collected_at_ns : 0,
         .life_cpu_ns = cpu_ns,
+        .in_calls_ns = take_ns_in_calls(thread, now),
     };
     meter->collected_at_ns += collection.cpu_ns;
     schedule_open(&thread->turns, counts, &collection);
@@ -153,13 +166,13 @@ void meter_collect_counts(struct thread *thread)
     const struct meter_state *meter = &thread->meter;
     uint64_t cpu = sys_clock_ns(meter_cpu_clock(thread->record->tid));
     if (cpu > meter->cpu_origin + meter->collected_at_ns + thread->counts.copying_ns)
-        collect_counts(thread, cpu - meter->cpu_origin, vdso_now_ns());
+        collect_counts(thread, cpu - meter->cpu_origin, meter_now());
 }
 
 static void read_code_counts(struct thread *thread)
 {
     uint64_t *reading = thread->record->reading;
-    collect_counts(thread, reading[READING_CPU_NS], thread->record->last.ns);
+    collect_counts(thread, reading[READING_CPU_NS], thread->record->last);
     reading[READING_CODE_FLOPS] = thread->meter.summed_flops + thread->counts.unsummed_flops;
     reading[READING_ESTIMATED_CODE_FLOPS] = thread->counts.estimated_flops;
     reading[READING_ESTIMATED_BLAS_FLOPS] = thread->meter.estimated_blas_flops;

@@ -43,8 +43,9 @@ struct thread_observer {
     struct blas_context (*sample)(struct thread *thread, uintptr_t pc, uintptr_t origin,
                                   uintptr_t sp);
 
-    /* The part of the thread's code counters that hooked calls account for. */
+    /* The part of the thread's code counters that hooked calls account for, and its time. */
     uint64_t (*flops_counted_twice)(const struct thread *thread);
+    uint64_t (*ticks_counted_twice)(const struct thread *thread, uint64_t now);
 
     /* From any thread, as its counts are collected. Returns the FLOPs that calls which bypassed
      * their hooks are estimated to have done. */

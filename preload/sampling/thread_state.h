@@ -20,6 +20,8 @@ struct meter_state {
     uint64_t summed_flops; /* by its running sums at the latest reading, apart from BLAS calls */
     uint64_t estimated_blas_flops;
     uint64_t collected_at_ns; /* of the program's own CPU time */
+    struct record_time collected_at;
+    uint64_t ticks_in_calls; /* until then */
     struct event_set events;
 };
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'call_split.c',
   'cost.c',
   'errors.c',
   'groups.c',

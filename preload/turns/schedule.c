@@ -35,13 +35,19 @@ bool schedule_includes(const struct turn_account *account)
     return account->counted_in == number;
 }
 
+static struct call_split split_of(const struct collection *collection, uint64_t own_flops)
+{
+    uint64_t cpu_ns = collection->cpu_ns, summed = collection->summed_flops;
+    uint64_t in_calls_ns = collection->in_calls_ns < cpu_ns ? collection->in_calls_ns : cpu_ns;
+    return (struct call_split){ { cpu_ns - in_calls_ns, own_flops },
+                                { in_calls_ns, summed > own_flops ? summed - own_flops : 0 } };
+}
+
 void schedule_open(struct turn_account *account, struct thread_counts *counts,
                    struct collection *collection)
 {
     collection->turn = turn;
-    collection->own_share = account->own_flops < account->summed_flops
-                                ? ratio_of(account->own_flops, account->summed_flops)
-                                : RATIO_ONE;
+    collection->own_share = call_split_own_share(&account->split, split_of(collection, 0));
     if (collection->turn != TURN_COUNTED || schedule_includes(account))
         return;
     if (collection->cpu_ns < LEAST_TIME_NS && account->counted_in) {
@@ -50,7 +56,7 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
     }
     account->counted = (struct turn_sums){ 0 };
     account->counted_in = number;
-    account->debt_ns = account->summed_flops = account->own_flops = account->passages = 0;
+    account->debt_ns = account->passages = 0;
     strides_begin_turn(&account->strides);
     thread_counts_forget_turn(counts);
 }
@@ -74,7 +80,7 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
     if (account->bare_in != number)
         account->bare = (struct turn_sums){ 0 };
     account->bare_in = number;
-    if (collection->has_outrun_mix)
+    if (collection->has_outrun_mix || call_split_is_guess(&account->split, split_of(collection, 0)))
         planned_ns = 0;
     if (account->strides.chosen && !strides_take(&account->strides, &account->latest.progress))
         account->counted.progress = 0;
@@ -94,12 +100,13 @@ void schedule_close(struct turn_account *account, struct thread_counts *counts,
                                           collection->progress + collection->passages };
     if (collection->turn == TURN_BARE) {
         close_bare(account, counts, collection);
-    } else if (collection->turn == TURN_COUNTED) {
+        return;
+    }
+    call_split_count(&account->split, split_of(collection, own_flops));
+    if (collection->turn == TURN_COUNTED) {
         add_sums(&account->counted, &account->latest);
         strata_count(&account->strata, collection->cpu_ns, collection->timed_amount);
         strides_count(&account->strides);
-        account->summed_flops += collection->summed_flops;
-        account->own_flops += own_flops;
         account->passages += collection->passages;
     } else {
         uint64_t allowed_ns = ratio_times(ALLOWED_SHARE, collection->cpu_ns);

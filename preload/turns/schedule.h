@@ -3,6 +3,7 @@
 #define TACHO_TURNS_SCHEDULE_H
 
 #include "counting/thread_counts.h"
+#include "turns/call_split.h"
 #include "turns/cost.h"
 #include "turns/strata.h"
 #include "turns/strides.h"
@@ -12,9 +13,10 @@ struct turn_account {
     uint64_t debt_ns; /* what counting has cost beyond its allowance, while steady */
     struct turn_sums latest, counted, bare;
     unsigned counted_in, bare_in; /* the numbers of the turns that those sums are of */
-    uint64_t summed_flops, own_flops, passages; /* in that counted turn: see struct collection */
+    uint64_t passages;            /* in that counted turn: see struct collection */
     int unevenness; /* intervals of bare turns that were unlike the rest of theirs, less those alike
                      */
+    struct call_split split;
     struct strata strata;
     struct strides strides;
     uintptr_t sampled_at; /* the program's address in its latest sample */

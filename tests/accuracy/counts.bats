@@ -111,7 +111,7 @@ counts() {
 }
 
 # On a busy machine the workers mostly spin, so the kernel is found late. Counting their part twice
-# would give 1.22.
+# would give 1.35.
 # bats test_tags=alone
 @test "the same on the library's workers" {
     OPENBLAS_NUM_THREADS=2 counts 0.15 -- mixed_work shared

@@ -174,6 +174,7 @@ static void advance(struct synthetic *record, struct synthetic_work work, double
         thread->short_blas_flops += whole(cpu_ns * work.gflops);
     }
     thread->reading[READING_CODE_FLOPS] += whole(cpu_ns * work.code_gflops);
+    thread->reading[READING_SHARED_FLOPS] += whole(cpu_ns * work.shared_gflops);
     thread->reading[READING_COPYING_NS] += whole(cpu_ns * work.copying);
     if (work.is_unsampled)
         return;

@@ -38,9 +38,10 @@ struct synthetic_work {
     double stopped, system; /* shares of the CPU time: with the core's clock off, in the kernel */
     double migrations_per_s, switches_per_s;
     bool in_blas_call, helps_blas_call;
-    double code_gflops;  /* in counted code */
-    double copying;      /* the share of the CPU time that tacho took to copy code */
-    const char *callers; /* such as "main;solve", for samples with stacks */
+    double code_gflops;   /* in counted code */
+    double shared_gflops; /* in counted code that the counters see too */
+    double copying;       /* the share of the CPU time that tacho took to copy code */
+    const char *callers;  /* such as "main;solve", for samples with stacks */
     uint16_t sample_flags;
     bool is_unsampled;
     bool never_returns; /* from synthetic_call */

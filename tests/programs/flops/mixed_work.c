@@ -55,12 +55,13 @@ static double products_beside_loop(void)
 /* OpenBLAS runs the hooked dger on the kernel of daxpy, which is not hooked. */
 static double shared_kernel(void)
 {
-    for (int i = 0; i < 20000; i++) {
-        daxpy_(&cells, &one, a, &unit, c, &unit);
+    for (int i = 0; i < 28000; i++) {
+        if (i < 4000 || i % 4 == 0)
+            daxpy_(&cells, &one, a, &unit, c, &unit);
         if (i >= 4000)
             dger_(&order, &order, &one, a, &unit, b, &unit, c, &order);
     }
-    return 36000 * 2.0 * CELLS;
+    return 34000 * 2.0 * CELLS;
 }
 
 static double x87(void)

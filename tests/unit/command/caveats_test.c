@@ -78,6 +78,35 @@ static void only_a_launchers_daemon_may_end_late(void **state)
     assert_true(is_incomplete_with("sleep", false));
 }
 
+/* The counted loop and the other code take turns so quickly that every interval has both. */
+static bool counts_disagree(double counters_gflops, enum code_kind other_code)
+{
+    struct synthetic record =
+        synthetic_begin((struct synthetic_process){ .flops = FLOPS_COUNTERS, .adds_code = true });
+    synthetic_thread(&record, "solver", 0, 0);
+    for (int i = 0; i < 60; i++)
+        synthetic_work(&record,
+                       (struct synthetic_work){ .seconds = 0.01,
+                                                .ghz = 3,
+                                                .gflops = counters_gflops,
+                                                .shared_gflops = 2,
+                                                .code = i % 3 ? other_code : CODE_VECTOR,
+                                                .sample_flags = i % 3 ? 0 : SAMPLE_COUNTED });
+    struct report report = save_and_report(&record);
+    bool is_told = finding_of(report.findings, "flops-mismatch");
+    report_free(&report);
+    return is_told;
+}
+
+static void counters_and_code_disagree_only_over_the_same_arithmetic(void **state)
+{
+    (void)state;
+    assert_true(counts_disagree(3, CODE_OTHER));
+    assert_true(counts_disagree(1, CODE_OTHER));
+    assert_false(counts_disagree(2.1, CODE_OTHER));
+    assert_false(counts_disagree(3, CODE_SCALAR));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +114,7 @@ int main(void)
         UNIT_TEST(missing_flops_are_explained_for_the_busiest_process),
         UNIT_TEST(one_of_a_thing_is_singular),
         UNIT_TEST(only_a_launchers_daemon_may_end_late),
+        UNIT_TEST(counters_and_code_disagree_only_over_the_same_arithmetic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -115,14 +115,16 @@ void function_records_open(unsigned function, uint64_t now_ns)
     (void)function, (void)now_ns;
 }
 
-void function_records_add(unsigned function, struct unrecorded_runs *runs)
+bool function_records_add(unsigned function, struct unrecorded_runs *runs, bool can_wait)
 {
+    (void)can_wait;
     each_counter_of (counter, block_counters_function(function)) {
         struct unrecorded_runs *new = &runs[counter - block_counters()];
         recorded.flops += new->counted * counter->flops;
         recorded.instructions += new->counted *(uint64_t)counter->weights[WORK_INSTRUCTIONS];
         *new = (struct unrecorded_runs){ 0 };
     }
+    return true;
 }
 
 static struct counted take_counts_of(enum turn turn)

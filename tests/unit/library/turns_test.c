@@ -55,6 +55,23 @@ static void bursts_have_their_rate_and_the_time_between_them_has_none(void **sta
     assert_near(strata_estimate(&strata, 8 * MS), 8000, 0.001);
 }
 
+static void a_kernel_is_divided_by_the_time_on_each_side_of_the_hooks(void **state)
+{
+    (void)state;
+    const struct call_split half = { { 2 * MS, 0 }, { 2 * MS, 0 } },
+                            inside = { .in_calls = { MS, 0 } };
+    struct call_split known = { 0 };
+    assert_false(call_split_is_guess(&known, half));
+    call_split_count(&known, (struct call_split){ .own = { 30 * MS, 30000 } });
+    assert_true(call_split_is_guess(&known, half));
+    assert_near(as_share((int64_t)call_split_own_share(&known, half)), 0.5, 0.001);
+
+    call_split_count(&known, (struct call_split){ .in_calls = { 2 * MS, 6000 } });
+    assert_false(call_split_is_guess(&known, half));
+    assert_near(as_share((int64_t)call_split_own_share(&known, half)), 0.25, 0.001);
+    assert_int_equal(call_split_own_share(&known, inside), 0);
+}
+
 /* The other registers hold constants, hashes and the counters of inner loops. */
 static void sample(struct strides *strides, unsigned number, uintptr_t value)
 {
@@ -98,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(the_cost_is_measured_through_noise_and_changes_of_work),
         UNIT_TEST(bursts_have_their_rate_and_the_time_between_them_has_none),
+        UNIT_TEST(a_kernel_is_divided_by_the_time_on_each_side_of_the_hooks),
         UNIT_TEST(a_register_shows_progress_until_it_falls_out_of_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
