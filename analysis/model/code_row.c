@@ -13,14 +13,6 @@ const char *const code_bound_names[CODE_BOUNDS] = { NULL,      "memory", "cache"
                                                     "compute", "scalar", "page-faults" };
 const char *const flop_width_names[FLOP_WIDTHS] = { "scalar", "128", "256", "512" };
 
-double work_flops(const double work[WORK_MEASURES])
-{
-    double flops = 0;
-    for (int width = 0; width < FLOP_WIDTHS; width++)
-        flops += work[width];
-    return flops;
-}
-
 struct code_row code_row_of_counts(const double work[WORK_MEASURES], double estimated_flops)
 {
     struct code_row row = { .tally.flops_source = FLOPS_BY_CODE };

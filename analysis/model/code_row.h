@@ -6,6 +6,7 @@
 #define TACHO_MODEL_CODE_ROW_H
 
 #include "model/roofs.h"
+#include "read/recording.h"
 #include "timeline/tally.h"
 
 /* A function with less of the time is listed only for its FLOPs, or by --all. */
@@ -43,8 +44,6 @@ struct code_limits {
 
 extern const char *const code_bound_names[CODE_BOUNDS]; /* NULL for BOUND_UNKNOWN */
 extern const char *const flop_width_names[FLOP_WIDTHS];
-
-double work_flops(const double work[WORK_MEASURES]);
 
 /* With no time. Some of the FLOPs may be estimates. */
 struct code_row code_row_of_counts(const double work[WORK_MEASURES], double estimated_flops);

@@ -277,6 +277,14 @@ static inline bool process_counts_code(const struct process_facts *facts)
     return facts->flops_mode == FLOPS_CODE || facts->adds_code;
 }
 
+static inline double work_flops(const double work[WORK_MEASURES])
+{
+    double flops = 0;
+    for (int width = 0; width < FLOP_WIDTHS; width++)
+        flops += work[width];
+    return flops;
+}
+
 bool module_contains(const struct loaded_module *module, uint64_t address);
 
 /* The last one that was recorded there, or NULL for generated code. */

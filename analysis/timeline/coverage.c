@@ -9,6 +9,7 @@ enum { LEAST_POOLED_SAMPLES = 5, LEAST_UNSEEN_INTERVALS = 2 };
 /* Samples can miss the short steps of a thread that queues this much and spins between them. */
 static const double crowded_queueing = 1.3;
 static const double working_flops_per_s = 1e8;
+static const double hidden_share = 0.05;      /* of the time, that samples found in arithmetic */
 static const double tuned_flops_per_s = 3e10; /* of a kernel that ran between two samples */
 
 /* The samples around a region find most of its code. */
@@ -139,6 +140,46 @@ static void judge_early_spinning(struct thread_history *thread)
     }
 }
 
+/* The function that a stretch's sample is in, if that was ever counted doing arithmetic. */
+static const struct counted_code *computing_code_of(const struct recording *recording,
+                                                    const struct stretch *stretch)
+{
+    list_each (code, recording->counted_code)
+        if (stretch->sample && stretch->sample->pc >= code->start &&
+            stretch->sample->pc < code->end && work_flops(code->work) > 0)
+            return code;
+    return NULL;
+}
+
+static bool hides_its_arithmetic(const struct thread_history *thread)
+{
+    struct tally counted = { 0 };
+    list_each (stretch, thread->stretches)
+        if (stretch->tally.code_flops > 0)
+            tally_add(&counted, &stretch->tally, 1);
+    return counted.code_flops > STEADY_FLOPS_PER_S * counted.cpu_s &&
+           tally_arithmetic_s(&counted) < hidden_share * counted.cpu_s;
+}
+
+/* Samples can miss nearly all of an interpreter's arithmetic, and so what it did before it was
+ * found. All the time in such a thread's computing functions then stands for their arithmetic. */
+static void judge_hidden_arithmetic(const struct recording *recording,
+                                    struct thread_history *thread)
+{
+    if (thread->interpreter.flops_source == FLOPS_BY_COUNTERS || !hides_its_arithmetic(thread))
+        return;
+    list_each (stretch, thread->stretches) {
+        const struct counted_code *code = computing_code_of(recording, stretch);
+        struct tally *tally = &stretch->tally;
+        if (!code || stretch->blas_share > 0 || tally_arithmetic_s(tally) > 0)
+            continue;
+        bool is_early = stretch->sample->time_ns < code->since_ns;
+        *(is_early ? &tally->coverage.gap_s[GAP_NOT_YET_FOUND] : &tally->coverage.counted_s) =
+            tally_program_s(tally);
+        tally->coverage.missed_samples = is_early ? tally->samples : 0;
+    }
+}
+
 static double interval_s(const struct history *history)
 {
     return history->recording->process.interval_us / 1e6;
@@ -254,6 +295,7 @@ void coverage_judge(struct history *history)
                               stretch->window.end_s >
                                   (stretch->calling_share > 0 ? own_since_s : any_since_s));
         judge_early_spinning(thread);
+        judge_hidden_arithmetic(history->recording, thread);
         if (thread->interpreter.flops_source == FLOPS_BY_BLAS)
             keep_gaps_out_of_calls(history, thread);
     }

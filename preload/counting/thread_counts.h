@@ -11,8 +11,9 @@ enum turn { TURN_STEADY, TURN_COUNTED, TURN_BARE };
 
 struct block_counts {
     uint64_t counts[MAX_BLOCK_COUNTERS];
-    uint64_t collected[MAX_BLOCK_COUNTERS]; /* each count when it was last collected */
-    uint64_t turn_runs[MAX_BLOCK_COUNTERS]; /* in the thread's latest counted turn */
+    uint64_t collected[MAX_BLOCK_COUNTERS];  /* each count when it was last collected */
+    uint64_t turn_runs[MAX_BLOCK_COUNTERS];  /* in the thread's latest counted turn */
+    uint64_t sampled_ns[MAX_BLOCK_COUNTERS]; /* in the loop around each: see turns/stalls.h */
     struct unrecorded_runs unrecorded[MAX_BLOCK_COUNTERS];
     bool has_unrecorded[MAX_COUNTED_FUNCTIONS], has_turn_runs[MAX_COUNTED_FUNCTIONS];
     uint64_t timed_amount; /* whose FLOPs are in the thread's totals, but not yet its runs here */

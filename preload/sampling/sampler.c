@@ -21,6 +21,7 @@
 #include "store/stack_tree.h"
 #include "store/store.h"
 #include "turns/groups.h"
+#include "turns/stalls.h"
 #include "unwind/moved_code.h"
 
 #include <stdatomic.h>
@@ -226,11 +227,14 @@ static void note_place_for_turns(const struct interruption *at)
     struct turn_account *account = &at->thread->turns;
     struct code_place moved;
     struct cpu_registers registers;
+    bool is_moved = moved_code_find(at->pc, &moved);
     cpu_context_registers(at->context, &registers);
     strides_sample(&account->strides, &registers);
+    if (is_moved)
+        stalls_sample(&at->thread->counts, &moved, account->latest.cpu_ns);
     if (schedule_turn() == TURN_STEADY)
         return;
-    account->sampled_at = moved_code_find(at->pc, &moved) ? moved.address : at->pc;
+    account->sampled_at = is_moved ? moved.address : at->pc;
     account->strata.is_inside = groups_time_code_at(account->sampled_at);
 }
 

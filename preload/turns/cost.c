@@ -112,8 +112,8 @@ static bool follows_progress(const struct turn_sums *counted)
 }
 
 /* The median of N has an error of about 3.7 median deviations over the root of N. With fewer, the
- * cost may be off by as much as itself. Until many agree, real programs' estimates are off by a
- * tenth. */
+ * cost may be off by as much as itself. Until many agree, real programs' estimates are off by 15%.
+ */
 uint64_t cost_doubt(const struct turn_sums *counted)
 {
     static const uint8_t tenths_of_root[KEPT + 1] = { 0,  10, 14, 17, 20, 22, 24, 26,
@@ -122,8 +122,8 @@ uint64_t cost_doubt(const struct turn_sums *counted)
     int64_t doubt = count < LEAST_FOR_A_SPREAD
                         ? size_of(cost_share(counted))
                         : spread * 37 / tenths_of_root[count] * guessed_share(counted) / RATIO_ONE;
-    if (!cost_is_measured() && doubt < PERCENT(10))
-        doubt = PERCENT(10);
+    if (!cost_is_measured() && doubt < PERCENT(15))
+        doubt = PERCENT(15);
     return ratio_of((uint64_t)doubt, (uint64_t)(RATIO_ONE - cost_share(counted)));
 }
 

@@ -355,6 +355,15 @@ void synthetic_library(struct synthetic *record, const char *path, enum code_kin
     function->end = start_of_code(code + 1);
 }
 
+void synthetic_count_from_now(struct synthetic *record, enum code_kind code, double flops)
+{
+    struct record_function *function = claim(record, BLOCK_FUNCTION, sizeof *function);
+    function->start = start_of_code(code);
+    function->end = start_of_code(code + 1);
+    function->since_ns = record->thread->last.ns;
+    function->work[WORK_SCALAR_FLOPS] = (int64_t)flops;
+}
+
 void synthetic_note(struct synthetic *record, enum note_code code, int number, const char *subject,
                     const char *reason)
 {

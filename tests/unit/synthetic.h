@@ -83,6 +83,9 @@ void synthetic_unfinished_call(struct synthetic *record, double blas_flops,
 /* Says that the code of this kind was one unnamed function of a library. */
 void synthetic_library(struct synthetic *record, const char *path, enum code_kind code);
 
+/* Says that the code of this kind was one function, which was counted from this moment on. */
+void synthetic_count_from_now(struct synthetic *record, enum code_kind code, double flops);
+
 void synthetic_note(struct synthetic *record, enum note_code code, int number, const char *subject,
                     const char *reason);
 

@@ -129,6 +129,22 @@ static void spinning_before_a_late_find_is_missed_only_on_a_shared_cpu(void **st
     }
 }
 
+static void an_interpreter_that_is_found_late_has_missed_its_earlier_time(void **state)
+{
+    struct synthetic record = begin(automatic);
+    struct synthetic_work found = integers(3);
+    (void)state;
+    found.code_gflops = 0.1;
+    found.sample_flags = SAMPLE_COUNTED;
+    synthetic_work(&record, integers(1));
+    synthetic_count_from_now(&record, CODE_OTHER, 3e8);
+    synthetic_work(&record, found);
+    struct report report = save_and_report(&record);
+    assert_near(tally_coverage(&report.total.tally), 0.75, 0.01);
+    assert_int_equal(tally_flops_bound(&report.total.tally), BOUND_LOWER);
+    report_free(&report);
+}
+
 static void each_cause_has_its_own_advice(void **state)
 {
     static const struct {
@@ -545,6 +561,7 @@ int main(void)
         UNIT_TEST(a_small_dgemm_beside_a_big_loop_is_a_lower_bound),
         UNIT_TEST(a_sample_after_a_call_does_not_make_the_call_partial),
         UNIT_TEST(spinning_before_a_late_find_is_missed_only_on_a_shared_cpu),
+        UNIT_TEST(an_interpreter_that_is_found_late_has_missed_its_earlier_time),
         UNIT_TEST(each_cause_has_its_own_advice),
         UNIT_TEST(a_runtime_that_was_left_alone_is_named),
         UNIT_TEST(each_reason_for_leaving_code_alone_is_given_once),

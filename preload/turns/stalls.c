@@ -1,0 +1,46 @@
+#include "turns/stalls.h"
+
+#include "counting/copy.h"
+
+enum { LEAST_SAMPLED_NS = 40000000, NS_PER_INSTRUCTION = 1, COST_PART = 3 };
+
+/* The block that ends the short loop around this one, or NULL. */
+static const struct block *latch_of(const struct flow_graph *graph, const struct block *block)
+{
+    for (const struct block *last = block; last < graph->blocks + graph->count; last++) {
+        if (last->start - block->start > SHORT_LOOP_BYTES)
+            break;
+        if (last->taken && last->taken <= block)
+            return last->start - last->taken->start <= SHORT_LOOP_BYTES ? last : NULL;
+    }
+    return NULL;
+}
+
+void stalls_sample(const struct thread_counts *counts, const struct code_place *place,
+                   uint64_t cpu_ns)
+{
+    const struct copy *copy = place->owner;
+    const struct block *sampled = copy ? flow_block_at(&copy->graph, place->address) : NULL;
+    const struct block *latch = sampled ? latch_of(&copy->graph, sampled) : NULL;
+    struct block_counts *array = counts->array;
+    uint64_t instructions = 0, trips = 0;
+    int32_t busiest = NO_COUNTER;
+    bool stores = false;
+    if (!latch || !array)
+        return;
+    for (const struct block *block = latch->taken; block <= latch; block++) {
+        if (block_counts_itself(block) || block->callee)
+            return;
+        instructions += (uint64_t)block->work[WORK_INSTRUCTIONS];
+        stores |= block->work[WORK_BYTES_STORED] > 0;
+        if (block->counter != NO_COUNTER && array->collected[block->counter] > trips)
+            trips = array->collected[busiest = block->counter];
+    }
+    if (!stores || !trips)
+        return;
+    uint64_t sampled_ns = array->sampled_ns[busiest] += cpu_ns;
+    uint64_t cost_ps = sampled_ns * 1000 / COST_PART / trips;
+    if (sampled_ns >= LEAST_SAMPLED_NS && sampled_ns / trips >= instructions * NS_PER_INSTRUCTION &&
+        cost_ps <= UINT32_MAX)
+        block_counters()[busiest].cost_ps = (uint32_t)cost_ps;
+}
