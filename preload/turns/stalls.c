@@ -2,7 +2,7 @@
 
 #include "counting/copy.h"
 
-enum { LEAST_SAMPLED_NS = 40000000, NS_PER_INSTRUCTION = 1, COST_PART = 3 };
+enum { LEAST_SAMPLED_NS = 30000000, MOST_INSTRUCTIONS_PER_NS = 2, COST_PART = 3 };
 
 /* The block that ends the short loop around this one, or NULL. */
 static const struct block *latch_of(const struct flow_graph *graph, const struct block *block)
@@ -40,7 +40,7 @@ void stalls_sample(const struct thread_counts *counts, const struct code_place *
         return;
     uint64_t sampled_ns = array->sampled_ns[busiest] += cpu_ns;
     uint64_t cost_ps = sampled_ns * 1000 / COST_PART / trips;
-    if (sampled_ns >= LEAST_SAMPLED_NS && sampled_ns / trips >= instructions * NS_PER_INSTRUCTION &&
-        cost_ps <= UINT32_MAX)
+    if (sampled_ns >= LEAST_SAMPLED_NS &&
+        sampled_ns * MOST_INSTRUCTIONS_PER_NS / trips >= instructions && cost_ps <= UINT32_MAX)
         block_counters()[busiest].cost_ps = (uint32_t)cost_ps;
 }

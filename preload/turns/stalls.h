@@ -1,6 +1,6 @@
 /* A counter's cost is guessed from its instructions, which is nothing to a loop that waits for
  * memory. Yet one more store in such a loop changes how its misses overlap, and has made one run
- * 17% faster. So the guess for a loop that samples show to be stalled is a share of its time. */
+ * twice as fast. So the guess for a loop that samples show to be stalled is a share of its time. */
 #ifndef TACHO_TURNS_STALLS_H
 #define TACHO_TURNS_STALLS_H
 
