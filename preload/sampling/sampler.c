@@ -189,6 +189,8 @@ static void locate(struct interruption *at, struct sampled_place *place)
     sampler->calling_samples += blas.activity == IN_OWN_BLAS_CALL;
     sampler->helping_samples += blas.activity == BESIDE_BLAS_CALL;
     place->stack = weigh_stack(at, &blas);
+    if (is_moved && counting_is_on())
+        stalls_sample(&at->thread->counts, &moved, at->thread->turns.latest.cpu_ns);
     if (stacks_is_own_code(at->pc))
         place->flags = SAMPLE_IN_TACHO | (at->thread->waits.busy_at ? SAMPLE_TIMES_CALL : 0);
     else if (blas.works_for_call)
@@ -227,14 +229,11 @@ static void note_place_for_turns(const struct interruption *at)
     struct turn_account *account = &at->thread->turns;
     struct code_place moved;
     struct cpu_registers registers;
-    bool is_moved = moved_code_find(at->pc, &moved);
     cpu_context_registers(at->context, &registers);
     strides_sample(&account->strides, &registers);
-    if (is_moved)
-        stalls_sample(&at->thread->counts, &moved, account->latest.cpu_ns);
     if (schedule_turn() == TURN_STEADY)
         return;
-    account->sampled_at = is_moved ? moved.address : at->pc;
+    account->sampled_at = moved_code_find(at->pc, &moved) ? moved.address : at->pc;
     account->strata.is_inside = groups_time_code_at(account->sampled_at);
 }
 

@@ -2,7 +2,7 @@
 
 #include "counting/copy.h"
 
-enum { LEAST_SAMPLED_NS = 30000000, MOST_INSTRUCTIONS_PER_NS = 2, COST_PART = 3 };
+enum { LEAST_SAMPLED_NS = 30000000, MOST_INSTRUCTIONS_PER_NS = 2, COST_PART = 2 };
 
 /* The block that ends the short loop around this one, or NULL. */
 static const struct block *latch_of(const struct flow_graph *graph, const struct block *block)
