@@ -34,17 +34,15 @@ static int by_nest(const void *left, const void *right)
     return ORDER(a->path.count, b->path.count);
 }
 
-static void add_row(struct grid *grid, const struct nested_loop *nested, bool names_host,
+static void add_row(struct grid *grid, const struct nested_loop *nested, bool is_under_host,
                     struct rate_scale scale)
 {
     const struct hot_loop *loop = nested->loop;
-    size_t depth = nested->path.count - 1;
+    size_t depth = nested->path.count - 1 + is_under_host;
     char *label = loop_label(loop), *parts = loop_parts_text(loop);
     char *indent =
         string_format("%*s", 2 * (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "");
-    char *host = display_name_fitted(loop->host, NAME_IN_SENTENCE);
-    bool has_host = names_host && !depth && !loop->is_inlined;
-    grid_row(grid, "%s%s%s", has_host ? host : "", has_host ? ", " : "", label);
+    grid_row(grid, "%s", label);
     grid_indent(grid, indent);
     code_grid_cells(grid, IN_LOOP_TABLE, scale, subject_of_loop(loop));
     if (parts) {
@@ -52,10 +50,16 @@ static void add_row(struct grid *grid, const struct nested_loop *nested, bool na
         string_append(&indent, "  of that: ");
         grid_indent(grid, indent);
     }
-    free(host);
     free(indent);
     free(parts);
     free(label);
+}
+
+static void add_host_row(struct grid *grid, const struct hot_loop *loop)
+{
+    char *host = display_name_fitted(loop->host, NAME_IN_SENTENCE);
+    grid_row(grid, "%s", host);
+    free(host);
 }
 
 /* The chosen ones come with those around them. */
@@ -81,6 +85,9 @@ static mark_set print_loops(const struct report *report, bool *is_chosen, bool n
     struct rate_scale scale = code_scale_of(report);
     struct grid *grid = code_grid_create("LOOP", IN_LOOP_TABLE, scale);
     list_each (each, nested) {
+        if (names_hosts &&
+            (each == nested.at || each[-1].loop->function_id != each->loop->function_id))
+            add_host_row(grid, each->loop);
         add_row(grid, each, names_hosts, scale);
         free(each->path.at);
     }

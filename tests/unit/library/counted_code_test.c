@@ -205,19 +205,20 @@ static bool sample_everywhere(const struct random_function *function, unsigned f
 static void a_first_find_brings_in_its_neighbours(void **state)
 {
     static struct subject subjects[8];
-    uint64_t counted_unsampled = 0;
+    bool has_neighbour = false;
     (void)state;
     for (int n = 0; n < 8; n++)
         write_subject_with_flops(&subjects[n]);
     sample_everywhere(&subjects[0].function, 0);
     sample_everywhere(&subjects[1].function, 0);
     for (int n = 2; n < 8; n++) {
-        take_counts();
+        for (unsigned i = 0; i < block_counters_function_count(); i++)
+            has_neighbour |=
+                block_counters_function(i)->code.start == subjects[n].function.instructions[0];
         for (int i = 0; i < INPUTS; i++)
             assert_true(gives_expected(&subjects[n], i));
-        counted_unsampled += take_counts().flops;
     }
-    assert_true(counted_unsampled > 0);
+    assert_true(has_neighbour);
 }
 
 static void check_counts(bool with_tables)
