@@ -54,9 +54,9 @@ struct counted_function {
     bool rests_wholly; /* each of its counters has a group */
 };
 
-/* The mix of one group: the passages of its progress points, and the instructions of its blocks. */
+/* The mix of one group: the passages of its progress points, and the work of its blocks. */
 struct group_mix {
-    uint64_t points, instructions;
+    uint64_t points, instructions, flops;
 };
 
 enum { LOOP_SUMS = 8, BLAS_SUMS = 4, BYPASSES = 8 };

@@ -75,20 +75,28 @@ static uint64_t runs_in(const struct block_counter *counter, int64_t increase,
                                                                                            : trips;
 }
 
-/* Each group has done its ratio of the mix. A function may come to do far less for each passage of
- * a point, and so to pass it far more often; that shows as more work than there was time for. */
+/* A function may come to do far less for each passage of a point, and so to pass it far more often.
+ * That shows as more work than there was time for, or than the thread was ever counted doing. */
+static uint64_t believable_ratio(struct collection *collection, const struct group_mix *mix,
+                                 uint64_t ratio)
+{
+    uint64_t possible = ratio_of(MOST_INSTRUCTIONS_PER_NS * collection->cpu_ns, mix->instructions);
+    uint64_t at_peak = ratio_of(collection->peak_flops, mix->flops);
+    collection->has_outrun_mix |= ratio > possible || (at_peak && ratio > at_peak * 3 / 2);
+    if (at_peak && ratio > at_peak * 5 / 2)
+        ratio = at_peak;
+    return ratio <= possible ? ratio : possible / MOST_OVER_USUAL;
+}
+
+/* Each group has done its ratio of the mix. */
 static void estimate_from_points(struct thread_counts *counts, struct collection *collection,
                                  const struct counted_function *function, uint64_t ratios[GROUPS])
 {
     const struct group_mix *mix = block_counters_groups(function);
     struct flop_kinds flops = { 0 };
-    for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++) {
-        uint64_t most =
-            ratio_of(MOST_INSTRUCTIONS_PER_NS * collection->cpu_ns, mix[group].instructions);
-        ratios[group] = ratio_of(ratios[group], mix[group].points);
-        collection->has_outrun_mix |= ratios[group] > most;
-        ratios[group] = ratios[group] <= most ? ratios[group] : most / MOST_OVER_USUAL;
-    }
+    for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++)
+        ratios[group] =
+            believable_ratio(collection, &mix[group], ratio_of(ratios[group], mix[group].points));
     each_counter_of (counter, function) {
         uint64_t runs = ratio_times(ratios[counter->group], counter->mix << ESTIMATE_SHIFT);
         if (runs)
@@ -142,6 +150,7 @@ static void collect_function(struct thread_counts *counts, struct collection *co
     *(function->has_running_sum ? &collection->summed_flops : &counts->unsummed_flops) +=
         flops.unshared;
     counts->shared_flops += flops.shared;
+    collection->flops += flops.unshared + flops.shared;
     if (is_bare && has_points)
         estimate_from_points(counts, collection, function, points);
 }

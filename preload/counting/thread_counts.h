@@ -11,9 +11,8 @@ enum turn { TURN_STEADY, TURN_COUNTED, TURN_BARE };
 
 struct block_counts {
     uint64_t counts[MAX_BLOCK_COUNTERS];
-    uint64_t collected[MAX_BLOCK_COUNTERS];  /* each count when it was last collected */
-    uint64_t turn_runs[MAX_BLOCK_COUNTERS];  /* in the thread's latest counted turn */
-    uint64_t sampled_ns[MAX_BLOCK_COUNTERS]; /* in the loop around each: see turns/stalls.h */
+    uint64_t collected[MAX_BLOCK_COUNTERS]; /* each count when it was last collected */
+    uint64_t turn_runs[MAX_BLOCK_COUNTERS]; /* in the thread's latest counted turn */
     struct unrecorded_runs unrecorded[MAX_BLOCK_COUNTERS];
     bool has_unrecorded[MAX_COUNTED_FUNCTIONS], has_turn_runs[MAX_COUNTED_FUNCTIONS];
     uint64_t timed_amount; /* whose FLOPs are in the thread's totals, but not yet its runs here */
@@ -36,8 +35,10 @@ struct collection {
     uint64_t cpu_ns, life_cpu_ns; /* the program's own, since then and in all */
     uint64_t in_calls_ns;         /* of wall time, in hooked BLAS calls or at work for them */
     uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
+    uint64_t
+        peak_flops; /* in that time, at the highest rate that the thread was counted at, or 0 */
     /* These are added to. */
-    uint64_t cost_ps, progress, summed_flops, timed_amount;
+    uint64_t cost_ps, flops, progress, summed_flops, timed_amount;
     uint64_t passages;   /* of hooks and their bypasses, which are progress too */
     bool has_outrun_mix; /* so the estimates for this bare turn no longer hold */
 };

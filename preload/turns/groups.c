@@ -348,6 +348,7 @@ static void label_counters(struct counted_function *function, struct costs *cost
         const struct block *block = counter->block;
         counter->group = block->group;
         function->rests_wholly &= block->group != NO_GROUP;
+        block_counters_groups(function)[block->group].flops += counter->mix * counter->flops;
         if (block->group && !counter->counts_exits) {
             block_counters_groups(function)[block->group].instructions +=
                 counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];

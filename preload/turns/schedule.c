@@ -47,6 +47,7 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
                    struct collection *collection)
 {
     collection->turn = turn;
+    collection->peak_flops = ratio_times(account->peak_flops_per_ns, collection->cpu_ns);
     collection->own_share = call_split_own_share(&account->split, split_of(collection, 0));
     if (collection->turn != TURN_COUNTED || schedule_includes(account))
         return;
@@ -93,6 +94,16 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
                                         strata_estimate(&account->strata, collection->cpu_ns)));
 }
 
+/* As if counting had cost all that it is guessed to, within reason. */
+static void note_peak(struct turn_account *account, const struct collection *collection)
+{
+    uint64_t cpu_ns = account->latest.cpu_ns, guessed_ns = account->latest.guessed_ns;
+    uint64_t rate =
+        ratio_of(collection->flops, guessed_ns < cpu_ns * 2 / 3 ? cpu_ns - guessed_ns : cpu_ns / 3);
+    if (cpu_ns >= LEAST_TIME_NS && rate > account->peak_flops_per_ns)
+        account->peak_flops_per_ns = rate;
+}
+
 void schedule_close(struct turn_account *account, struct thread_counts *counts,
                     struct collection *collection, uint64_t own_flops)
 {
@@ -102,6 +113,7 @@ void schedule_close(struct turn_account *account, struct thread_counts *counts,
         close_bare(account, counts, collection);
         return;
     }
+    note_peak(account, collection);
     call_split_count(&account->split, split_of(collection, own_flops));
     if (collection->turn == TURN_COUNTED) {
         add_sums(&account->counted, &account->latest);

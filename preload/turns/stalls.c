@@ -16,13 +16,23 @@ static const struct block *latch_of(const struct flow_graph *graph, const struct
     return NULL;
 }
 
-void stalls_sample(const struct thread_counts *counts, const struct code_place *place,
-                   uint64_t cpu_ns)
+/* NULL if it was not being watched. It is from now on. */
+static struct watched_loop *watch(struct stalls *stalls, const struct block *latch, uint64_t trips)
+{
+    for (struct watched_loop *loop = stalls->loops; loop < stalls->loops + WATCHED_LOOPS; loop++)
+        if (loop->latch == latch)
+            return loop;
+    stalls->loops[stalls->next++ % WATCHED_LOOPS] = (struct watched_loop){ latch, trips, 0 };
+    return NULL;
+}
+
+void stalls_sample(struct stalls *stalls, const struct thread_counts *counts,
+                   const struct code_place *place, uint64_t cpu_ns)
 {
     const struct copy *copy = place->owner;
     const struct block *sampled = copy ? flow_block_at(&copy->graph, place->address) : NULL;
     const struct block *latch = sampled ? latch_of(&copy->graph, sampled) : NULL;
-    struct block_counts *array = counts->array;
+    const struct block_counts *array = counts->array;
     uint64_t instructions = 0, trips = 0;
     int32_t busiest = NO_COUNTER;
     bool stores = false;
@@ -36,9 +46,11 @@ void stalls_sample(const struct thread_counts *counts, const struct code_place *
         if (block->counter != NO_COUNTER && array->collected[block->counter] > trips)
             trips = array->collected[busiest = block->counter];
     }
-    if (!stores || !trips)
+    struct watched_loop *loop = stores && trips ? watch(stalls, latch, trips) : NULL;
+    if (!loop || trips <= loop->trips_before)
         return;
-    uint64_t sampled_ns = array->sampled_ns[busiest] += cpu_ns;
+    uint64_t sampled_ns = loop->sampled_ns += cpu_ns;
+    trips -= loop->trips_before;
     uint64_t cost_ps = sampled_ns * 1000 / COST_PART / trips;
     if (sampled_ns >= LEAST_SAMPLED_NS &&
         sampled_ns * MOST_INSTRUCTIONS_PER_NS / trips >= instructions && cost_ps <= UINT32_MAX)

@@ -7,8 +7,19 @@
 #include "counting/thread_counts.h"
 #include "unwind/moved_code.h"
 
+enum { WATCHED_LOOPS = 8 };
+
+/* A thread's samples in its latest loops. A zeroed one is ready. */
+struct stalls {
+    struct watched_loop {
+        const struct block *latch;
+        uint64_t trips_before, sampled_ns;
+    } loops[WATCHED_LOOPS];
+    unsigned next;
+};
+
 /* For a sample in moved code, which stands for that much of its thread's time. */
-void stalls_sample(const struct thread_counts *counts, const struct code_place *place,
-                   uint64_t cpu_ns);
+void stalls_sample(struct stalls *stalls, const struct thread_counts *counts,
+                   const struct code_place *place, uint64_t cpu_ns);
 
 #endif

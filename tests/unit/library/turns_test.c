@@ -78,20 +78,23 @@ static void a_kernel_is_divided_by_the_time_on_each_side_of_the_hooks(void **sta
 static uint32_t cost_ps_after(uint64_t trips, bool stores)
 {
     static struct block_counts array;
+    struct stalls stalls = { 0 };
     unsigned index;
     struct block_counter *counter = block_counters_reserve(1, &index);
-    struct block blocks[2] = {
-        { .start = 1000, .size = 12, .counter = NO_COUNTER, .work[WORK_INSTRUCTIONS] = 4 },
-        { .start = 1012, .size = 20, .counter = (int32_t)index, .work[WORK_INSTRUCTIONS] = 6 },
-    };
+    struct block *blocks = calloc(2, sizeof *blocks);
+    blocks[0] = (struct block){ .start = 1000, .size = 12, .counter = NO_COUNTER };
+    blocks[1] = (struct block){ .start = 1012, .size = 20, .counter = (int32_t)index };
     struct copy copy = { .graph = { blocks, 2 } };
     blocks[1].taken = blocks;
+    blocks[1].work[WORK_INSTRUCTIONS] = 10;
     blocks[1].work[WORK_BYTES_STORED] = stores ? 8 : 0;
     counter->cost_ps = 100;
-    array.collected[index] = trips;
-    array.sampled_ns[index] = 0;
-    stalls_sample(&(struct thread_counts){ .array = &array },
-                  &(struct code_place){ .address = 1004, .owner = &copy }, 100 * MS);
+    for (uint64_t sample = 0; sample <= 10; sample++) {
+        array.collected[index] = 1000 + sample * trips / 10;
+        stalls_sample(&stalls, &(struct thread_counts){ .array = &array },
+                      &(struct code_place){ .address = 1004, .owner = &copy }, 10 * MS);
+    }
+    free(blocks);
     return counter->cost_ps;
 }
 
