@@ -21,7 +21,6 @@
 #include "store/stack_tree.h"
 #include "store/store.h"
 #include "turns/groups.h"
-#include "turns/stalls.h"
 #include "unwind/moved_code.h"
 
 #include <stdatomic.h>
@@ -189,9 +188,6 @@ static void locate(struct interruption *at, struct sampled_place *place)
     sampler->calling_samples += blas.activity == IN_OWN_BLAS_CALL;
     sampler->helping_samples += blas.activity == BESIDE_BLAS_CALL;
     place->stack = weigh_stack(at, &blas);
-    if (is_moved && counting_is_on())
-        stalls_sample(&at->thread->turns.stalls, &at->thread->counts, &moved,
-                      at->thread->turns.latest.cpu_ns);
     if (stacks_is_own_code(at->pc))
         place->flags = SAMPLE_IN_TACHO | (at->thread->waits.busy_at ? SAMPLE_TIMES_CALL : 0);
     else if (blas.works_for_call)

@@ -4,7 +4,6 @@ library_sources += files(
   'errors.c',
   'groups.c',
   'schedule.c',
-  'stalls.c',
   'strata.c',
   'strides.c',
   'switching.c',

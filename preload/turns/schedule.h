@@ -5,7 +5,6 @@
 #include "counting/thread_counts.h"
 #include "turns/call_split.h"
 #include "turns/cost.h"
-#include "turns/stalls.h"
 #include "turns/strata.h"
 #include "turns/strides.h"
 
@@ -19,7 +18,6 @@ struct turn_account {
                      */
     uint64_t peak_flops_per_ns; /* a ratio */
     struct call_split split;
-    struct stalls stalls;
     struct strata strata;
     struct strides strides;
     uintptr_t sampled_at; /* the program's address in its latest sample */

@@ -1,7 +1,5 @@
 /* The parts of counting in turns that need no running code. */
-#include "counting/copy.h"
 #include "turns/schedule.h"
-#include "turns/stalls.h"
 #include "unit.h"
 
 #include <inttypes.h>
@@ -74,38 +72,6 @@ static void a_kernel_is_divided_by_the_time_on_each_side_of_the_hooks(void **sta
     assert_int_equal(call_split_own_share(&known, inside), 0);
 }
 
-/* A loop of two blocks and ten instructions is sampled for 100 ms. */
-static uint32_t cost_ps_after(uint64_t trips, bool stores)
-{
-    static struct block_counts array;
-    struct stalls stalls = { 0 };
-    unsigned index;
-    struct block_counter *counter = block_counters_reserve(1, &index);
-    struct block *blocks = calloc(2, sizeof *blocks);
-    blocks[0] = (struct block){ .start = 1000, .size = 12, .counter = NO_COUNTER };
-    blocks[1] = (struct block){ .start = 1012, .size = 20, .counter = (int32_t)index };
-    struct copy copy = { .graph = { blocks, 2 } };
-    blocks[1].taken = blocks;
-    blocks[1].work[WORK_INSTRUCTIONS] = 10;
-    blocks[1].work[WORK_BYTES_STORED] = stores ? 8 : 0;
-    counter->cost_ps = 100;
-    for (uint64_t sample = 0; sample <= 10; sample++) {
-        array.collected[index] = 1000 + sample * trips / 10;
-        stalls_sample(&stalls, &(struct thread_counts){ .array = &array },
-                      &(struct code_place){ .address = 1004, .owner = &copy }, 10 * MS);
-    }
-    free(blocks);
-    return counter->cost_ps;
-}
-
-static void only_a_stalled_loop_that_stores_is_guessed_from_its_time(void **state)
-{
-    (void)state;
-    assert_int_equal(cost_ps_after(5000000, true), 10000);
-    assert_int_equal(cost_ps_after(5000000, false), 100);
-    assert_int_equal(cost_ps_after(50000000, true), 100);
-}
-
 /* The other registers hold constants, hashes and the counters of inner loops. */
 static void sample(struct strides *strides, unsigned number, uintptr_t value)
 {
@@ -150,7 +116,6 @@ int main(void)
         UNIT_TEST(the_cost_is_measured_through_noise_and_changes_of_work),
         UNIT_TEST(bursts_have_their_rate_and_the_time_between_them_has_none),
         UNIT_TEST(a_kernel_is_divided_by_the_time_on_each_side_of_the_hooks),
-        UNIT_TEST(only_a_stalled_loop_that_stores_is_guessed_from_its_time),
         UNIT_TEST(a_register_shows_progress_until_it_falls_out_of_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
