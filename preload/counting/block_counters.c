@@ -9,7 +9,6 @@ struct timed_pattern timed_pattern;
 
 static struct {
     struct counted_function functions[MAX_COUNTED_FUNCTIONS];
-    struct group_mix groups[MAX_COUNTED_FUNCTIONS][GROUPS];
     struct block_counter counters[MAX_BLOCK_COUNTERS];
 } * table;
 static unsigned counter_count, local_reserved, local_counters[LOCAL_COUNTERS];
@@ -69,11 +68,6 @@ unsigned block_counters_function_count(void)
 struct counted_function *block_counters_function(unsigned index)
 {
     return table ? &table->functions[index] : NULL;
-}
-
-struct group_mix *block_counters_groups(const struct counted_function *function)
-{
-    return table->groups[function - table->functions];
 }
 
 struct block_counter *block_counters(void)

@@ -44,19 +44,20 @@ struct block_counter {
     int32_t weights[WORK_MEASURES];
 };
 
+/* The mix of one group: the passages of its progress points, and the work of its blocks. */
+struct group_mix {
+    uint64_t points, instructions, flops;
+};
+
 struct counted_function {
     struct span code;
     struct copy *copy;
+    struct group_mix *groups; /* one for each of the GROUPS, or NULL if it never had any */
     unsigned first_counter, counter_count;
     bool has_running_sum; /* its code also adds its FLOPs to the thread's sums as it runs */
     bool is_blas_code;
     bool has_mix, has_groups;
     bool rests_wholly; /* each of its counters has a group */
-};
-
-/* The mix of one group: the passages of its progress points, and the work of its blocks. */
-struct group_mix {
-    uint64_t points, instructions, flops;
 };
 
 enum { LOOP_SUMS = 8, BLAS_SUMS = 4, BYPASSES = 8 };
@@ -121,9 +122,6 @@ void block_counters_set_flops(unsigned counter, const int32_t work[WORK_MEASURES
 
 unsigned block_counters_function_count(void);
 struct counted_function *block_counters_function(unsigned index);
-
-/* A function has one for each of the GROUPS. */
-struct group_mix *block_counters_groups(const struct counted_function *function);
 
 /* All of them, by index. */
 struct block_counter *block_counters(void);

@@ -92,7 +92,7 @@ static uint64_t believable_ratio(struct collection *collection, const struct gro
 static void estimate_from_points(struct thread_counts *counts, struct collection *collection,
                                  const struct counted_function *function, uint64_t ratios[GROUPS])
 {
-    const struct group_mix *mix = block_counters_groups(function);
+    const struct group_mix *mix = function->groups;
     struct flop_kinds flops = { 0 };
     for (unsigned group = FIRST_POINTED_GROUP; group < GROUPS && mix[group].points; group++)
         ratios[group] =

@@ -1,5 +1,6 @@
 #include "turns/groups.h"
 
+#include "base/memory.h"
 #include "base/scratch.h"
 #include "counting/copy.h"
 
@@ -38,7 +39,7 @@ void groups_add_turn(const struct thread_counts *counts)
 static void check_function(const struct counted_function *function, struct estimate_check *check)
 {
     uint64_t points[GROUPS] = { 0 }, mixed[GROUPS] = { 0 }, counted[GROUPS] = { 0 };
-    const struct group_mix *mix = block_counters_groups(function);
+    const struct group_mix *mix = function->groups;
     bool has_changed = false;
     each_counter_of (counter, function) {
         for (unsigned groups = counter->point_of; groups; groups &= groups - 1)
@@ -260,15 +261,31 @@ static void number_groups(const struct grouping *grouping, struct counted_functi
         if (next == GROUPS || !find_ways_to(grouping, root) ||
             take_points(grouping, root, 0) < LEAST_POINTS)
             continue;
-        block_counters_groups(function)[next].points = take_points(grouping, root, 1U << next);
+        function->groups[next].points = take_points(grouping, root, 1U << next);
         root->group = (uint8_t)next++;
     }
+}
+
+/* Few functions ever rest, and address space counts against the program's limits. */
+static bool provide_mixes(struct counted_function *function)
+{
+    enum { FUNCTIONS_AT_ONCE = 128 };
+    static struct group_mix(*spare)[GROUPS];
+    static unsigned spare_count;
+    if (!function->groups && !spare_count &&
+        (spare = memory_map(FUNCTIONS_AT_ONCE * sizeof *spare)))
+        spare_count = FUNCTIONS_AT_ONCE;
+    if (!function->groups && spare_count)
+        function->groups = spare[--spare_count];
+    return function->groups;
 }
 
 static void form_groups(struct counted_function *function, const struct limits *limits)
 {
     const struct flow_graph *graph = &function->copy->graph;
-    struct grouping grouping = { graph, scratch_take(graph->count * sizeof *grouping.members) };
+    struct grouping grouping = { graph, NULL };
+    if (provide_mixes(function))
+        grouping.members = scratch_take(graph->count * sizeof *grouping.members);
     function->has_groups = grouping.members;
     if (!grouping.members)
         return;
@@ -307,7 +324,7 @@ static void ungroup(struct counted_function *function)
         block->group = NO_GROUP;
     each_counter_of (counter, function)
         counter->point_of = counter->group = 0;
-    __builtin_memset(block_counters_groups(function), 0, GROUPS * sizeof(struct group_mix));
+    __builtin_memset(function->groups, 0, GROUPS * sizeof(struct group_mix));
     function->has_groups = function->rests_wholly = false;
     function->copy->resting = (struct span){ 0, 0 };
 }
@@ -348,9 +365,9 @@ static void label_counters(struct counted_function *function, struct costs *cost
         const struct block *block = counter->block;
         counter->group = block->group;
         function->rests_wholly &= block->group != NO_GROUP;
-        block_counters_groups(function)[block->group].flops += counter->mix * counter->flops;
+        function->groups[block->group].flops += counter->mix * counter->flops;
         if (block->group && !counter->counts_exits) {
-            block_counters_groups(function)[block->group].instructions +=
+            function->groups[block->group].instructions +=
                 counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];
             *(block->group == TIMED_GROUP ? &costs->timed_ns : &costs->pointed_ns) +=
                 cost_ns_of(block);
