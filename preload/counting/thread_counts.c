@@ -201,15 +201,16 @@ void thread_counts_collect(struct thread_counts *counts, struct collection *coll
 }
 
 void thread_counts_add_timed(struct thread_counts *counts, const struct collection *collection,
-                             uint64_t amount)
+                             uint64_t amount, uint64_t most_own_flops)
 {
     if (!counts->array)
         return;
     uint64_t ratio = ratio_of(amount, timed_pattern.amount);
+    uint64_t own =
+        ratio_times(collection->own_share, ratio_times(ratio, timed_pattern.summed_flops));
     counts->array->timed_amount += amount;
-    counts->estimated_flops +=
-        ratio_times(ratio, timed_pattern.unsummed_flops +
-                               ratio_times(collection->own_share, timed_pattern.summed_flops));
+    counts->estimated_flops += ratio_times(ratio, timed_pattern.unsummed_flops) +
+                               (own < most_own_flops ? own : most_own_flops);
     counts->shared_flops += ratio_times(ratio, timed_pattern.shared_flops);
 }
 

@@ -34,9 +34,8 @@ struct collection {
     uint64_t now_ns;
     uint64_t cpu_ns, life_cpu_ns; /* the program's own, since then and in all */
     uint64_t in_calls_ns;         /* of wall time, in hooked BLAS calls or at work for them */
-    uint64_t own_share; /* of the FLOPs in running sums, those that no BLAS call accounts for */
-    uint64_t
-        peak_flops; /* in that time, at the highest rate that the thread was counted at, or 0 */
+    uint64_t own_share;  /* of the FLOPs in running sums, those that no BLAS call accounts for */
+    uint64_t peak_flops; /* in that time, at the thread's highest counted rate, or 0 */
     /* These are added to. */
     uint64_t cost_ps, flops, progress, summed_flops, timed_amount;
     uint64_t passages;   /* of hooks and their bypasses, which are progress too */
@@ -57,9 +56,10 @@ bool thread_counts_are_readable(const struct thread_counts *counts);
  * groups that have progress points. */
 void thread_counts_collect(struct thread_counts *counts, struct collection *collection);
 
-/* After that, in a bare turn: adds this amount of the timed groups' pattern. */
+/* After that, in a bare turn: adds this amount of the timed groups' pattern. The thread's own part
+ * of their running sums is limited to most_own_flops. */
 void thread_counts_add_timed(struct thread_counts *counts, const struct collection *collection,
-                             uint64_t amount);
+                             uint64_t amount, uint64_t most_own_flops);
 
 /* Before a counted turn's first collection. */
 void thread_counts_forget_turn(struct thread_counts *counts);

@@ -31,6 +31,15 @@ uint64_t call_split_own_share(const struct call_split *known, struct call_split 
     return in_calls ? ratio_of(own, own + in_calls) : RATIO_ONE;
 }
 
+uint64_t call_split_most_own_flops(const struct call_split *known, struct call_split interval)
+{
+    uint64_t usual = flops_in(interval.own.cpu_ns, &known->own, &known->in_calls);
+    uint64_t most = usual + usual / 4;
+    if (!known->in_calls.amount)
+        return UINT64_MAX;
+    return most > interval.own.amount ? most - interval.own.amount : 0;
+}
+
 bool call_split_is_guess(const struct call_split *known, struct call_split interval)
 {
     uint64_t noticeable_ns = (interval.own.cpu_ns + interval.in_calls.cpu_ns) / NOTICEABLE_PART;

@@ -17,6 +17,11 @@ void call_split_count(struct call_split *known, struct call_split interval);
 /* The share of the interval's summed FLOPs that is the thread's own. This reads only its times. */
 uint64_t call_split_own_share(const struct call_split *known, struct call_split interval);
 
+/* Time alone cannot tell a kernel that only calls run from one that the program runs too. So where
+ * calls take a part, this is the most that resting code can have added to the interval's own FLOPs.
+ */
+uint64_t call_split_most_own_flops(const struct call_split *known, struct call_split interval);
+
 /* Whether much of it was on a side that has hardly been counted, so that the share is a guess. */
 bool call_split_is_guess(const struct call_split *known, struct call_split interval);
 

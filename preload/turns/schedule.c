@@ -76,12 +76,13 @@ static void note_evenness(struct turn_account *account)
 }
 
 static void close_bare(struct turn_account *account, struct thread_counts *counts,
-                       struct collection *collection)
+                       struct collection *collection, uint64_t own_flops)
 {
+    struct call_split split = split_of(collection, own_flops);
     if (account->bare_in != number)
         account->bare = (struct turn_sums){ 0 };
     account->bare_in = number;
-    if (collection->has_outrun_mix || call_split_is_guess(&account->split, split_of(collection, 0)))
+    if (collection->has_outrun_mix || call_split_is_guess(&account->split, split))
         planned_ns = 0;
     if (account->strides.chosen && !strides_take(&account->strides, &account->latest.progress))
         account->counted.progress = 0;
@@ -91,7 +92,8 @@ static void close_bare(struct turn_account *account, struct thread_counts *count
         cost_observe(&account->counted, &account->bare, account->unevenness < 0);
     thread_counts_add_timed(counts, collection,
                             ratio_times(cost_speed_up(&account->counted, &account->latest),
-                                        strata_estimate(&account->strata, collection->cpu_ns)));
+                                        strata_estimate(&account->strata, collection->cpu_ns)),
+                            call_split_most_own_flops(&account->split, split));
 }
 
 /* As if counting had cost all that it is guessed to, within reason. */
@@ -110,7 +112,7 @@ void schedule_close(struct turn_account *account, struct thread_counts *counts,
     account->latest = (struct turn_sums){ collection->cpu_ns, collection->cost_ps / 1000,
                                           collection->progress + collection->passages };
     if (collection->turn == TURN_BARE) {
-        close_bare(account, counts, collection);
+        close_bare(account, counts, collection, own_flops);
         return;
     }
     note_peak(account, collection);

@@ -301,7 +301,7 @@ static void resting_code_gives_the_same_results_and_is_estimated(void **state)
             assert_true(gives_expected(&subject, i % INPUTS));
         uint64_t counted = take_counts_of(TURN_BARE).flops, pointed = counts.estimated_flops;
         by_points += pointed > 0;
-        thread_counts_add_timed(&counts, &(struct collection){ 0 }, timed_pattern.amount);
+        thread_counts_add_timed(&counts, &(struct collection){ 0 }, timed_pattern.amount, 0);
         by_time += counts.estimated_flops > pointed;
         if (is_counted)
             assert_in_range(counted + counts.estimated_flops + 2, flops, flops + 4);

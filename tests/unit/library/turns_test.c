@@ -64,12 +64,15 @@ static void a_kernel_is_divided_by_the_time_on_each_side_of_the_hooks(void **sta
     assert_false(call_split_is_guess(&known, half));
     call_split_count(&known, (struct call_split){ .own = { 30 * MS, 30000 } });
     assert_true(call_split_is_guess(&known, half));
+    assert_true(call_split_most_own_flops(&known, half) == UINT64_MAX);
     assert_near(as_share((int64_t)call_split_own_share(&known, half)), 0.5, 0.001);
 
     call_split_count(&known, (struct call_split){ .in_calls = { 2 * MS, 6000 } });
     assert_false(call_split_is_guess(&known, half));
     assert_near(as_share((int64_t)call_split_own_share(&known, half)), 0.25, 0.001);
     assert_int_equal(call_split_own_share(&known, inside), 0);
+    assert_near(call_split_most_own_flops(&known, (struct call_split){ .own = { 4 * MS, 3000 } }),
+                2000, 0.01);
 }
 
 /* The other registers hold constants, hashes and the counters of inner loops. */
