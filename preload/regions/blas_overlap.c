@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "counting/block_counters.h"
 #include "cpu/cpu.h"
+#include "regions/tiny_calls.h"
 #include "unwind/eh_frame.h"
 
 #include <stdatomic.h>
@@ -228,7 +229,7 @@ void blas_overlap_sample(struct thread *thread, uintptr_t pc, struct blas_contex
     if (is_blas || defines_blas(pc))
         context->code_use = is_blas ? USED_BY_BLAS : USED_IN_HOOKED_CALLS;
     context->works_for_call =
-        context->activity == IN_OWN_BLAS_CALL || (is_blas && calls_of(thread)->tiny.is_bypassing) ||
+        context->activity == IN_OWN_BLAS_CALL || (is_blas && tiny_calls_claim_sample(thread)) ||
         (context->activity == BESIDE_BLAS_CALL && is_blas && !state->has_called);
     if (!state->has_called && !state->is_worker && is_blas && counting_has_copies)
         become_worker(thread);

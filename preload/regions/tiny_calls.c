@@ -39,7 +39,8 @@ static void find_tiny_routines(const struct calls_state *calls)
     for (uint32_t region = 0; region < calls->credits_used && bypass_count < BYPASSES; region++) {
         const struct record_credit *credit = credit_if_any(calls, region);
         if (!credit || tiny_calls_bypasses[region] || !region_is_blas(region) ||
-            credit->calls < 10 * LEAST_CALLS || credit->last_duration > TINY_TICKS)
+            credit->calls < 10 * LEAST_CALLS || credit->last_duration > TINY_TICKS ||
+            credit->ticks / credit->calls > TINY_TICKS / 2)
             continue;
         bypasses[bypass_count].region = region;
         tiny_calls_bypasses[region] = (uint8_t)bypass_count++;
@@ -100,10 +101,20 @@ uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection
         flops += bypassing ? estimate(thread, &bypasses[i], bypassing, collection->cpu_ns) : 0;
     }
     collection->cost_ps += hooked * HOOK_PS;
+    collection->has_outrun_mix |= tiny->may_have_grown;
+    tiny->may_have_grown = false;
     tiny->is_bypassing = all_bypassing * NOTICEABLE_NS > collection->cpu_ns;
+    tiny->is_sparse = all_bypassing && !tiny->is_bypassing;
     if (unplaced * NOTICEABLE_NS > collection->cpu_ns)
         find_tiny_routines(calls);
     return flops;
+}
+
+bool tiny_calls_claim_sample(struct thread *thread)
+{
+    struct tiny_calls_state *tiny = &calls_of(thread)->tiny;
+    tiny->may_have_grown = tiny->is_sparse;
+    return tiny->is_bypassing;
 }
 
 bool tiny_calls_choose(struct estimate_check *check)

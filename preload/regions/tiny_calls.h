@@ -23,6 +23,10 @@ enum { LARGE_CALL_FLOPS = 2000000 };
 
 void tiny_calls_notice_large_call(uint32_t region);
 
+/* For a sample in BLAS code and in no hooked call: whether it is taken to be in one that bypassed
+ * its hook. If those were few, they may be tiny no longer, and the bare turn ends. */
+bool tiny_calls_claim_sample(struct thread *thread);
+
 /* As thread_observer's collect_calls and choose_bypasses. */
 uint64_t tiny_calls_collect(struct thread *thread, struct collection *collection);
 bool tiny_calls_choose(struct estimate_check *check);
