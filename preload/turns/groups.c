@@ -10,6 +10,7 @@ enum {
     NS_PER_VISIT = 250, /* and the points among resting blocks may be passed this often */
     RUNS_PER_VISIT = 8, /* of an unrolled loop */
     LEAST_POINTS = 16,
+    MANY_POINTS = 128, /* with fewer, the passages that turns cut in two bend the mix by over 1% */
     SIZES = 65,
 };
 
@@ -354,6 +355,7 @@ static struct limits find_limits(bool all_blas, unsigned leeway)
 /* Of the resting blocks. */
 struct costs {
     uint64_t timed_ns, pointed_ns;
+    uint64_t precise_ns; /* of the pointed groups with many points */
     bool has_any;
 };
 
@@ -371,6 +373,8 @@ static void label_counters(struct counted_function *function, struct costs *cost
                 counter->mix * (uint64_t)block->work[WORK_INSTRUCTIONS];
             *(block->group == TIMED_GROUP ? &costs->timed_ns : &costs->pointed_ns) +=
                 cost_ns_of(block);
+            if (function->groups[block->group].points >= MANY_POINTS)
+                costs->precise_ns += cost_ns_of(block);
         }
         if (block->group == TIMED_GROUP) {
             timed_pattern.amount += block_counter_amount(counter, counter->pattern);
@@ -430,15 +434,18 @@ static struct costs form_all_groups(bool all_blas, unsigned leeway)
     return costs;
 }
 
-/* Points estimate far better than time, so they may cost more if that gains them. */
+/* Many points estimate far better than time or a few, so they may cost more if that gains them. */
 bool groups_choose(bool all_blas)
 {
     enum { LEEWAY = 3, MOST_FAILURES = 3 };
     static unsigned failures;
     struct costs costs = form_all_groups(all_blas, 1);
-    if (costs.timed_ns > costs.pointed_ns / 4 && failures < MOST_FAILURES) {
+    uint64_t rough_ns = costs.timed_ns + costs.pointed_ns - costs.precise_ns;
+    if (rough_ns > costs.precise_ns / 4 && failures < MOST_FAILURES) {
         struct costs dearer = form_all_groups(all_blas, LEEWAY);
-        bool gains = dearer.pointed_ns > costs.pointed_ns + costs.timed_ns / 2;
+        bool gains = dearer.precise_ns > costs.precise_ns + rough_ns / 2 ||
+                     (costs.timed_ns > costs.pointed_ns / 4 &&
+                      dearer.pointed_ns > costs.pointed_ns + costs.timed_ns / 2);
         failures = gains ? 0 : failures + 1;
         costs = gains ? dearer : form_all_groups(all_blas, 1);
     }
