@@ -13,8 +13,7 @@
 static const double noticeable_slowed_share = 0.25; /* of the hot code's time */
 static const double least_samples = 5;              /* to say that a program does no arithmetic */
 static const double least_compared_intervals = 20, tolerated_difference = 0.1;
-static const double tolerated_misses =
-    0.02; /* samples in uncounted arithmetic, for each interval */
+static const double tolerated_misses = 0.02; /* samples in other arithmetic, for each interval */
 
 static void left_alone_add(struct left_alone *left_alone, const struct note *note)
 {
@@ -48,8 +47,9 @@ static void compare_counts(struct flops_evidence *evidence, const struct thread_
         if (!before->reading.shared_flops || gained <= 0 ||
             after->reading.uncounted_ns != before->reading.uncounted_ns)
             continue;
-        missed += is_in_other_arithmetic(recording, after);
-        if (is_in_other_arithmetic(recording, before) || is_in_other_arithmetic(recording, after))
+        bool is_missed = is_in_other_arithmetic(recording, after);
+        missed += is_missed;
+        if (is_missed || is_in_other_arithmetic(recording, before))
             continue;
         intervals++;
         by_counters += readings_counted_flops(recording, &before->reading, &after->reading);

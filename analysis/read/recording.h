@@ -285,6 +285,11 @@ static inline double work_flops(const double work[WORK_MEASURES])
     return flops;
 }
 
+static inline bool counted_code_contains(const struct counted_code *code, uint64_t address)
+{
+    return address >= code->start && address < code->end;
+}
+
 bool module_contains(const struct loaded_module *module, uint64_t address);
 
 /* The last one that was recorded there, or NULL for generated code. */

@@ -140,25 +140,26 @@ static void judge_early_spinning(struct thread_history *thread)
     }
 }
 
-/* The function that a stretch's sample is in, if that was ever counted doing arithmetic. */
+/* The function that a sample is in, if that was ever counted doing arithmetic. */
 static const struct counted_code *computing_code_of(const struct recording *recording,
-                                                    const struct stretch *stretch)
+                                                    const struct sample *sample)
 {
     list_each (code, recording->counted_code)
-        if (stretch->sample && stretch->sample->pc >= code->start &&
-            stretch->sample->pc < code->end && work_flops(code->work) > 0)
+        if (counted_code_contains(code, sample->pc) && work_flops(code->work) > 0)
             return code;
     return NULL;
 }
 
 static bool hides_its_arithmetic(const struct thread_history *thread)
 {
-    struct tally counted = { 0 };
+    double flops = 0, cpu_s = 0, arithmetic_s = 0;
     list_each (stretch, thread->stretches)
-        if (stretch->tally.code_flops > 0)
-            tally_add(&counted, &stretch->tally, 1);
-    return counted.code_flops > STEADY_FLOPS_PER_S * counted.cpu_s &&
-           tally_arithmetic_s(&counted) < hidden_share * counted.cpu_s;
+        if (stretch->tally.code_flops > 0) {
+            flops += stretch->tally.code_flops;
+            cpu_s += stretch->tally.cpu_s;
+            arithmetic_s += tally_arithmetic_s(&stretch->tally);
+        }
+    return flops > STEADY_FLOPS_PER_S * cpu_s && arithmetic_s < hidden_share * cpu_s;
 }
 
 /* Samples can miss nearly all of an interpreter's arithmetic, and so what it did before it was
@@ -169,9 +170,11 @@ static void judge_hidden_arithmetic(const struct recording *recording,
     if (thread->interpreter.flops_source == FLOPS_BY_COUNTERS || !hides_its_arithmetic(thread))
         return;
     list_each (stretch, thread->stretches) {
-        const struct counted_code *code = computing_code_of(recording, stretch);
         struct tally *tally = &stretch->tally;
-        if (!code || stretch->blas_share > 0 || tally_arithmetic_s(tally) > 0)
+        if (!stretch->sample || stretch->blas_share > 0 || tally_arithmetic_s(tally) > 0)
+            continue;
+        const struct counted_code *code = computing_code_of(recording, stretch->sample);
+        if (!code)
             continue;
         bool is_early = stretch->sample->time_ns < code->since_ns;
         *(is_early ? &tally->coverage.gap_s[GAP_NOT_YET_FOUND] : &tally->coverage.counted_s) =

@@ -34,6 +34,7 @@ struct collection {
     uint64_t now_ns;
     uint64_t cpu_ns, life_cpu_ns; /* the program's own, since then and in all */
     uint64_t in_calls_ns;         /* of wall time, in hooked BLAS calls or at work for them */
+    /* These two are only for a bare turn. */
     uint64_t own_share;  /* of the FLOPs in running sums, those that no BLAS call accounts for */
     uint64_t peak_flops; /* in that time, at the thread's highest counted rate, or 0 */
     /* These are added to. */

@@ -65,7 +65,7 @@ struct tiny_calls_state {
     uint64_t timed_passages, seen_timed; /* of the hooks that were asked for */
     bool is_bypassing;                   /* often, just before it */
     bool is_sparse;                      /* some calls did, but few */
-    bool may_have_grown;
+    bool may_have_grown;                 /* a sample since then was in BLAS code */
 };
 
 struct calls_state {

@@ -18,22 +18,16 @@ void call_split_count(struct call_split *known, struct call_split interval)
     add_to_side(&known->in_calls, interval.in_calls);
 }
 
-static uint64_t flops_in(uint64_t cpu_ns, const struct stratum *side, const struct stratum *other)
-{
-    const struct stratum *rate = side->cpu_ns ? side : other;
-    return ratio_times(ratio_of(cpu_ns, rate->cpu_ns), rate->amount);
-}
-
 uint64_t call_split_own_share(const struct call_split *known, struct call_split interval)
 {
-    uint64_t own = flops_in(interval.own.cpu_ns, &known->own, &known->in_calls);
-    uint64_t in_calls = flops_in(interval.in_calls.cpu_ns, &known->in_calls, &known->own);
+    uint64_t own = stratum_amount_in(interval.own.cpu_ns, &known->own, &known->in_calls);
+    uint64_t in_calls = stratum_amount_in(interval.in_calls.cpu_ns, &known->in_calls, &known->own);
     return in_calls ? ratio_of(own, own + in_calls) : RATIO_ONE;
 }
 
 uint64_t call_split_most_own_flops(const struct call_split *known, struct call_split interval)
 {
-    uint64_t usual = flops_in(interval.own.cpu_ns, &known->own, &known->in_calls);
+    uint64_t usual = stratum_amount_in(interval.own.cpu_ns, &known->own, &known->in_calls);
     uint64_t most = usual + usual / 4;
     if (!known->in_calls.amount)
         return UINT64_MAX;

@@ -1,7 +1,7 @@
 #include "turns/groups.h"
 
-#include "base/memory.h"
 #include "base/scratch.h"
+#include "base/sparse_table.h"
 #include "counting/copy.h"
 
 enum {
@@ -268,24 +268,14 @@ static void number_groups(const struct grouping *grouping, struct counted_functi
 }
 
 /* Few functions ever rest, and address space counts against the program's limits. */
-static bool provide_mixes(struct counted_function *function)
-{
-    enum { FUNCTIONS_AT_ONCE = 128 };
-    static struct group_mix(*spare)[GROUPS];
-    static unsigned spare_count;
-    if (!function->groups && !spare_count &&
-        (spare = memory_map(FUNCTIONS_AT_ONCE * sizeof *spare)))
-        spare_count = FUNCTIONS_AT_ONCE;
-    if (!function->groups && spare_count)
-        function->groups = spare[--spare_count];
-    return function->groups;
-}
+static struct sparse_table mixes = SPARSE_TABLE(struct group_mix[GROUPS], MAX_COUNTED_FUNCTIONS);
 
 static void form_groups(struct counted_function *function, const struct limits *limits)
 {
     const struct flow_graph *graph = &function->copy->graph;
     struct grouping grouping = { graph, NULL };
-    if (provide_mixes(function))
+    function->groups = sparse_table_make(&mixes, (size_t)(function - block_counters_function(0)));
+    if (function->groups)
         grouping.members = scratch_take(graph->count * sizeof *grouping.members);
     function->has_groups = grouping.members;
     if (!grouping.members)

@@ -47,8 +47,10 @@ void schedule_open(struct turn_account *account, struct thread_counts *counts,
                    struct collection *collection)
 {
     collection->turn = turn;
-    collection->peak_flops = ratio_times(account->peak_flops_per_ns, collection->cpu_ns);
-    collection->own_share = call_split_own_share(&account->split, split_of(collection, 0));
+    if (collection->turn == TURN_BARE) {
+        collection->peak_flops = ratio_times(account->peak_flops_per_ns, collection->cpu_ns);
+        collection->own_share = call_split_own_share(&account->split, split_of(collection, 0));
+    }
     if (collection->turn != TURN_COUNTED || schedule_includes(account))
         return;
     if (collection->cpu_ns < LEAST_TIME_NS && account->counted_in) {

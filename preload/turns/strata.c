@@ -10,11 +10,16 @@ void strata_count(struct strata *strata, uint64_t cpu_ns, uint64_t amount)
     strata->counting[strata->is_inside].amount += amount;
 }
 
+uint64_t stratum_amount_in(uint64_t cpu_ns, const struct stratum *stratum,
+                           const struct stratum *other)
+{
+    const struct stratum *rate = stratum->cpu_ns ? stratum : other;
+    return ratio_times(ratio_of(cpu_ns, rate->cpu_ns), rate->amount);
+}
+
 static uint64_t amount_in(const struct strata *strata, bool is_inside, uint64_t cpu_ns)
 {
-    const struct stratum *known =
-        &strata->known[strata->known[is_inside].cpu_ns ? is_inside : !is_inside];
-    return ratio_times(ratio_of(cpu_ns, known->cpu_ns), known->amount);
+    return stratum_amount_in(cpu_ns, &strata->known[is_inside], &strata->known[!is_inside]);
 }
 
 uint64_t strata_estimate(struct strata *strata, uint64_t cpu_ns)

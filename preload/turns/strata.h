@@ -14,6 +14,10 @@ struct stratum {
     uint64_t cpu_ns, amount;
 };
 
+/* At the stratum's rate, or at the other's if it has no time yet. */
+uint64_t stratum_amount_in(uint64_t cpu_ns, const struct stratum *stratum,
+                           const struct stratum *other);
+
 /* A zeroed one is ready. */
 struct strata {
     bool is_inside;             /* as of the thread's latest sample */

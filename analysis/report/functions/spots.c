@@ -96,7 +96,7 @@ static bool was_being_counted(const struct recording *recording, const struct sa
     if (sample->is_withdrawn || sample->is_in_missed_block)
         return false;
     list_each (code, recording->counted_code)
-        if (sample->pc >= code->start && sample->pc < code->end &&
+        if (counted_code_contains(code, sample->pc) &&
             (sample->is_in_counted_code || sample->time_ns >= code->since_ns))
             return true;
     return false;
