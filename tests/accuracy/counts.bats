@@ -14,7 +14,8 @@ setup_file() {
     PATH=$BATS_FILE_TMPDIR:$PATH
 }
 
-# counts SHARE [RUN_OPTION...] -- COMMAND...: the first pass is within that share, and the second is exact.
+# counts SHARE [RUN_OPTION...] -- COMMAND...: the second pass is exact. The first lacks at most that
+# share, or what a short run does in the few ticks that it takes to find the code.
 # If the log in ./err shows turns, both are estimates, which a busy machine bends either way.
 counts() {
     echo "$*"
@@ -24,7 +25,8 @@ counts() {
         second_pass
         holds '.total.flops | near($truth; 0.15)' --argjson truth "$(<out)"
     else
-        holds '.total.flops | near($truth; $share), . < 1.02 * $truth' --argjson truth "$(<out)" --argjson share "$1"
+        holds '.total | (1 - .flops / $truth) as $lack | $lack > -0.02, $lack < ([$share, 0.04 / .cpu_s] | max)' \
+            --argjson truth "$(<out)" --argjson share "$1"
         second_pass_is_exact
     fi
 }
