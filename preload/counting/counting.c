@@ -61,8 +61,10 @@ void counting_count_trips(const ucontext_t *context)
         copy_count_trips(copy, context, place.address);
 }
 
-void counting_look_for_debugger(void)
+void counting_notice_pause(bool is_worker)
 {
+    if (is_on && is_worker)
+        policy_search_after_wake();
     if (counting_has_copies && !clearance_objection() && debugger_is_attached())
         clearance_forbid_all(REFUSAL_DEBUGGER);
 }

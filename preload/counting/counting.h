@@ -24,8 +24,8 @@ struct sampled_code counting_sample(struct thread_counts *counts, const ucontext
  * adds the trips of a loop that it has not left yet. */
 void counting_count_trips(const ucontext_t *context);
 
-/* From a sample, after the thread may have been stopped. */
-void counting_look_for_debugger(void);
+/* From a sample, after the thread has slept long, or has been stopped by a debugger. */
+void counting_notice_pause(bool is_worker);
 
 /* From any signal, with no lock: takes the thread to the original if it is in a retired copy, or in
  * that of a resting block. */

@@ -4,6 +4,7 @@
 
 enum { QUICK_US = 2000, BRIEF_SAMPLES = 6, QUICK_SAMPLES = 128 };
 enum { EASED_US = 8000, EASED_SAMPLES = 192 };
+enum { WAKE_SAMPLES = 16, MOST_WAKES = 4 };
 
 /* The more has been found, the more is likely to be left. So this many earn a full search.
  * Even a short one has the samples by which a report trusts that nothing large was missed. */
@@ -34,6 +35,15 @@ void policy_search_after_find(void)
     eased_samples_left = EASED_SAMPLES * found * found / (MANY_FINDS * MANY_FINDS);
     if (samples_in_hand < LEAST_SAMPLES)
         samples_in_hand = LEAST_SAMPLES;
+}
+
+void policy_search_after_wake(void)
+{
+    static _Atomic int wakes;
+    if (!settings.interval_was_given && quick_samples_left < WAKE_SAMPLES && wakes < MOST_WAKES) {
+        wakes++;
+        quick_samples_left = WAKE_SAMPLES;
+    }
 }
 
 void policy_set_hurry(bool hurries)

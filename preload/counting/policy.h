@@ -14,6 +14,9 @@
 void policy_search_briefly(void);
 void policy_search_after_find(void);
 
+/* A worker that slept long has been given new work, which the first few times may be new code. */
+void policy_search_after_wake(void);
+
 /* Samples come at every tick while this holds, unless the user chose the interval. */
 void policy_set_hurry(bool hurries);
 

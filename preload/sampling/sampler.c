@@ -265,7 +265,7 @@ static void take_sample(void *argument)
     scheduling_sample(thread);
     if (record->voluntary_switches != sleeps_before &&
         (int64_t)(off_cpu_ns(record) - off_cpu_before) > SUSPICIOUS_PAUSE_NS)
-        counting_look_for_debugger();
+        counting_notice_pause(record->tid != store_header()->pid);
     thread_name_refresh(record, record->samples % SAMPLES_PER_NAME == 1);
     if (record->reading[READING_CPU_NS] > due_cpu_ns + LONGEST_TICK_NS)
         at->handler = signal_stacks_handler_entered_at(at->context);

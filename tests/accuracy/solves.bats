@@ -21,11 +21,14 @@ solves_are_the_compute_phases() {
         (.functions[0].name | test("^\\+0x"))'
 }
 
+# The first solve also lacks what both threads do in the few ticks that it takes to find the kernel.
 @test "each solve of a stripped LINPACK is counted with no option, by thread" {
     OPENBLAS_NUM_THREADS=2 profile -- "$WORKLOADS/linpack-stripped" 4000 5000
     solves_are_the_compute_phases
     holds '.total.flops_source == "code", .total.flops_coverage > 0.9,
-        (range(2) as $i | compute[$i].flops | near($solves[$i].flops; 0.03)),
+        (compute[0] | (1 - .flops / $solves[0].flops) as $lack
+            | $lack > -0.03, $lack < ([0.03, 0.04 / (.end_s - .start_s)] | max)),
+        (compute[1].flops | near($solves[1].flops; 0.03)),
         (compute[] | .flops as $all | [.threads[].flops] | add | near($all; 0.001))' \
         --slurpfile solves out
     (($(nproc) < 2)) || holds 'compute[] | [.threads[] | select(.flops > 1e9)] | length == 2'
