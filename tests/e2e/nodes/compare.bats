@@ -19,11 +19,16 @@ compare() {
     jq -c '.change, .findings' report.json
 }
 
-# simulate DIRECTORY GHZ MFLOPS
+# simulate DIRECTORY GHZ MFLOPS: a stall that the kernel bills as CPU time has no simulated cycles,
+# and reads as a lower effective clock. Such a run is made again.
 simulate() {
     need_simpmu
     local launcher=("$SIMPMU" --cpu icx --ghz "$2" --mflops "$3" --)
-    record "$1" nbody -s nbody
+    for _ in 1 2 3; do
+        rm -rf "$1"
+        record "$1" nbody -s nbody
+        [[ $("$TACHO" report --format json "$1" | jq '.total | .effective_ghz < 0.999 * .ghz') == true ]] || break
+    done
 }
 
 # bats test_tags=slow

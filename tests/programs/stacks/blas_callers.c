@@ -1,4 +1,5 @@
-/* Calls dgemm_ through one helper for three callers, and prints the FLOPs of each. */
+/* Calls dgemm_ through one helper for three callers, and prints the FLOPs of each. It adds them up
+ * as integers, since a sample in arithmetic of its own would make the count a lower bound. */
 #include <stdio.h>
 
 #define APART __attribute__((noipa))
@@ -11,37 +12,37 @@ void dgemm_(const char *, const char *, const int *, const int *, const int *, c
 
 static double a[LARGEST * LARGEST], c[LARGEST * LARGEST];
 
-APART double multiply(int n)
+APART long multiply(int n)
 {
     const double one = 1;
     dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n);
-    return 2.0 * n * n * n;
+    return 2L * n * n * n;
 }
 
-APART double factor(void)
+APART long factor(void)
 {
     return multiply(LARGEST);
 }
 
-APART double even_step(void)
+APART long even_step(void)
 {
     return multiply(40);
 }
 
-APART double odd_step(void)
+APART long odd_step(void)
 {
     return multiply(30);
 }
 
 int main(void)
 {
-    double large = 0, even = 0, odd = 0;
+    long large = 0, even = 0, odd = 0;
     for (int i = 0; i < 10; i++)
         large += factor();
     for (int i = 0; i < 5000; i++) {
         even += even_step();
         odd += odd_step();
     }
-    printf("{\"factor\": %.0f, \"even_step\": %.0f, \"odd_step\": %.0f}\n", large, even, odd);
+    printf("{\"factor\": %ld, \"even_step\": %ld, \"odd_step\": %ld}\n", large, even, odd);
     return 0;
 }
