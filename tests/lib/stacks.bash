@@ -25,6 +25,7 @@ stacks_hold() {
             def named($name): first(.functions[] | select(.display_name == $name));
             '"$1" --rawfile folded folded "${@:2}" <report.json && return
     echo "does not hold: $1"
+    repeat_if_stalled "$1"
     "$TACHO" report --tree records
     return 1
 }

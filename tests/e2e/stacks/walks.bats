@@ -115,7 +115,8 @@ in_both_teams() {
     done
 }
 
-# bats test_tags=slow
+# Without hooks, only its own samples show where the master is, and it has none while it is queued.
+# bats test_tags=slow,alone
 @test "so are OpenBLAS's, with hooks or without" {
     need_two_cpus
     local mode
