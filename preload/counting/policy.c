@@ -20,10 +20,18 @@ static _Atomic int samples_in_hand = MOST_SAMPLES;
 
 static _Atomic bool is_in_a_hurry;
 
+/* False if that changed nothing. */
+static bool search_for_at_least(int samples)
+{
+    if (settings.interval_was_given || quick_samples_left >= samples)
+        return false;
+    quick_samples_left = samples;
+    return true;
+}
+
 void policy_search_briefly(void)
 {
-    if (!settings.interval_was_given && quick_samples_left < BRIEF_SAMPLES)
-        quick_samples_left = BRIEF_SAMPLES;
+    search_for_at_least(BRIEF_SAMPLES);
 }
 
 void policy_search_after_find(void)
@@ -40,10 +48,8 @@ void policy_search_after_find(void)
 void policy_search_after_wake(void)
 {
     static _Atomic int wakes;
-    if (!settings.interval_was_given && quick_samples_left < WAKE_SAMPLES && wakes < MOST_WAKES) {
+    if (wakes < MOST_WAKES && search_for_at_least(WAKE_SAMPLES))
         wakes++;
-        quick_samples_left = WAKE_SAMPLES;
-    }
 }
 
 void policy_set_hurry(bool hurries)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# With no option, tacho counts the FLOPs of real programs within 3%. The programs are in apps/, and
-# those that need conda-forge run only on request, through apps/run.
+# With no option, tacho counts the FLOPs of real programs within 3%, or an estimate's stated error.
+# The programs are in apps/, and those that need conda-forge run only on request, through apps/run.
 #
 # A thread that shares its core can miss many kernel ticks in a row, and its code is then found late.
 # bats file_tags=slow,alone
