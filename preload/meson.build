@@ -35,7 +35,8 @@ library_sources = []
 interposing_sources = []
 query_sources = []
 foreach folder : ['shared', 'base', 'loader', 'cpu', 'unwind', 'isa', 'store', 'environment', 'pmu',
-                  'counting', 'turns', 'sampling', 'waits', 'runtime', 'regions', 'hook', 'entry']
+                  'counting', 'turns', 'lookahead', 'sampling', 'waits', 'runtime', 'regions', 'hook',
+                  'entry']
   subdir(folder)
 endforeach
 

@@ -105,7 +105,7 @@ static void keep_findings_about_node(struct report *profile)
             findings_insert(&profile->findings,
                             (struct finding){ finding->code,
                                               is_verdict ? LEVEL_WARNING : finding->level,
-                                              string_copy(finding->message) });
+                                              .message = string_copy(finding->message) });
     }
     findings_free(&all);
 }

@@ -244,6 +244,24 @@ char *answer_on_noise(const struct comparison *comparison)
     return text;
 }
 
+char *answer_on_causes(const struct comparison *comparison)
+{
+    char *text = NULL;
+    if (!causes_first_in_code(comparison->runs[SIDE_A]->causes) &&
+        !causes_first_in_code(comparison->runs[SIDE_B]->causes))
+        return NULL;
+    for (enum side side = 0; side < SIDES; side++) {
+        const struct ranked_cause *cause = causes_first_in_code(comparison->runs[side]->causes);
+        char *label = cause ? cause_label(cause) : string_copy("none found");
+        string_append(&text, "%s in %s: %s", side ? ";" : "First cause", side_names[side], label);
+        if (cause && !isnan(cause->saving))
+            string_append(&text, ", %.0f%% to save", 100 * cause->saving);
+        free(label);
+    }
+    string_append(&text, ".");
+    return text;
+}
+
 char *answer_on_lack(const struct pair *pair)
 {
     if (pair_only_in(pair))

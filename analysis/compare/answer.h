@@ -10,6 +10,9 @@ char *answer_of(const struct comparison *comparison);
 /* The noise and what it rests on, or that it cannot be known. */
 char *answer_on_noise(const struct comparison *comparison);
 
+/* Each run's first cause in its code, or NULL if neither has one. */
+char *answer_on_causes(const struct comparison *comparison);
+
 /* NULL, or what stands in place of the ratios of a pair that one run lacks. */
 char *answer_on_lack(const struct pair *pair);
 

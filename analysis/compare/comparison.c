@@ -105,7 +105,7 @@ static void inherit_findings(struct comparison *comparison, enum side side)
             findings_insert(
                 &comparison->findings,
                 (struct finding){ finding->code, finding->level,
-                                  string_format("In %s: %s", side_names[side], finding->message) });
+                                  .message = string_format("In %s: %s", side_names[side], finding->message) });
 }
 
 static struct pair pair_of(const char *name, const struct row *a, const struct row *b)

@@ -126,6 +126,7 @@ void render_comparison_html(const struct comparison *comparison, char *const pat
                   json_of_pairs(comparison, comparison->regions, NULL, options), "functions",
                   json_of_pairs(comparison, comparison->functions, NULL, options), "threads",
                   json_of_pairs(comparison, comparison->threads, pair_size_of_change, options)));
+    json_object_set_new(data, "causes", json_text(answer_on_causes(comparison)));
     json_object_set_new(data, "flames",
                         page_flames_of_change(comparison->runs[SIDE_A], comparison->runs[SIDE_B]));
     page_write("comparison", data, options, out);

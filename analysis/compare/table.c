@@ -207,6 +207,7 @@ void render_comparison_table(const struct comparison *comparison, char *const pa
     }
     print_and_free(answer_of(comparison), TONE_STRONG, options, out);
     print_and_free(answer_on_noise(comparison), TONE_PLAIN, options, out);
+    print_and_free(answer_on_causes(comparison), TONE_PLAIN, options, out);
     print_findings_of_level(comparison->findings, LEVEL_VERDICT, options, out);
     print_ranking(comparison, options, out);
     mark_set marks = print_figures(comparison, out);

@@ -1,10 +1,11 @@
-/* The sentence that opens a report: where the time goes, and what to try first. */
+/* The sentences that open a report: its first one or two causes, or without any, where the time
+ * goes. */
 #ifndef TACHO_FINDINGS_ADVICE_H
 #define TACHO_FINDINGS_ADVICE_H
 
 #include "model/report.h"
 
-/* The functions must have their bounds. NULL if nothing stands out; else the caller frees it. */
+/* After causes_rank. NULL if nothing stands out; else the caller frees it. */
 char *advice_for(const struct report *report);
 
 #endif

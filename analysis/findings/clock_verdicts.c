@@ -33,6 +33,14 @@ struct standard {
     double mflops;
 };
 
+/* Only the time on a CPU gains from a faster one. */
+static void cost(struct report *report, enum finding_kind kind, double share_of_speed)
+{
+    double on_cpu =
+        elapsed_share(&report->elapsed, PART_USER) + elapsed_share(&report->elapsed, PART_KERNEL);
+    findings_cost(&report->findings, kind, on_cpu * (1 - share_of_speed));
+}
+
 static struct peer peer_of(const char *host, size_t index, double ghz, const struct tally *work,
                            const struct cpu_identity *cpu)
 {
@@ -90,6 +98,7 @@ static void name_slow_threads(struct report *report, const struct peer *peers, s
                      "Run 'taskset -c %u tacho check' to see whether that core is slow.",
                      thread->tid, label, thread->cpu, peer->ghz, usual.ghz_under[LOAD_NARROW],
                      thread->cpu);
+        cost(report, FINDING_SLOW_THREAD, peer->ghz / usual.ghz_under[peer->at_times]);
         free(label);
     }
 }
@@ -148,6 +157,8 @@ static void name_slow_hosts(struct report *report, const struct peer *hosts, siz
                          "Host %s did %.0f MFLOPS a busy core while the other hosts did %.0f, "
                          "at a like clock. Check its memory and its share of the work.",
                          host->host, host->mflops, usual.mflops);
+        cost(report, FINDING_SLOW_HOST,
+             slow_clock ? host->ghz / usual.ghz_under[host->at_times] : host->mflops / usual.mflops);
     }
     if (named > MAX_NAMED)
         findings_add(&report->findings, FINDING_SLOW_HOST,
@@ -199,6 +210,7 @@ static void judge_low_clock(struct report *report, const struct cpu_identity *cp
                  "%.2f GHz.%s %s",
                  ghz, 100 * ghz / use->nominal_ghz, use->nominal_ghz,
                  computes_little || tally_loses_cycles(work) ? "" : evidence, low_clock_advice);
+    cost(report, FINDING_LOW_CLOCK, ghz / use->nominal_ghz);
     free(evidence);
 }
 
@@ -253,6 +265,7 @@ static void judge_duty(struct report *report, const struct cpu_identity *cpu)
         report_duty_of_cores(report, work, cpu);
     else if (throttled)
         report_duty_of_threads(report, worst, throttled, busy);
+    cost(report, FINDING_DUTY_CYCLE, throttled ? lowest : tally_duty(work));
 }
 
 static void judge_against_peak(struct report *report)
@@ -290,6 +303,8 @@ static void judge_sag(struct report *report, const struct cpu_identity *cpu)
                      "%.2f GHz in the last, as when a CPU gets hot or uses up its power "
                      "budget. Check fans, airflow and the power limit.",
                      tally_delivered_ghz(&early), tally_delivered_ghz(&late));
+    cost(report, FINDING_CLOCK_SAG,
+         tally_delivered_ghz(&report->total.tally) / tally_delivered_ghz(&early));
 }
 
 void verdicts_on_clock(struct report *report)

@@ -1,5 +1,6 @@
 #include "findings/code_bounds.h"
 
+#include "findings/causes/diagnosis.h"
 #include "findings/codes.h"
 
 #include <math.h>
@@ -125,12 +126,39 @@ static void explain_missing_counts(struct report *report)
                                          : "this record has none; profile again");
 }
 
+/* Wider vectors than 256 bits only move such a limit. */
+static enum code_bound bound_with_cause(const struct report *report,
+                                        const struct hot_function *function,
+                                        const struct hot_loop *loop)
+{
+    const struct code_row *row = loop ? &loop->row : &function->row;
+    enum code_bound by_rates = bound_of(row, report);
+    struct diagnosis found = diagnose(report, function, loop);
+    free(found.evidence);
+    bool stays = by_rates == BOUND_BY_PAGE_FAULTS || !found.bound ||
+                 (found.bound == BOUND_BY_NARROW && by_rates && row->avx_samples > 0);
+    return stays ? by_rates : found.bound;
+}
+
+static void judge_function(struct report *report, struct hot_function *function)
+{
+    double shares[CODE_BOUNDS] = { 0 };
+    list_each (loop, report->loops)
+        if (loop->function_id == function->id) {
+            loop->limits.bound = bound_with_cause(report, function, loop);
+            shares[loop->limits.bound] += loop->share;
+        }
+    if (diagnosis_takes_it_whole(report, function))
+        function->limits.bound = bound_with_cause(report, function, NULL);
+    for (enum code_bound bound = 1; !function->limits.bound && bound < CODE_BOUNDS; bound++)
+        if (shares[bound] > function->share / 2)
+            function->limits.bound = bound;
+}
+
 void code_bounds_judge(struct report *report)
 {
     list_each (function, report->functions)
-        if (!code_is_in_libm(function))
-            function->limits.bound = bound_of(&function->row, report);
-    list_each (loop, report->loops)
-        loop->limits.bound = bound_of(&loop->row, report);
+        if (!code_is_in_libm(function) && code_has_work(&function->row))
+            judge_function(report, function);
     explain_missing_counts(report);
 }

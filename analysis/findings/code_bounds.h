@@ -1,12 +1,12 @@
-/* What holds each loop and each function back. A function gets one bound, from its loops' sums.
+/* What holds each loop and each function back. A function has the bound of the loops with most of
+ * its time. That is the cause that causes/diagnosis.h finds, or else one that its rates show:
  *
  *   memory   its data is too large for the caches, and it streams that with little arithmetic
  *   cache    vector code with its data in cache, and more loads and stores than arithmetic
  *   compute  vector code with at least as much arithmetic as that, which keeps the units busy
  *   scalar   most of its FLOPs are not vectorised, and it does not stall
  *
- * It gets none where the evidence is thin, or if it is too slow for any of these to explain:
- * strides, branches, divisions, denormals or a chain of results then hold it back. */
+ * Rates are all there is for a BLAS kernel, and for a record that has no graphs. */
 #ifndef TACHO_FINDINGS_CODE_BOUNDS_H
 #define TACHO_FINDINGS_CODE_BOUNDS_H
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define FINDING_ENTRY(name, code, level, in_check) { code, LEVEL_##level, NULL },
+#define FINDING_ENTRY(name, code, level, in_check) { code, LEVEL_##level, .message = NULL },
 const struct finding finding_kinds[FINDING_KIND_COUNT] = { FINDING_KINDS(FINDING_ENTRY) };
 
 #define CHECK_ENTRY(name, code, level, in_check) in_check,
@@ -40,6 +40,13 @@ void findings_add(finding_list *findings, enum finding_kind kind, const char *fo
         if ((kind == replacements[i].cause || kind == replacements[i].symptom) &&
             findings_have(*findings, replacements[i].cause))
             findings_remove(findings, replacements[i].symptom);
+}
+
+void findings_cost(finding_list *findings, enum finding_kind kind, double saving)
+{
+    list_each (finding, *findings)
+        if (finding_is(finding, kind) && saving > finding->saving)
+            finding->saving = saving;
 }
 
 bool finding_is(const struct finding *finding, enum finding_kind kind)

@@ -119,6 +119,9 @@ extern const struct finding finding_kinds[FINDING_KIND_COUNT];
 void findings_add(finding_list *findings, enum finding_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Raises the saving of the verdicts of that kind to this, which ranks them among the causes. */
+void findings_cost(finding_list *findings, enum finding_kind kind, double saving);
+
 void findings_remove(finding_list *findings, enum finding_kind kind);
 
 bool finding_is(const struct finding *finding, enum finding_kind kind);

@@ -176,6 +176,7 @@ static void add_rank_verdict(struct report *report, struct imbalance found, cons
     findings_add(&report->findings, FINDING_IMBALANCE,
                  "%s. Sharing the work evenly would save %.2f s, %.0f%% of the %s.", text,
                  found.saving_s, 100 * found.saving_s / process->row.wall_s, report_scope(report));
+    findings_cost(&report->findings, FINDING_IMBALANCE, found.saving_s / process->row.wall_s);
     free(text);
 }
 
@@ -266,6 +267,7 @@ static void add_thread_verdict(struct report *report, const struct uneven_region
     if (regions->saving_s > found.saving_s)
         string_append(&text, ", and %.2f s in other regions", regions->saving_s - found.saving_s);
     findings_add(&report->findings, FINDING_IMBALANCE, "%s. Try schedule(dynamic).", text);
+    findings_cost(&report->findings, FINDING_IMBALANCE, regions->saving_s / report->total.wall_s);
     free(text);
     free(region);
 }

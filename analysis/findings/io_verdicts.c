@@ -25,6 +25,7 @@ static bool judge_swapping(struct report *report, double on_files)
                  "Up to %s of its memory was in swap, and %.0f page faults had to read a page. Ask "
                  "for more memory, or use less.",
                  swapped, faults);
+    findings_cost(&report->findings, FINDING_SWAPPING, on_files);
     free(swapped);
     return true;
 }

@@ -4,18 +4,12 @@
 #include "util/strings.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double least_sleep_s = 0.1;
 static const double much_asleep = 0.2;     /* of the elapsed time */
 static const double much_in_kernel = 0.35; /* of the CPU time */
 static const double named_share = 0.25;    /* of either, for a place to be named */
 static const double whole_share = 0.8;     /* and for it to stand alone */
-static const double small_call_bytes = 1024;
-
-/* Memory that is touched for the first time is not reused. Beyond this many times its peak size, a
- * process has faulted the same memory in again. */
-static const double refaulted = 2, page_bytes = 4096;
 
 static void append_place(char **text, const char *lead, const struct stacks *stacks,
                          const struct charge *charge)
@@ -47,26 +41,6 @@ char *advice_on_sleep(const struct report *report)
     return text;
 }
 
-void append_page_fault_remedy(char **text, const struct report *report)
-{
-    const struct process_report *process = report_busiest_process(report);
-    if (process->row.tally.page_faults * page_bytes > refaulted * process->max_rss_bytes)
-        string_append(text, " Reuse memory, and do not free it and allocate it anew.");
-}
-
-static void append_remedy(char **text, const struct charge *time, const struct report *report)
-{
-    if (!time->call) {
-        append_page_fault_remedy(text, report);
-        return;
-    }
-    enum direction direction = strstr(time->call, "read") ? READ : WRITTEN;
-    double bytes = tally_bytes_a_call(&report->total.tally, direction);
-    if (activity_symbol_transfers(time->call) && !strstr(time->call, "sync") &&
-        bytes < small_call_bytes)
-        string_append(text, " A call moves %.0f bytes on average: gather them in a buffer.", bytes);
-}
-
 /* A thread that spins may do so in the kernel. */
 char *advice_on_kernel_time(const struct report *report)
 {
@@ -92,7 +66,5 @@ char *advice_on_kernel_time(const struct report *report)
         append_place(&text, " in ", &report->stacks, &place);
     }
     string_append(&text, ".");
-    if (most)
-        append_remedy(&text, most, report);
     return text;
 }

@@ -8,7 +8,4 @@
 char *advice_on_sleep(const struct report *report);
 char *advice_on_kernel_time(const struct report *report);
 
-/* Appends nothing for memory that is touched for the first time. */
-void append_page_fault_remedy(char **text, const struct report *report);
-
 #endif

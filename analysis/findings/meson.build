@@ -1,5 +1,12 @@
 analysis_sources += files(
   'advice.c',
+  'causes/callers.c',
+  'causes/code_leads.c',
+  'causes/diagnosis.c',
+  'causes/ranking.c',
+  'causes/remedies.c',
+  'causes/runtime_leads.c',
+  'causes/system_leads.c',
   'caveats.c',
   'clock_verdicts.c',
   'code_bounds.c',

@@ -123,6 +123,13 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
                      "The threads changed CPU %.0f times, %.0f times a second each, and lost "
                      "their caches. Pin them with OMP_PROC_BIND=true, taskset or the launcher.",
                      sums.migrations, sums.migrations / sums.cpu_s);
+
+    double queued = elapsed_share(&report->elapsed, PART_QUEUED);
+    findings_cost(&report->findings, FINDING_FEW_CPUS, queued);
+    findings_cost(&report->findings, FINDING_CGROUP_THROTTLED, queued);
+    findings_cost(&report->findings, FINDING_RUN_QUEUE_WAIT, queued);
+    findings_cost(&report->findings, FINDING_SHARED_CORE, queued);
+    findings_cost(&report->findings, FINDING_STEAL, elapsed_share(&report->elapsed, PART_STOLEN));
 }
 
 /* This applies only to a program that is parallel at some time, since a single-threaded program is

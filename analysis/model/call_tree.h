@@ -25,6 +25,7 @@ struct tree_frame {
     struct source_position defined;
     enum activity activity; /* that of its library, or a more exact one */
     bool is_standard;       /* it is of the system's headers or start-up code, not the user's */
+    bool is_packaged;       /* see struct hot_function */
 };
 
 struct tree_node {

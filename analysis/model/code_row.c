@@ -9,8 +9,6 @@ static const double mostly_staying = 0.9;
 static const double stalled_ipc = 1;
 static const double least_arithmetic = 0.05; /* of its time, for samples to give a width */
 
-const char *const code_bound_names[CODE_BOUNDS] = { NULL,      "memory", "cache",
-                                                    "compute", "scalar", "page-faults" };
 const char *const flop_width_names[FLOP_WIDTHS] = { "scalar", "128", "256", "512" };
 
 struct code_row code_row_of_counts(const double work[WORK_MEASURES], double estimated_flops)
@@ -27,7 +25,7 @@ void code_row_drop_counts(struct code_row *row)
     struct tally *tally = &row->tally;
     tally->flops = fmax(tally->flops - tally->code_flops, 0);
     tally->estimated_flops = fmax(tally->estimated_flops - tally->turn_flops, 0);
-    tally->code_flops = tally->turn_flops = row->far_samples = row->near_samples = 0;
+    tally->code_flops = tally->turn_flops = 0;
     memset(row->work, 0, sizeof row->work);
 }
 
@@ -40,11 +38,19 @@ void code_row_add(struct code_row *restrict sum, const struct code_row *restrict
         sum->width_s[width] += part->width_s[width];
     sum->elapsed_s += part->elapsed_s;
     sum->counted_s += part->counted_s;
-    sum->far_samples += part->far_samples;
-    sum->near_samples += part->near_samples;
     sum->avx_samples += part->avx_samples;
     sum->staying_samples += part->staying_samples;
     sum->fault_s += part->fault_s;
+    sum->pacing_s += part->pacing_s;
+    sum->blas_s += part->blas_s;
+    sum->denormal_samples += part->denormal_samples;
+    sum->surprises += part->surprises;
+    for (int pattern = 0; pattern < ACCESS_PATTERNS; pattern++) {
+        sum->patterns[pattern].looks += part->patterns[pattern].looks;
+        sum->patterns[pattern].log_step += part->patterns[pattern].log_step;
+        sum->patterns[pattern].used_bytes += part->patterns[pattern].used_bytes;
+        sum->patterns[pattern].accesses += part->patterns[pattern].accesses;
+    }
 }
 
 void code_row_add_samples(struct code_row *row, double samples, double cpu_s, double elapsed_share)
@@ -62,6 +68,9 @@ void code_row_add_samples(struct code_row *row, double samples, double cpu_s, do
     for (int width = 0; width < FLOP_WIDTHS; width++)
         row->width_s[width] *= scale;
     row->elapsed_s = kept.cpu_s > 0 ? row->elapsed_s * scale : all_s * elapsed_share;
+    row->pacing_s = kept.cpu_s > 0 ? row->pacing_s * scale : all_s * elapsed_share;
+    row->blas_s *= (float)scale;
+    row->denormal_samples *= (float)(kept.samples > 0 ? row->tally.samples / kept.samples : 1);
     row->counted_s *= scale;
     row->fault_s *= scale;
 }
@@ -179,11 +188,21 @@ double code_counted_ipc(const struct code_row *row)
     return code_per_cycle(row, code_work(row, WORK_INSTRUCTIONS));
 }
 
+double code_steady_ipc(const struct code_row *row)
+{
+    return row->staying_samples >= mostly_staying * row->tally.samples ? tally_ipc(&row->tally)
+                                                                       : NAN;
+}
+
+double pattern_step(const struct pattern_sums *sums)
+{
+    return exp((double)sums->log_step / sums->looks);
+}
+
 static bool has_ipc_of_counters(const struct code_row *row)
 {
     return code_is_timed(row) && !isnan(tally_ipc(&row->tally)) &&
-           (isnan(code_counted_ipc(row)) ||
-            row->staying_samples >= mostly_staying * row->tally.samples);
+           (isnan(code_counted_ipc(row)) || !isnan(code_steady_ipc(row)));
 }
 
 double code_ipc(const struct code_row *row)

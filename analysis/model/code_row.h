@@ -5,12 +5,19 @@
 #ifndef TACHO_MODEL_CODE_ROW_H
 #define TACHO_MODEL_CODE_ROW_H
 
+#include "model/causes.h"
+#include "model/code_study.h"
 #include "model/roofs.h"
 #include "read/recording.h"
 #include "timeline/tally.h"
 
 /* A function with less of the time is listed only for its FLOPs, or by --all. */
 #define LEAST_LISTED_SHARE 0.005
+
+/* The sums of the looks that found one pattern: see struct look. */
+struct pattern_sums {
+    float looks, log_step, used_bytes, accesses;
+};
 
 struct code_row {
     struct tally tally; /* of the stretches whose samples were in it, but with its own FLOPs and
@@ -23,26 +30,20 @@ struct code_row {
     double avx_samples;               /* at an instruction that only a build for AVX has */
     double staying_samples;           /* taken near their thread's previous one */
     double fault_s;                   /* the part of its time in the kernel that page faults took */
-};
-
-/* What holds a function back. */
-enum code_bound {
-    BOUND_UNKNOWN,
-    BOUND_BY_MEMORY,
-    BOUND_BY_CACHE,
-    BOUND_BY_COMPUTE,
-    BOUND_BY_SCALAR,
-    BOUND_BY_PAGE_FAULTS,
-    CODE_BOUNDS
+    double pacing_s;                  /* of its time outside the kernel: see report_pacing_share */
+    float blas_s;                     /* the part of its time that was work for a BLAS call */
+    float denormal_samples;           /* whose thread had met a subnormal number by then */
+    float surprises;                  /* of all its looks */
+    struct pattern_sums patterns[ACCESS_PATTERNS];
 };
 
 /* Of a function or a loop. */
 struct code_limits {
     enum code_bound bound;
     struct ceiling ceiling;
+    struct code_study study;
 };
 
-extern const char *const code_bound_names[CODE_BOUNDS]; /* NULL for BOUND_UNKNOWN */
 extern const char *const flop_width_names[FLOP_WIDTHS];
 
 /* With no time. Some of the FLOPs may be estimates. */
@@ -98,6 +99,12 @@ double code_intensity(const struct code_row *row);
 double code_ipc(const struct code_row *row);
 const char *code_ipc_source(const struct code_row *row);
 double code_counted_ipc(const struct code_row *row);
+
+/* The counters' IPC, only where its threads stayed. */
+double code_steady_ipc(const struct code_row *row);
+
+/* The geometric mean, in bytes. */
+double pattern_step(const struct pattern_sums *sums);
 
 /* An amount of its counted work, for each cycle of the time in which it was being counted. */
 double code_per_cycle(const struct code_row *row, double amount);

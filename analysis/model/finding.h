@@ -12,6 +12,7 @@ struct finding {
     const char *code;
     enum finding_level level;
     char *message;
+    double saving; /* of a verdict: the share of the run that its cure should save, or 0 */
 };
 
 /* By level, and within a level in the order of adding. */

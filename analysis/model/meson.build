@@ -1,7 +1,9 @@
 analysis_sources += files(
   'activities.c',
   'call_tree.c',
+  'causes.c',
   'code_row.c',
+  'cores.c',
   'elapsed.c',
   'finding.c',
   'groups.c',

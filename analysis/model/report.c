@@ -40,16 +40,41 @@ size_t report_bin_at(const struct report *report, double time_s)
     return (size_t)fmin(fmax(place, 0), REPORT_BINS - 1);
 }
 
-double report_elapsed_share(const struct report *report, struct window window)
+static double cpu_s_of(const struct tally *tally)
+{
+    return tally->cpu_s;
+}
+
+static double elapsed_over(const struct report *report, struct window window,
+                           double (*sharing_s)(const struct tally *))
 {
     size_t first = report_bin_at(report, window.start_s),
            last = report_bin_at(report, window.end_s);
     double sum = 0;
     for (size_t bin = first; bin <= last; bin++) {
         const float *parts = report->elapsed.bin_s[bin];
-        sum += fmin(ratio(parts[PART_USER] + parts[PART_KERNEL], report->bins[bin].cpu_s), 1);
+        sum += fmin(ratio(parts[PART_USER] + parts[PART_KERNEL], sharing_s(&report->bins[bin])), 1);
     }
     return sum / (double)(last - first + 1);
+}
+
+double report_elapsed_share(const struct report *report, struct window window)
+{
+    return elapsed_over(report, window, cpu_s_of);
+}
+
+double report_pacing_share(const struct report *report, struct window window)
+{
+    return elapsed_over(report, window, tally_working_s);
+}
+
+char *report_opening(const struct report *report)
+{
+    const struct ranked_cause *first = report->causes.count ? report->causes.at : NULL;
+    if (!first || !first->is_verdict)
+        return string_copy(report->advice);
+    return string_format("%s%s%s", first->message, report->advice ? " " : "",
+                         report->advice ? report->advice : "");
 }
 
 const char *report_build_of(const struct report *report, const char *module)
@@ -119,6 +144,14 @@ void report_keep_loops(struct report *report, size_t most)
 {
     while (report->loops.count > most)
         free(report->loops.at[--report->loops.count].parts.at);
+}
+
+const struct hot_loop *report_loop(const struct report *report, uint32_t id)
+{
+    list_each (loop, report->loops)
+        if (loop->id == id)
+            return loop;
+    return NULL;
 }
 
 const struct code_listing *report_listing_of(const struct report *report,
@@ -198,6 +231,7 @@ void report_free(struct report *report)
     free(report->parallel_regions.at);
     free(report->phases.at);
     stacks_free(&report->stacks);
+    causes_free(&report->causes);
     free(report->advice);
     free(report->runs.at);
     roofline_free(&report->roofline);

@@ -12,6 +12,7 @@
 #include "read/cpu_identity.h"
 #include "shared/cpu_allowance.h"
 #include "shared/directory.h"
+#include "symbols/compiler.h"
 #include "timeline/tally.h"
 #include "timeline/window.h"
 #include "util/list.h"
@@ -62,6 +63,7 @@ struct process_report {
     bool adds_code;         /* counted code makes up for what that mode misses */
     unsigned counter_kinds; /* of enum arithmetic_kind: those that its FLOP events count */
     struct cpu_identity cpu;
+    double last_cache_bytes, last_cache_cpus; /* as the CPU states them, or 0 */
     char pmu[32];
     struct window life;
     struct row row;
@@ -79,6 +81,7 @@ typedef LIST(struct thread_row) thread_rows;
 struct region_report {
     char *name, *display_name; /* the symbol, and the name in the source */
     double calls;
+    bool is_blas;
     struct row row;
     thread_rows threads;
 };
@@ -129,6 +132,8 @@ struct hot_function {
     char *name, *display_name, *module;
     char *file; /* NULL if unknown, and then line is 0 */
     int line;
+    struct compiler compiler;
+    bool is_packaged;         /* the user did not build it */
     bool has_symbol, is_lost; /* see struct function */
     bool is_only_inlined;     /* so it has no code, and an empty row */
     bool is_given_to_callers; /* its time is among the stacks' library times */
@@ -203,7 +208,8 @@ struct report {
     LIST(struct code_listing) listings;
     struct text_pool code_texts;
     struct stacks stacks;
-    char *advice; /* where the time goes and what to do about it, or NULL */
+    cause_list causes;
+    char *advice; /* on the program, and not on the node: see report_opening; or NULL */
     struct roofline roofline;
     finding_list findings;
     run_measures_list runs; /* its own, or those of its series from the quickest on */
@@ -244,6 +250,12 @@ size_t report_bin_at(const struct report *report, double time_s);
  * share the time that passes, so that the parts of all add up to the elapsed time on a CPU. */
 double report_elapsed_share(const struct report *report, struct window window);
 
+/* The same for work that others may be waiting for. A thread that spins then takes none of it. */
+double report_pacing_share(const struct report *report, struct window window);
+
+/* The advice, after the message of a verdict that leads the causes; or NULL. The caller frees it. */
+char *report_opening(const struct report *report);
+
 /* The build of the library of that name, or NULL if it has no samples. */
 const char *report_build_of(const struct report *report, const char *module);
 
@@ -262,6 +274,9 @@ char *report_thread_label(const struct report *report, size_t thread);
 /* Its display name, shortened to fit; without a symbol, its place in its module. The caller frees
  * it. */
 char *report_function_label(const struct hot_function *function, size_t columns);
+
+/* NULL if it is not listed, and for 0. */
+const struct hot_loop *report_loop(const struct report *report, uint32_t id);
 
 /* NULL if it has none. */
 const struct code_listing *report_listing_of(const struct report *report,

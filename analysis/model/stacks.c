@@ -51,6 +51,7 @@ void charge_add(struct charge *sum, const struct charge *part)
 {
     sum->seconds += part->seconds;
     sum->elapsed_s += part->elapsed_s;
+    sum->pacing_s += part->pacing_s;
     sum->calls += part->calls;
     sum->is_unfinished |= part->is_unfinished;
     sum->is_estimate |= part->is_estimate;

@@ -12,6 +12,7 @@ struct call_site {
     struct source_position at; /* in its own function */
     double cpu_s, samples;
     double elapsed_s; /* the part of the elapsed time that its CPU time or sleep stands for */
+    double pacing_s;  /* of its time outside the kernel: see report_pacing_share */
 };
 
 /* Time in a library, given to the user's function that called it. */
@@ -23,6 +24,7 @@ struct library_time {
     struct source_position called_at;
     enum activity activity;
     double cpu_s, share;
+    double elapsed_s, pacing_s; /* as in a site, but without sleep */
 };
 
 /* Time in the code of a user's function that was inlined in another. */
@@ -38,8 +40,10 @@ struct charge {
     const char *call;    /* NULL if unknown; for the kernel's time, NULL stands for page faults */
     const char *through; /* the library's function that the user called, if that is another */
     enum wait_kind kind; /* of kernel time too, if that is only a runtime's way of waiting */
+    enum activity activity; /* of the library that it was in */
     double seconds;      /* of all threads */
     double elapsed_s;    /* its part of the elapsed time */
+    double pacing_s;     /* of kernel time: see report_pacing_share */
     double calls;        /* NAN if unknown */
     bool is_unfinished, is_estimate;
 };

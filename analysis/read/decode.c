@@ -240,6 +240,16 @@ static const uint8_t *code_of_sample(struct stored stored)
                                                             : unreadable;
 }
 
+static struct look decode_look(const struct record_look *raw)
+{
+    return (struct look){ raw->stored_address,
+                          raw->step,
+                          raw->pattern < ACCESS_PATTERNS ? raw->pattern : PATTERN_UNSEEN,
+                          raw->used_bytes,
+                          (float)raw->accesses / LOOK_ACCESSES_UNIT,
+                          (float)raw->surprises / LOOK_SURPRISES_UNIT };
+}
+
 void decode_sample(const struct decoder *decoder, const struct stored *stored,
                    struct sample *sample)
 {
@@ -263,6 +273,8 @@ void decode_sample(const struct decoder *decoder, const struct stored *stored,
         .helping_samples = raw->helping_samples,
         .resident_kb = raw->resident_kb,
         .cpu = raw->cpu,
+        .look = decode_look(&raw->look),
+        .has_met_denormal = raw->flags & SAMPLE_MET_DENORMAL,
         .follows_system_call = raw->flags & SAMPLE_AFTER_SYSTEM_CALL,
         .may_follow_fault = raw->flags & SAMPLE_MAY_FOLLOW_FAULT,
         .is_in_counted_code = raw->flags & SAMPLE_COUNTED,

@@ -128,11 +128,21 @@ struct thread_totals {
     struct reading reading;
 };
 
+/* What a thread was about to do: see preload/lookahead/lookahead.h. */
+struct look {
+    uint64_t stored_address; /* or 0 */
+    uint32_t step;           /* in bytes, of the instruction with the worst pattern */
+    uint8_t pattern;         /* of enum access_pattern */
+    uint8_t used_bytes;      /* of a cache line that this instruction comes to */
+    /* For each instruction: accesses with that pattern; outcomes of branches with no short cycle. */
+    float accesses, surprises;
+};
+
 /* Its counts are since the thread began. */
 struct sample {
     uint64_t time_ns, time_ticks;
     uint64_t pc, short_blas_flops;
-    uint64_t data_address;    /* that counted code was about to use, or 0 */
+    uint64_t data_address;    /* that it was about to use, or 0 */
     uint64_t parallel_body;   /* the function that an OpenMP runtime had called, or 0 */
     uint32_t stack;           /* the number of its node, or 0: see recording_node */
     uint32_t samples;         /* taken so far; more than were kept, in a long run */
@@ -140,7 +150,9 @@ struct sample {
     uint32_t helping_samples; /* of those, while only other threads were inside one */
     uint32_t resident_kb;     /* of the process, or 0 */
     uint16_t cpu;
+    struct look look;
     bool follows_system_call, may_follow_fault;
+    bool has_met_denormal; /* its thread, at some time */
     bool is_in_counted_code, is_slowed_by_counting;
     bool is_in_blas;         /* it was work for a hooked BLAS call, of this thread or another */
     bool is_in_tacho;        /* it was in tacho's own code, such as a hook */

@@ -260,7 +260,7 @@ json_t *json_of_outline(const struct report *report)
                               json_with_figures(json_pack("{ss}", "module", library->module),
                                                 subject_of_library(library), IN_JSON));
     json_t *outline = json_pack(
-        "{si so so so so so so so so so so so so so so so ss? so so so}", "schema", SCHEMA,
+        "{si so so so so so so so so so so so so so so so so so so so so}", "schema", SCHEMA,
         "start_s", json_figure(report->window.start_s), "end_s", json_figure(report->window.end_s),
         "total",
         json_with_waits(json_with_row_and_code(json_object(), &report->total), &report->total),
@@ -269,7 +269,7 @@ json_t *json_of_outline(const struct report *report)
         json_of_parallel_regions(report), "phases", phases, "functions", functions, "loops",
         json_of_loops(report), "libraries", libraries, "library_times",
         json_of_library_times(&report->stacks), "stacks", json_of_stacks(&report->stacks), "advice",
-        report->advice, "roofs", json_of_roofline(&report->roofline), "repeats",
+        json_text(report_opening(report)), "causes", json_of_causes(report->causes), "roofs", json_of_roofline(&report->roofline), "repeats",
         json_of_repeats(report), "findings", json_of_findings(report->findings));
     return json_with_elapsed(outline, report);
 }

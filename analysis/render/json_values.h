@@ -28,6 +28,7 @@ json_t *json_with_roofs(json_t *object, const struct roofs *roofs);
 /* null unless the report is of a series. */
 json_t *json_of_repeats(const struct report *report);
 
+json_t *json_of_causes(cause_list causes);
 json_t *json_of_findings(finding_list findings);
 
 /* Jansson's json_dumpf, which also escapes whatever a terminal would act on. */

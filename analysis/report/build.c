@@ -1,6 +1,7 @@
 #include "report/build.h"
 
 #include "findings/advice.h"
+#include "findings/causes/ranking.h"
 #include "findings/caveats.h"
 #include "findings/code_bounds.h"
 #include "findings/codes.h"
@@ -38,6 +39,8 @@
 
 enum { PASSES = 3, REUSED_BYTES = 32 << 20, MAX_KEPT_RECORDS = 16, MAX_KEPT_SAMPLES = 20000 };
 
+static const double shortest_summary_with_code_s = 0.1;
+
 struct loaded_record {
     struct recording recording;
     struct history history;
@@ -62,6 +65,7 @@ struct builder {
     char *names_directory; /* where to save names, or NULL */
     struct track_filler *track_filler;
     size_t tracked_processes;
+    bool reads_code;
     LIST(const struct surveyed_record *) records_of_processes;
     struct loaded_record *kept; /* of each record, if they are small enough to be read only once */
 };
@@ -226,6 +230,15 @@ static void add_thread_to_windows(struct builder *builder, const struct thread_h
     }
 }
 
+static void add_code(struct builder *builder, const struct history *history, const size_t *indices)
+{
+    struct record_spots spots = record_spots_open(&builder->spots, history->recording);
+    record_spots_add(&spots, history, builder->report);
+    counted_graphs_add(&builder->graphs, &spots, builder->report);
+    stacks_gather(&builder->stacks, &spots, history, indices);
+    record_spots_close(&spots);
+}
+
 static void fill_rows(struct builder *builder, const struct surveyed_record *record,
                       const struct history *history)
 {
@@ -243,14 +256,10 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
     regions_add(builder->regions, history, indices, report->is_windowed ? &report->window : NULL);
     if (builder->options->with_timeline)
         regions_list_calls(builder->regions, history, indices);
-    if (!builder->options->is_summary) {
-        struct record_spots spots = record_spots_open(&builder->spots, history->recording);
+    if (!builder->options->is_summary)
         resident_memory_add(report, history);
-        record_spots_add(&spots, history, report);
-        counted_graphs_add(&builder->graphs, &spots, report);
-        stacks_gather(&builder->stacks, &spots, history, indices);
-        record_spots_close(&spots);
-    }
+    if (builder->reads_code)
+        add_code(builder, history, indices);
     caveats_add(&builder->caveats, history);
     notes_add(history->recording, report);
     symbol_notes_add(&builder->symbol_notes, history->recording, report);
@@ -259,7 +268,9 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
 
 static void list_functions(struct builder *builder)
 {
-    malloc_trim(0); /* the room in which records were read, before the call tree takes its own */
+    /* The room in which records were read, before the call tree takes its own. */
+    if (!builder->options->is_summary)
+        malloc_trim(0);
     functions_list(builder->report, &builder->spots, &builder->graphs,
                    builder->options->all_lines    ? DETAIL_ALL_LINES
                    : builder->options->everything ? DETAIL_ALL_LOOPS
@@ -289,6 +300,7 @@ static void conclude(struct builder *builder)
     imbalance_explain_no_mpi(report);
     caveats_report(&builder->caveats, report);
     code_bounds_judge(report);
+    causes_rank(report);
     report->advice = advice_for(report);
     survey_report_unrecorded(&builder->survey, &report->findings);
     if (!builder->options->is_summary)
@@ -389,7 +401,7 @@ static enum build_result build(struct builder *builder)
         elapsed_split_free(builder->elapsed);
         regions_finish(builder->regions);
         parallel_regions_finish(report);
-        if (!builder->options->is_summary)
+        if (builder->reads_code)
             list_functions(builder);
         symbol_notes_finish(&builder->symbol_notes, report);
     }
@@ -438,6 +450,7 @@ enum build_result report_build(struct report *report, const struct inputs *input
     if (options->is_summary && survey->records.count <= MAX_KEPT_RECORDS &&
         survey->threads * survey->most_samples <= MAX_KEPT_SAMPLES)
         builder.kept = allocate(survey->records.count, sizeof *builder.kept);
+    builder.reads_code = !options->is_summary || survey->length_s >= shortest_summary_with_code_s;
     builder.names_directory = kept_names_find(&builder.finder->names, survey, inputs);
     enum build_result result = build(&builder);
     if (result == BUILT && builder.names_directory && !options->is_summary)

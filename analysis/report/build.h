@@ -21,8 +21,8 @@ struct build_options {
     bool all_lines;                              /* and give each a listing with every line */
     void (*progress)(size_t done, size_t total); /* may be NULL */
 
-    /* For one of many reports, whose cost must follow the size of its records. It lists no
-     * functions, places phases only as finely as its samples allow, and seeks no stray records. */
+    /* For one of many reports, whose cost must follow the size of its records. It places
+     * phases only as finely as its samples allow, saves no names and seeks no stray records. */
     bool is_summary;
     struct function_finder *finder; /* that several reports share, or NULL */
 };

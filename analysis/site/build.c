@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Only OpenMP regions and imbalance need symbols, and many jobs run the same programs. */
+/* Many jobs run the same programs. */
 enum { KEPT_SYMBOL_FILES = 32, JOBS_A_FINDER = 256 };
 
 static bool is_before_name(const void *host, const void *name)

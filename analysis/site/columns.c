@@ -83,6 +83,23 @@ static json_t *findings(const struct job *job)
     return json_of_findings(job->findings);
 }
 
+static json_t *causes(const struct job *job)
+{
+    return json_of_causes(job->causes);
+}
+
+static const char *cause(const struct job *job)
+{
+    const struct ranked_cause *first = causes_first_in_code(job->causes);
+    return first ? first->word : NULL;
+}
+
+static double saving(const struct job *job)
+{
+    const struct ranked_cause *first = causes_first_in_code(job->causes);
+    return first ? first->saving : NAN;
+}
+
 static char *figure_cell(double value, int decimals, enum flops_bound bound)
 {
     return isfinite(value) ? string_format("%s%.*f", bound_mark(bound), decimals, value)
@@ -154,13 +171,16 @@ static char *io_cell(const struct job *job)
     return figure_cell(100 * job->io_share, 0, BOUND_NONE);
 }
 
+/* A job with none has its first cause there. */
 static char *verdicts_cell(const struct job *job)
 {
     struct verdict_codes codes = job_verdicts(job);
     char *text = NULL;
     for (size_t i = 0; i < codes.count; i++)
         string_append(&text, "%s%s", i ? "," : "", codes.at[i]);
-    return text ? text : string_copy(job_is_too_short_to_judge(job) ? "n/a" : "-");
+    if (text)
+        return text;
+    return string_copy(cause(job) ? cause(job) : job_is_too_short_to_judge(job) ? "n/a" : "-");
 }
 
 const struct job_column job_columns[] = {
@@ -223,6 +243,9 @@ const struct job_column job_columns[] = {
       .help = "What the job's calls read." },
     { "written_bytes", .number = written_bytes, .gauge = "tacho_job_written_bytes",
       .help = "What the job's calls wrote." },
+    { "cause", .text = cause },
+    { "saving", .number = saving, .decimals = 4 },
+    { "causes", .is_only_in_json = true, .list = causes },
     { .key = NULL },
 };
 

@@ -145,9 +145,11 @@ struct job job_row_of(struct report *report)
         .asleep_share = elapsed_share(&report->elapsed, PART_ASLEEP),
         .io_share = elapsed_share_asleep_on(&report->elapsed, WAIT_FILE),
         .is_old = !first->user,
+        .causes = report->causes,
         .findings = report->findings,
     };
 
+    report->causes = (cause_list){ 0 };
     report->findings = (finding_list){ 0 };
     findings_remove(&job.findings, FINDING_MIXED_RUNS); /* a job's steps are meant to be merged */
     if (!isnan(job.share_of_peak))

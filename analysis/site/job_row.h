@@ -5,7 +5,7 @@
 #include "model/report.h"
 #include "site/site.h"
 
-/* It takes over the report's findings, and leaves the directory unset. */
+/* It takes over the report's causes and findings, and leaves the directory unset. */
 struct job job_row_of(struct report *report);
 
 #endif

@@ -91,6 +91,21 @@ static void put_column(const struct job_column *column, shown_jobs jobs, FILE *o
     gauge_end(&gauge);
 }
 
+static void put_causes(shown_jobs jobs, FILE *out)
+{
+    struct gauge gauge = { out, "tacho_job_cause_ratio",
+                           "The share of the elapsed time that the job's first cause has.", NULL };
+    list_each (shown, jobs) {
+        const struct ranked_cause *first = causes_first_in_code(shown->job->causes);
+        if (first)
+            gauge_add(&gauge,
+                      labels_of(shown->job, (struct label){ "cause", first->word },
+                                (struct label){ 0 }),
+                      first->share);
+    }
+    gauge_end(&gauge);
+}
+
 static void put_jobs(shown_jobs jobs, FILE *out)
 {
     struct gauge info = { out, "tacho_job_info", "Always 1. It names the job's busiest program.",
@@ -112,6 +127,7 @@ static void put_jobs(shown_jobs jobs, FILE *out)
                       1);
     }
     gauge_end(&verdict);
+    put_causes(jobs, out);
 }
 
 static void put_hosts(const struct site *site, FILE *out)

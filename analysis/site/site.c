@@ -75,6 +75,7 @@ void site_free(struct site *site)
         free(job->user);
         free(job->directory);
         free(job->allowed_cpus_source);
+        causes_free(&job->causes);
         findings_free(&job->findings);
     }
     list_each (host, site->hosts) {

@@ -3,6 +3,7 @@
 #ifndef TACHO_SITE_SITE_H
 #define TACHO_SITE_SITE_H
 
+#include "model/causes.h"
 #include "model/finding.h"
 #include "timeline/tally.h"
 
@@ -28,6 +29,7 @@ struct job {
     double asleep_share, io_share; /* of the elapsed time; the second is asleep on files */
     bool uses_mpi;                 /* a rank had loaded MPI, or may have */
     bool is_old; /* its records are from before they held a job, a user and a status */
+    cause_list causes;
     finding_list findings;
 };
 

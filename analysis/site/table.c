@@ -198,6 +198,26 @@ static void print_verdicts(const struct site *site, const struct render_options 
     free(text);
 }
 
+static void print_causes(const struct site *site, FILE *out)
+{
+    enum { MOST_WORDS = 5 };
+    word_counts counts = { 0 };
+    char *text = NULL;
+    list_each (job, site->jobs) {
+        const struct ranked_cause *first = causes_first_in_code(job->causes);
+        count_word(&counts, first ? first->word : NULL);
+    }
+    if (!counts.count)
+        return;
+    list_sort(&counts, commonest_first);
+    bool has_more = counts.count > MOST_WORDS;
+    counts.count = has_more ? MOST_WORDS : counts.count;
+    append_words(&text, counts, true);
+    terminal_paragraph(out, false, TONE_PLAIN, "Jobs by first cause: %s%s.", text,
+                       has_more ? ", and others" : "");
+    free(text);
+}
+
 /* Neighbours in the table of gaps that share a reason share a line. */
 static void print_gaps(const struct site *site, size_t shown, FILE *out)
 {
@@ -266,6 +286,7 @@ void render_site_table(const struct site *site, const struct render_options *opt
         fprintf(out, "... and %zu more jobs; --all shows them.\n", site->jobs.count - shown);
     fputc('\n', out);
     print_verdicts(site, options, out);
+    print_causes(site, out);
     print_damage(site, options, out);
     print_gaps(site, shown, out);
     print_sources(site, shown, out);

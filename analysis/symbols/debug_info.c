@@ -182,6 +182,7 @@ struct source_function debug_info_function_at(struct debug_info *info, Dwarf_Add
     Dwarf_Die unit, function;
     if (!find_unit(info, address, &unit))
         return found;
+    found.producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &(Dwarf_Attribute){ 0 }));
     if (find_function(info, &unit, address, &function)) {
         found.name = dwarf_diename(&function);
         found.defined = position_by(info, &function, DW_AT_decl_file, DW_AT_decl_line);

@@ -19,6 +19,7 @@ void debug_info_close(struct debug_info *info);
 struct source_function {
     const char *name;               /* its own, without its scope */
     struct source_position defined; /* or else that of the address */
+    const char *producer;           /* of its unit */
 };
 
 struct source_function debug_info_function_at(struct debug_info *info, Dwarf_Addr address);

@@ -2,12 +2,14 @@
 
 #include "shared/source_name.h"
 #include "symbols/code_origin.h"
+#include "symbols/compiler.h"
 #include "symbols/debug_info.h"
 #include "symbols/display_name.h"
 #include "symbols/machine_code.h"
 #include "symbols/object_file.h"
 #include "util/strings.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -93,6 +95,14 @@ void function_table_close(struct function_table *table)
 bool function_table_is_outdated(const struct function_table *table)
 {
     return table->is_outdated;
+}
+
+bool function_table_is_packaged(const struct function_table *table)
+{
+    static const char packaged[] =
+        "@(/@(usr/|)@(lib|lib64|libexec|bin|sbin)/*|*/@(site|dist)-packages/*|"
+        "*@(conda|mamba|miniforge)*/@(lib|bin)/*|/opt/@(intel|nvidia|AMD|arm)/*)";
+    return table->is_generated || !fnmatch(packaged, table->known->path, FNM_EXTMATCH);
 }
 
 static bool starts_by(const void *symbol, const void *address)
@@ -235,12 +245,18 @@ const struct function *function_table_find(struct function_table *table, uint64_
 void function_table_locate(struct function_table *table, const struct function *function)
 {
     const struct code_symbol *symbol = symbol_at(table->symbols, function->start);
-    if (!table->file.elf || !function->has_symbol || !symbol || function->defined.file)
+    if (!table->file.elf || !function->has_symbol || !symbol || (function->defined.file && function->compiler))
         return;
     struct function *known = known_functions_like(table->known, function);
-    known->defined =
-        debug_info_function_at(debug_info_of(table), whole_of(table, symbol)->start).defined;
-    table->known->has_news |= known->defined.file != NULL;
+    struct source_function source =
+        debug_info_function_at(debug_info_of(table), whole_of(table, symbol)->start);
+    char *description = compiler_describe(source.producer, table->file.elf);
+    const char *compiler = text_pool_add(&table->known->texts, description);
+    free(description);
+    table->known->has_news |=
+        source.defined.file != known->defined.file || compiler != known->compiler;
+    known->defined = source.defined;
+    known->compiler = compiler;
 }
 
 static const char *import_called_at(struct function_table *table, uint64_t address)

@@ -15,14 +15,17 @@ void function_table_close(struct function_table *table);
 /* Whether the file at that path is not the one that ran. */
 bool function_table_is_outdated(const struct function_table *table);
 
+/* Whether it lies where a package manager installs, or is generated: the user did not build it. */
+bool function_table_is_packaged(const struct function_table *table);
+
 /* The address is as in the file, or as in the process for generated code. The result is never NULL,
  * and is the same pointer for every address of a function. Code that neither a symbol nor the
  * unwind table covers comes in pieces of 1 KB, or as one piece if it is generated. Lost code comes
  * by the address, unless it was counted. */
 const struct function *function_table_find(struct function_table *table, uint64_t address);
 
-/* Fills in where the function is defined; for a piece, where the whole is, if that has code of its
- * own. It reads debug information, which is slow, so ask only about those that are shown. */
+/* Fills in its compiler, and where it is defined; for a piece, where the whole is, if that has code
+ * of its own. It reads debug information, which is slow, so ask only about those that are shown. */
 void function_table_locate(struct function_table *table, const struct function *function);
 
 /* The lines and inlined functions of an address, and what it calls; or NULL. That is slow too. */

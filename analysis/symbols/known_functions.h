@@ -17,6 +17,7 @@ struct function {
     char *whole_name;   /* the symbol of the function that it is a piece of, or else the same */
     char *display_name; /* as in the source; display_name_fitted shortens it */
     struct source_position defined; /* once function_table_locate has found it */
+    const char *compiler;           /* likewise: see compiler_describe */
     uint8_t *code;                  /* once function_table_code has read it */
     bool has_symbol;
     bool is_lost; /* its file is gone and nothing was saved, so it may be a part of a function */

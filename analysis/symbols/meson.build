@@ -1,6 +1,7 @@
 analysis_dependencies += dependency('libdw')
 analysis_sources += files(
   'code_origin.c',
+  'compiler.c',
   'debug_info.c',
   'display_name.c',
   'function_finder.c',

@@ -70,6 +70,8 @@ static void read_function(struct known_functions *module, json_t *object)
     function.whole_name = string_copy(whole_name ? whole_name : function.name);
     function.display_name = string_copy(display_name ? display_name : function.whole_name);
     function.defined = (struct source_position){ text_pool_add(&module->texts, file), line };
+    function.compiler =
+        text_pool_add(&module->texts, json_string_value(json_object_get(object, "compiler")));
     function.code = code_from(json_string_value(json_object_get(object, "code")),
                               function.end - function.start);
     known_functions_add(module, function);
@@ -195,13 +197,13 @@ static json_t *json_of_module(const struct known_functions *module)
             continue;
         json_array_append_new(
             functions,
-            json_pack("{sI sI ss* ss* ss* ss* so* so*}", "start", (json_int_t)function->start,
+            json_pack("{sI sI ss* ss* ss* ss* so* ss* so*}", "start", (json_int_t)function->start,
                       "end", (json_int_t)function->end, "name",
                       function->has_symbol ? function->name : NULL, "whole_name",
                       unless_same(function->whole_name, function->name), "display_name",
                       unless_same(function->display_name, function->whole_name), "file",
                       function->defined.file, "line",
-                      function->defined.file ? json_integer(function->defined.line) : NULL, "code",
+                      function->defined.file ? json_integer(function->defined.line) : NULL, "compiler", function->compiler, "code",
                       json_of_code(function)));
     }
     if (json_array_size(functions))

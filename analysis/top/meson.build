@@ -1,5 +1,6 @@
 analysis_sources += files(
   'blocked.c',
+  'diagnoses.c',
   'json.c',
   'recent.c',
   'screen.c',

@@ -293,16 +293,26 @@ static void print_verdicts(const struct live_view *view, const struct live_layou
                     ? string_format("%s: %s (pid %u): %s", finding->code, process->program,
                                     process->pid, finding->message)
                     : string_format("%s: %s", finding->code, finding->message));
+        if (run->causes.count)
+            say(out, layout, TONE_STRONG,
+                view->runs.count > 1 ? string_format("So far in %s (pid %u), %s", process->program,
+                                                     process->pid, run->causes.at->message)
+                                     : string_format("So far, %s", run->causes.at->message));
     }
     list_each (finding, view->findings)
         say(out, layout, TONE_WARNING, string_format("%s: %s", finding->code, finding->message));
 }
 
+static void add_code(char **codes, const char *code)
+{
+    if (!*codes || !strstr(*codes, code))
+        string_append(codes, "%s%s", *codes ? ", " : "", code);
+}
+
 static void add_codes(char **codes, finding_list findings)
 {
     list_each (finding, findings)
-        if (!*codes || !strstr(*codes, finding->code))
-            string_append(codes, "%s%s", *codes ? ", " : "", finding->code);
+        add_code(codes, finding->code);
 }
 
 /* Where the sentences do not fit, the codes stand for them. */
@@ -313,6 +323,9 @@ static void abridge_verdicts(const struct live_view *view, const struct live_lay
     list_each (run, view->runs)
         add_codes(&codes, run->report.findings);
     add_codes(&codes, view->findings);
+    list_each (run, view->runs)
+        if (run->causes.count)
+            add_code(&codes, run->causes.at->word);
     free(verdicts->text);
     part_open(verdicts);
     say(verdicts->stream, layout, TONE_ALARM, string_format("%s. See --once --all.", codes));

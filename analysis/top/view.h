@@ -33,6 +33,7 @@ struct live_run {
     struct report report;                /* its findings are only verdicts */
     LIST(struct live_state) threads;     /* one for each of the report's */
     LIST(struct live_process) processes; /* likewise */
+    cause_list causes;                   /* of the run so far; they belong to top/diagnoses.h */
 };
 
 struct live_view {

@@ -3,6 +3,7 @@
 #include "findings/codes.h"
 #include "read/follower.h"
 #include "read/running.h"
+#include "top/diagnoses.h"
 #include "top/recent.h"
 #include "top/view.h"
 #include "util/clock.h"
@@ -33,6 +34,7 @@ struct watch {
     watched_list records;
     uint64_t look_ns, symbols_ns;
     struct function_finder finder;
+    struct diagnoses diagnoses;
 };
 
 /* The clock of the records. */
@@ -188,6 +190,7 @@ struct live_view watch_look(struct watch *watch)
         live_run_build(list_add(&view.runs), &recent.at[first], end - first, &watch->finder);
     }
     free_recent(recent);
+    diagnoses_update(&watch->diagnoses, &view);
     return view;
 }
 
@@ -196,5 +199,6 @@ void watch_free(struct watch *watch)
     free_watched(watch->records);
     running_free(&watch->running);
     function_finder_free(&watch->finder);
+    diagnoses_free(&watch->diagnoses);
     free(watch);
 }

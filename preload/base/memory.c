@@ -91,12 +91,23 @@ void memory_forgo_kernel_copies(void)
 }
 
 /* The process's own id finds no memory once its main thread has ended. */
-bool memory_copy(void *to, uintptr_t from, size_t bytes)
+static long ask_for_copy(void *to, uintptr_t from, size_t bytes)
 {
     struct iovec here = { to, bytes }, there = { (void *)from, bytes };
-    long copied = kernel_copies
-                      ? sys_call(SYS_process_vm_readv, sys_call(SYS_gettid), &here, 1, &there, 1, 0)
-                      : -ENOSYS;
+    return kernel_copies
+               ? sys_call(SYS_process_vm_readv, sys_call(SYS_gettid), &here, 1, &there, 1, 0)
+               : -ENOSYS;
+}
+
+size_t memory_copy_by_kernel(void *to, uintptr_t from, size_t bytes)
+{
+    long copied = ask_for_copy(to, from, bytes);
+    return copied > 0 ? (size_t)copied : 0;
+}
+
+bool memory_copy(void *to, uintptr_t from, size_t bytes)
+{
+    long copied = ask_for_copy(to, from, bytes);
     if (copied >= 0 || copied == -EFAULT)
         return copied == (long)bytes;
     struct span wanted = { from, from + bytes };

@@ -29,6 +29,9 @@ struct span memory_readable_around(struct span span, uintptr_t address);
 bool memory_copy(void *to, uintptr_t from, size_t bytes);
 void memory_forgo_kernel_copies(void);
 
+/* For an address that is only a guess. Returns how many the kernel copied. */
+size_t memory_copy_by_kernel(void *to, uintptr_t from, size_t bytes);
+
 /* Compares 32 aligned bits. Safe even if another thread unmaps them meanwhile. */
 bool memory_holds(uintptr_t address, uint32_t value);
 

@@ -48,7 +48,7 @@ const char *discovery_start(unsigned hardware_kinds, bool is_thorough)
     return is_thorough ? prepare() : NULL;
 }
 
-static bool has_decoder(void)
+bool discovery_has_decoder(void)
 {
     if (decoder == DECODER_UNTRIED && global_lock_try()) {
         const char *failure = prepare();
@@ -427,7 +427,7 @@ struct sampled_code discovery_observe(uintptr_t pc, const uint8_t *code, enum co
     if (moved_code_find(pc, &place))
         return observe_copy(&place);
     result.expects_code = code_areas_are_being_filled(pc);
-    if (!has_decoder() ||
+    if (!discovery_has_decoder() ||
         (!looks_everywhere && !is_near_arithmetic(pc, code) && !is_in_hot_function(pc)) ||
         !global_lock_try())
         return result;

@@ -10,6 +10,9 @@
  * arithmetic, and through hot functions. Returns NULL or why it cannot count. */
 const char *discovery_start(unsigned hardware_kinds, bool is_thorough);
 
+/* From a sample. The first one loads it. */
+bool discovery_has_decoder(void);
+
 struct sampled_code {
     uint16_t flags;       /* enum sample_flag */
     bool made_copy;       /* so there may be more code to find */

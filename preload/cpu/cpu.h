@@ -81,6 +81,9 @@ bool cpu_context_follows_system_call(const ucontext_t *context, const uint8_t *c
 /* False if it has surely not just come back from a fault. */
 bool cpu_context_may_follow_fault(const ucontext_t *context);
 
+/* Whether its arithmetic has had a subnormal operand, since the program last cleared that flag. */
+bool cpu_context_has_met_denormal(const ucontext_t *context);
+
 /* The general registers and the program counter, by their numbers in unwind tables. */
 struct cpu_registers {
     uintptr_t at[CPU_DWARF_PC + 1];

@@ -2,6 +2,7 @@
  * Loading the decoder fails, and nothing that decodes, emits or patches is called after that. */
 #include "isa/arithmetic.h"
 #include "isa/detour.h"
+#include "isa/dry_run.h"
 #include "isa/emit.h"
 #include "isa/hazards.h"
 #include "isa/jump_tables.h"
@@ -39,6 +40,12 @@ bool query_instruction_text(uint32_t machine, const uint8_t *code, size_t size, 
     return false;
 }
 
+bool query_dataflow(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
+                    struct dataflow *flow)
+{
+    return false;
+}
+
 bool instruction_decode(uintptr_t address, uintptr_t end, struct instruction *instruction)
 {
     return false;
@@ -62,6 +69,11 @@ uint64_t induction_value(const ucontext_t *context, struct induction induction)
 uintptr_t effects_next_data_address(const ucontext_t *context, struct span code, unsigned turn)
 {
     return 0;
+}
+
+void dry_run(const ucontext_t *context, struct dry_run *run)
+{
+    *run = (struct dry_run){ 0 };
 }
 
 struct arithmetic arithmetic_of(const struct instruction *instruction)

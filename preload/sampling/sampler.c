@@ -6,6 +6,7 @@
 #include "environment/settings.h"
 #include "isa/effects.h"
 #include "loader/vdso.h"
+#include "lookahead/lookahead.h"
 #include "sampling/meter.h"
 #include "sampling/parallel_runtimes.h"
 #include "sampling/sample_signal.h"
@@ -43,6 +44,8 @@ struct interruption {
 struct sampled_place {
     uintptr_t pc; /* in the program's own code, even if the thread was in our copy of it */
     uintptr_t data_address;
+    struct record_look look;
+    bool may_look;
     uint32_t stack;
     uint16_t flags;
     uint8_t code[SAMPLE_CODE_BYTES];
@@ -76,11 +79,13 @@ static void write_sample(struct record_sample *sample, const struct interruption
         .time = record->last,
         .pc = modules_seen_add(place->pc),
         .data_address = place->data_address,
+        .look = place->look,
         .parallel_body = modules_seen_add(parallel.body),
         .stack = place->stack,
         .resident_kb = store_header()->resident_kb,
         .flags = place->flags | parallel.flags |
-                 (cpu_is_efficiency_core() ? SAMPLE_ON_EFFICIENCY_CORE : 0),
+                 (cpu_is_efficiency_core() ? SAMPLE_ON_EFFICIENCY_CORE : 0) |
+                 (cpu_context_has_met_denormal(at->context) ? SAMPLE_MET_DENORMAL : 0),
         .short_blas_flops = record->short_blas_flops,
         .cpu = (uint16_t)record->cpu,
         .samples = record->samples,
@@ -91,7 +96,7 @@ static void write_sample(struct record_sample *sample, const struct interruption
     __builtin_memcpy(sample->reading, record->reading, sample_bytes() - sizeof *sample);
 }
 
-static void keep_sample(const struct interruption *at, const struct sampled_place *place)
+static void keep_sample(const struct interruption *at, struct sampled_place *place)
 {
     const struct record_thread *record = at->thread->record;
     struct sampler_state *sampler = &at->thread->sampler;
@@ -99,6 +104,9 @@ static void keep_sample(const struct interruption *at, const struct sampled_plac
         series_next(&sampler->series, BLOCK_SAMPLES, store_offset_of(record), sample_bytes());
     if (!sample)
         return;
+    if (place->may_look && !(place->flags & SAMPLE_AFTER_SYSTEM_CALL))
+        place->look = lookahead_take(at->context, &sampler->look_credit, record->samples,
+                                     &place->data_address);
     write_sample(sample, at, place);
     series_commit(&sampler->series, sample_bytes(), sampled_threads);
     sampler->last_kept = record->samples;
@@ -154,6 +162,7 @@ static void count_code(struct interruption *at, struct sampled_place *place, enu
     at->resume_at = seen.resume_at;
     attach_other_counts(thread);
     place->flags = seen.flags;
+    place->may_look = discovery_has_decoder() && !(seen.flags & SAMPLE_LEFT_ALONE);
     if (seen.function.end)
         look_round_loop(place->code, at->pc);
     place->data_address =

@@ -38,6 +38,7 @@ struct sampler_state {
     int timer;
     uint32_t calling_samples, helping_samples;
     uint32_t last_kept;
+    int look_credit;
     uint64_t latest_ns;         /* when a sample last went to the ring of the latest */
     uint64_t resumes_at_cpu_ns; /* after a long sample, none is taken until then */
     uint64_t retired_at_cpu_ns; /* see runtime/quiescence.h */

@@ -44,6 +44,41 @@ bool query_instruction(uint32_t machine, const uint8_t *code, size_t size, uint6
 bool query_instruction_text(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
                             char *text, size_t room);
 
+enum execution_unit {
+    UNIT_MOVE, /* a load, a store or a copy, with no other work */
+    UNIT_INTEGER,
+    UNIT_INTEGER_MULTIPLY,
+    UNIT_INTEGER_DIVIDE,
+    UNIT_VECTOR, /* any other work in vector registers */
+    UNIT_CONVERT,
+    UNIT_ADD,
+    UNIT_MULTIPLY,
+    UNIT_FMA,
+    UNIT_DIVIDE,
+    UNIT_ROOT,
+    UNIT_BRANCH,
+    UNIT_CALL,
+    UNIT_BLOCK_COPY,
+    UNIT_UNMODELLED,
+    EXECUTION_UNITS
+};
+
+/* What an instruction needs of the core. A set of registers has a bit for each. */
+struct dataflow {
+    enum execution_unit unit;
+    uint64_t reads, writes;
+    uint64_t addends;     /* those that it reads only to add or to copy them */
+    uint64_t base, index; /* of its address */
+    int64_t offset;
+    int32_t step; /* by which it moves the register that it writes, if that is all that it does */
+    uint8_t scale;
+    bool loads, stores, is_gather, is_atomic, is_in_frame, has_vectors;
+    bool uses_spare_register; /* one that compilers use only when they optimise */
+};
+
+bool query_dataflow(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
+                    struct dataflow *flow);
+
 /* System calls that an inherited seccomp filter is known to forbid, or NULL. */
 struct filter_facts {
     const char *against_recording, *against_supervising;

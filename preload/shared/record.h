@@ -256,6 +256,20 @@ enum sample_flag {
     SAMPLE_MAY_FOLLOW_FAULT = 1 << 12,  /* without this, it did not come in a page fault */
     SAMPLE_TIMES_CALL = 1 << 13,        /* our own code was timing a call that can sleep */
     SAMPLE_IN_MISSED_BLOCK = 1 << 14,   /* it has a counter, which this run of it does not reach */
+    SAMPLE_MET_DENORMAL = 1 << 15,      /* its thread has had a subnormal operand, at some time */
+};
+
+/* The last two members of a look are for so many instructions. */
+enum { LOOK_ACCESSES_UNIT = 256, LOOK_SURPRISES_UNIT = 1024 };
+
+/* What a thread was about to do: see lookahead/lookahead.h. It is all 0 where there was no look. */
+struct record_look {
+    uint64_t stored_address; /* one that it would write, or 0 */
+    uint32_t step;           /* the median, in bytes, of the instruction with the worst pattern */
+    uint8_t pattern;         /* of enum access_pattern */
+    uint8_t used_bytes;      /* of a cache line that this instruction comes to */
+    uint8_t accesses;        /* with that pattern */
+    uint8_t surprises;       /* outcomes of branches that follow no short cycle */
 };
 
 struct record_sample {
@@ -266,10 +280,11 @@ struct record_sample {
     uint32_t calling_samples;        /* of those, inside a BLAS call of its own */
     uint32_t helping_samples;        /* of those, while only other threads were inside one */
     uint8_t code[SAMPLE_CODE_BYTES]; /* around pc, or its loop's head; zero where unreadable */
-    uint64_t data_address;           /* that counted code was about to use, or 0 */
+    uint64_t data_address;           /* that it was about to use, or 0 */
     uint64_t parallel_body;          /* the function that an OpenMP runtime had called, or 0 */
     uint32_t stack;                  /* the node of its innermost frame, or 0 */
     uint32_t resident_kb;            /* of the process */
+    struct record_look look;
     uint64_t reading[];
 };
 

@@ -92,6 +92,16 @@ enum __attribute__((packed)) block_end {
     END_STAY,  /* in a call or the like, which runs at its original address */
 };
 
+/* How an instruction moves through memory, from the least costly way to the most. */
+enum access_pattern {
+    PATTERN_UNSEEN, /* it ran too seldom to tell */
+    PATTERN_STILL,
+    PATTERN_STREAM,
+    PATTERN_STRIDE, /* in even steps that use little of each cache line, or skip lines */
+    PATTERN_SCATTER,
+    ACCESS_PATTERNS,
+};
+
 enum event_role {
     ROLE_EXTRA,
     ROLE_CYCLES,

@@ -90,6 +90,7 @@ void render_html(const struct report *report, const struct render_options *optio
                   "sources", json_text(summary_of_sources(report)), "loses_cycles",
                   tally_loses_cycles(&report->efficiency.row.tally), "facts", page_facts(report),
                   "report", json_of_report(report));
+    json_object_set_new(data, "advice", json_name(report->advice));
     json_object_set_new(data, "repeats", json_text(summary_of_repeats(report)));
     json_object_set_new(data, "scope", json_string(report_scope(report)));
     json_object_set_new(data, "timeline", page_timeline(report));

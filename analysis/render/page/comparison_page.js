@@ -87,7 +87,8 @@ function drawComparisonPage(page) {
     drawTitle(`${runs[1].path} compared with ${runs[0].path}`);
     drawParagraphs("extent", [
         ...runs.map(({ path, extent }, i) => `${SIDES[i]}: ${path} (${extent})`), page.noise]);
-    drawFindings(page, page.findings);
+    drawFindings(page, page.findings,
+                 page.causes ? [{ code: "In the code:", level: "advice", message: page.causes }] : []);
     drawFacts(page, {});
     drawParagraphs("sources", runs.map(({ sources }, i) => `${SIDES[i]}: ${sources}`));
     drawTables("opening-tables", page, [rankingTable(page), figureTable(page), factTable(page)]);

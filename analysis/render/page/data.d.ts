@@ -118,6 +118,16 @@ interface Listing {
     opens_instructions: boolean;
 }
 
+interface Cause {
+    cause: string;
+    function: string | null;
+    file: string | null;
+    line: Figure;
+    share: number;
+    saving: Figure;
+    message: string;
+}
+
 interface LibraryTime {
     /** In words, with the call. */
     doing: string;
@@ -211,6 +221,7 @@ interface RunReport {
     waits: Charge[] | null;
     kernel_times: Charge[] | null;
     advice: string | null;
+    causes: Cause[];
     roofs: SavedRoofs | null;
     findings: Finding[];
 }
@@ -267,6 +278,8 @@ interface RunPage extends Page {
     facts: Facts;
     labels: string[];
     report: RunReport;
+    /** Without the verdict that the report's own may open with. */
+    advice: string | null;
     elapsed: ElapsedTime;
     timeline: Timeline;
     tracks: PackedRows;
@@ -301,6 +314,7 @@ interface ComparisonPage
     kind: "comparison";
     runs: [ComparedRun, ComparedRun];
     noise: string;
+    causes: string | null;
     ranking: PackedRows;
     flames: Flames | null;
     figures: Cells[];

@@ -51,9 +51,10 @@ function isJudgement({ level, code }) {
  * @param {Page} page
  * @param {Finding[]} findings
  * @param {Finding[]} additions to stand after the verdicts
+ * @param {Finding[]} leaders to stand before them
  */
-function drawFindings({ everything }, findings, additions = []) {
-    const opening = [...findings.filter(({ code }) => code === "incomplete"),
+function drawFindings({ everything }, findings, additions = [], leaders = []) {
+    const opening = [...findings.filter(({ code }) => code === "incomplete"), ...leaders,
                      ...findings.filter(isJudgement)];
     const remarks = findings.filter((finding) => !opening.includes(finding));
     const warnings = new Set(remarks.filter(({ level }) => level === "warning")

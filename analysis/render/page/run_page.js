@@ -13,15 +13,16 @@ function absenceOfVerdicts({ scope, report: { total, findings, advice } }) {
 }
 
 /**
- * A verdict on the node comes before advice on the code, as in the terminal.
+ * The verdicts come first, unless the program has more to gain than they have, as in the terminal.
  * @param {RunPage} page
- * @returns {Finding[]}
  */
-function afterVerdicts(page) {
-    const { findings, advice: message } = page.report;
+function drawOpening(page) {
+    const { findings, causes } = page.report, message = page.advice;
     /** @type {Finding[]} */
     const advice = message ? [{ code: "In the code:", level: "advice", message }] : [];
-    return findings.some(isJudgement) ? advice : [...advice, absenceOfVerdicts(page)];
+    const codeLeads = causes.length && !findings.some(({ code }) => code === causes[0].cause);
+    const clean = findings.some(isJudgement) ? [] : [absenceOfVerdicts(page)];
+    drawFindings(page, findings, codeLeads ? clean : [...advice, ...clean], codeLeads ? advice : []);
 }
 
 /** @param {RunPage} page @returns {[string, string][]} */
@@ -61,12 +62,12 @@ function drawRunPage(page) {
     drawTitle(facts.Command ?? page.command);
     drawParagraphs("extent", [extentOf(page), page.repeats, page.elapsed.summary]
         .flatMap((text) => text ?? []));
-    drawFindings(page, report.findings, afterVerdicts(page));
+    drawOpening(page);
     drawTerms("headline", headlineFigures(page));
     drawFacts(page, { ...facts, Command: null });
     drawParagraphs("sources", [page.sources]);
 
-    drawTables("job-tables", page, [...groupTables(page), waitTable(page)]);
+    drawTables("job-tables", page, [causeTable(page), ...groupTables(page), waitTable(page)]);
     drawTables("tables", page, [
         chargeTable(page),
         functionTable(page),

@@ -13,14 +13,6 @@ struct nested_loop {
     LIST(const struct hot_loop *) path;
 };
 
-static const struct hot_loop *parent_of(const struct report *report, const struct hot_loop *loop)
-{
-    list_each (other, report->loops)
-        if (other->id == loop->parent_id)
-            return other;
-    return NULL;
-}
-
 /* Paths begin at the innermost loop. */
 static int by_nest(const void *left, const void *right)
 {
@@ -69,11 +61,11 @@ static mark_set print_loops(const struct report *report, bool *is_chosen, bool n
     LIST(struct nested_loop) nested = { 0 };
     list_each (loop, report->loops)
         for (const struct hot_loop *outer = loop; outer && is_chosen[loop - report->loops.at];
-             outer = parent_of(report, outer))
+             outer = report_loop(report, outer->parent_id))
             is_chosen[outer - report->loops.at] = true;
     list_each (loop, report->loops) {
         struct nested_loop *added = is_chosen[loop - report->loops.at] ? list_add(&nested) : NULL;
-        for (const struct hot_loop *outer = loop; added && outer; outer = parent_of(report, outer))
+        for (const struct hot_loop *outer = loop; added && outer; outer = report_loop(report, outer->parent_id))
             *list_add(&added->path) = outer;
         if (added)
             added->loop = loop;

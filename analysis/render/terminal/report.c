@@ -39,6 +39,26 @@ static void print_findings(const struct report *report, const struct render_opti
         fprintf(out, "Like findings folded: %zu. See --all.\n", hidden);
 }
 
+/* The verdicts come first, unless the program has more to gain than they have. */
+static void print_opening(const struct report *report, const struct render_options *options,
+                          FILE *out)
+{
+    bool code_leads = report->causes.count && !report->causes.at->is_verdict;
+    if (!code_leads)
+        print_findings(report, options, true, out);
+    if (report->advice)
+        terminal_paragraph(out, options->colour, TONE_STRONG, "%s", report->advice);
+    if (code_leads)
+        print_findings(report, options, true, out);
+}
+
+static void print_later_causes(const struct report *report, FILE *out)
+{
+    list_each (cause, report->causes)
+        if (!cause->is_verdict && !strstr(report->advice, cause->message))
+            terminal_paragraph(out, false, TONE_PLAIN, "%s", cause->message);
+}
+
 static double ghz_of(const struct row *row)
 {
     return tally_delivered_ghz(&row->tally);
@@ -91,9 +111,9 @@ void render_table(const struct report *report, const struct render_options *opti
     print_and_free(summary_of_run(report), TONE_PLAIN, options, out);
     print_and_free(summary_of_repeats(report), TONE_PLAIN, options, out);
     print_and_free(summary_of_elapsed(report, options->everything), TONE_PLAIN, options, out);
-    print_findings(report, options, true, out);
-    if (report->advice)
-        terminal_paragraph(out, options->colour, TONE_STRONG, "%s", report->advice);
+    print_opening(report, options, out);
+    if (options->everything)
+        print_later_causes(report, out);
     print_and_free(summary_of_answer(report), TONE_STRONG, options, out);
     print_and_free(summary_of_mpi(report), TONE_PLAIN, options, out);
     mark_set marks = table_of_threads(report, options, out);

@@ -2,8 +2,10 @@
 
 #include "findings/codes.h"
 #include "report/loops/loop_rows.h"
+#include "report/loops/studies.h"
 #include "util/strings.h"
 
+#include <math.h>
 #include <string.h>
 
 struct lister {
@@ -81,10 +83,13 @@ static void add_function(const struct lister *lister, struct function_table *tab
         .module = string_copy(module),
         .file = string_copy(function->defined.file),
         .line = function->defined.file ? function->defined.line : 0,
+        .compiler = compiler_of(function->compiler),
+        .is_packaged = !function->has_symbol || function_table_is_packaged(table),
         .has_symbol = function->has_symbol,
         .is_lost = function->is_lost,
         .share = share_of_time(lister, row),
         .row = *row,
+        .limits.study.data_bytes = NAN,
     };
 }
 
@@ -93,7 +98,7 @@ static void add_code(const struct lister *lister, struct function_table *table,
                      const struct piece *piece, const struct piece *end)
 {
     struct report *report = lister->report;
-    const struct hot_function *function = &report->functions.at[report->functions.count - 1];
+    struct hot_function *function = &report->functions.at[report->functions.count - 1];
     bool wants_all = lister->detail == DETAIL_ALL_LINES;
     bool is_wanted = lister->detail == DETAIL_HOT ? code_matters(&function->row, &lister->all)
                                                   : code_has_work(&function->row);
@@ -115,6 +120,11 @@ static void add_code(const struct lister *lister, struct function_table *table,
     function_code_finish(&code, table, wants_all ? 0 : LEAST_LISTED_SHARE * lister->all.cpu_s);
     loop_rows_add(report, function, &code, &lister->all, lister->detail != DETAIL_HOT,
                   function_table_built_unix_s(table));
+    instruction_list all = { 0 };
+    list_each (instruction, code.instructions)
+        *list_add(&all) = instruction;
+    function->limits.study = study_of(report, &code, all, NULL, &function->row);
+    free(all.at);
     function_code_free(&code);
 }
 

@@ -1,11 +1,10 @@
 #include "report/functions/spots.h"
 
-#include "report/functions/footprints.h"
-
 #include <elf.h>
 #include <math.h>
 
 enum { MAX_SPOTS = 1 << 17, MAX_MODULES = 1024, NO_MODULE = 0 };
+enum { MAX_TOUCHES = 1 << 17, MAX_TOUCHES_AT_A_SPOT = 1024 };
 
 struct spots spots_begin(struct saved_names *names)
 {
@@ -16,8 +15,10 @@ struct spots spots_begin(struct saved_names *names)
 
 void spots_free(struct spots *spots)
 {
-    list_each (spot, spots->all)
+    list_each (spot, spots->all) {
         free(spot->row);
+        free(spot->touches.at);
+    }
     list_each (module, spots->modules)
         code_origin_free(module);
     free(spots->modules.at);
@@ -141,6 +142,38 @@ static bool is_at_avx(const struct recording *recording, const struct sample *sa
            (first == EVEX || first == LONG_VEX || first == SHORT_VEX);
 }
 
+static void add_look(struct code_row *row, const struct sample *sample, float share)
+{
+    const struct look *look = &sample->look;
+    struct pattern_sums *sums = &row->patterns[look->pattern];
+    row->denormal_samples += sample->has_met_denormal ? share : 0;
+    if (!look->pattern && look->surprises <= 0)
+        return;
+    row->surprises += share * look->surprises;
+    sums->looks += share;
+    sums->log_step += share * logf(fmaxf((float)look->step, 1));
+    sums->used_bytes += share * (float)look->used_bytes;
+    sums->accesses += share * look->accesses;
+}
+
+static void add_touch(const struct record_spots *record, const struct report *report,
+                      const struct sample *sample, size_t thread)
+{
+    enum { LINE_BYTES = 64 };
+    const struct look *look = &sample->look;
+    uint32_t index = record_spots_at(record, sample->pc);
+    touch_list *touches = &record->spots->all.at[index].touches;
+    if ((!sample->data_address && !look->stored_address) ||
+        touches->count == MAX_TOUCHES_AT_A_SPOT || record->spots->touch_count == MAX_TOUCHES)
+        return;
+    record->spots->touch_count++;
+    *list_add(touches) = (struct touch){
+        sample->data_address, look->stored_address, (uint32_t)report->processes.count - 1,
+        (uint32_t)thread,
+        look->step && look->step <= LINE_BYTES && look->used_bytes <= LINE_BYTES / 2
+    };
+}
+
 /* A stretch's counts are those of all the code that ran in it, so only its time, its clock and
  * its IPC are the sampled function's. Records of earlier releases have the kernel's time spread
  * evenly. */
@@ -150,7 +183,7 @@ static void add_stretch(const struct record_spots *record, const struct report *
     double share = stretch_share(stretch, report->window);
     struct tally time = stretch->tally;
     time.cpu_s = tally_program_s(&time);
-    if (time.cpu_s <= 0 || share <= 0)
+    if (time.cpu_s <= 0)
         return;
     time.copying_s = time.hooks_s = time.code_flops = time.thinly_sampled_s = 0;
     time.turn_flops = time.turn_error = 0;
@@ -171,6 +204,10 @@ static void add_stretch(const struct record_spots *record, const struct report *
     row->avx_samples += is_at_avx(record->recording, stretch->sample) ? share : 0;
     row->staying_samples += has_stayed ? share : 0;
     row->fault_s += stretch->fault_s * share;
+    row->pacing_s += fmax(time.cpu_s - time.system_s, 0) * share *
+                     report_pacing_share(report, stretch->window);
+    row->blas_s += (float)(time.cpu_s * share * stretch->blas_share);
+    add_look(row, stretch->sample, (float)share);
     if (time.widest_bits || time.kind_s[CODE_SCALAR] > 0)
         row->width_s[work_measure_of_width(time.widest_bits)] += time.cpu_s * share;
 }
@@ -182,17 +219,12 @@ static bool has_stayed(const struct thread_history *thread, const struct sample 
            llabs((long long)(sample->pc - sample[-1].pc)) < NEAR_BYTES;
 }
 
-static void add_counted_code(const struct record_spots *record, const struct report *report)
+static void add_counted_code(const struct record_spots *record)
 {
-    const struct recording *recording = record->recording;
-    struct footprints footprints = footprints_open(recording, report);
-    list_each (code, recording->counted_code) {
+    list_each (code, record->recording->counted_code) {
         struct code_row counted = code_row_of_counts(code->work, code->estimated_flops);
-        footprints_take(&footprints, code->start, code->end);
-        footprints_judge(&footprints, &counted.far_samples, &counted.near_samples);
         code_row_add(row_at(record, code->start), &counted);
     }
-    footprints_close(&footprints);
 }
 
 void record_spots_add(const struct record_spots *record, const struct history *history,
@@ -201,10 +233,12 @@ void record_spots_add(const struct record_spots *record, const struct history *h
     struct blas_rate blas_rate = blas_flops_per_lane_s(history, report->window);
     list_each (thread, history->threads)
         list_each (stretch, thread->stretches)
-            if (stretch->sample)
+            if (stretch->sample && stretch_share(stretch, report->window) > 0) {
                 add_stretch(record, report, stretch, has_stayed(thread, stretch->sample),
                             blas_rate);
+                add_touch(record, report, stretch->sample, (size_t)(thread - history->threads.at));
+            }
     /* Counted work is not placed in time, so a window has none. */
     if (!report->is_windowed)
-        add_counted_code(record, report);
+        add_counted_code(record);
 }

@@ -3,7 +3,7 @@
 #ifndef TACHO_REPORT_FUNCTIONS_SPOTS_H
 #define TACHO_REPORT_FUNCTIONS_SPOTS_H
 
-#include "model/report.h"
+#include "report/functions/footprints.h"
 #include "symbols/saved_names.h"
 #include "timeline/history.h"
 
@@ -15,6 +15,7 @@ struct spot {
     uint64_t address;            /* as in the module's file */
     struct code_row *row;        /* NULL if no kept sample or counted work lies here */
     double more_s, more_samples; /* what all samples show beyond the kept ones; may be negative */
+    touch_list touches;          /* of its first samples */
     /* functions_list fills in these. */
     uint32_t function;                 /* index in the report */
     const struct source_place *source; /* or NULL */
@@ -31,6 +32,7 @@ struct spots {
     struct pair_map numbers; /* of places in `all`, counted from 1 */
     struct saved_names *names;
     uint32_t machine; /* ELF machine number */
+    size_t touch_count;
 };
 
 struct spots spots_begin(struct saved_names *names);
@@ -56,7 +58,8 @@ struct code_address record_spots_locate(const struct record_spots *record, uint6
 /* The index of the spot at an address of the record. */
 uint32_t record_spots_at(const struct record_spots *record, uint64_t pc);
 
-/* Adds the record's work in the report's window to the spots' rows. */
+/* Adds the record's work in the report's window to the spots' rows. Its process is the report's
+ * latest. */
 void record_spots_add(const struct record_spots *record, const struct history *history,
                       const struct report *report);
 

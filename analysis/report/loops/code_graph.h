@@ -16,7 +16,6 @@ struct graph_block {
 
 struct machine_loop {
     int header, parent;
-    double far_samples, near_samples; /* see struct code_row */
 };
 
 struct code_graph {

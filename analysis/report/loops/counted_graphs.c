@@ -1,6 +1,5 @@
 #include "report/loops/counted_graphs.h"
 
-#include "report/functions/footprints.h"
 #include "report/loops/nesting.h"
 #include "shared/hash.h"
 
@@ -30,11 +29,11 @@ static void add_counts(struct code_graph *graph, const struct block_graph *recor
 /* NULL for code that has no address of its own among the spots. */
 static struct code_graph *add_graph(struct counted_graphs *graphs,
                                     const struct record_spots *record,
-                                    const struct block_graph *recorded, uint64_t *bias)
+                                    const struct block_graph *recorded)
 {
     struct code_address first = record_spots_locate(record, recorded->blocks.at->start);
-    *bias = recorded->blocks.at->start - first.address;
-    uint64_t hash = hash_of(recorded, *bias);
+    uint64_t bias = recorded->blocks.at->start - first.address;
+    uint64_t hash = hash_of(recorded, bias);
     uint32_t number = pair_map_get(&graphs->numbers, first.module, hash);
     if (number) {
         add_counts(&graphs->all.at[number - 1].graph, recorded);
@@ -44,26 +43,11 @@ static struct code_graph *add_graph(struct counted_graphs *graphs,
         return NULL;
     struct counted_graph *added = list_add(&graphs->all);
     *added = (struct counted_graph){
-        first.module, code_graph_copy(recorded, record->recording->process.machine, *bias)
+        first.module, code_graph_copy(recorded, record->recording->process.machine, bias)
     };
     pair_map_put(&graphs->numbers, first.module, hash, (uint32_t)graphs->all.count);
     nesting_find(&added->graph);
     return &added->graph;
-}
-
-static void add_footprints(struct code_graph *graph, uint64_t bias, struct footprints *footprints)
-{
-    const struct basic_block *last = &graph->blocks.at[graph->blocks.count - 1].basic;
-    if (!footprints_have_any(footprints, graph->blocks.at->basic.start + bias,
-                             last->start + last->size + bias))
-        return;
-    list_each (loop, graph->loops) {
-        list_each (block, graph->blocks)
-            if (block->loop == loop - graph->loops.at)
-                footprints_take(footprints, block->basic.start + bias,
-                                block->basic.start + block->basic.size + bias);
-        footprints_judge(footprints, &loop->far_samples, &loop->near_samples);
-    }
 }
 
 void counted_graphs_add(struct counted_graphs *graphs, const struct record_spots *record,
@@ -72,20 +56,15 @@ void counted_graphs_add(struct counted_graphs *graphs, const struct record_spots
     const struct recording *recording = record->recording;
     if (!recording->graphs.count || report->is_windowed)
         return;
-    struct footprints footprints = footprints_open(recording, report);
     struct pair_sums flops = { 0 };
     list_each (code, recording->counted_code)
         pair_sums_add(&flops, code->start, 0, work_flops(code->work));
     list_each (recorded, recording->graphs) {
-        uint64_t bias;
-        struct code_graph *graph = add_graph(graphs, record, recorded, &bias);
-        if (!graph)
-            continue;
-        graph->flops += pair_sums_add(&flops, recorded->blocks.at->start, 0, 0);
-        add_footprints(graph, bias, &footprints);
+        struct code_graph *graph = add_graph(graphs, record, recorded);
+        if (graph)
+            graph->flops += pair_sums_add(&flops, recorded->blocks.at->start, 0, 0);
     }
     pair_sums_free(&flops);
-    footprints_close(&footprints);
 }
 
 void counted_graphs_free(struct counted_graphs *graphs)

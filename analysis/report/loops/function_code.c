@@ -13,19 +13,23 @@ static void add_loops(struct function_code *code, const struct code_graph *graph
             loop->parent == NO_LOOP ? NO_LOOP : first + loop->parent,
             graph->has_counts ? flow_through_loop(graph, (int)(loop - graph->loops.at))
                               : (struct loop_counts){ NAN, NAN },
-            loop->far_samples,
-            .near_samples = loop->near_samples,
+            .total_s = 0,
         };
+}
+
+static bool leaves_loop(const struct code_graph *graph, const struct graph_block *block)
+{
+    return block->loop != NO_LOOP &&
+           (!code_graph_loop_holds(graph, block->loop, way_target(block, WAY_NEXT)) ||
+            !code_graph_loop_holds(graph, block->loop, way_target(block, WAY_TAKEN)));
 }
 
 static bool steers(const struct code_graph *graph, const struct graph_block *block)
 {
     for (enum way way = 0; way < WAYS && block->loop != NO_LOOP; way++)
-        if (block->basic.end == END_BRANCH &&
-            (way_target(block, way) == graph->loops.at[block->loop].header ||
-             !code_graph_loop_holds(graph, block->loop, way_target(block, way))))
+        if (way_target(block, way) == graph->loops.at[block->loop].header)
             return true;
-    return false;
+    return leaves_loop(graph, block);
 }
 
 static void add_block(struct function_code *code, const struct code_graph *graph,
@@ -43,7 +47,10 @@ static void add_block(struct function_code *code, const struct code_graph *graph
             .length = facts.length,
             .is_masked = facts.is_masked,
             .steers = facts.end == END_BRANCH && steers(graph, block),
+            .chooses = facts.end == END_BRANCH && !leaves_loop(graph, block),
             .starts_block = !at,
+            .starts_function = !at && basic->starts_function,
+            .taken = block->ways[WAY_TAKEN],
             .loop = block->loop == NO_LOOP ? NO_LOOP : first_loop + block->loop,
             .runs = basic->runs,
         };
@@ -184,9 +191,11 @@ void function_code_finish(struct function_code *code, struct function_table *tab
         while (outermost != NO_LOOP && code->loops.at[outermost].parent != NO_LOOP)
             outermost = code->loops.at[outermost].parent;
         bool has_flops = instruction->runs > 0 && work_flops(instruction->work) > 0;
+        /* A vector loop that never ran still shows which lines its remainder is the loop of. */
+        bool tells = outermost != NO_LOOP && (!(instruction->runs <= 0) ||
+                                              code->loops.at[instruction->loop].counts.trips <= 0);
         if (least_s <= 0 || instruction->cpu_s > 0 || has_flops ||
-            (outermost != NO_LOOP && !(instruction->runs <= 0) &&
-             code->loops.at[outermost].total_s >= least_s))
+            (tells && code->loops.at[outermost].total_s >= least_s))
             instruction->place = function_table_lines(table, instruction->address);
     }
 }

@@ -13,7 +13,9 @@ struct code_instruction {
     unsigned length;
     bool is_masked;
     bool steers; /* it ends a trip of its loop, or leaves that */
-    bool starts_block;
+    bool chooses; /* it is a branch that leaves no loop */
+    bool starts_block, starts_function;
+    double taken;               /* how often it jumped, or NAN */
     int loop;                   /* among the function's */
     double runs;                /* NAN if they were not counted */
     double work[WORK_MEASURES]; /* of all its runs; the FLOPs of one if those were not counted */
@@ -23,11 +25,12 @@ struct code_instruction {
     const struct source_place *place; /* NULL if it is not known, or was not worth finding */
 };
 
+typedef LIST(const struct code_instruction *) instruction_list;
+
 struct code_loop {
     uint64_t address;
     int parent;
     struct loop_counts counts; /* NAN if they were not counted */
-    double far_samples, near_samples;
     double total_s; /* with the loops in it */
 };
 

@@ -1,7 +1,6 @@
 #include "report/loops/loop_rows.h"
 
-#include "model/activities.h"
-#include "report/loops/source_loops.h"
+#include "report/loops/studies.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +12,7 @@ struct loop_sums {
     struct hot_loop loop;
     double more_s, more_samples, total_s;
     struct loop_part around; /* the code with its lines that is in none of its machine loops */
+    instruction_list instructions;
     bool is_listed;
 };
 
@@ -109,6 +109,7 @@ static void sum_up(const struct function_code *code, const struct source_loops *
         block_has_trip &= !instruction->starts_block;
         if (index == NO_LOOP)
             continue;
+        *list_add(&sums[index].instructions) = instruction;
         if (instruction->spot)
             add_time(&sums[index], instruction->spot);
         add_work(&sums[index].loop.row, instruction);
@@ -124,8 +125,6 @@ static void sum_up(const struct function_code *code, const struct source_loops *
         parts[i].trips = machine->counts.trips;
         parts[i].entries = machine->counts.entries;
         *list_add(&loop->parts) = parts[i];
-        loop->row.far_samples += machine->far_samples;
-        loop->row.near_samples += machine->near_samples;
     }
     free(parts);
 }
@@ -172,12 +171,7 @@ static void choose(const struct report *report, const struct source_loops *found
 static void set_line(struct report *report, struct listed_instruction *listed,
                      const struct source_place *place)
 {
-    size_t depth = place->frames.count - 1;
-    while (depth && (!place->frames.at[depth].at.file ||
-                     code_is_standard(place->frames.at[depth].display_name,
-                                      place->frames.at[depth].at.file)))
-        depth--;
-    const struct source_frame *frame = &place->frames.at[depth];
+    const struct source_frame *frame = users_frame(place, place->frames.count - 1);
     listed->at = (struct source_position){ text_pool_add(&report->code_texts, frame->at.file),
                                            frame->at.line };
     listed->inlined = text_pool_add(&report->code_texts, frame->display_name);
@@ -220,6 +214,9 @@ void loop_rows_add(struct report *report, const struct hot_function *function,
     for (size_t i = 0; i < found.all.count; i++) {
         struct hot_loop *loop = &sums[i].loop;
         int parent = found.all.at[i].parent;
+        loop->limits.study =
+            study_of(report, code, sums[i].instructions, &found.all.at[i], &loop->row);
+        free(sums[i].instructions.at);
         if (!sums[i].is_listed) {
             free(loop->parts.at);
             continue;

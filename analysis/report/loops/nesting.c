@@ -69,7 +69,7 @@ static void gather_loop(struct search *search, int header)
         }
         if (top->own_loop == NO_LOOP) {
             graph->blocks.at[header].loop = top->own_loop = (int)graph->loops.count;
-            *list_add(&graph->loops) = (struct machine_loop){ header, .parent = NO_LOOP };
+            *list_add(&graph->loops) = (struct machine_loop){ header, NO_LOOP };
         }
         int member = outermost_of(search, source);
         struct node *node = &search->nodes[member];

@@ -5,8 +5,6 @@
 
 static const double most = 0.75; /* of a loop's instructions */
 
-typedef LIST(const struct code_instruction *) instruction_list;
-
 /* Whether both were inlined by the same calls, down to this frame, and lie in the same file there.
  * Equal texts are equal pointers. */
 static bool share_frame(const struct source_place *a, const struct source_place *b, size_t depth)
@@ -22,8 +20,7 @@ static bool share_frame(const struct source_place *a, const struct source_place 
     return a->frames.at[depth].at.file;
 }
 
-/* The instruction's line in the loop's own function, or 0. */
-static int line_in(const struct source_loop *loop, const struct code_instruction *instruction)
+int source_loop_line_of(const struct source_loop *loop, const struct code_instruction *instruction)
 {
     return share_frame(loop->place, instruction->place, loop->depth)
                ? instruction->place->frames.at[loop->depth].at.line
@@ -34,7 +31,7 @@ static double count_in(const struct source_loop *loop, instruction_list own, int
 {
     double count = 0;
     list_each (instruction, own)
-        count += line_in(loop, *instruction) >= from && line_in(loop, *instruction) <= to;
+        count += source_loop_line_of(loop, *instruction) >= from && source_loop_line_of(loop, *instruction) <= to;
     return count;
 }
 
@@ -64,7 +61,7 @@ static void find_lines(struct source_loop *loop, instruction_list own)
 {
     int steering = INT_MAX, lowest = INT_MAX;
     list_each (instruction, own) {
-        int line = line_in(loop, *instruction);
+        int line = source_loop_line_of(loop, *instruction);
         steering = line && (*instruction)->steers && line < steering ? line : steering;
         lowest = line && line < lowest ? line : lowest;
         loop->last_line = line > loop->last_line ? line : loop->last_line;
@@ -83,7 +80,7 @@ static int main_line(const struct source_loop *loop, instruction_list own)
     double highest = 0;
     int found = 0;
     list_each (instruction, own) {
-        int line = line_in(loop, *instruction);
+        int line = source_loop_line_of(loop, *instruction);
         double sum = pair_sums_add(&sums, (uint64_t)line, 0,
                                    work_flops((*instruction)->work) > 0 ? arithmetic_weight : 1);
         found = line && sum > highest ? line : found;
@@ -136,12 +133,12 @@ static int innermost_loop_of(const struct source_loops *loops, int around,
                              const struct code_instruction *instruction)
 {
     const struct source_loop *outer = around == NO_LOOP ? NULL : &loops->all.at[around];
-    if (instruction->steers || (outer && line_in(outer, instruction) == outer->first_line))
+    if (instruction->steers || (outer && source_loop_line_of(outer, instruction) == outer->first_line))
         return around;
     list_each (loop, loops->all)
         if (loop->parent == around && loop->place &&
-            line_in(loop, instruction) >= loop->first_line &&
-            line_in(loop, instruction) <= loop->last_line)
+            source_loop_line_of(loop, instruction) >= loop->first_line &&
+            source_loop_line_of(loop, instruction) <= loop->last_line)
             return (int)(loop - loops->all.at);
     return around;
 }

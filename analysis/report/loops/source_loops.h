@@ -25,4 +25,7 @@ struct source_loops {
 struct source_loops source_loops_find(const struct function_code *code);
 void source_loops_free(struct source_loops *loops);
 
+/* The instruction's line in the loop's own function, or 0. */
+int source_loop_line_of(const struct source_loop *loop, const struct code_instruction *instruction);
+
 #endif

@@ -1,6 +1,6 @@
 #include "report/phases/efficiency.h"
 
-#include "report/phases/peaks.h"
+#include "model/cores.h"
 
 #include <math.h>
 #include <string.h>

@@ -238,6 +238,8 @@ static struct process_report *add_process(struct report *report, const struct hi
         .lacks_mpi = (facts->runtimes & (RUNTIMES_SOUGHT | RUNTIME_MPI)) == RUNTIMES_SOUGHT,
         .counter_kinds = facts->counter_kinds,
         .cpu = facts->cpu,
+        .last_cache_bytes = 1024.0 * facts->last_cache_kb,
+        .last_cache_cpus = facts->last_cache_cpus,
         .life = window_overlap(history->life, report->window),
         .first_thread = report->threads.count,
     };

@@ -129,6 +129,21 @@ static void add_library_time(struct summing *summing, size_t index)
         time->called_at = line;
 }
 
+static void add_elapsed_times(struct summing *summing)
+{
+    struct stacks *stacks = summing->stacks;
+    list_each (site, stacks->sites) {
+        const struct lineage *lineage = &summing->lineages[site->node];
+        uint32_t number = pair_map_get(&summing->library_numbers,
+                                       stacks->tree.nodes.at[lineage->user].frame,
+                                       lineage->activity);
+        if (!number)
+            continue;
+        stacks->library_times.at[number - 1].elapsed_s += site->elapsed_s;
+        stacks->library_times.at[number - 1].pacing_s += site->pacing_s;
+    }
+}
+
 static void add_inlined_time(struct summing *summing, size_t index)
 {
     struct stacks *stacks = summing->stacks;
@@ -169,6 +184,7 @@ void stacks_attribute(struct report *report, const struct gathered_stacks *gathe
     for (size_t i = 1; stacks->are_recorded && i < stacks->tree.nodes.count; i++)
         if (stacks->tree.nodes.at[i].own.cpu_s > 0)
             (lineages[i].activity ? add_library_time : add_inlined_time)(&summing, i);
+    add_elapsed_times(&summing);
     list_each (time, stacks->library_times) {
         time->share = time->cpu_s / stacks_cpu_s(stacks);
         if (summing.votes[time - stacks->library_times.at].above_s < dominant_share * time->cpu_s)

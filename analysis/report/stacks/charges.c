@@ -58,6 +58,7 @@ static struct charge place(const struct listing *listing, const struct gathered_
     while (site && stacks->sites.at[site].node != lineage->user)
         site = stacks->sites.at[site].parent;
     charge.caller = stacks->tree.nodes.at[lineage->user].frame;
+    charge.activity = lineage->activity;
     charge.at = stacks->sites.at[site].at;
     charge.call = text_pool_add(&stacks->tree.texts,
                                 gathered->type == CHARGE_SYSTEM_CALL

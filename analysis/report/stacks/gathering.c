@@ -237,13 +237,24 @@ static void add_charge(struct gathered_stacks *stacks, struct gathered_charge ch
         charge_add(&stacks->charges.at[number - 1].sums, &charge.sums);
 }
 
-static void add_kernel_time(struct gathered_stacks *stacks, uint32_t frame, enum charge_type type,
-                            double seconds, double elapsed_share)
+/* With its parts in the kernel. */
+static void add_elapsed(struct gathered_stacks *stacks, uint32_t frame,
+                        const struct stretch *stretch, double share)
 {
-    add_charge(stacks, (struct gathered_charge){ frame, type,
-                                                 .sums = { .seconds = seconds,
-                                                           .elapsed_s = seconds * elapsed_share,
-                                                           .calls = NAN } });
+    double elapsed = share * report_elapsed_share(stacks->report, stretch->window);
+    double pacing = share * report_pacing_share(stacks->report, stretch->window);
+    double cpu_s = tally_program_s(&stretch->tally);
+    for (enum charge_type type = CHARGE_SYSTEM_CALL; type <= CHARGE_FAULTS; type++) {
+        double seconds = type == CHARGE_FAULTS ? stretch->fault_s : stretch->system_call_s;
+        add_charge(stacks, (struct gathered_charge){ frame, type,
+                                                     .sums = { .seconds = seconds * share,
+                                                               .elapsed_s = seconds * elapsed,
+                                                               .pacing_s = seconds * pacing,
+                                                               .calls = NAN } });
+    }
+    stacks->frames.at[frame].elapsed_s += cpu_s * elapsed;
+    stacks->frames.at[frame].pacing_s +=
+        fmax(cpu_s - stretch->fault_s - stretch->system_call_s, 0) * pacing;
 }
 
 static void add_sleeps(struct record_stacks *record, const struct thread_history *thread)
@@ -293,11 +304,7 @@ static void add_thread(struct record_stacks *record, const struct thread_history
         if (!stretch->sample || cpu_s <= 0)
             continue;
         uint32_t index = record_stacks_of_sample(record, stretch->sample);
-        double elapsed_share = report_elapsed_share(stacks->report, stretch->window);
-        add_kernel_time(stacks, index, CHARGE_SYSTEM_CALL, stretch->system_call_s * share,
-                        elapsed_share);
-        add_kernel_time(stacks, index, CHARGE_FAULTS, stretch->fault_s * share, elapsed_share);
-        stacks->frames.at[index].elapsed_s += cpu_s * elapsed_share;
+        add_elapsed(stacks, index, stretch, share);
         if (tree_has_time) {
             add_to_spot(record->spots, stretch->sample->pc, -cpu_s, -share);
         } else {

@@ -20,7 +20,7 @@ struct gathered_frame {
     uint32_t subject; /* its spot; a group's index; a sleep's call; whether a team is OpenMP's */
     uint16_t kind, runtimes;
     uint32_t node, site; /* in the report's stacks, once they are named */
-    double cpu_s, samples, elapsed_s;
+    double cpu_s, samples, elapsed_s, pacing_s;
     double call_flops;   /* of the BLAS calls that it stands for */
     double spread_flops; /* that are known only by when they were done */
 };

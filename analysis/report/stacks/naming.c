@@ -54,7 +54,8 @@ static uint32_t frame_of_function(struct naming *naming, const struct gathered_f
     char *label = function->has_symbol ? string_copy(function->display_name)
                                        : report_function_label(function, SIZE_MAX);
     struct tree_frame frame = { FRAME_CODE, label, function->has_symbol ? function->name : NULL,
-                                function->module, .defined = { function->file, function->line } };
+                                function->module, .defined = { function->file, function->line },
+.is_packaged = function->is_packaged };
     function->frame = frame_like(naming, spot->module + 1, frame, gathered->runtimes);
     free(label);
     return function->frame;
@@ -118,7 +119,8 @@ static uint32_t site_of_code(struct naming *naming, const struct gathered_frame 
         const struct source_frame *inlined = &spot->source->frames.at[i];
         struct tree_frame like = { FRAME_CODE, inlined->display_name, inlined->name,
                                    naming->tree->frames.at[frame].module,
-                                   .defined = inlined->defined };
+                                   .defined = inlined->defined,
+.is_packaged = naming->tree->frames.at[frame].is_packaged };
         site =
             site_under(naming, site, frame_like(naming, spot->module + 1, like, gathered->runtimes),
                        inlined->at);
@@ -225,6 +227,7 @@ void stacks_name(struct report *report, struct gathered_stacks *gathered, const 
         stacks->sites.at[site].cpu_s += frame->cpu_s;
         stacks->sites.at[site].samples += frame->samples;
         stacks->sites.at[site].elapsed_s += frame->elapsed_s;
+        stacks->sites.at[site].pacing_s += frame->pacing_s;
         stack_sums_add(&node_of(&naming, site)->own,
                        &(struct stack_sums){ frame->cpu_s, .samples = frame->samples });
     }

@@ -112,6 +112,13 @@ bool cpu_context_may_follow_fault(const ucontext_t *context)
     return true;
 }
 
+/* Arm's cores set their flag only as they flush one to zero. */
+bool cpu_context_has_met_denormal(const ucontext_t *context)
+{
+    (void)context;
+    return false;
+}
+
 uintptr_t cpu_context_sp(const ucontext_t *context)
 {
     return context->uc_mcontext.sp;

@@ -154,6 +154,12 @@ bool cpu_context_may_follow_fault(const ucontext_t *context)
     return context->uc_mcontext.gregs[REG_EFL] & resume_flag;
 }
 
+bool cpu_context_has_met_denormal(const ucontext_t *context)
+{
+    const unsigned denormal_flag = 1 << 1;
+    return context->uc_mcontext.fpregs && context->uc_mcontext.fpregs->mxcsr & denormal_flag;
+}
+
 uintptr_t cpu_context_sp(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];

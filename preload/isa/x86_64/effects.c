@@ -66,7 +66,7 @@ static unsigned mask_set_by(const ZydisDecodedOperand *operand)
                : 0;
 }
 
-static bool moves_data(const struct instruction *instruction, const ZydisDecodedOperand *operand)
+bool operand_moves_data(const struct instruction *instruction, const ZydisDecodedOperand *operand)
 {
     ZydisInstructionCategory category = zydis_of(instruction)->meta.category;
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
@@ -177,7 +177,7 @@ struct effects effects_of(const struct instruction *instruction)
     for (int i = first_read; i < count; i++) {
         effects.uses |= register_bit_of(&operands[i]) | address_registers(&operands[i]);
         effects.masks_set |= mask_set_by(&operands[i]);
-        if (moves_data(instruction, &operands[i]))
+        if (operand_moves_data(instruction, &operands[i]))
             add_traffic(&effects, &operands[i], accesses_by(instruction, &operands[i]));
     }
     effects.uses |= may_fault(instruction, &effects) ? ALL_REGISTERS : 0;
@@ -210,7 +210,7 @@ uintptr_t effects_next_data_address(const ucontext_t *context, struct span code,
         for (const ZydisDecodedOperand *operand = operands; operand < operands + count; operand++) {
             register_set registers = address_registers(operand);
             if (registers && !(registers & unusable) && found < MAX_ADDRESSES &&
-                moves_data(&instruction, operand) && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM)
+                operand_moves_data(&instruction, operand) && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM)
                 addresses[found++] =
                     register_value(context, operand->mem.base) +
                     register_value(context, operand->mem.index) * operand->mem.scale +

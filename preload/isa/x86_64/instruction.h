@@ -5,6 +5,7 @@
 #include "isa/instruction.h"
 
 #include <Zydis/Zydis.h>
+#include <elf.h>
 #include <ucontext.h>
 
 enum { JUMP_BYTES = 5, SHORT_JUMP_BYTES = 2, PUSH_BYTES = 6 };
@@ -41,6 +42,14 @@ static inline bool instruction_is(const struct instruction *instruction, ZydisMn
     return zydis_of(instruction)->mnemonic == mnemonic;
 }
 
+/* For the command, from the bytes of a record or a file of that machine. */
+static inline bool instruction_decode_for(uint32_t machine, const uint8_t *code, size_t size,
+                                          struct instruction *instruction)
+{
+    return machine == EM_X86_64 && !instruction_load_decoder() &&
+           instruction_decode((uintptr_t)code, (uintptr_t)code + size, instruction);
+}
+
 /* Returns how many there are, hidden ones included, or -1. */
 int instruction_operands(const struct instruction *instruction,
                          ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]);
@@ -48,7 +57,24 @@ int instruction_operands(const struct instruction *instruction,
 /* The number, from 0 for %rax to 15, of the general register that this is part of; else -1. */
 int general_register_number(ZydisRegister part);
 
-/* That register of an interrupted thread. */
+/* Likewise, from 0 to 31, for a vector register of any width. */
+static inline int vector_register_number(ZydisRegister part)
+{
+    return part < ZYDIS_REGISTER_XMM0 || part > ZYDIS_REGISTER_ZMM31
+               ? -1
+               : (int)(part - ZYDIS_REGISTER_XMM0) % 32;
+}
+
+static inline bool instruction_sets_flags(const struct instruction *instruction)
+{
+    const ZydisAccessedFlags *flags = zydis_of(instruction)->cpu_flags;
+    return flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
+}
+
+/* Whether it loads or stores there, unlike a lea, a nop or a prefetch. */
+bool operand_moves_data(const struct instruction *instruction, const ZydisDecodedOperand *operand);
+
+/* A general register of an interrupted thread. */
 greg_t *context_register(const ucontext_t *context, unsigned number);
 
 const char *instruction_mnemonic(const struct instruction *instruction);

@@ -54,7 +54,7 @@ else
   }, section: 'Building without Zydis 4')
 endif
 
-query_sources += has_decoder ? files('listing_queries.c') : []
+query_sources += has_decoder ? files('queries/dataflow.c', 'queries/listing.c') : []
 decoder_sources = files(
   'arithmetic.c',
   'caller_use.c',
@@ -72,3 +72,4 @@ decoder_sources = files(
   'stubs.S',
   'ways_in.c',
 )
+subdir('dry_run')

@@ -1,5 +1,5 @@
 /* Each test spoils one thing about a healthy run, and must get just the verdicts for it. */
-#include "report/phases/peaks.h"
+#include "model/cores.h"
 #include "unit.h"
 
 #include <elf.h>

@@ -21,6 +21,7 @@ if has_decoder
         declare_dependency(link_with: shared_library('code_slots', 'code_slots.S'))],
     },
     'hazards': {},
+    'lookahead': {},
     'relocation': {'sources': files('library_entries.c'), 'dependencies': zydis},
     'walk': {},
   }

@@ -286,6 +286,22 @@ function chargeTable({ report }) {
     };
 }
 
+/** @param {RunPage} page @returns {Table} */
+function causeTable({ report }) {
+    return {
+        title: "Causes",
+        columns: [
+            { heading: "Cause", key: "cause", beneath: "message" },
+            { heading: "Place", key: "caller", isWord: true, beneath: "place" },
+            { heading: "Elapsed time", key: "share", format: asPercent },
+            { heading: "A fix saves", key: "saving", format: asPercent },
+        ],
+        rows: report.causes.map((cause) =>
+            ({ ...cause, caller: cause.function ?? "-", place: shortPlace(cause) })),
+        note: "Savings are estimates, from a model of the core. One is n/a where no fix is known.",
+    };
+}
+
 /** @param {{file: string | null, line: Figure}} source */
 function shortPlace({ file, line }) {
     return file && `${file.split("/").pop()}:${line}`;

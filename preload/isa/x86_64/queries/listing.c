@@ -5,25 +5,16 @@
 #include "loader/private_library.h"
 #include "shared/query.h"
 
-#include <elf.h>
-
 #define FORMATTER_FUNCTIONS(X)   \
     X(ZydisFormatterInit)        \
     X(ZydisFormatterSetProperty) \
     X(ZydisFormatterFormatInstruction)
 
-static bool decode(uint32_t machine, const uint8_t *code, size_t size,
-                   struct instruction *instruction)
-{
-    return machine == EM_X86_64 && !instruction_load_decoder() &&
-           instruction_decode((uintptr_t)code, (uintptr_t)code + size, instruction);
-}
-
 bool query_instruction(uint32_t machine, const uint8_t *code, size_t size, uint64_t address,
                        struct instruction_facts *facts)
 {
     struct instruction instruction;
-    if (!decode(machine, code, size, &instruction))
+    if (!instruction_decode_for(machine, code, size, &instruction))
         return false;
     struct arithmetic arithmetic = arithmetic_of(&instruction);
     struct effects effects = effects_of(&instruction);
@@ -49,7 +40,7 @@ bool query_instruction_text(uint32_t machine, const uint8_t *code, size_t size, 
     static ZydisFormatter formatter;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     struct instruction instruction;
-    if (!decode(machine, code, size, &instruction) ||
+    if (!instruction_decode_for(machine, code, size, &instruction) ||
         instruction_operands(&instruction, operands) < 0)
         return false;
     if (!zydis.ZydisFormatterFormatInstruction) {

@@ -1,0 +1,67 @@
+/* From code that the user did not write to the line that called it. */
+#include "findings/causes/leads.h"
+#include "symbols/display_name.h"
+#include "util/strings.h"
+
+#include <string.h>
+
+enum { NAME_COLUMNS = 40 };
+
+static bool is_users(const struct tree_frame *frame)
+{
+    return frame->kind == FRAME_CODE && !frame->activity && !frame->is_standard &&
+           !frame->is_packaged;
+}
+
+struct calling calling_of(const struct stacks *stacks, const bool *is_chosen)
+{
+    struct {
+        uint32_t user; /* the nearest site above the chosen frames */
+        bool is_inside;
+    } *above = allocate(stacks->sites.count, sizeof *above);
+    struct calling calling = { 0 };
+    struct pair_sums by_line = { 0 };
+    double most_s = 0;
+    for (uint32_t i = 1; i < stacks->sites.count; i++) {
+        const struct call_site *site = &stacks->sites.at[i];
+        uint32_t frame = stacks->tree.nodes.at[site->node].frame;
+        above[i] = above[site->parent];
+        above[i].is_inside |= is_chosen[frame];
+        if (!above[i].is_inside) {
+            above[i].user = is_users(&stacks->tree.frames.at[frame]) ? i : above[i].user;
+            continue;
+        }
+        const struct call_site *user = &stacks->sites.at[above[i].user];
+        double sum_s = pair_sums_add(&by_line, stacks->tree.nodes.at[user->node].frame,
+                                     (uint32_t)user->at.line, site->pacing_s);
+        calling.pacing_s += site->pacing_s;
+        if (above[i].user && sum_s > most_s) {
+            most_s = sum_s;
+            calling.place =
+                (struct user_line){ call_tree_frame(&stacks->tree, user->node)->label, user->at };
+        }
+    }
+    pair_sums_free(&by_line);
+    free(above);
+    return calling;
+}
+
+struct calling calling_of_frame(const struct stacks *stacks, uint32_t frame)
+{
+    bool *is_chosen = allocate(stacks->tree.frames.count + 1, sizeof *is_chosen);
+    is_chosen[frame] = frame;
+    struct calling calling = calling_of(stacks, is_chosen);
+    free(is_chosen);
+    return calling;
+}
+
+void append_user_line(char **text, const char *lead_in, struct user_line place)
+{
+    if (!place.function)
+        return;
+    char *name = display_name_fitted(place.function, NAME_COLUMNS);
+    string_append(text, "%s%s", lead_in, name);
+    if (place.at.file)
+        string_append(text, " (%s:%d)", basename(place.at.file), place.at.line);
+    free(name);
+}

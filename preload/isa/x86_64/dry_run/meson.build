@@ -1,0 +1,1 @@
+decoder_sources += files('machine.c', 'shadow.c', 'steps.c')

@@ -1,0 +1,20 @@
+/* What the next few hundred instructions of a sampled thread would do with memory and branches.
+ * That is the evidence for strides, random access, sharing and mispredicted branches, which no
+ * count shows. A dry run gives it, and only its pattern is kept, with none of the program's data. */
+#ifndef TACHO_LOOKAHEAD_LOOKAHEAD_H
+#define TACHO_LOOKAHEAD_LOOKAHEAD_H
+
+#include "isa/dry_run.h"
+#include "shared/record.h"
+
+/* From a sample. A large loop takes long to look through, so only some of its samples get a look.
+ * `credit` is the thread's, and 0 to begin with. If the look finds an address that tells the size
+ * of the data, it sets *data_address. */
+struct record_look lookahead_take(const ucontext_t *context, int *credit, unsigned turn,
+                                  uintptr_t *data_address);
+
+/* The same for a run that has been made. Where there are several stores, `turn` picks one. */
+struct record_look lookahead_sum_up(const struct dry_run *run, unsigned turn,
+                                    uintptr_t *data_address);
+
+#endif
