@@ -104,8 +104,9 @@ static void inherit_findings(struct comparison *comparison, enum side side)
         if (finding->level != LEVEL_NOTE || finding_is(finding, FINDING_NO_FLOPS))
             findings_insert(
                 &comparison->findings,
-                (struct finding){ finding->code, finding->level,
-                                  .message = string_format("In %s: %s", side_names[side], finding->message) });
+                (struct finding){
+                    finding->code, finding->level,
+                    .message = string_format("In %s: %s", side_names[side], finding->message) });
 }
 
 static struct pair pair_of(const char *name, const struct row *a, const struct row *b)

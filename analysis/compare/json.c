@@ -91,10 +91,10 @@ static json_t *json_of_run(const struct report *run, const char *path_bytes)
 {
     const struct process_report *process = report_busiest_process(run);
     char *path = string_from_bytes(path_bytes);
-    json_t *object =
-        json_pack("{ss ss ss so so so so}", "path", path, "host", process->host, "command",
-                  process->command, "nominal_ghz", json_figure(process->nominal_ghz), "repeats",
-                  json_of_repeats(run), "findings", json_of_findings(run->findings), "causes", json_of_causes(run->causes));
+    json_t *object = json_pack(
+        "{ss ss ss so so so so}", "path", path, "host", process->host, "command", process->command,
+        "nominal_ghz", json_figure(process->nominal_ghz), "repeats", json_of_repeats(run),
+        "findings", json_of_findings(run->findings), "causes", json_of_causes(run->causes));
     free(path);
     return object;
 }

@@ -158,7 +158,8 @@ static void name_slow_hosts(struct report *report, const struct peer *hosts, siz
                          "at a like clock. Check its memory and its share of the work.",
                          host->host, host->mflops, usual.mflops);
         cost(report, FINDING_SLOW_HOST,
-             slow_clock ? host->ghz / usual.ghz_under[host->at_times] : host->mflops / usual.mflops);
+             slow_clock ? host->ghz / usual.ghz_under[host->at_times]
+                        : host->mflops / usual.mflops);
     }
     if (named > MAX_NAMED)
         findings_add(&report->findings, FINDING_SLOW_HOST,

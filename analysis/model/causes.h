@@ -6,32 +6,32 @@
 
 /* What holds some code back, or the whole run. Code that is near the limit of the cache or of the
  * vector units has one of the first two as its bound, and no cause. */
-#define BOUNDS(X)                       \
-    X(CACHE, "cache")                   \
-    X(COMPUTE, "compute")               \
-    X(MEMORY, "memory")                 \
-    X(STRIDE, "stride")                 \
-    X(RANDOM_ACCESS, "random-access")   \
-    X(LATENCY, "latency")               \
-    X(DIVIDE, "divide")                 \
-    X(DENORMAL, "denormal")             \
-    X(SCALAR, "scalar")                 \
-    X(NARROW, "narrow")                 \
-    X(UNOPTIMISED, "unoptimised")       \
-    X(SHORT_LOOP, "short-loop")         \
-    X(BRANCHES, "branches")             \
-    X(INTEGER, "integer")               \
-    X(LIBM, "libm")                     \
-    X(ALLOCATION, "allocation")         \
-    X(COPYING, "copying")               \
-    X(SLOW_BLAS, "slow-blas")           \
-    X(TINY_CALLS, "tiny-calls")         \
-    X(PAGE_FAULTS, "page-faults")       \
-    X(IO, "io")                         \
-    X(SLEEP, "sleep")                   \
-    X(LOCK, "lock")                     \
-    X(SHARING, "sharing")               \
-    X(INTERPRETER, "interpreter")       \
+#define BOUNDS(X)                     \
+    X(CACHE, "cache")                 \
+    X(COMPUTE, "compute")             \
+    X(MEMORY, "memory")               \
+    X(STRIDE, "stride")               \
+    X(RANDOM_ACCESS, "random-access") \
+    X(LATENCY, "latency")             \
+    X(DIVIDE, "divide")               \
+    X(DENORMAL, "denormal")           \
+    X(SCALAR, "scalar")               \
+    X(NARROW, "narrow")               \
+    X(UNOPTIMISED, "unoptimised")     \
+    X(SHORT_LOOP, "short-loop")       \
+    X(BRANCHES, "branches")           \
+    X(INTEGER, "integer")             \
+    X(LIBM, "libm")                   \
+    X(ALLOCATION, "allocation")       \
+    X(COPYING, "copying")             \
+    X(SLOW_BLAS, "slow-blas")         \
+    X(TINY_CALLS, "tiny-calls")       \
+    X(PAGE_FAULTS, "page-faults")     \
+    X(IO, "io")                       \
+    X(SLEEP, "sleep")                 \
+    X(LOCK, "lock")                   \
+    X(SHARING, "sharing")             \
+    X(INTERPRETER, "interpreter")     \
     X(MPI, "mpi")
 
 #define BOUND_ENUMERATOR(name, word) BOUND_BY_##name,

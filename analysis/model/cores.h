@@ -24,8 +24,8 @@ struct core_timing {
     double add_latency, multiply_latency, fma_latency, divide_latency;
     double divide_cycles[FLOP_WIDTHS];
     double misprediction;
-    double own_cache_bytes;             /* the second level, which no other core takes from */
-    double cache_bytes, memory_bytes;   /* the most that it loads and stores, with data there */
+    double own_cache_bytes;           /* the second level, which no other core takes from */
+    double cache_bytes, memory_bytes; /* the most that it loads and stores, with data there */
 };
 
 /* An x86-64 core that is not known is taken to be like its vendor's newest. */

@@ -253,7 +253,8 @@ double report_elapsed_share(const struct report *report, struct window window);
 /* The same for work that others may be waiting for. A thread that spins then takes none of it. */
 double report_pacing_share(const struct report *report, struct window window);
 
-/* The advice, after the message of a verdict that leads the causes; or NULL. The caller frees it. */
+/* The advice, after the message of a verdict that leads the causes; or NULL. The caller frees it.
+ */
 char *report_opening(const struct report *report);
 
 /* The build of the library of that name, or NULL if it has no samples. */

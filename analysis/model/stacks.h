@@ -41,10 +41,10 @@ struct charge {
     const char *through; /* the library's function that the user called, if that is another */
     enum wait_kind kind; /* of kernel time too, if that is only a runtime's way of waiting */
     enum activity activity; /* of the library that it was in */
-    double seconds;      /* of all threads */
-    double elapsed_s;    /* its part of the elapsed time */
-    double pacing_s;     /* of kernel time: see report_pacing_share */
-    double calls;        /* NAN if unknown */
+    double seconds;         /* of all threads */
+    double elapsed_s;       /* its part of the elapsed time */
+    double pacing_s;        /* of kernel time: see report_pacing_share */
+    double calls;           /* NAN if unknown */
     bool is_unfinished, is_estimate;
 };
 

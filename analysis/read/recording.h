@@ -134,7 +134,8 @@ struct look {
     uint32_t step;           /* in bytes, of the instruction with the worst pattern */
     uint8_t pattern;         /* of enum access_pattern */
     uint8_t used_bytes;      /* of a cache line that this instruction comes to */
-    /* For each instruction: accesses with that pattern; outcomes of branches with no short cycle. */
+    /* For each instruction: accesses with that pattern; outcomes of branches with no short cycle.
+     */
     float accesses, surprises;
 };
 

@@ -269,8 +269,9 @@ json_t *json_of_outline(const struct report *report)
         json_of_parallel_regions(report), "phases", phases, "functions", functions, "loops",
         json_of_loops(report), "libraries", libraries, "library_times",
         json_of_library_times(&report->stacks), "stacks", json_of_stacks(&report->stacks), "advice",
-        json_text(report_opening(report)), "causes", json_of_causes(report->causes), "roofs", json_of_roofline(&report->roofline), "repeats",
-        json_of_repeats(report), "findings", json_of_findings(report->findings));
+        json_text(report_opening(report)), "causes", json_of_causes(report->causes), "roofs",
+        json_of_roofline(&report->roofline), "repeats", json_of_repeats(report), "findings",
+        json_of_findings(report->findings));
     return json_with_elapsed(outline, report);
 }
 

@@ -63,11 +63,12 @@ json_t *json_of_causes(cause_list causes)
 {
     json_t *array = json_array();
     list_each (cause, causes)
-        json_array_append_new(array, json_pack("{ss ss? ss? so so so ss}", "cause", cause->word,
-                                               "function", cause->function, "file", cause->file,
-                                               "line", json_known(cause->file ? cause->line : -1),
-                                               "share", json_figure(cause->share), "saving",
-                                               json_figure(cause->saving), "message", cause->message));
+        json_array_append_new(array,
+                              json_pack("{ss ss? ss? so so so ss}", "cause", cause->word,
+                                        "function", cause->function, "file", cause->file, "line",
+                                        json_known(cause->file ? cause->line : -1), "share",
+                                        json_figure(cause->share), "saving",
+                                        json_figure(cause->saving), "message", cause->message));
     return array;
 }
 

@@ -98,10 +98,10 @@ static void put_causes(shown_jobs jobs, FILE *out)
     list_each (shown, jobs) {
         const struct ranked_cause *first = causes_first_in_code(shown->job->causes);
         if (first)
-            gauge_add(&gauge,
-                      labels_of(shown->job, (struct label){ "cause", first->word },
-                                (struct label){ 0 }),
-                      first->share);
+            gauge_add(
+                &gauge,
+                labels_of(shown->job, (struct label){ "cause", first->word }, (struct label){ 0 }),
+                first->share);
     }
     gauge_end(&gauge);
 }

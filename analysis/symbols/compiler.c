@@ -81,9 +81,9 @@ struct compiler compiler_of(const char *description)
         family_of(description),
         .is_fortran = strstr(description, "Fortran") || strstr(description, "flang"),
         .has_flags = strstr(description, " -"),
-        .targets_cpu = (march && fnmatch(" -march=@(x86-64?(-v2)|nocona)?( *)", march,
-                                         FNM_EXTMATCH) != 0) ||
-                       strstr(description, " -mavx") || strstr(description, " -x"),
+        .targets_cpu =
+            (march && fnmatch(" -march=@(x86-64?(-v2)|nocona)?( *)", march, FNM_EXTMATCH) != 0) ||
+            strstr(description, " -mavx") || strstr(description, " -x"),
         .reorders_arithmetic = strstr(description, "-math") || strstr(description, " -Ofast"),
         .forbids_vectors = strstr(description, "vectorize"),
     };

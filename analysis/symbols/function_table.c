@@ -245,7 +245,8 @@ const struct function *function_table_find(struct function_table *table, uint64_
 void function_table_locate(struct function_table *table, const struct function *function)
 {
     const struct code_symbol *symbol = symbol_at(table->symbols, function->start);
-    if (!table->file.elf || !function->has_symbol || !symbol || (function->defined.file && function->compiler))
+    if (!table->file.elf || !function->has_symbol || !symbol ||
+        (function->defined.file && function->compiler))
         return;
     struct function *known = known_functions_like(table->known, function);
     struct source_function source =

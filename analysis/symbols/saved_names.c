@@ -203,8 +203,8 @@ static json_t *json_of_module(const struct known_functions *module)
                       unless_same(function->whole_name, function->name), "display_name",
                       unless_same(function->display_name, function->whole_name), "file",
                       function->defined.file, "line",
-                      function->defined.file ? json_integer(function->defined.line) : NULL, "compiler", function->compiler, "code",
-                      json_of_code(function)));
+                      function->defined.file ? json_integer(function->defined.line) : NULL,
+                      "compiler", function->compiler, "code", json_of_code(function)));
     }
     if (json_array_size(functions))
         return saved_places_add(

@@ -1,5 +1,6 @@
-/* The causes of a running job. A few seconds have too few samples, so they are those of all that its
- * busiest process has done so far. That takes a whole report, which is made only now and then. */
+/* The causes of a running job. A few seconds have too few samples, so they are those of all that
+ * its busiest process has done so far. That takes a whole report, which is made only now and then.
+ */
 #ifndef TACHO_TOP_DIAGNOSES_H
 #define TACHO_TOP_DIAGNOSES_H
 

@@ -53,8 +53,8 @@ void render_live_json(const struct live_view *view, FILE *out)
         json_array_append_new(
             runs, json_pack("{ss so so so so}", "run", run->report.processes.at->run, "total",
                             json_with_row(json_object(), &run->report.total), "processes",
-                            processes, "findings", json_of_findings(run->report.findings),
-"causes", json_of_causes(run->causes)));
+                            processes, "findings", json_of_findings(run->report.findings), "causes",
+                            json_of_causes(run->causes)));
     }
     json_print(json_pack("{si so so so}", "schema", 1, "wall_s", json_figure(view->length_s),
                          "runs", runs, "findings", json_of_findings(view->findings)),

@@ -1,6 +1,7 @@
 /* What the next few hundred instructions of a sampled thread would do with memory and branches.
  * That is the evidence for strides, random access, sharing and mispredicted branches, which no
- * count shows. A dry run gives it, and only its pattern is kept, with none of the program's data. */
+ * count shows. A dry run gives it, and only its pattern is kept, with none of the program's data.
+ */
 #ifndef TACHO_LOOKAHEAD_LOOKAHEAD_H
 #define TACHO_LOOKAHEAD_LOOKAHEAD_H
 

@@ -16,8 +16,8 @@ static char *subject_in_own_code(const struct hot_loop *loop, struct user_line p
 {
     char *subject = NULL, *name = display_name_fitted(place.function, NAME_COLUMNS);
     if (loop && place.at.file)
-        subject = string_format("the loop at %s:%d in %s", basename(place.at.file), place.at.line,
-                                name);
+        subject =
+            string_format("the loop at %s:%d in %s", basename(place.at.file), place.at.line, name);
     else
         append_user_line(&subject, loop ? "a loop in " : "in ", place);
     free(name);
@@ -47,8 +47,9 @@ static void add_lead(struct leads *leads, const struct hot_function *function,
     } else {
         lead.subject = subject_in_own_code(loop, place);
     }
-    string_append(&lead.subject, ", %s %s", is_callers && lead.place.function != place.function
-                                                ? "and" : "which", found.evidence);
+    string_append(&lead.subject, ", %s %s",
+                  is_callers && lead.place.function != place.function ? "and" : "which",
+                  found.evidence);
     lead.saving = lead.remedy.is_uncertain ? NAN : saving_by(lead.share, found.gain);
     *list_add(&leads->all) = lead;
 }
@@ -125,7 +126,9 @@ static void add_tiny_regions(struct leads *leads)
     double each_s = body->total_share * stacks_cpu_s(&report->stacks) / body->parts.at->entries;
     if (!(each_s < tiny_region_s))
         return;
-    struct lead lead = { BOUND_BY_TINY_CALLS, { body->function, body->first }, share,
+    struct lead lead = { BOUND_BY_TINY_CALLS,
+                         { body->function, body->first },
+                         share,
                          saving_by(share, MOST_GAIN),
                          .remedy.order = string_copy("Make an outer loop parallel, or run this "
                                                      "one on one thread,") };

@@ -140,9 +140,9 @@ static bool waits_at_atomics(const struct subject *subject, struct diagnosis *fo
                    fmax(tally_kind_share(&subject->row->tally, CODE_SPIN), 0);
     if (subject->cost->atomics <= 0 || !(share >= least_share))
         return false;
-    return conclude(found, 1 / fmax(1 - share, 1 / MOST_GAIN),
-                    string_format("spends %.0f%% of its time on atomic operations",
-                                  100 * fmin(share, 1)));
+    return conclude(
+        found, 1 / fmax(1 - share, 1 / MOST_GAIN),
+        string_format("spends %.0f%% of its time on atomic operations", 100 * fmin(share, 1)));
 }
 
 static bool copies_blocks(const struct subject *subject, struct diagnosis *found)
@@ -175,8 +175,8 @@ static bool meets_denormals(const struct subject *subject, struct diagnosis *fou
         cost->multiplications <= 0 || cost->calls > cost->multiplications / MOST_GAIN ||
         (!is_small &&
          (usual_pattern(subject, PATTERN_STRIDE) || usual_pattern(subject, PATTERN_SCATTER))) ||
-        !takes_over(subject, far_off, cost->expected + cost->doubtful_branches *
-                                                           subject->core->misprediction) ||
+        !takes_over(subject, far_off,
+                    cost->expected + cost->doubtful_branches * subject->core->misprediction) ||
         !takes_over(subject, 1, for_memory + least_cycles_a_product * cost->multiplications))
         return false;
     return conclude(found, gain_at(subject, cost->expected),
@@ -258,14 +258,16 @@ static bool waits_for_memory(const struct subject *subject, struct diagnosis *fo
     const struct report *report = subject->report;
     double bytes = subject->study->data_bytes, rate = subject->cost->bytes / subject->cycles;
     double busy_cores = report->total.tally.cpu_s / report->total.wall_s / (double)report->hosts;
-    bool is_far = row->far_samples > row->near_samples ||
-                  (subject->features & CPU_VIRTUAL && bytes > beyond * subject->core->own_cache_bytes);
+    bool is_far =
+        row->far_samples > row->near_samples ||
+        (subject->features & CPU_VIRTUAL && bytes > beyond * subject->core->own_cache_bytes);
     if (!is_far || !is_beyond_own_cache(subject, bytes) ||
         !takes_over(subject, near_limit, subject->cost->expected) ||
         rate > subject->core->memory_bytes ||
         rate < (busy_cores > few_cores ? least_when_shared : least_bytes_a_cycle))
         return false;
-    double in_cache = fmax(subject->cost->expected, streaming_cycles(subject, 2 * first_cache_bytes));
+    double in_cache =
+        fmax(subject->cost->expected, streaming_cycles(subject, 2 * first_cache_bytes));
     char *size = string_of_bytes(bytes);
     conclude(found, subject->cycles / (usual_slack * in_cache),
              string_format("waits for main memory as it sweeps about %s at %.1f GB/s", size,
@@ -314,8 +316,8 @@ static bool makes_few_trips(const struct subject *subject, struct diagnosis *fou
     double useful = (cost->arithmetic + cost->accesses - cost->frame_accesses) / instructions;
     if (useful > most_useful || instructions > most_instructions * loop->parts.at->entries)
         return false;
-    found->pacing_s = outer ? loop->row.pacing_s + outer->row.pacing_s
-                            : subject->function->row.pacing_s;
+    found->pacing_s =
+        outer ? loop->row.pacing_s + outer->row.pacing_s : subject->function->row.pacing_s;
     double trips = fmax(round(loop_trips(loop)), 1);
     return conclude(found, fmin(usual_slack / useful, usual_gain),
                     string_format("makes only about %.0f trip%s each time that it starts", trips,
@@ -366,7 +368,8 @@ static bool is_scalar(const struct subject *subject, struct diagnosis *found)
                                : NULL;
     if (obstacle)
         return conclude(found, NAN, string_format("is not vectorised, and %s", obstacle));
-    double gain = gain_at(subject, subject->cycles / (efficiency * lanes_of_cpu(subject)) / usual_slack);
+    double gain =
+        gain_at(subject, subject->cycles / (efficiency * lanes_of_cpu(subject)) / usual_slack);
     return conclude(found, gain < least_gain ? NAN : gain, string_copy("is not vectorised"));
 }
 
@@ -398,8 +401,8 @@ static bool is_tiny(const struct subject *subject, struct diagnosis *found)
 {
     const double most_instructions = 16, usual_gain = 3;
     const struct code_cost *cost = subject->cost;
-    double instructions = cost->is_counted ? ratio(cost->instructions, cost->entries)
-                                           : cost->instructions;
+    double instructions =
+        cost->is_counted ? ratio(cost->instructions, cost->entries) : cost->instructions;
     if (subject->loop || cost->has_loops || cost->calls > 0 || cost->divider > 0 ||
         !(instructions <= most_instructions) || cost->entries <= 0 ||
         takes_over(subject, 2 * far_off, cost->instructions))
@@ -448,7 +451,7 @@ static double measured_cycles(const struct code_row *row, const struct code_cost
     if (cost->unmodelled > negligible * cost->instructions || cost->instructions <= 0 ||
         in_code < mostly)
         return NAN;
-    return cost->is_counted ? in_code * row->counted_s * tally_delivered_ghz(&row->tally) * 1e9
+    return cost->is_counted  ? in_code * row->counted_s * tally_delivered_ghz(&row->tally) * 1e9
            : cost->has_loops ? cost->instructions / code_steady_ipc(row)
                              : NAN;
 }
@@ -459,8 +462,14 @@ static struct subject subject_of(const struct report *report, const struct hot_f
     const struct cpu_identity *cpu = &report_busiest_process(report)->cpu;
     const struct code_row *row = loop ? &loop->row : &function->row;
     const struct code_study *study = loop ? &loop->limits.study : &function->limits.study;
-    struct subject subject = { report, function, loop, row, study, &study->cost,
-                               core_timing_of(cpu), cpu->features,
+    struct subject subject = { report,
+                               function,
+                               loop,
+                               row,
+                               study,
+                               &study->cost,
+                               core_timing_of(cpu),
+                               cpu->features,
                                .cycles = measured_cycles(row, &study->cost) };
     for (int pattern = 0; pattern < ACCESS_PATTERNS; pattern++)
         subject.looks += row->patterns[pattern].looks;
@@ -477,8 +486,7 @@ struct diagnosis diagnose(const struct report *report, const struct hot_function
         row->tally.system_s > mostly * row->tally.cpu_s || function->is_given_to_callers)
         return (struct diagnosis){ BOUND_UNKNOWN };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        struct diagnosis found = { rules[i].bound, NAN,
-                                   only_waits ? row->elapsed_s : row->pacing_s,
+        struct diagnosis found = { rules[i].bound, NAN, only_waits ? row->elapsed_s : row->pacing_s,
                                    .line = &subject.study->hottest };
         if ((!only_waits || found.bound == BOUND_BY_LOCK) && rules[i].applies(&subject, &found))
             return found;
@@ -491,8 +499,8 @@ bool diagnosis_finds_it_near_limit(const struct report *report, const struct hot
 {
     struct subject subject = subject_of(report, function, loop);
     const struct code_cost *cost = subject.cost;
-    double limit = fmax(fmax(cost->ports, cost->units),
-                        streaming_cycles(&subject, subject.study->data_bytes));
+    double limit =
+        fmax(fmax(cost->ports, cost->units), streaming_cycles(&subject, subject.study->data_bytes));
     return cost->is_counted && takes_under(&subject, stalling, limit);
 }
 

@@ -14,7 +14,7 @@ struct lead {
 
 struct leads {
     const struct report *report;
-    struct text_pool *texts; /* for names that nothing else keeps */
+    struct text_pool *texts;            /* for names that nothing else keeps */
     double per_elapsed_s, per_pacing_s; /* the share of the run that such a second is */
     LIST(struct lead) all;
     bool *is_claimed; /* by the frame: all that it and its callees do has a lead already */

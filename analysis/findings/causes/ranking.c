@@ -6,10 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-static const double least_samples = 20;     /* fewer give no cause on a CPU */
-static const double least_saving = 0.03;    /* of the run */
-static const double least_uncosted = 0.15;  /* the share of one whose fix cannot be costed */
-static const double stands_alone = 0.8;     /* of merged leads, for the largest to speak for all */
+static const double least_samples = 20;    /* fewer give no cause on a CPU */
+static const double least_saving = 0.03;   /* of the run */
+static const double least_uncosted = 0.15; /* the share of one whose fix cannot be costed */
+static const double stands_alone = 0.8;    /* of merged leads, for the largest to speak for all */
 
 /* A cause with less of a saving than this part of a function that nothing explains would only lead
  * away from that. */
@@ -43,11 +43,13 @@ static double pace_of(const struct report *report)
         if (tally_working_s(&thread->row.tally) > tally_working_s(&leader->row.tally))
             leader = thread;
     for (size_t bin = 0; bin < REPORT_BINS; bin++) {
-        double bin_s = report->elapsed.bin_s[bin][PART_USER] + report->elapsed.bin_s[bin][PART_KERNEL];
+        double bin_s =
+            report->elapsed.bin_s[bin][PART_USER] + report->elapsed.bin_s[bin][PART_KERNEL];
         on_cpu_s += bin_s;
         pacing_s += fmin(bin_s, tally_working_s(&report->bins[bin]));
     }
-    double working = leader ? ratio(tally_working_s(&leader->row.tally), leader->row.tally.cpu_s) : 1;
+    double working =
+        leader ? ratio(tally_working_s(&leader->row.tally), leader->row.tally.cpu_s) : 1;
     return fmin(ratio(on_cpu_s * working, pacing_s), 1);
 }
 
@@ -96,7 +98,8 @@ static double unexplained_share(const struct leads *leads)
     list_each (function, report->functions) {
         double pacing_s = function->row.pacing_s;
         list_each (loop, report->loops)
-            pacing_s -= loop->function_id == function->id && loop->limits.bound ? loop->row.pacing_s : 0;
+            pacing_s -=
+                loop->function_id == function->id && loop->limits.bound ? loop->row.pacing_s : 0;
         if (!function->limits.bound && !function->is_given_to_callers &&
             !leads->is_claimed[function->frame] && !tally_mostly_waits(&function->row.tally))
             most = fmax(most, pacing_s * leads->per_pacing_s);
@@ -116,14 +119,17 @@ static void add_merged(struct report *report, struct leads *leads)
                 saving += other->saving;
                 other->bound = BOUND_UNKNOWN;
             }
-        if (!first->bound || (isnan(saving) ? share < fmax(least_uncosted, 2 * least) : saving < least))
+        if (!first->bound ||
+            (isnan(saving) ? share < fmax(least_uncosted, 2 * least) : saving < least))
             continue;
-        *list_add(&report->causes) = (struct ranked_cause){
-            code_bound_names[first->bound], string_copy(first->place.function),
-            string_copy(first->place.at.file), first->place.at.file ? first->place.at.line : 0,
-            fmin(share, 1), isnan(saving) ? NAN : fmin(saving, 1),
-            .message = message_of(report, first, share, saving)
-        };
+        *list_add(&report->causes) =
+            (struct ranked_cause){ code_bound_names[first->bound],
+                                   string_copy(first->place.function),
+                                   string_copy(first->place.at.file),
+                                   first->place.at.file ? first->place.at.line : 0,
+                                   fmin(share, 1),
+                                   isnan(saving) ? NAN : fmin(saving, 1),
+                                   .message = message_of(report, first, share, saving) };
     }
 }
 
@@ -134,10 +140,10 @@ static void add_verdicts(struct report *report)
         list_each (cause, report->causes)
             is_listed |= cause->word == finding->code;
         if (finding->level == LEVEL_VERDICT && finding->saving > 0 && !is_listed)
-            *list_add(&report->causes) = (struct ranked_cause){
-                finding->code, .share = fmin(finding->saving, 1),
-                fmin(finding->saving, 1), string_copy(finding->message), true
-            };
+            *list_add(&report->causes) =
+                (struct ranked_cause){ finding->code, .share = fmin(finding->saving, 1),
+                                       fmin(finding->saving, 1), string_copy(finding->message),
+                                       true };
     }
 }
 
@@ -168,7 +174,8 @@ static void order_causes(cause_list causes)
 void causes_rank(struct report *report)
 {
     struct leads leads = { report, &report->code_texts, ratio(1, elapsed_all_s(&report->elapsed)),
-                           .is_claimed = allocate(report->stacks.tree.frames.count + 1, sizeof(bool)) };
+                           .is_claimed =
+                               allocate(report->stacks.tree.frames.count + 1, sizeof(bool)) };
     leads.per_pacing_s = leads.per_elapsed_s * pace_of(report);
     if (report->total.tally.samples >= least_samples && leads.per_pacing_s > 0) {
         leads_in_runtimes(&leads);

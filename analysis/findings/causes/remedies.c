@@ -8,7 +8,7 @@ struct flags {
     const char *optimise, *vectorise, *native, *widest, *reorder, *flush, *report, *whole_program;
 };
 
-#define LIKE_GCC                                                                        \
+#define LIKE_GCC                                                                             \
     "-O2", "-O3 -march=native", "-march=native", "-mprefer-vector-width=512", "-ffast-math", \
         "linking with -ffast-math"
 
@@ -53,7 +53,8 @@ static bool lies_in_build(enum code_bound bound)
 static struct remedy for_packaged(enum code_bound bound, const struct hot_function *function)
 {
     char *module = string_fitted(function->module, MODULE_COLUMNS);
-    struct remedy remedy = { .is_uncertain = bound != BOUND_BY_UNOPTIMISED && bound != BOUND_BY_NARROW };
+    struct remedy remedy = { .is_uncertain =
+                                 bound != BOUND_BY_UNOPTIMISED && bound != BOUND_BY_NARROW };
     if (lies_in_build(bound))
         remedy.order = string_format("Use a build of %s that is optimised for this CPU", module);
     else
@@ -93,8 +94,8 @@ static struct remedy for_scalar(const struct hot_function *function, const struc
 static char *for_narrow(const struct hot_function *function, const struct code_row *row)
 {
     const struct flags *flags = &flags_of[function->compiler.family];
-    const char *flag = row->avx_samples > 0 && function->compiler.targets_cpu ? flags->widest
-                                                                              : flags->native;
+    const char *flag =
+        row->avx_samples > 0 && function->compiler.targets_cpu ? flags->widest : flags->native;
     if (flag && flags->widest && row->avx_samples > 0 && !function->compiler.targets_cpu)
         return string_format("Build with %s %s", flag, flags->widest);
     return flag ? string_format("Build with %s", flag) : string_copy("Use wider vectors");
@@ -123,7 +124,8 @@ static char *order_for(enum code_bound bound, const struct hot_function *functio
                                ? "Swap the loops"
                                : "Keep what it uses in an array of its own");
     case BOUND_BY_LATENCY:
-        return for_latency(function, loop ? &loop->limits.study.cost : &function->limits.study.cost);
+        return for_latency(function,
+                           loop ? &loop->limits.study.cost : &function->limits.study.cost);
     case BOUND_BY_NARROW:
         return for_narrow(function, row);
     case BOUND_BY_UNOPTIMISED:
@@ -142,8 +144,9 @@ struct remedy remedy_for(enum code_bound bound, const struct hot_function *funct
 {
     const char *flush = function->is_packaged ? NULL : flags_of[function->compiler.family].flush;
     if (bound == BOUND_BY_DENORMAL)
-        return (struct remedy){ .order = flush ? string_format("Flush them to zero, as by %s,", flush)
-                                               : string_copy("Flush them to zero") };
+        return (struct remedy){ .order = flush
+                                             ? string_format("Flush them to zero, as by %s,", flush)
+                                             : string_copy("Flush them to zero") };
     if (function->is_packaged)
         return for_packaged(bound, function);
     if (bound == BOUND_BY_SCALAR)

@@ -47,11 +47,12 @@ static bool *frames_in(const struct stacks *stacks, const char *pattern, int fla
     return is_chosen;
 }
 
-static void add_lead(struct leads *leads, enum code_bound bound, struct calling calling, double gain,
-                     char *subject, const char *order)
+static void add_lead(struct leads *leads, enum code_bound bound, struct calling calling,
+                     double gain, char *subject, const char *order)
 {
     double share = calling.pacing_s * leads->per_pacing_s;
-    *list_add(&leads->all) = (struct lead){ bound, calling.place, share, saving_by(share, gain),
+    *list_add(&leads->all) = (struct lead){ bound,   calling.place,
+                                            share,   saving_by(share, gain),
                                             subject, .remedy.order = string_copy(order) };
 }
 

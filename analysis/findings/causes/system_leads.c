@@ -13,7 +13,8 @@ static const double least_sleep_s = 0.1, small_call_bytes = 4096, much_in_mpi = 
 
 /* Memory that is touched for the first time is not reused. Beyond this many times its peak size, a
  * process has faulted the same memory in again. A fault that takes long is that of a huge page. */
-static const double refaulted = 2, page_bytes = 4096, huge_page_bytes = 2 << 20, huge_fault_s = 6e-5;
+static const double refaulted = 2, page_bytes = 4096, huge_page_bytes = 2 << 20,
+                    huge_fault_s = 6e-5;
 
 struct treatment {
     enum code_bound bound;
@@ -27,44 +28,59 @@ static const struct {
     const char *calls;
     struct treatment treatment;
 } treatments[] = {
-    { ACTIVITY_MATHS, "@(pow*|*_pow_*)",
+    { ACTIVITY_MATHS,
+      "@(pow*|*_pow_*)",
       { BOUND_BY_LIBM, 8, "Multiply for whole powers, and compute repeated ones once," } },
     { ACTIVITY_MATHS, "_ZGV*", { BOUND_BY_LIBM, NAN, "Compute repeated values once" } },
-    { ACTIVITY_MATHS, "@(mul|div)?c3",
+    { ACTIVITY_MATHS,
+      "@(mul|div)?c3",
       { BOUND_BY_LIBM, 4, "Build with -fcx-limited-range, if no value is infinite," } },
-    { ACTIVITY_MATHS, NULL,
+    { ACTIVITY_MATHS,
+      NULL,
       { BOUND_BY_LIBM, 4, "Compute repeated values once, or vectorise with -O3 -ffast-math," } },
-    { ACTIVITY_ALLOCATION, NULL,
+    { ACTIVITY_ALLOCATION,
+      NULL,
       { BOUND_BY_ALLOCATION, MOST_GAIN, "Allocate once, or keep small objects on the stack," } },
-    { ACTIVITY_COPYING, "*internal_*pack*",
+    { ACTIVITY_COPYING,
+      "*internal_*pack*",
       { BOUND_BY_COPYING, MOST_GAIN, "Pass whole arrays or columns, which need no temporary," } },
     { ACTIVITY_COPYING, "@(*set*|bzero)", { BOUND_BY_COPYING, 4, "Clear only what will be used" } },
-    { ACTIVITY_COPYING, NULL, { BOUND_BY_COPYING, MOST_GAIN, "Pass a reference, and not a copy," } },
+    { ACTIVITY_COPYING,
+      NULL,
+      { BOUND_BY_COPYING, MOST_GAIN, "Pass a reference, and not a copy," } },
     { ACTIVITY_FORMATTING, NULL, { BOUND_BY_IO, MOST_GAIN, "Write binary data, or write less," } },
     { ACTIVITY_PARSING, NULL, { BOUND_BY_IO, MOST_GAIN, "Read binary data" } },
-    { ACTIVITY_LOCKS, "@(pthread_@(mutex|rwlock)*|sem_*)",
+    { ACTIVITY_LOCKS,
+      "@(pthread_@(mutex|rwlock)*|sem_*)",
       { BOUND_BY_LOCK, MOST_GAIN, "Let each thread work on its own copy, and lock once," } },
-    { ACTIVITY_SPINNING, "pthread_spin*",
+    { ACTIVITY_SPINNING,
+      "pthread_spin*",
       { BOUND_BY_LOCK, MOST_GAIN, "Let each thread work on its own copy, and lock once," } },
-    { ACTIVITY_OPENMP, "*@(critical|atomic|set_lock|set_nest_lock)*",
+    { ACTIVITY_OPENMP,
+      "*@(critical|atomic|set_lock|set_nest_lock)*",
       { BOUND_BY_LOCK, MOST_GAIN, "Use a reduction, or a copy for each thread," } },
     { ACTIVITY_CLOCK, NULL, { BOUND_BY_TINY_CALLS, MOST_GAIN, "Read the clock less often" } },
-    { ACTIVITY_PROCESSES, "@(pthread_create|*thread*)",
+    { ACTIVITY_PROCESSES,
+      "@(pthread_create|*thread*)",
       { BOUND_BY_TINY_CALLS, MOST_GAIN, "Start the threads once, and keep them," } },
-    { ACTIVITY_STRINGS, NULL, { BOUND_BY_INTEGER, NAN, "Look for a better algorithm or data structure" } },
+    { ACTIVITY_STRINGS,
+      NULL,
+      { BOUND_BY_INTEGER, NAN, "Look for a better algorithm or data structure" } },
     { ACTIVITY_SORTING, NULL, { BOUND_BY_INTEGER, NAN, "Sort less often" } },
     { ACTIVITY_RANDOM, NULL, { BOUND_BY_INTEGER, NAN, "Use a generator that can be inlined" } },
 };
 
 static struct treatment treat_transfers(const struct report *report, const char *call)
 {
-    enum direction direction = call && (strstr(call, "read") || strstr(call, "get")) ? READ : WRITTEN;
+    enum direction direction =
+        call && (strstr(call, "read") || strstr(call, "get")) ? READ : WRITTEN;
     if (call && strstr(call, "sync"))
         return (struct treatment){ BOUND_BY_IO, MOST_GAIN, "Sync less often" };
     if (tally_bytes_a_call(&report->total.tally, direction) < small_call_bytes)
         return (struct treatment){ BOUND_BY_IO, MOST_GAIN,
                                    "Gather the bytes in a buffer, for fewer and larger calls," };
-    return (struct treatment){ BOUND_BY_IO, NAN, "Read or write less, or use a faster file system" };
+    return (struct treatment){ BOUND_BY_IO, NAN,
+                               "Read or write less, or use a faster file system" };
 }
 
 static struct treatment treatment_of(const struct report *report, enum activity activity,
@@ -86,15 +102,16 @@ static void add_lead(struct leads *leads, struct treatment treatment, double sha
 {
     const struct stacks *stacks = &leads->report->stacks;
     const struct tree_frame *frame = &stacks->tree.frames.at[caller];
-    struct lead lead = { treatment.bound, { caller ? frame->label : NULL, at }, share,
-                         .subject = words };
+    struct lead lead = {
+        treatment.bound, { caller ? frame->label : NULL, at }, share, .subject = words
+    };
     if (!treatment.bound || leads->is_claimed[caller] || share < LEAST_LISTED_SHARE) {
         free(words);
         return;
     }
     append_user_line(&lead.subject, " in ", lead.place);
-    struct user_line user = frame->is_packaged ? calling_of_frame(stacks, caller).place
-                                               : (struct user_line){ 0 };
+    struct user_line user =
+        frame->is_packaged ? calling_of_frame(stacks, caller).place : (struct user_line){ 0 };
     append_user_line(&lead.subject, ", called from ", user);
     lead.place = user.function ? user : lead.place;
     if (frame->is_packaged && treatment.bound != BOUND_BY_IO && treatment.bound != BOUND_BY_SLEEP &&
@@ -110,7 +127,8 @@ static void add_lead(struct leads *leads, struct treatment treatment, double sha
 
 static bool waits_on_cpu_for_lock(enum activity activity)
 {
-    return activity == ACTIVITY_LOCKS || activity == ACTIVITY_SPINNING || activity == ACTIVITY_OPENMP;
+    return activity == ACTIVITY_LOCKS || activity == ACTIVITY_SPINNING ||
+           activity == ACTIVITY_OPENMP;
 }
 
 /* With its time in system calls, but for those that map memory: they go with its faults. */
@@ -125,8 +143,8 @@ static void add_library_time(struct leads *leads, const struct library_time *tim
             time->activity != ACTIVITY_ALLOCATION)
             pacing_s += charge->pacing_s;
     char *words = stacks_activity_words(time), *subject = string_format("spent %s", words);
-    double bytes = tally_bytes_a_call(&report->total.tally,
-                                      call && strstr(call, "read") ? READ : WRITTEN);
+    double bytes =
+        tally_bytes_a_call(&report->total.tally, call && strstr(call, "read") ? READ : WRITTEN);
     if (time->activity == ACTIVITY_IO && bytes < small_call_bytes)
         string_append(&subject, ", %.0f bytes a call,", bytes);
     add_lead(leads, treatment,
@@ -143,8 +161,8 @@ static struct treatment treat_faults(const struct report *report)
     double faults = process->row.tally.page_faults, fault_s = 0;
     list_each (charge, report->stacks.kernel_times)
         fault_s += charge->call ? 0 : charge->seconds;
-    double bytes = fault_s > huge_fault_s * report->total.tally.page_faults ? huge_page_bytes / 4
-                                                                            : page_bytes;
+    double bytes =
+        fault_s > huge_fault_s * report->total.tally.page_faults ? huge_page_bytes / 4 : page_bytes;
     double times = faults * bytes / process->max_rss_bytes;
     if (times > refaulted)
         return (struct treatment){ BOUND_BY_PAGE_FAULTS, times,
@@ -172,8 +190,9 @@ static struct treatment treat_sleep(const struct report *report, const struct ch
     bool is_exclusion = wait->call && (strstr(wait->call, "mutex") || strstr(wait->call, "rwlock"));
     switch (wait->kind) {
     case WAIT_FILE:
-        return findings_have(report->findings, FINDING_SWAPPING) ? (struct treatment){ 0 }
-                                                                 : treat_transfers(report, wait->call);
+        return findings_have(report->findings, FINDING_SWAPPING)
+                   ? (struct treatment){ 0 }
+                   : treat_transfers(report, wait->call);
     case WAIT_LOCK:
         return is_exclusion ? treatment_of(report, ACTIVITY_LOCKS, wait->call)
                             : (struct treatment){ BOUND_BY_LOCK, NAN,
@@ -205,7 +224,8 @@ static void add_mpi(struct leads *leads)
         return;
     struct lead lead = { BOUND_BY_MPI, .share = waits_on_cpu(report).mpi_s * leads->per_elapsed_s,
                          NAN, string_copy("in MPI, on every rank"),
-                         .remedy.order = string_copy("Send fewer messages, or give each rank more work") };
+                         .remedy.order =
+                             string_copy("Send fewer messages, or give each rank more work") };
     list_each (time, report->stacks.library_times)
         if (time->activity == ACTIVITY_MPI && time->caller && !lead.place.function)
             lead.place = (struct user_line){ report->stacks.tree.frames.at[time->caller].label,

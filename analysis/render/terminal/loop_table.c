@@ -65,7 +65,8 @@ static mark_set print_loops(const struct report *report, bool *is_chosen, bool n
             is_chosen[outer - report->loops.at] = true;
     list_each (loop, report->loops) {
         struct nested_loop *added = is_chosen[loop - report->loops.at] ? list_add(&nested) : NULL;
-        for (const struct hot_loop *outer = loop; added && outer; outer = report_loop(report, outer->parent_id))
+        for (const struct hot_loop *outer = loop; added && outer;
+             outer = report_loop(report, outer->parent_id))
             *list_add(&added->path) = outer;
         if (added)
             added->loop = loop;

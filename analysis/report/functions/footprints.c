@@ -48,9 +48,8 @@ static double cache_bytes_for(const struct report *report, size_t process, doubl
     const struct process_report *facts = &report->processes.at[process];
     double processes_on_host = fmax(ratio((double)report->ranks, (double)report->hosts), 1);
     double sharers = fmin(facts->last_cache_cpus, threads * processes_on_host);
-    return facts->last_cache_bytes > 0 && sharers >= 1
-               ? facts->last_cache_bytes * threads / sharers
-               : NAN;
+    return facts->last_cache_bytes > 0 && sharers >= 1 ? facts->last_cache_bytes * threads / sharers
+                                                       : NAN;
 }
 
 static int by_process_then_store(const void *left, const void *right)
@@ -77,7 +76,8 @@ static double share_of_meeting_stores(const struct touch *first, const struct to
         first++;
     for (const struct touch *touch = first, *line = first; touch < end; touch++) {
         bool meets = touch > first && meet(touch - 1, touch);
-        line = line->stored_address / LINE_BYTES == touch->stored_address / LINE_BYTES ? line : touch;
+        line =
+            line->stored_address / LINE_BYTES == touch->stored_address / LINE_BYTES ? line : touch;
         meetings += meets || (line < touch && meet(line, touch));
     }
     return end - first < LEAST_ADDRESSES ? 0 : meetings / (double)(end - first);

@@ -167,11 +167,10 @@ static void add_touch(const struct record_spots *record, const struct report *re
         touches->count == MAX_TOUCHES_AT_A_SPOT || record->spots->touch_count == MAX_TOUCHES)
         return;
     record->spots->touch_count++;
-    *list_add(touches) = (struct touch){
-        sample->data_address, look->stored_address, (uint32_t)report->processes.count - 1,
-        (uint32_t)thread,
-        look->step && look->step <= LINE_BYTES && look->used_bytes <= LINE_BYTES / 2
-    };
+    *list_add(touches) = (struct touch){ sample->data_address, look->stored_address,
+                                         (uint32_t)report->processes.count - 1, (uint32_t)thread,
+                                         look->step && look->step <= LINE_BYTES &&
+                                             look->used_bytes <= LINE_BYTES / 2 };
 }
 
 /* A stretch's counts are those of all the code that ran in it, so only its time, its clock and
@@ -204,8 +203,8 @@ static void add_stretch(const struct record_spots *record, const struct report *
     row->avx_samples += is_at_avx(record->recording, stretch->sample) ? share : 0;
     row->staying_samples += has_stayed ? share : 0;
     row->fault_s += stretch->fault_s * share;
-    row->pacing_s += fmax(time.cpu_s - time.system_s, 0) * share *
-                     report_pacing_share(report, stretch->window);
+    row->pacing_s +=
+        fmax(time.cpu_s - time.system_s, 0) * share * report_pacing_share(report, stretch->window);
     row->blas_s += (float)(time.cpu_s * share * stretch->blas_share);
     add_look(row, stretch->sample, (float)share);
     if (time.widest_bits || time.kind_s[CODE_SCALAR] > 0)

@@ -1,7 +1,8 @@
 /* The cycles that each trip of a loop must wait for results of the trip before.
  *
  * A few trips are played on a core with no other limit. Each result is ready a latency after its
- * operands, also where it passes through memory. What the latest one gains in a trip is the chain. */
+ * operands, also where it passes through memory. What the latest one gains in a trip is the chain.
+ */
 #ifndef TACHO_REPORT_LOOPS_CHAINS_H
 #define TACHO_REPORT_LOOPS_CHAINS_H
 

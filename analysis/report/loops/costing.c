@@ -55,7 +55,8 @@ static void add_demands(struct piece *piece, const struct core_timing *core,
     if (flow->loads)
         piece->loads += fmax(accesses / core->loads, work[WORK_BYTES_LOADED] / core->loaded_bytes);
     if (flow->stores)
-        piece->stores += fmax(accesses / core->stores, work[WORK_BYTES_STORED] / core->stored_bytes);
+        piece->stores +=
+            fmax(accesses / core->stores, work[WORK_BYTES_STORED] / core->stored_bytes);
     piece->additions += flow->unit == UNIT_ADD ? passes * runs : 0;
     piece->products += flow->unit == UNIT_MULTIPLY || flow->unit == UNIT_FMA ? passes * runs : 0;
     piece->others += flow->unit == UNIT_VECTOR || flow->unit == UNIT_CONVERT ? runs : 0;
@@ -122,9 +123,10 @@ static void note_culprits(struct costing *costing, const struct code_instruction
     struct culprits *culprits = &costing->culprits;
     bool works = instruction->work[WORK_ARITHMETIC_INSTRUCTIONS] > 0 || instruction->chooses ||
                  ((flow->loads || flow->stores) && !flow->is_in_frame);
-    double doubtful = !instruction->chooses || !costing->cost.is_counted || isnan(instruction->taken)
-                          ? 0
-                          : fmax(fmin(instruction->taken, runs - instruction->taken), 0);
+    double doubtful =
+        !instruction->chooses || !costing->cost.is_counted || isnan(instruction->taken)
+            ? 0
+            : fmax(fmin(instruction->taken, runs - instruction->taken), 0);
     costing->cost.doubtful_branches += doubtful;
     keep_if_most(&culprits->hottest, &costing->most_s, instruction,
                  works ? instruction->cpu_s + slightly * !!runs : slightly * instruction->cpu_s);

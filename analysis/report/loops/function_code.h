@@ -12,7 +12,7 @@ struct code_instruction {
     const uint8_t *code; /* NULL for a sampled address whose code is not known */
     unsigned length;
     bool is_masked;
-    bool steers; /* it ends a trip of its loop, or leaves that */
+    bool steers;  /* it ends a trip of its loop, or leaves that */
     bool chooses; /* it is a branch that leaves no loop */
     bool starts_block, starts_function;
     double taken;               /* how often it jumped, or NAN */
@@ -31,7 +31,7 @@ struct code_loop {
     uint64_t address;
     int parent;
     struct loop_counts counts; /* NAN if they were not counted */
-    double total_s; /* with the loops in it */
+    double total_s;            /* with the loops in it */
 };
 
 struct function_code {

@@ -31,7 +31,8 @@ static double count_in(const struct source_loop *loop, instruction_list own, int
 {
     double count = 0;
     list_each (instruction, own)
-        count += source_loop_line_of(loop, *instruction) >= from && source_loop_line_of(loop, *instruction) <= to;
+        count += source_loop_line_of(loop, *instruction) >= from &&
+                 source_loop_line_of(loop, *instruction) <= to;
     return count;
 }
 
@@ -133,7 +134,8 @@ static int innermost_loop_of(const struct source_loops *loops, int around,
                              const struct code_instruction *instruction)
 {
     const struct source_loop *outer = around == NO_LOOP ? NULL : &loops->all.at[around];
-    if (instruction->steers || (outer && source_loop_line_of(outer, instruction) == outer->first_line))
+    if (instruction->steers ||
+        (outer && source_loop_line_of(outer, instruction) == outer->first_line))
         return around;
     list_each (loop, loops->all)
         if (loop->parent == around && loop->place &&

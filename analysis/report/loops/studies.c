@@ -25,9 +25,9 @@ static struct user_line line_of(struct report *report, const struct code_instruc
     if (!place || !place->frames.count)
         return (struct user_line){ 0 };
     const struct source_frame *frame = users_frame(place, has_loop ? loop->depth : 0);
-    return (struct user_line){ text_pool_add(&report->code_texts, frame->display_name),
-                               { text_pool_add(&report->code_texts, frame->at.file),
-                                 frame->at.line } };
+    return (
+        struct user_line){ text_pool_add(&report->code_texts, frame->display_name),
+                           { text_pool_add(&report->code_texts, frame->at.file), frame->at.line } };
 }
 
 struct code_study study_of(struct report *report, const struct function_code *code,

@@ -48,10 +48,9 @@ static struct merged_region *add_region(struct regions *regions, const char *byt
     struct merged_region *merged = allocate(1, sizeof *merged);
     *merged = (struct merged_region){ .name = name, .index = regions->merged.count };
     *list_add(&regions->merged) = merged;
-    *list_add(&regions->report->regions) =
-        (struct region_report){ .name = name,
-                                .is_blas = is_blas,
-                                .display_name = display_name_of_hook(bytes, is_blas) };
+    *list_add(&regions->report->regions) = (struct region_report){
+        .name = name, .is_blas = is_blas, .display_name = display_name_of_hook(bytes, is_blas)
+    };
     must_exist(tsearch(merged, &regions->by_name, by_name));
     return merged;
 }

@@ -134,9 +134,9 @@ static void add_elapsed_times(struct summing *summing)
     struct stacks *stacks = summing->stacks;
     list_each (site, stacks->sites) {
         const struct lineage *lineage = &summing->lineages[site->node];
-        uint32_t number = pair_map_get(&summing->library_numbers,
-                                       stacks->tree.nodes.at[lineage->user].frame,
-                                       lineage->activity);
+        uint32_t number =
+            pair_map_get(&summing->library_numbers, stacks->tree.nodes.at[lineage->user].frame,
+                         lineage->activity);
         if (!number)
             continue;
         stacks->library_times.at[number - 1].elapsed_s += site->elapsed_s;

@@ -53,9 +53,12 @@ static uint32_t frame_of_function(struct naming *naming, const struct gathered_f
         return function->frame;
     char *label = function->has_symbol ? string_copy(function->display_name)
                                        : report_function_label(function, SIZE_MAX);
-    struct tree_frame frame = { FRAME_CODE, label, function->has_symbol ? function->name : NULL,
-                                function->module, .defined = { function->file, function->line },
-.is_packaged = function->is_packaged };
+    struct tree_frame frame = { FRAME_CODE,
+                                label,
+                                function->has_symbol ? function->name : NULL,
+                                function->module,
+                                .defined = { function->file, function->line },
+                                .is_packaged = function->is_packaged };
     function->frame = frame_like(naming, spot->module + 1, frame, gathered->runtimes);
     free(label);
     return function->frame;
@@ -117,10 +120,12 @@ static uint32_t site_of_code(struct naming *naming, const struct gathered_frame 
         naming->tree->frames.at[node_of(naming, caller->site)->frame].is_standard = true;
     for (size_t i = 1; i < levels; i++) {
         const struct source_frame *inlined = &spot->source->frames.at[i];
-        struct tree_frame like = { FRAME_CODE, inlined->display_name, inlined->name,
+        struct tree_frame like = { FRAME_CODE,
+                                   inlined->display_name,
+                                   inlined->name,
                                    naming->tree->frames.at[frame].module,
                                    .defined = inlined->defined,
-.is_packaged = naming->tree->frames.at[frame].is_packaged };
+                                   .is_packaged = naming->tree->frames.at[frame].is_packaged };
         site =
             site_under(naming, site, frame_like(naming, spot->module + 1, like, gathered->runtimes),
                        inlined->at);

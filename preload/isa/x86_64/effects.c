@@ -210,7 +210,8 @@ uintptr_t effects_next_data_address(const ucontext_t *context, struct span code,
         for (const ZydisDecodedOperand *operand = operands; operand < operands + count; operand++) {
             register_set registers = address_registers(operand);
             if (registers && !(registers & unusable) && found < MAX_ADDRESSES &&
-                operand_moves_data(&instruction, operand) && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM)
+                operand_moves_data(&instruction, operand) &&
+                operand->mem.type == ZYDIS_MEMOP_TYPE_MEM)
                 addresses[found++] =
                     register_value(context, operand->mem.base) +
                     register_value(context, operand->mem.index) * operand->mem.scale +

@@ -13,7 +13,8 @@ enum { USED = 6 };
 static const uint8_t numbers[USED] = { 0, 1, 2, 6, 8, 9 };
 static const int places[USED] = { REG_RAX, REG_RCX, REG_RDX, REG_RSI, REG_R8, REG_R9 };
 
-static uint8_t *put_pair(uint8_t *at, unsigned opcode, unsigned first, unsigned second, bool is_wide)
+static uint8_t *put_pair(uint8_t *at, unsigned opcode, unsigned first, unsigned second,
+                         bool is_wide)
 {
     *at++ = (uint8_t)(0x40 | is_wide << 3 | first >> 3 << 2 | second >> 3);
     if (opcode > UINT8_MAX)
@@ -27,7 +28,7 @@ static uint8_t *put_pair(uint8_t *at, unsigned opcode, unsigned first, unsigned 
 static uint8_t *put_random_instruction(uint8_t *at)
 {
     enum { CMP = 0x39, TEST = 0x85, CMOV = 0x140, SET = 0x190, PARITY = 5 };
-    static const unsigned plain[] = { 0x01, 0x29, 0x21, 0x09,  0x31,  0x89, 0x88,
+    static const unsigned plain[] = { 0x01, 0x29, 0x21,  0x09,  0x31,  0x89, 0x88,
                                       0x00, 0x63, 0x1af, 0x1b6, 0x1be, 0x1bf };
     static const unsigned shifts[] = { 0, 1, 4, 5, 7 };
     unsigned a = numbers[random_below(USED)], b = numbers[random_below(USED)];
@@ -68,8 +69,8 @@ static uint8_t *put_transfers(uint8_t *at, unsigned opcode)
 /* Only the dry run comes to the stores, whose addresses show what it takes the registers to be. */
 static void it_computes_what_the_cpu_does(void **state)
 {
-    uint8_t *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *page =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     static struct dry_run run;
     (void)state;
     for (int trial = 0; trial < TRIALS; trial++) {

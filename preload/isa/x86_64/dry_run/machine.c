@@ -185,9 +185,9 @@ static void calculate(struct machine *machine, const struct step *step)
     struct value result = { compute(step->operation, a.bits, b.bits, bytes),
                             zeroes || (a.is_known && b.is_known) };
     if (step->sets_flags)
-        machine->flags = (struct value){
-            flags_after(step->operation, a.bits, b.bits, result.bits, bytes), result.is_known
-        };
+        machine->flags =
+            (struct value){ flags_after(step->operation, a.bits, b.bits, result.bits, bytes),
+                            result.is_known };
     set(machine, step->result, result);
 }
 
@@ -261,10 +261,11 @@ static void forget_results(struct machine *machine, const struct step *step)
 static void work_on_vectors(struct machine *machine, const struct step *step)
 {
     struct operand from = step->sources[step->sources[1].kind && step->operation == DO_VECTOR_MOVE];
-    struct vector source = from.kind == IS_VECTOR
-                               ? machine->vectors[from.number]
-                               : (struct vector){ .loaded_from = machine->address.bits,
-                                                  from.kind == IS_MEMORY && machine->address.is_known };
+    struct vector source =
+        from.kind == IS_VECTOR
+            ? machine->vectors[from.number]
+            : (struct vector){ .loaded_from = machine->address.bits,
+                               from.kind == IS_MEMORY && machine->address.is_known };
     forget_results(machine, step);
     if (step->operation == DO_VECTOR_WIDEN) {
         struct value first = lane(machine, &source, 0, 4), second = lane(machine, &source, 1, 4);

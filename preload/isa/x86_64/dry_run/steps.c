@@ -5,24 +5,65 @@
 
 static enum operation operation_by_name(ZydisMnemonic mnemonic)
 {
-#define AS(name, operation) { ZYDIS_MNEMONIC_##name, DO_##operation }
+#define AS(name, operation)                   \
+    {                                         \
+        ZYDIS_MNEMONIC_##name, DO_##operation \
+    }
     static const struct {
         uint16_t mnemonic;
         enum operation operation;
     } known[] = {
-        AS(MOV, MOVE), AS(MOVZX, MOVE), AS(MOVSX, MOVE_SIGNED), AS(MOVSXD, MOVE_SIGNED),
-        AS(CDQE, MOVE_SIGNED), AS(CWDE, MOVE_SIGNED), AS(CDQ, FILL_WITH_SIGN),
-        AS(CQO, FILL_WITH_SIGN), AS(NOT, NOT), AS(NEG, NEGATE), AS(ADD, ADD), AS(INC, ADD),
-        AS(SUB, SUBTRACT), AS(DEC, SUBTRACT), AS(CMP, SUBTRACT), AS(AND, AND), AS(TEST, AND),
-        AS(OR, OR), AS(XOR, XOR), AS(IMUL, MULTIPLY), AS(MUL, WIDE_MULTIPLY), AS(DIV, DIVIDE),
-        AS(IDIV, DIVIDE), AS(SHL, SHIFT_LEFT), AS(SHLX, SHIFT_LEFT), AS(SHR, SHIFT_RIGHT),
-        AS(SHRX, SHIFT_RIGHT), AS(SAR, SHIFT_SIGNED), AS(SARX, SHIFT_SIGNED), AS(ROL, ROTATE_LEFT),
-        AS(ROR, ROTATE_RIGHT), AS(RORX, ROTATE_RIGHT), AS(LEA, ADDRESS), AS(PUSH, PUSH),
-        AS(POP, POP), AS(LEAVE, LEAVE), AS(CALL, CALL), AS(RET, RETURN), AS(JMP, JUMP),
-        AS(SYSCALL, END), AS(PMOVSXDQ, VECTOR_WIDEN), AS(VPMOVSXDQ, VECTOR_WIDEN),
-        AS(PMOVZXDQ, VECTOR_WIDEN), AS(VPMOVZXDQ, VECTOR_WIDEN), AS(MOVD, VECTOR_EXTRACT),
-        AS(VMOVD, VECTOR_EXTRACT), AS(MOVQ, VECTOR_EXTRACT), AS(VMOVQ, VECTOR_EXTRACT),
-        AS(PEXTRD, VECTOR_EXTRACT), AS(VPEXTRD, VECTOR_EXTRACT), AS(PEXTRQ, VECTOR_EXTRACT),
+        AS(MOV, MOVE),
+        AS(MOVZX, MOVE),
+        AS(MOVSX, MOVE_SIGNED),
+        AS(MOVSXD, MOVE_SIGNED),
+        AS(CDQE, MOVE_SIGNED),
+        AS(CWDE, MOVE_SIGNED),
+        AS(CDQ, FILL_WITH_SIGN),
+        AS(CQO, FILL_WITH_SIGN),
+        AS(NOT, NOT),
+        AS(NEG, NEGATE),
+        AS(ADD, ADD),
+        AS(INC, ADD),
+        AS(SUB, SUBTRACT),
+        AS(DEC, SUBTRACT),
+        AS(CMP, SUBTRACT),
+        AS(AND, AND),
+        AS(TEST, AND),
+        AS(OR, OR),
+        AS(XOR, XOR),
+        AS(IMUL, MULTIPLY),
+        AS(MUL, WIDE_MULTIPLY),
+        AS(DIV, DIVIDE),
+        AS(IDIV, DIVIDE),
+        AS(SHL, SHIFT_LEFT),
+        AS(SHLX, SHIFT_LEFT),
+        AS(SHR, SHIFT_RIGHT),
+        AS(SHRX, SHIFT_RIGHT),
+        AS(SAR, SHIFT_SIGNED),
+        AS(SARX, SHIFT_SIGNED),
+        AS(ROL, ROTATE_LEFT),
+        AS(ROR, ROTATE_RIGHT),
+        AS(RORX, ROTATE_RIGHT),
+        AS(LEA, ADDRESS),
+        AS(PUSH, PUSH),
+        AS(POP, POP),
+        AS(LEAVE, LEAVE),
+        AS(CALL, CALL),
+        AS(RET, RETURN),
+        AS(JMP, JUMP),
+        AS(SYSCALL, END),
+        AS(PMOVSXDQ, VECTOR_WIDEN),
+        AS(VPMOVSXDQ, VECTOR_WIDEN),
+        AS(PMOVZXDQ, VECTOR_WIDEN),
+        AS(VPMOVZXDQ, VECTOR_WIDEN),
+        AS(MOVD, VECTOR_EXTRACT),
+        AS(VMOVD, VECTOR_EXTRACT),
+        AS(MOVQ, VECTOR_EXTRACT),
+        AS(VMOVQ, VECTOR_EXTRACT),
+        AS(PEXTRD, VECTOR_EXTRACT),
+        AS(VPEXTRD, VECTOR_EXTRACT),
+        AS(PEXTRQ, VECTOR_EXTRACT),
         AS(VPEXTRQ, VECTOR_EXTRACT),
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
@@ -61,7 +102,9 @@ static struct memory_operand memory_of(const struct instruction *instruction,
                             : general_register_number(operand->mem.index)),
         operand->mem.scale,
         (uint8_t)(operand_moves_data(instruction, operand) ? operand->size / 8 : 0),
-        .index_bytes = (uint8_t)(!is_gather ? 0 : zydis_of(instruction)->opcode & 1 ? 8 : 4),
+        .index_bytes = (uint8_t)(!is_gather                          ? 0
+                                 : zydis_of(instruction)->opcode & 1 ? 8
+                                                                     : 4),
         .stores = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
         .is_unknown =
             operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS,
@@ -90,7 +133,9 @@ static struct operand take_operand(struct step *step, const struct instruction *
     }
     if (name >= ZYDIS_REGISTER_AH && name <= ZYDIS_REGISTER_BH)
         step->operation = DO_UNKNOWN;
-    return (struct operand){ general >= 0 ? IS_GENERAL : vector >= 0 ? IS_VECTOR : IS_ABSENT,
+    return (struct operand){ general >= 0  ? IS_GENERAL
+                             : vector >= 0 ? IS_VECTOR
+                                           : IS_ABSENT,
                              (uint8_t)(general >= 0 ? general : vector), bytes };
 }
 
@@ -107,8 +152,11 @@ struct step step_decode(uintptr_t address, const uint8_t *code, size_t size)
     if (count < 0)
         return (struct step){ address, .operation = DO_END };
     const ZydisDecodedInstruction *decoded = zydis_of(&instruction);
-    struct step step = { address, address + decoded->length, .constant = 1,
-                         .memory.is_unknown = true, .operation = operation_of(&instruction),
+    struct step step = { address,
+                         address + decoded->length,
+                         .constant = 1,
+                         .memory.is_unknown = true,
+                         .operation = operation_of(&instruction),
                          .condition = (uint8_t)instruction.condition,
                          .sets_flags = instruction_sets_flags(&instruction) };
     for (int i = 0, kept = 0; i < count; i++) {
@@ -117,8 +165,8 @@ struct step step_decode(uintptr_t address, const uint8_t *code, size_t size)
             taken[kept++] = operand;
     }
     bool is_written = count && operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-    bool is_read = count && operands->actions & (ZYDIS_OPERAND_ACTION_READ |
-                                                 ZYDIS_OPERAND_ACTION_CONDWRITE);
+    bool is_read =
+        count && operands->actions & (ZYDIS_OPERAND_ACTION_READ | ZYDIS_OPERAND_ACTION_CONDWRITE);
     step.result = is_written ? taken[0] : (struct operand){ 0 };
     step.sources[0] = taken[!is_read];
     step.sources[1] = taken[1 + !is_read];

@@ -19,9 +19,9 @@ static uint64_t bit_of(ZydisRegister name)
 
 static enum execution_unit unit_of_arithmetic(const char *name)
 {
-    return text_begins_with(name, "div")    ? UNIT_DIVIDE
-           : text_begins_with(name, "sqrt") ? UNIT_ROOT
-           : name[0] == 'f'                 ? UNIT_FMA
+    return text_begins_with(name, "div")                                       ? UNIT_DIVIDE
+           : text_begins_with(name, "sqrt")                                    ? UNIT_ROOT
+           : name[0] == 'f'                                                    ? UNIT_FMA
            : text_begins_with(name, "mul") || name[0] == 'r' || name[0] == 'd' ? UNIT_MULTIPLY
                                                                                : UNIT_ADD;
 }
@@ -98,7 +98,8 @@ bool query_dataflow(uint32_t machine, const uint8_t *code, size_t size, uint64_t
         .step = effects_of(&instruction).induction.step,
     };
     for (const ZydisDecodedOperand *operand = operands; operand < operands + count; operand++) {
-        uint64_t bit = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? bit_of(operand->reg.value) : 0;
+        uint64_t bit =
+            operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? bit_of(operand->reg.value) : 0;
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
             add_memory(flow, &instruction, operand);
         if (operand->encoding != ZYDIS_OPERAND_ENCODING_MASK)
