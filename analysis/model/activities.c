@@ -133,7 +133,7 @@ bool code_is_standard(const char *name, const char *file)
 {
     return begins_with(name, "std::") || begins_with(name, "__gnu_cxx::") ||
            begins_with(file, "/usr/include/") || begins_with(file, "/usr/lib/") ||
-           (file && strstr(file, "/include/c++/"));
+           begins_with(file, "/rustc/") || (file && strstr(file, "/include/c++/"));
 }
 
 char *activity_call_name(const char *symbol)

@@ -13,6 +13,7 @@ struct code_cost {
     bool keeps_stack_frame;     /* it stores a variable in its frame, only to load it again */
     double instructions, arithmetic, multiplications, vector_instructions, unmodelled;
     double accesses, frame_accesses, gathers, bytes;
+    double copying_accesses;        /* the stores of what was just loaded, and those loads */
     double calls, atomics, entries; /* the last are the function's own calls */
     double branches;                /* that leave no loop */
     double doubtful_branches;       /* the runs of those that went the rarer way */

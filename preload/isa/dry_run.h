@@ -19,7 +19,8 @@ struct dry_run {
     unsigned access_count;
     struct dry_access {
         uintptr_t address;
-        uint8_t site, bytes;
+        uint8_t site; /* the first, if counting has made several copies of its instruction */
+        uint8_t bytes;
         bool stores;
     } accesses[DRY_RUN_ACCESSES]; /* in order, without those to the frame */
     struct dry_branch {

@@ -26,6 +26,7 @@ static uint64_t length_of(int64_t step)
     return step < 0 ? -(uint64_t)step : (uint64_t)step;
 }
 
+/* Of two middle ones, the shorter. */
 static uint64_t median_length(const int64_t *steps, unsigned count)
 {
     for (unsigned i = 0;; i++) {
@@ -34,7 +35,7 @@ static uint64_t median_length(const int64_t *steps, unsigned count)
             shorter += length_of(steps[j]) < length_of(steps[i]);
             no_longer += length_of(steps[j]) <= length_of(steps[i]);
         }
-        if (shorter <= count / 2 && no_longer > count / 2)
+        if (shorter <= (count - 1) / 2 && no_longer > (count - 1) / 2)
             return length_of(steps[i]);
     }
 }

@@ -100,7 +100,7 @@ struct symbol_stem symbol_stem_of(const char *symbol)
 
 bool symbol_is_mangled(struct symbol_stem stem)
 {
-    return stem.length > 2 && begins(stem.text, "_Z");
+    return stem.length > 2 && (begins(stem.text, "_Z") || begins(stem.text, "_R"));
 }
 
 /* The demangler keeps three nodes for a character, and may recurse once for each. To print, it
@@ -146,8 +146,13 @@ static __attribute__((noinline)) bool demangle(const char *symbol, struct output
 #else
     int options = OPTIONS;
 #endif
+    char *start = output->at;
     if (__builtin_setjmp(output->when_full))
         return false;
+    /* Rust's older names are valid in C++ too, with a hash for their last part. */
+    if (rust_demangle_callback(symbol, 0, put_demangled, output))
+        return true;
+    output->at = start;
     return cplus_demangle_v3_callback(symbol, options, put_demangled, output);
 }
 

@@ -13,6 +13,25 @@ static bool is_users(const struct tree_frame *frame)
            !frame->is_packaged;
 }
 
+/* Older versions of Clang do not name the body of an OpenMP construct after its function. */
+static bool is_nameless_body(const char *function)
+{
+    return function && !strncmp(function, ".omp_", strlen(".omp_"));
+}
+
+/* At that site, or for a nameless body at the nearest of the user's above it. */
+static const char *function_at(const struct stacks *stacks, uint32_t site)
+{
+    const char *body = call_tree_frame(&stacks->tree, stacks->sites.at[site].node)->label;
+    for (; site && is_nameless_body(body); site = stacks->sites.at[site].parent) {
+        const struct tree_frame *frame =
+            call_tree_frame(&stacks->tree, stacks->sites.at[site].node);
+        if (is_users(frame) && !is_nameless_body(frame->label))
+            return frame->label;
+    }
+    return body;
+}
+
 struct calling calling_of(const struct stacks *stacks, const bool *is_chosen)
 {
     struct {
@@ -37,8 +56,7 @@ struct calling calling_of(const struct stacks *stacks, const bool *is_chosen)
         calling.pacing_s += site->pacing_s;
         if (above[i].user && sum_s > most_s) {
             most_s = sum_s;
-            calling.place =
-                (struct user_line){ call_tree_frame(&stacks->tree, user->node)->label, user->at };
+            calling.place = (struct user_line){ function_at(stacks, above[i].user), user->at };
         }
     }
     pair_sums_free(&by_line);
@@ -53,6 +71,13 @@ struct calling calling_of_frame(const struct stacks *stacks, uint32_t frame)
     struct calling calling = calling_of(stacks, is_chosen);
     free(is_chosen);
     return calling;
+}
+
+struct user_line place_in_frame(const struct stacks *stacks, uint32_t frame, struct user_line place)
+{
+    const char *caller =
+        is_nameless_body(place.function) ? calling_of_frame(stacks, frame).place.function : NULL;
+    return (struct user_line){ caller ? caller : place.function, place.at };
 }
 
 void append_user_line(char **text, const char *lead_in, struct user_line place)

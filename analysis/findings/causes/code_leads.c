@@ -34,6 +34,7 @@ static void add_lead(struct leads *leads, const struct hot_function *function,
     struct user_line place = *found.line;
     const char *own = text_pool_take(leads->texts, label);
     place.function = place.function ? place.function : own;
+    place = place_in_frame(stacks, function->frame, place);
     bool is_callers = function->is_packaged || found.bound == BOUND_BY_TINY_CALLS ||
                       code_is_standard(place.function, place.at.file);
     struct lead lead = { found.bound, place, found.pacing_s * leads->per_pacing_s,
@@ -127,13 +128,13 @@ static void add_tiny_regions(struct leads *leads)
     if (!(each_s < tiny_region_s))
         return;
     struct lead lead = { BOUND_BY_TINY_CALLS,
-                         { body->function, body->first },
+                         { report->parallel_regions.at->display_name, body->first },
                          share,
                          saving_by(share, MOST_GAIN),
                          .remedy.order = string_copy("Make an outer loop parallel, or run this "
                                                      "one on one thread,") };
     append_user_line(&lead.subject, "OpenMP starting and ending the work in ", lead.place);
-    string_append(&lead.subject, ", which takes only %.2g µs each time", 1e6 * each_s);
+    string_append(&lead.subject, ", which takes under %.0f µs each time", ceil(1e6 * each_s));
     *list_add(&leads->all) = lead;
 }
 

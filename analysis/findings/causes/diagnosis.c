@@ -1,5 +1,6 @@
 #include "findings/causes/diagnosis.h"
 
+#include "model/activities.h"
 #include "model/cores.h"
 #include "util/strings.h"
 
@@ -124,10 +125,11 @@ static bool is_unoptimised(const struct subject *subject, struct diagnosis *foun
                   !subject->function->limits.study.cost.leaves_registers_idle ||
                   !subject->function->limits.study.cost.keeps_stack_frame)
         return false;
-    return conclude(found,
-                    cost->is_counted && needed > 0
-                        ? fmin(fmax(cost->instructions / needed / usual_slack, 2), 2 * usual_gain)
-                        : usual_gain,
+    double gain = cost->is_counted && needed > 0
+                      ? fmin(fmax(cost->instructions / needed / usual_slack, 2), 2 * usual_gain)
+                      : usual_gain;
+    bool would_vanish = !cost->has_loops && code_is_standard(subject->function->display_name, NULL);
+    return conclude(found, would_vanish ? MOST_GAIN : gain,
                     string_copy(compiler->has_flags ? "was built without optimisation"
                                                     : "keeps its variables in memory, as "
                                                       "unoptimised code does"));
@@ -276,16 +278,21 @@ static bool waits_for_memory(const struct subject *subject, struct diagnosis *fo
     return true;
 }
 
+/* Of code that was not counted, only samples show that a division runs. */
 static bool divides(const struct subject *subject, struct diagnosis *found)
 {
+    const double telling = 0.1;
     const struct code_cost *cost = subject->cost;
     double share = share_of_samples(subject, cost->division_s);
     const char *what = cost->has_root ? "divisions and roots" : "divisions";
     found->line = &subject->study->division;
     if (isnan(subject->cycles))
-        return share >= mostly && cost->divider > 0 &&
-               conclude(found, 1 / fmax(1 - share, 1 / far_off),
-                        string_format("spends %.0f%% of its time on %s", 100 * share, what));
+        return cost->divider > 0 &&
+               (share >= mostly ||
+                (share >= telling && cost->divider >= far_off * cost->undivided)) &&
+               conclude(found,
+                        fmin(fmax(cost->expected / cost->undivided, 1 / (1 - share)), far_off),
+                        string_format("keeps the divider busy with %s", what));
     if (cost->divider < near_limit * cost->undivided / usual_slack ||
         !takes_under(subject, usual_slack * stalling, cost->divider))
         return false;
@@ -303,7 +310,7 @@ static double lanes_of_cpu(const struct subject *subject)
 /* Its set-up and its exit are in its own code, and in that of the loop around it. */
 static bool makes_few_trips(const struct subject *subject, struct diagnosis *found)
 {
-    const double few_trips = 6, most_instructions = 100, most_useful = 0.55, usual_gain = 4;
+    const double few_trips = 6, most_instructions = 100, most_useful = 0.55, usual_gain = 5;
     const struct hot_loop *loop = subject->loop;
     const struct hot_loop *outer = loop ? report_loop(subject->report, loop->parent_id) : NULL;
     const struct code_cost *cost = subject->cost;
@@ -319,7 +326,7 @@ static bool makes_few_trips(const struct subject *subject, struct diagnosis *fou
     found->pacing_s =
         outer ? loop->row.pacing_s + outer->row.pacing_s : subject->function->row.pacing_s;
     double trips = fmax(round(loop_trips(loop)), 1);
-    return conclude(found, fmin(usual_slack / useful, usual_gain),
+    return conclude(found, fmin(lanes_of_cpu(subject) / 2 / useful, usual_gain),
                     string_format("makes only about %.0f trip%s each time that it starts", trips,
                                   string_plural((size_t)trips)));
 }
@@ -333,7 +340,10 @@ static bool waits_for_chain(const struct subject *subject, struct diagnosis *fou
     if (!computes(subject) || cost->chain < near_limit * cost->unchained ||
         !takes_under(subject, stalling, cost->chain) || !takes_over(subject, mostly, cost->chain))
         return false;
-    double after = fmax(cost->unchained, subject->cycles / usual_chains / usual_slack);
+    bool may_widen = is_sum && !subject->function->compiler.forbids_vectors &&
+                     code_runs_scalar(subject->row) && usual_pattern(subject, PATTERN_STREAM);
+    double after = fmax(cost->unchained, subject->cycles / usual_chains / usual_slack) /
+                   (may_widen ? lanes_of_cpu(subject) / 2 : 1);
     double cycles = subject->loop ? loop_cycles_per_trip(subject->loop) : NAN;
     char *evidence = string_format("waits for %s", is_sum ? "each addition before the next"
                                                           : "the result of the trip before");
@@ -411,12 +421,23 @@ static bool is_tiny(const struct subject *subject, struct diagnosis *found)
                     string_format("has only %.0f instructions for each call", instructions));
 }
 
+static bool copies_items(const struct subject *subject, struct diagnosis *found)
+{
+    const double nearly_all = 0.9, most_instructions_an_access = 4;
+    const struct code_cost *cost = subject->cost;
+    return subject->loop && cost->arithmetic <= 0 && cost->calls <= 0 && cost->branches <= 0 &&
+           cost->copying_accesses > nearly_all * cost->accesses &&
+           cost->instructions <= most_instructions_an_access * cost->accesses &&
+           conclude(found, NAN, string_copy("only copies data"));
+}
+
+/* A function that was not counted is costed only by its hottest part. */
 static bool is_integer(const struct subject *subject, struct diagnosis *found)
 {
     const double least_share = 0.05;
     const struct tally *tally = &subject->row->tally;
     return subject->cost->instructions > 0 && !computes(subject) &&
-           tally_arithmetic_s(tally) < least_share * tally->cpu_s &&
+           (subject->loop || tally_arithmetic_s(tally) < least_share * tally->cpu_s) &&
            conclude(found, NAN, string_copy("does no floating-point arithmetic"));
 }
 
@@ -440,6 +461,7 @@ static const struct {
     { BOUND_BY_TINY_CALLS, is_tiny },
     { BOUND_BY_SCALAR, is_scalar },
     { BOUND_BY_NARROW, is_narrow },
+    { BOUND_BY_COPYING, copies_items },
     { BOUND_BY_INTEGER, is_integer },
 };
 

@@ -41,6 +41,10 @@ struct calling {
 struct calling calling_of(const struct stacks *stacks, const bool *is_chosen);
 struct calling calling_of_frame(const struct stacks *stacks, uint32_t frame);
 
+/* The place, under the name of the function that the user wrote it in. */
+struct user_line place_in_frame(const struct stacks *stacks, uint32_t frame,
+                                struct user_line place);
+
 /* Such as "relax (model.f90:22)", after the lead-in. It adds nothing without a function. */
 void append_user_line(char **text, const char *lead_in, struct user_line place);
 

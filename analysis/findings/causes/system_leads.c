@@ -109,6 +109,7 @@ static void add_lead(struct leads *leads, struct treatment treatment, double sha
         free(words);
         return;
     }
+    lead.place = place_in_frame(stacks, caller, lead.place);
     append_user_line(&lead.subject, " in ", lead.place);
     struct user_line user =
         frame->is_packaged ? calling_of_frame(stacks, caller).place : (struct user_line){ 0 };

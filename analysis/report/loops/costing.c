@@ -23,6 +23,8 @@ struct piece {
     bool has_call;
     int64_t frame_offset; /* of its latest store to the frame */
     unsigned since_store;
+    bool has_stored_vector; /* which any call makes an optimiser store too */
+    uint64_t loaded;        /* the registers that hold what a load brought, unchanged */
 };
 
 static enum work_measure width_of(const struct code_instruction *instruction)
@@ -135,17 +137,29 @@ static void note_culprits(struct costing *costing, const struct code_instruction
     keep_if_most(&culprits->branch, &costing->most_doubtful, instruction, doubtful);
 }
 
+/* A push, a call and their opposites have no offset. */
 static void note_style(struct code_cost *cost, struct piece *piece, const struct dataflow *flow)
 {
-    enum { SOON = 4 };
+    enum { SOON = 8 };
+    bool is_variable = flow->is_in_frame && flow->offset;
     cost->leaves_registers_idle &= !flow->uses_spare_register;
-    cost->keeps_stack_frame |= flow->is_in_frame && flow->loads &&
-                               flow->offset == piece->frame_offset && piece->since_store < SOON;
-    piece->since_store++;
-    if (flow->is_in_frame && flow->stores) {
+    cost->keeps_stack_frame |= is_variable && flow->loads && flow->offset == piece->frame_offset &&
+                               piece->since_store < SOON;
+    piece->since_store += flow->unit == UNIT_CALL && piece->has_stored_vector ? SOON : 1;
+    if (is_variable && flow->stores) {
         piece->frame_offset = flow->offset;
         piece->since_store = 0;
+        piece->has_stored_vector = flow->has_vectors;
     }
+}
+
+static void note_copy(struct code_cost *cost, struct piece *piece, const struct dataflow *flow,
+                      double runs)
+{
+    bool moves = flow->unit == UNIT_MOVE && !flow->is_in_frame;
+    cost->copying_accesses += moves && flow->stores && flow->reads & piece->loaded ? 2 * runs : 0;
+    piece->loaded =
+        moves && flow->loads ? piece->loaded | flow->writes : piece->loaded & ~flow->writes;
 }
 
 static bool holds_a_loop(const struct function_code *code, int loop)
@@ -212,6 +226,7 @@ static void add_loop(struct costing *costing, instruction_list instructions, int
         add_time(&costing->cost, &instruction, &flow);
         note_culprits(costing, *each, &flow, instruction.runs);
         note_style(&costing->cost, &piece, &flow);
+        note_copy(&costing->cost, &piece, &flow, instruction.runs);
     }
     add_piece(costing, &piece, loop);
     free(piece.usual.at);

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "isa/x86_64/instruction.h"
 
-#include <cpuid.h>
-
 enum { TILE_ROWS = 16, TILE_ROW_BITS = 512 };
 
 /* What a mnemonic has between its v and its two last letters, without the order of its operands. */
@@ -103,33 +101,13 @@ struct arithmetic arithmetic_of(const struct instruction *instruction)
     };
 }
 
-/* A signal's frame has the registers in the standard form of XSAVE. The kernel's mark says that it
- * has more than the first 512 bytes, and the header there which parts are not all zero. */
-enum { FRAME_MARK_OFFSET = 464, FRAME_MARK = 0x46505853, XSAVE_HEADER_OFFSET = 512 };
-enum { XSAVE_LEAF = 0xd, MASK_COMPONENT = 5, TILE_CONFIG_COMPONENT = 17, TILE_SHAPES_OFFSET = 16 };
-
-static void read_component(const uint8_t *frame, unsigned component, size_t skip, void *to,
-                           size_t bytes)
-{
-    static _Atomic unsigned offsets[TILE_CONFIG_COMPONENT + 1];
-    unsigned a, b, c, d;
-    if (!(*(const uint64_t *)(frame + XSAVE_HEADER_OFFSET) >> component & 1))
-        return;
-    if (!offsets[component]) {
-        __cpuid_count(XSAVE_LEAF, component, a, b, c, d);
-        offsets[component] = b;
-    }
-    __builtin_memcpy(to, frame + offsets[component] + skip, bytes);
-}
+enum { MASK_COMPONENT = 5, TILE_CONFIG_COMPONENT = 17, TILE_SHAPES_OFFSET = 16 };
 
 struct lane_state lane_state_of(const ucontext_t *context)
 {
-    const uint8_t *frame = (const uint8_t *)context->uc_mcontext.fpregs;
     struct lane_state state = { 0 };
-    if (frame && *(const uint32_t *)(frame + FRAME_MARK_OFFSET) == FRAME_MARK) {
-        read_component(frame, MASK_COMPONENT, 0, state.masks, sizeof state.masks);
-        read_component(frame, TILE_CONFIG_COMPONENT, TILE_SHAPES_OFFSET, &state.tiles,
-                       sizeof state.tiles);
-    }
+    context_read_component(context, MASK_COMPONENT, 0, state.masks, sizeof state.masks);
+    context_read_component(context, TILE_CONFIG_COMPONENT, TILE_SHAPES_OFFSET, &state.tiles,
+                           sizeof state.tiles);
     return state;
 }

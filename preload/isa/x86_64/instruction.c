@@ -3,6 +3,8 @@
 #include "loader/namespace.h"
 #include "loader/private_library.h"
 
+#include <cpuid.h>
+
 #define ZYDIS_FUNCTIONS(X)              \
     X(ZydisDecoderInit)                 \
     X(ZydisDecoderDecodeInstruction)    \
@@ -103,6 +105,26 @@ greg_t *context_register(const ucontext_t *context, unsigned number)
                                       REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                       REG_R12, REG_R13, REG_R14, REG_R15 };
     return (greg_t *)&context->uc_mcontext.gregs[places[number]];
+}
+
+/* A signal's frame has the registers in the standard form of XSAVE. The kernel's mark says that it
+ * has more than the first 512 bytes, and the header there which parts are not all zero. */
+void context_read_component(const ucontext_t *context, unsigned component, size_t skip, void *to,
+                            size_t bytes)
+{
+    enum { MARK_OFFSET = 464, MARK = 0x46505853, HEADER_OFFSET = 512, XSAVE_LEAF = 0xd };
+    enum { COMPONENTS = 18 };
+    static _Atomic unsigned offsets[COMPONENTS];
+    const uint8_t *frame = (const uint8_t *)context->uc_mcontext.fpregs;
+    unsigned a, b, c, d;
+    if (!frame || *(const uint32_t *)(frame + MARK_OFFSET) != MARK ||
+        !(*(const uint64_t *)(frame + HEADER_OFFSET) >> component & 1))
+        return;
+    if (!offsets[component]) {
+        __cpuid_count(XSAVE_LEAF, component, a, b, c, d);
+        offsets[component] = b;
+    }
+    __builtin_memcpy(to, frame + offsets[component] + skip, bytes);
 }
 
 const char *instruction_mnemonic(const struct instruction *instruction)

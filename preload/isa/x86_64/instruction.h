@@ -77,6 +77,10 @@ bool operand_moves_data(const struct instruction *instruction, const ZydisDecode
 /* A general register of an interrupted thread. */
 greg_t *context_register(const ucontext_t *context, unsigned number);
 
+/* From one of its XSAVE components. It writes nothing if that is absent or all zero. */
+void context_read_component(const ucontext_t *context, unsigned component, size_t skip, void *to,
+                            size_t bytes);
+
 const char *instruction_mnemonic(const struct instruction *instruction);
 bool instruction_is_padding(const struct instruction *instruction);
 

@@ -9,7 +9,7 @@ fn next_job(step: u64) -> u64 {
     if !cfg!(fixed) {
         std::thread::sleep(std::time::Duration::from_millis(5)); /* here */
     }
-    step
+    std::hint::black_box(step)
 }
 
 fn main() {

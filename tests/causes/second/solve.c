@@ -1,9 +1,9 @@
 /* A triangular solve runs on the reference BLAS. The fix links OpenBLAS.
  * cause: slow-blas
  * where: solve
- * build: clang -g -O2 $INPUT -o prog -L/usr/lib/$(gcc -print-multiarch)/blas
- * -Wl,-rpath,/usr/lib/$(gcc -print-multiarch)/blas -lblas fixed: clang -g -O2 $INPUT -o prog
- * -lopenblas run: ./prog
+ * build: d=/usr/lib/$(gcc -print-multiarch)/blas; clang -g -O2 $INPUT -o prog -L$d -Wl,-R$d -lblas
+ * fixed: clang -g -O2 $INPUT -o prog -lopenblas
+ * run: ./prog
  */
 #include <stdio.h>
 enum { N = 700 };

@@ -3,9 +3,10 @@
 #include "isa/x86_64/dry_run/shadow.h"
 #include "isa/x86_64/dry_run/steps.h"
 #include "isa/x86_64/instruction.h"
+#include "unwind/moved_code.h"
 
 enum { MOST_INSTRUCTIONS = 400, EFFORT_OF_A_COPY = 4, LONGEST_INSTRUCTION = 15 };
-enum { RAX = 0, RDX = 2, GENERALS = 16, VECTORS = 32, SAVED_VECTORS = 16, WORD = 8 };
+enum { RAX = 0, RDX = 2, GENERALS = 16, VECTORS = 32, LOW_VECTORS = 16, WORD = 8 };
 enum { CARRY = 1 << 0, ZERO = 1 << 6, SIGN = 1 << 7, OVERFLOW = 1 << 11 };
 
 static const struct value unknown;
@@ -27,6 +28,7 @@ struct machine {
     struct vector vectors[VECTORS];
     struct shadow shadow;
     struct step steps[DRY_RUN_SITES];
+    uintptr_t origins[DRY_RUN_SITES]; /* of the steps that access memory */
 };
 
 static struct value known(uint64_t bits)
@@ -116,8 +118,8 @@ static void access_memory(struct machine *machine, const struct step *step)
         if (machine->address.is_known && memory->bytes && !is_in_frame &&
             run->access_count < DRY_RUN_ACCESSES)
             run->accesses[run->access_count++] =
-                (struct dry_access){ machine->address.bits, (uint8_t)(step - machine->steps),
-                                     memory->bytes, memory->stores };
+                (struct dry_access){ machine->address.bits, step->site, memory->bytes,
+                                     memory->stores };
     }
 }
 
@@ -198,7 +200,7 @@ static void calculate_wide(struct machine *machine, const struct step *step)
     struct value a = get(machine, step, general(RAX, bytes)),
                  b = get(machine, step, step->sources[0]);
     bool divides = step->operation == DO_DIVIDE;
-    bool is_known = a.is_known && b.is_known && b.bits && bytes >= 4;
+    bool is_known = a.is_known && b.is_known && (b.bits || !divides) && bytes >= 4;
     __extension__ unsigned __int128 product = (unsigned __int128)a.bits * b.bits;
     uint64_t low = divides && is_known ? a.bits / b.bits : (uint64_t)product;
     uint64_t high = divides && is_known ? a.bits % b.bits : (uint64_t)(product >> 8 * bytes);
@@ -258,14 +260,21 @@ static void forget_results(struct machine *machine, const struct step *step)
     machine->flags.is_known &= !step->sets_flags;
 }
 
+static struct vector get_vector(struct machine *machine, const struct step *step,
+                                struct operand operand)
+{
+    if (operand.kind == IS_VECTOR)
+        return machine->vectors[operand.number];
+    if (operand.kind == IS_MEMORY)
+        return (struct vector){ .loaded_from = machine->address.bits, machine->address.is_known };
+    struct value value = get(machine, step, operand);
+    return (struct vector){ { value.bits }, 0, value.is_known };
+}
+
 static void work_on_vectors(struct machine *machine, const struct step *step)
 {
-    struct operand from = step->sources[step->sources[1].kind && step->operation == DO_VECTOR_MOVE];
-    struct vector source =
-        from.kind == IS_VECTOR
-            ? machine->vectors[from.number]
-            : (struct vector){ .loaded_from = machine->address.bits,
-                               from.kind == IS_MEMORY && machine->address.is_known };
+    struct vector source = get_vector(
+        machine, step, step->sources[step->sources[1].kind && step->operation == DO_VECTOR_MOVE]);
     forget_results(machine, step);
     if (step->operation == DO_VECTOR_WIDEN) {
         struct value first = lane(machine, &source, 0, 4), second = lane(machine, &source, 1, 4);
@@ -273,8 +282,28 @@ static void work_on_vectors(struct machine *machine, const struct step *step)
     }
     if (step->operation == DO_VECTOR_EXTRACT && step->result.kind == IS_GENERAL)
         set(machine, step->result, lane(machine, &source, step->constant, step->result.bytes));
-    else if (step->operation != DO_VECTOR_EXTRACT && step->result.kind == IS_VECTOR)
+    else if (step->result.kind == IS_VECTOR)
         machine->vectors[step->result.number] = source;
+}
+
+/* A constant, a count of bits and a broadcast are the same for every lane. */
+static void calculate_lanes(struct machine *machine, const struct step *step)
+{
+    const struct operand *sources = step->sources;
+    bool broadcasts = step->operation == DO_VECTOR_BROADCAST;
+    unsigned bytes = step->lane_bytes;
+    struct vector a = get_vector(machine, step, sources[0]),
+                  b = broadcasts ? a : get_vector(machine, step, sources[1]);
+    struct vector result = { .is_known = true };
+    bool is_uniform = step->operation == DO_SHIFT_LEFT || sources[1].bytes <= WORD;
+    for (unsigned i = 0; i < sizeof result.halves / bytes; i++) {
+        struct value x = lane(machine, &a, broadcasts ? 0 : i, bytes),
+                     y = lane(machine, &b, is_uniform ? 0 : i, bytes);
+        result.halves[i * bytes / WORD] |=
+            cut(compute(step->operation, x.bits, y.bits, bytes), bytes) << 8 * (i * bytes % WORD);
+        result.is_known &= x.is_known && y.is_known;
+    }
+    machine->vectors[step->result.number] = result;
 }
 
 static void perform(struct machine *machine, const struct step *step)
@@ -331,8 +360,23 @@ static void perform(struct machine *machine, const struct step *step)
         work_on_vectors(machine, step);
         break;
     default:
-        calculate(machine, step);
+        (step->lane_bytes ? calculate_lanes : calculate)(machine, step);
     }
+}
+
+/* A counted copy may have an instruction many times over. */
+static uint8_t site_of(struct machine *machine, unsigned number)
+{
+    const struct step *step = &machine->steps[number];
+    struct code_place moved;
+    unsigned site = 0;
+    machine->origins[number] = 0;
+    if (!step->memory.bytes || step->memory.is_unknown || !moved_code_find(step->address, &moved))
+        return (uint8_t)number;
+    machine->origins[number] = moved.address;
+    while (machine->origins[site] != moved.address)
+        site++;
+    return (uint8_t)site;
 }
 
 /* NULL once there are too many sites. It is mostly the one after the last. */
@@ -350,7 +394,24 @@ static const struct step *step_at_pc(struct machine *machine, const struct step 
     size_t size = shadow_bytes(&machine->shadow, machine->pc, LONGEST_INSTRUCTION, &code);
     machine->run->branches[machine->run->sites++] = (struct dry_branch){ 0, 0 };
     *end = step_decode(machine->pc, code, size);
+    end->site = site_of(machine, machine->run->sites - 1);
     return end;
+}
+
+static void take_vectors(struct machine *machine, const ucontext_t *context)
+{
+    enum { HIGH_VECTORS_COMPONENT = 7, VECTOR_BYTES = 64 };
+    for (unsigned i = 0; i < VECTORS; i++) {
+        struct vector *vector = &machine->vectors[i];
+        *vector = (struct vector){ .is_known = context->uc_mcontext.fpregs };
+        if (i >= LOW_VECTORS)
+            context_read_component(context, HIGH_VECTORS_COMPONENT,
+                                   (size_t)VECTOR_BYTES * (i - LOW_VECTORS), vector->halves,
+                                   sizeof vector->halves);
+        else if (vector->is_known)
+            __builtin_memcpy(vector->halves, &context->uc_mcontext.fpregs->_xmm[i],
+                             sizeof vector->halves);
+    }
 }
 
 void dry_run(const ucontext_t *context, struct dry_run *run)
@@ -365,13 +426,7 @@ void dry_run(const ucontext_t *context, struct dry_run *run)
         machine.generals[i] = (uint64_t)*context_register(context, i);
         machine.known_bytes[i] = WORD;
     }
-    for (unsigned i = 0; i < VECTORS; i++) {
-        struct vector *vector = &machine.vectors[i];
-        *vector = (struct vector){ .is_known = i < SAVED_VECTORS && context->uc_mcontext.fpregs };
-        if (vector->is_known)
-            __builtin_memcpy(vector->halves, &context->uc_mcontext.fpregs->_xmm[i],
-                             sizeof vector->halves);
-    }
+    take_vectors(&machine, context);
     run->instructions = run->sites = run->access_count = 0;
     while (machine.pc && run->instructions < MOST_INSTRUCTIONS &&
            run->access_count < DRY_RUN_ACCESSES && (step = step_at_pc(&machine, step))) {

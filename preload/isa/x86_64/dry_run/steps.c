@@ -72,6 +72,35 @@ static enum operation operation_by_name(ZydisMnemonic mnemonic)
     return DO_UNKNOWN;
 }
 
+/* The work on vectors by which compilers make a gather's addresses. Its numbers are taken to be
+ * small enough that a product of half lanes is that of whole ones. */
+static void take_lanes(struct step *step, const struct instruction *instruction)
+{
+    static const struct {
+        char name[12];
+        enum operation operation;
+    } known[] = {
+        { "vpadd", DO_ADD },
+        { "vpsub", DO_SUBTRACT },
+        { "vpmull", DO_MULTIPLY },
+        { "vpmuld", DO_MULTIPLY },
+        { "vpmulud", DO_MULTIPLY },
+        { "vpsll", DO_SHIFT_LEFT },
+        { "vpbroadcast", DO_VECTOR_BROADCAST },
+    };
+    const char *name = instruction_mnemonic(instruction);
+    size_t length = text_length(name);
+    char lane = name[length - 1];
+    if ((lane != 'd' && lane != 'q') ||
+        zydis_of(instruction)->avx.mask.mode > ZYDIS_MASK_MODE_DISABLED)
+        return;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (text_length(known[i].name) == length - 1 && text_begins_with(name, known[i].name)) {
+            step->operation = known[i].operation;
+            step->lane_bytes = lane == 'd' ? 4 : 8;
+        }
+}
+
 static enum operation operation_of(const struct instruction *instruction)
 {
     const ZydisDecodedInstruction *decoded = zydis_of(instruction);
@@ -159,6 +188,7 @@ struct step step_decode(uintptr_t address, const uint8_t *code, size_t size)
                          .operation = operation_of(&instruction),
                          .condition = (uint8_t)instruction.condition,
                          .sets_flags = instruction_sets_flags(&instruction) };
+    take_lanes(&step, &instruction);
     for (int i = 0, kept = 0; i < count; i++) {
         struct operand operand = take_operand(&step, &instruction, &operands[i]);
         if (operand.kind && kept < MOST_OPERANDS)

@@ -41,6 +41,7 @@ enum __attribute__((packed)) operation {
     DO_VECTOR_MOVE,
     DO_VECTOR_WIDEN, /* two 32-bit lanes to 64 bits */
     DO_VECTOR_EXTRACT,
+    DO_VECTOR_BROADCAST,
 };
 
 enum { NO_REGISTER = -1 };
@@ -62,6 +63,8 @@ struct step {
     } memory;
     struct operand result, sources[2];
     enum operation operation;
+    uint8_t lane_bytes; /* if it is done on each lane of a vector, or broadcasts one */
+    uint8_t site;       /* see struct dry_access */
     uint8_t condition;
     bool sets_flags;
     uint32_t general_written, vectors_written; /* a bit for each register */
