@@ -1,6 +1,5 @@
 #include "findings/advice.h"
 
-#include "findings/causes/diagnosis.h"
 #include "findings/code_bounds.h"
 #include "findings/lost_time.h"
 #include "symbols/display_name.h"
@@ -23,22 +22,10 @@ static const double least_activity_share = 0.2, one_callers_share = 0.8;
 
 static const double mostly = 0.5;
 
-/* Below this share of peak, a BLAS kernel still has much to gain. */
-static const double near_peak = 0.6;
-
 /* Rounded as in the tables. */
 static double percent(double share)
 {
     return round(100 * share);
-}
-
-static bool is_near_limit(const struct report *report, const struct hot_function *function)
-{
-    if (function->limits.bound != BOUND_BY_COMPUTE && function->limits.bound != BOUND_BY_CACHE)
-        return false;
-    if (!function->limits.study.cost.is_counted)
-        return code_share_of_peak(&function->row, &report->efficiency) >= near_peak;
-    return diagnosis_finds_it_near_limit(report, function, NULL);
 }
 
 static void append_limit(char **text, const struct hot_function *function,
@@ -81,7 +68,7 @@ static char *place_of(const struct hot_function *function, const struct report *
         free(place);
         break;
     }
-    if (is_near_limit(report, function))
+    if (code_is_near_limit(report, function))
         append_limit(&text, function, report);
     string_append(&text, ".");
     free(name);
@@ -94,6 +81,23 @@ static const struct hot_function *hottest_function(const struct report *report)
     list_each (function, report->functions)
         if (!tally_mostly_waits(&function->row.tally) && !function->is_given_to_callers)
             return function->share >= leading_share ? function : NULL;
+    return NULL;
+}
+
+/* Of a library whose time is spread over many functions. */
+static char *place_in_library(const struct report *report)
+{
+    list_each (library, report->libraries) {
+        double share = library->row.pacing_s / elapsed_all_s(&report->elapsed);
+        if (share < leading_share || !strstr(library->module, ".so") ||
+            tally_arithmetic_s(&library->row.tally) < leading_share * library->row.pacing_s)
+            continue;
+        char *module = string_fitted(library->module, ONE_OF_MANY_NAMES);
+        char *text = string_format("%.0f%% of the %s is spread over the functions of %s.",
+                                   percent(fmin(share, 1)), report_scope(report), module);
+        free(module);
+        return text;
+    }
     return NULL;
 }
 
@@ -165,7 +169,7 @@ static char *places_on_cpu(const struct report *report)
     struct main_activity activity = find_main_activity(&report->stacks);
     char *own = hottest ? place_of(hottest, report) : NULL;
     if (!activity.leader || activity.share < least_activity_share)
-        return own;
+        return own ? own : place_in_library(report);
     char *library = advise_on_activity(activity, &report->stacks);
     return own && activity.share <= hottest->share ? joined(own, library) : joined(library, own);
 }

@@ -76,6 +76,16 @@ double code_share_of_peak(const struct code_row *row, const struct efficiency *e
            (peak_in_doubles * peak_scale_of(code_precision(row)));
 }
 
+bool code_is_near_limit(const struct report *report, const struct hot_function *function)
+{
+    const double near_peak = 0.6;
+    if (function->limits.bound != BOUND_BY_COMPUTE && function->limits.bound != BOUND_BY_CACHE)
+        return false;
+    if (!function->limits.study.cost.is_counted)
+        return code_share_of_peak(&function->row, &report->efficiency) >= near_peak;
+    return diagnosis_finds_it_near_limit(report, function, NULL);
+}
+
 bool code_is_in_libm(const struct hot_function *function)
 {
     return !strncmp(function->module, "libm.so", strlen("libm.so")) ||

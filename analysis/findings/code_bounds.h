@@ -16,6 +16,9 @@
 double code_share_of_peak(const struct code_row *row, const struct efficiency *efficiency);
 
 /* The user does not compile the maths library, so it gets no bound: no remedy would apply. */
+/* Of the cache or of the vector units, once it has its bound. */
+bool code_is_near_limit(const struct report *report, const struct hot_function *function);
+
 bool code_is_in_libm(const struct hot_function *function);
 
 /* Sets the bound of every function and loop, and says why where the hottest arithmetic has no

@@ -11,8 +11,10 @@ struct code_cost {
     bool has_loops, has_root;
     bool leaves_registers_idle; /* it uses none of those that only an optimiser does */
     bool keeps_stack_frame;     /* it stores a variable in its frame, only to load it again */
+    double trips;               /* of all its machine loops */
     double instructions, arithmetic, multiplications, vector_instructions, unmodelled;
     double accesses, frame_accesses, gathers, bytes;
+    double indexed_accesses;        /* whose addresses come of what the same trip has loaded */
     double copying_accesses;        /* the stores of what was just loaded, and those loads */
     double calls, atomics, entries; /* the last are the function's own calls */
     double branches;                /* that leave no loop */

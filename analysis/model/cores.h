@@ -26,6 +26,7 @@ struct core_timing {
     double misprediction;
     double own_cache_bytes;           /* the second level, which no other core takes from */
     double cache_bytes, memory_bytes; /* the most that it loads and stores, with data there */
+    bool stalls_on_denormals;
 };
 
 /* An x86-64 core that is not known is taken to be like its vendor's newest. */

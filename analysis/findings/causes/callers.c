@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { NAME_COLUMNS = 40 };
+enum { NAME_COLUMNS = 48 };
 
 static bool is_users(const struct tree_frame *frame)
 {

@@ -1,12 +1,13 @@
 /* The leads that lie in a loop or a function. */
 #include "findings/causes/leads.h"
+#include "findings/code_bounds.h"
 #include "symbols/display_name.h"
 #include "util/strings.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { NAME_COLUMNS = 40 };
+enum { NAME_COLUMNS = 48 };
 
 /* A runtime with this much of every thread's time is called for too little work, if its bodies take
  * less than the second. */
@@ -48,18 +49,19 @@ static void add_lead(struct leads *leads, const struct hot_function *function,
     } else {
         lead.subject = subject_in_own_code(loop, place);
     }
-    string_append(&lead.subject, ", %s %s",
-                  is_callers && lead.place.function != place.function ? "and" : "which",
-                  found.evidence);
+    lead.evidence = string_format(is_callers ? ". It %s" : ", which %s", found.evidence);
     lead.saving = lead.remedy.is_uncertain ? NAN : saving_by(lead.share, found.gain);
     *list_add(&leads->all) = lead;
 }
 
+/* The misses of a tuned kernel's outer loops are part of its design. */
 static void add_diagnosis(struct leads *leads, const struct hot_function *function,
                           const struct hot_loop *loop)
 {
     struct diagnosis found = diagnose(leads->report, function, loop);
-    if (found.bound)
+    bool is_by_design =
+        found.bound == BOUND_BY_MEMORY && code_is_near_limit(leads->report, function);
+    if (found.bound && !is_by_design)
         add_lead(leads, function, loop, found);
     free(found.evidence);
 }

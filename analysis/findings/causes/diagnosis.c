@@ -166,19 +166,21 @@ static bool shares_lines(const struct subject *subject, struct diagnosis *found)
 }
 
 /* The flag stays set, and additions set it at full speed. So the loop must also be slower than its
- * memory could make it, by the many cycles that the microcode takes for a product. */
+ * branches and its memory could make it, by the many cycles that microcode takes for a product. */
 static bool meets_denormals(const struct subject *subject, struct diagnosis *found)
 {
     const double least_cycles_a_product = 12, slowest_bytes_a_cycle = 1.5;
     const struct code_cost *cost = subject->cost;
     bool is_small = subject->study->data_bytes < subject->core->own_cache_bytes;
+    bool is_orderly =
+        usual_pattern(subject, PATTERN_STREAM) || usual_pattern(subject, PATTERN_STILL);
     double for_memory = is_small ? 0 : cost->bytes / slowest_bytes_a_cycle;
-    if (subject->row->denormal_samples < mostly * subject->row->tally.samples ||
+    double for_branches = cost->doubtful_branches * subject->core->misprediction;
+    if (!subject->core->stalls_on_denormals ||
+        subject->row->denormal_samples < mostly * subject->row->tally.samples ||
         cost->multiplications <= 0 || cost->calls > cost->multiplications / MOST_GAIN ||
-        (!is_small &&
-         (usual_pattern(subject, PATTERN_STRIDE) || usual_pattern(subject, PATTERN_SCATTER))) ||
-        !takes_over(subject, far_off,
-                    cost->expected + cost->doubtful_branches * subject->core->misprediction) ||
+        !(is_orderly || (subject->loop && is_small) || cost->accesses <= cost->frame_accesses) ||
+        !takes_over(subject, far_off, cost->expected + for_branches) ||
         !takes_over(subject, 1, for_memory + least_cycles_a_product * cost->multiplications))
         return false;
     return conclude(found, gain_at(subject, cost->expected),
@@ -358,26 +360,43 @@ static bool is_limited_by_core(const struct subject *subject)
            takes_under(subject, far_off, subject->cost->expected);
 }
 
-/* What a compiler makes of a loop with calls, branches or scattered data cannot be foretold. */
-static bool is_scalar(const struct subject *subject, struct diagnosis *found)
+/* NULL if none is seen. */
+static const char *obstacle_to_vectors(const struct subject *subject)
 {
-    const double least_trips = 16, few = 0.01, efficiency = 0.9;
+    const double least_trips = 16, few = 0.01, most_instructions = 150;
     const struct code_cost *cost = subject->cost;
     const struct hot_loop *loop = subject->loop;
-    double share, seldom = few * cost->instructions;
+    double seldom = few * cost->instructions;
+    if (!loop)
+        return "has no loop of its own";
+    if (cost->calls > seldom / 2)
+        return "makes calls";
+    if (cost->indexed_accesses > seldom || usual_pattern(subject, PATTERN_SCATTER))
+        return "loads through indices";
+    if (usual_pattern(subject, PATTERN_STRIDE))
+        return "strides through its data";
+    if (cost->doubtful_branches > seldom)
+        return "branches";
+    if (!(loop_trips(loop) >= least_trips))
+        return "makes few trips";
+    if (cost->instructions > most_instructions * cost->trips)
+        return "has a long body";
+    return cost->chain - cost->reduction > cost->unchained ? "needs the results of the trip before"
+                                                           : NULL;
+}
+
+/* What a compiler makes of a loop with an obstacle cannot be foretold, and another build of a
+ * package would not remove it. */
+static bool is_scalar(const struct subject *subject, struct diagnosis *found)
+{
+    const double efficiency = 0.9;
+    double share;
     if (!is_limited_by_core(subject) || code_main_width(subject->row, &share) != WORK_SCALAR_FLOPS)
         return false;
-    const char *obstacle = !loop                                     ? "has no loop of its own"
-                           : cost->calls > seldom / 2                ? "makes calls"
-                           : usual_pattern(subject, PATTERN_SCATTER) ? "loads through indices"
-                           : usual_pattern(subject, PATTERN_STRIDE)  ? "strides through its data"
-                           : cost->doubtful_branches > seldom        ? "branches"
-                           : !(loop_trips(loop) >= least_trips)      ? "makes few trips"
-                           : cost->chain - cost->reduction > cost->unchained
-                               ? "needs the results of the trip before"
-                               : NULL;
+    const char *obstacle = obstacle_to_vectors(subject);
     if (obstacle)
-        return conclude(found, NAN, string_format("is not vectorised, and %s", obstacle));
+        return !subject->function->is_packaged &&
+               conclude(found, NAN, string_format("is not vectorised, and %s", obstacle));
     double gain =
         gain_at(subject, subject->cycles / (efficiency * lanes_of_cpu(subject)) / usual_slack);
     return conclude(found, gain < least_gain ? NAN : gain, string_copy("is not vectorised"));

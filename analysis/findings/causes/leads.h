@@ -9,6 +9,7 @@ struct lead {
     struct user_line place;
     double share, saving; /* of the elapsed time; the second may be NAN */
     char *subject;        /* to follow "12% of the run is " */
+    char *evidence;       /* to follow that, or NULL */
     struct remedy remedy;
 };
 

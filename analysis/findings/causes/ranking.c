@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const double least_samples = 20;    /* fewer give no cause on a CPU */
-static const double least_saving = 0.03;   /* of the run */
+static const double least_saving = 0.05;   /* of the run */
 static const double least_uncosted = 0.15; /* the share of one whose fix cannot be costed */
 static const double stands_alone = 0.8;    /* of merged leads, for the largest to speak for all */
 
@@ -79,9 +79,13 @@ static char *message_of(const struct report *report, const struct lead *first, d
     const char *order = first->remedy.order;
     int length = (int)strlen(order);
     char *text = string_format("%.0f%% of the %s is ", percent(share), report_scope(report));
-    if (first->share < stands_alone * share)
+    bool is_merged = first->share < stands_alone * share;
+    bool is_said = is_merged && (first->bound == BOUND_BY_INTEGER ||
+                                 (first->bound == BOUND_BY_SCALAR && !isnan(saving)));
+    if (is_merged)
         string_append(&text, "%s: %.0f%% is ", merged_as[first->bound], percent(first->share));
-    string_append(&text, "%s. %.*s", first->subject,
+    string_append(&text, "%s%s. %.*s", first->subject,
+                  first->evidence && !is_said ? first->evidence : "",
                   length - (isnan(saving) && order[length - 1] == ','), order);
     if (!isnan(saving))
         string_append(&text, " to save about %.0f%%", percent(saving));
@@ -189,6 +193,7 @@ void causes_rank(struct report *report)
     order_causes(report->causes);
     list_each (lead, leads.all) {
         free(lead->subject);
+        free(lead->evidence);
         free(lead->remedy.order);
         free(lead->remedy.afterword);
     }

@@ -43,6 +43,7 @@ static const char *const for_callers[CODE_BOUNDS] = {
     [BOUND_BY_STRIDE] = "Give it data that lies in the order of use",
     [BOUND_BY_RANDOM_ACCESS] = "Give it data that lies in the order of use",
     [BOUND_BY_SHORT_LOOP] = "Give it longer arrays",
+    [BOUND_BY_INTEGER] = "See whether it has a faster setting, or can be given less to do",
 };
 
 static bool lies_in_build(enum code_bound bound)

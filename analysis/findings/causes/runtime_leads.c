@@ -149,17 +149,19 @@ static void add_old_kernels(struct leads *leads, const struct library_report *li
     free(module);
 }
 
+/* A smaller share is mostly that of imports. */
 static void add_interpreter(struct leads *leads)
 {
+    const double least_share = 0.5;
     static const char python[] = "?(lib)python[0-9]*";
     const struct report *report = leads->report;
     struct calling calling = { 0 };
     list_each (library, report->libraries)
         if (!fnmatch(python, library->module, FNM_EXTMATCH))
             calling.pacing_s += library->row.pacing_s;
-    if (calling.pacing_s <= 0)
-        return;
     claim(leads, frames_in(&report->stacks, python, FNM_EXTMATCH));
+    if (calling.pacing_s * leads->per_pacing_s < least_share)
+        return;
     add_lead(leads, BOUND_BY_INTERPRETER, calling, NAN, string_copy("in Python's interpreter"),
              "Move its loops into arrays, as with NumPy, or compile them");
 }

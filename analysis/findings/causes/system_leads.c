@@ -121,6 +121,9 @@ static void add_lead(struct leads *leads, struct treatment treatment, double sha
                                         treatment.bound == BOUND_BY_ALLOCATION
                                             ? "Try a faster allocator, such as jemalloc"
                                             : "Give it less to do" };
+    if (frame->is_packaged && treatment.bound == BOUND_BY_PAGE_FAULTS && !isnan(treatment.gain))
+        treatment.order = "Have malloc keep freed memory, with MALLOC_MMAP_MAX_=0 and "
+                          "MALLOC_TOP_PAD_=1000000000,";
     lead.saving = saving_by(share, treatment.gain);
     lead.remedy.order = string_copy(treatment.order);
     *list_add(&leads->all) = lead;

@@ -170,6 +170,23 @@ static bool holds_a_loop(const struct function_code *code, int loop)
     return false;
 }
 
+/* A load from an address that stays the same, as of a pointer to an array, brings no index. */
+static unsigned indexed_accesses_in(const struct dataflow *trip, size_t count)
+{
+    uint64_t moving = 0, indices = 0;
+    unsigned accesses = 0;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const struct dataflow *flow = &trip[i % count];
+        uint64_t address = flow->base | flow->index;
+        bool is_index = flow->reads & indices || (flow->loads && address & (moving | indices));
+        accesses += i >= count && address & indices;
+        moving =
+            flow->step || flow->reads & moving ? moving | flow->writes : moving & ~flow->writes;
+        indices = is_index ? indices | flow->writes : indices & ~flow->writes;
+    }
+    return accesses;
+}
+
 /* A core takes one jump in a cycle, so no trip is shorter. */
 static void add_piece(struct costing *costing, const struct piece *piece, int loop)
 {
@@ -183,6 +200,9 @@ static void add_piece(struct costing *costing, const struct piece *piece, int lo
     double units = fmax(fmax(piece->additions, piece->products) / PIPES_OF_A_KIND,
                         (piece->additions + piece->products + piece->others) / core->vector_pipes);
     double flowing = fmax(fmax(issue, ports), units);
+    cost->trips += piece->trips;
+    cost->indexed_accesses +=
+        piece->trips * indexed_accesses_in(piece->usual.at, piece->usual.count);
     cost->issue += issue;
     cost->ports += ports;
     cost->units += units;
