@@ -146,3 +146,9 @@ bool activity_symbol_transfers(const char *symbol)
 {
     return matches(TRANSFERS, plain_name(symbol));
 }
+
+bool activity_symbol_releases(const char *symbol)
+{
+    return symbol &&
+           matches("@(free|cfree|_Zd[la]Pv*|munmap|?(s)brk|madvise|*_unlock)", plain_name(symbol));
+}

@@ -55,6 +55,11 @@ char *activity_call_name(const char *symbol);
 /* Whether it is a system call that reads or writes, whatever that is done for. */
 bool activity_symbol_transfers(const char *symbol);
 
+/* Whether it only gives back memory or a lock, so that the line to change is where that was taken.
+ * Its time then counts this much in the choice of a place. The symbol may be NULL. */
+bool activity_symbol_releases(const char *symbol);
+#define WEIGHT_OF_A_RELEASE 0.1
+
 static inline bool activity_is_vague(enum activity activity)
 {
     return activity == ACTIVITY_NONE || activity >= ACTIVITY_C_LIBRARY;

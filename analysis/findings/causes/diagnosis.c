@@ -189,11 +189,28 @@ static bool meets_denormals(const struct subject *subject, struct diagnosis *fou
                                   subject->cycles / cost->expected));
 }
 
+/* As in a binary search, whose last steps are short. NULL if its steps are mostly in order. */
+static const struct pattern_sums *search_pattern(const struct subject *subject)
+{
+    const double least_share = 0.25;
+    const struct pattern_sums *strides = &subject->row->patterns[PATTERN_STRIDE],
+                              *jumps = &subject->row->patterns[PATTERN_SCATTER];
+    return subject->cost->indexed_accesses > 0 && jumps->looks > 0 &&
+                   subject->cost->chain > far_off * subject->cost->unchained &&
+                   strides->looks + jumps->looks >= fmax(least_looks, least_share * subject->looks)
+               ? jumps
+               : NULL;
+}
+
 /* Two random places in a table lie a third of its size apart. */
 static bool jumps_about(const struct subject *subject, struct diagnosis *found)
 {
     const struct pattern_sums *sums = usual_pattern(subject, PATTERN_SCATTER);
-    double bytes = sums ? fmin(3 * pattern_step(sums), 2 * subject->study->data_bytes) : 0;
+    double bytes = subject->study->data_bytes;
+    if (sums)
+        bytes = fmin(3 * pattern_step(sums), 2 * bytes);
+    else if (is_beyond_own_cache(subject, bytes))
+        sums = search_pattern(subject);
     if (!sums || bytes < subject->core->own_cache_bytes ||
         !stalls_at_accesses(subject, subject->cost->unchained))
         return false;
@@ -405,7 +422,7 @@ static bool is_scalar(const struct subject *subject, struct diagnosis *found)
 /* From 256 bits on, wider vectors lower the clock or share ports, and need their data aligned. */
 static bool is_narrow(const struct subject *subject, struct diagnosis *found)
 {
-    const double gain_to_256 = 2.2, gain_to_512 = 3, from_256 = 1.6, from_256_by_ports = 1.3;
+    const double gain_to_256 = 2.2, gain_to_512 = 3, from_256 = 1.3;
     const struct code_cost *cost = subject->cost;
     bool has_512 = subject->features & CPU_AVX512 && !(subject->features & CPU_ONE_512_BIT_UNIT) &&
                    subject->core->passes_for_512_bits <= 1;
@@ -416,9 +433,7 @@ static bool is_narrow(const struct subject *subject, struct diagnosis *found)
         cost->divider >= mostly * cost->expected ||
         !(is_sse ? subject->features & CPU_AVX : width == WORK_256_FLOPS && has_512))
         return false;
-    double gain = is_sse ? (has_512 ? gain_to_512 : gain_to_256)
-                  : cost->units > fmax(cost->ports, cost->issue) ? from_256
-                                                                 : from_256_by_ports;
+    double gain = !is_sse ? from_256 : has_512 ? gain_to_512 : gain_to_256;
     gain = gain_at(subject, subject->cycles / gain / usual_slack);
     return gain >= least_gain &&
            conclude(found, gain,

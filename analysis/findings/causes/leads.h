@@ -11,6 +11,9 @@ struct lead {
     char *subject;        /* to follow "12% of the run is " */
     char *evidence;       /* to follow that, or NULL */
     struct remedy remedy;
+    size_t
+        place_begins; /* in the subject, if its start only repeats what merged leads are called */
+    bool is_release;  /* see activity_symbol_releases */
 };
 
 struct leads {

@@ -28,7 +28,7 @@ static const char *const merged_as[CODE_BOUNDS] = {
     [BOUND_BY_COPYING] = "copying",
     [BOUND_BY_SLOW_BLAS] = "in an untuned BLAS",
     [BOUND_BY_TINY_CALLS] = "tiny calls",
-    [BOUND_BY_PAGE_FAULTS] = "getting fresh memory from the kernel",
+    [BOUND_BY_PAGE_FAULTS] = "page faults, on fresh memory",
     [BOUND_BY_IO] = "input and output",
     [BOUND_BY_SLEEP] = "asleep",
     [BOUND_BY_LOCK] = "at locks",
@@ -53,10 +53,16 @@ static double pace_of(const struct report *report)
     return fmin(ratio(on_cpu_s * working, pacing_s), 1);
 }
 
-static int largest_share_first(const void *left, const void *right)
+static double weight_of(const struct lead *lead)
+{
+    return lead->share * (lead->is_release ? WEIGHT_OF_A_RELEASE : 1);
+}
+
+static int weightiest_first(const void *left, const void *right)
 {
     const struct lead *a = left, *b = right;
-    return ORDER(b->share, a->share) ? ORDER(b->share, a->share) : strcmp(a->subject, b->subject);
+    int order = ORDER(weight_of(b), weight_of(a));
+    return order ? order : strcmp(a->subject, b->subject);
 }
 
 /* The remedies for the maths library, copies and locks differ only by the call. */
@@ -84,7 +90,7 @@ static char *message_of(const struct report *report, const struct lead *first, d
                                  (first->bound == BOUND_BY_SCALAR && !isnan(saving)));
     if (is_merged)
         string_append(&text, "%s: %.0f%% is ", merged_as[first->bound], percent(first->share));
-    string_append(&text, "%s%s. %.*s", first->subject,
+    string_append(&text, "%s%s. %.*s", first->subject + (is_merged ? first->place_begins : 0),
                   first->evidence && !is_said ? first->evidence : "",
                   length - (isnan(saving) && order[length - 1] == ','), order);
     if (!isnan(saving))
@@ -114,7 +120,7 @@ static double unexplained_share(const struct leads *leads)
 static void add_merged(struct report *report, struct leads *leads)
 {
     double least = fmax(least_saving, beside_unexplained * unexplained_share(leads));
-    list_sort(&leads->all, largest_share_first);
+    list_sort(&leads->all, weightiest_first);
     list_each (first, leads->all) {
         double share = first->share, saving = first->saving;
         for (struct lead *other = first + 1; other < leads->all.at + leads->all.count; other++)

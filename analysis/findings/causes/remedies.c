@@ -118,6 +118,7 @@ static char *order_for(enum code_bound bound, const struct hot_function *functio
     const double line_pair_bytes = 256;
     const struct flags *flags = &flags_of[function->compiler.family];
     const struct code_row *row = loop ? &loop->row : &function->row;
+    const struct code_cost *cost = loop ? &loop->limits.study.cost : &function->limits.study.cost;
     const struct pattern_sums *strides = &row->patterns[PATTERN_STRIDE];
     switch (bound) {
     case BOUND_BY_STRIDE:
@@ -125,8 +126,10 @@ static char *order_for(enum code_bound bound, const struct hot_function *functio
                                ? "Swap the loops"
                                : "Keep what it uses in an array of its own");
     case BOUND_BY_LATENCY:
-        return for_latency(function,
-                           loop ? &loop->limits.study.cost : &function->limits.study.cost);
+        return for_latency(function, cost);
+    case BOUND_BY_DIVIDE:
+        return string_copy(cost->arithmetic > 0 ? in_source[bound]
+                                                : "Divide less often, or by a constant,");
     case BOUND_BY_NARROW:
         return for_narrow(function, row);
     case BOUND_BY_UNOPTIMISED:

@@ -16,6 +16,8 @@ static const double tiny_call_flops = 1000;
  * over plain loops in the other routines. */
 static const double tuned_share_of_peak = 0.6, tuned_vector_gain = 2;
 
+static const char blas_libraries[] = "lib*@(blas|blis|mkl)*";
+
 /* A tuned library does its work in kernels with other names. */
 static const char matrix_routines[] =
     "?(cblas_)[sdcz]@(gemm|symm|hemm|syrk|herk|syr2k|her2k|trmm|trsm)?(_)";
@@ -72,10 +74,19 @@ static bool *frames_of_blas(const struct stacks *stacks)
     return is_chosen;
 }
 
+static void add_tiny_lead(struct leads *leads, bool *is_chosen, const char *callee, double flops)
+{
+    const double usual_gain = 8;
+    struct calling calling = claim(leads, is_chosen);
+    char *subject = string_format("calls of %s that do only %.0f FLOPs each", callee, flops);
+    append_user_line(&subject, ", from ", calling.place);
+    add_lead(leads, BOUND_BY_TINY_CALLS, calling, usual_gain, subject,
+             "Write that arithmetic out, or batch the calls,");
+}
+
 /* Only if they have most of BLAS's time. */
 static bool add_tiny_calls(struct leads *leads)
 {
-    const double usual_gain = 8;
     const struct region_report *most = NULL;
     double tiny_s = 0, all_s = 0;
     list_each (region, leads->report->regions) {
@@ -87,13 +98,29 @@ static bool add_tiny_calls(struct leads *leads)
     }
     if (!most || tiny_s < 0.75 * all_s)
         return false;
-    struct calling calling = claim(leads, frames_of_blas(&leads->report->stacks));
-    char *subject = string_format("calls of %s that do only %.0f FLOPs each", most->display_name,
-                                  most->row.tally.flops / most->calls);
-    append_user_line(&subject, ", from ", calling.place);
-    add_lead(leads, BOUND_BY_TINY_CALLS, calling, usual_gain, subject,
-             "Write that arithmetic out, or batch the calls,");
+    add_tiny_lead(leads, frames_of_blas(&leads->report->stacks), most->display_name,
+                  most->row.tally.flops / most->calls);
     return true;
+}
+
+/* The routines for vectors have no hooks, but their counted code tells the same. */
+static bool add_tiny_unhooked_calls(struct leads *leads)
+{
+    const double tiny_flops = 64;
+    list_each (function, leads->report->functions) {
+        const struct code_cost *cost = &function->limits.study.cost;
+        if (fnmatch(blas_libraries, function->module, FNM_EXTMATCH) || !cost->is_counted ||
+            cost->arithmetic <= 0)
+            continue;
+        double flops = function->row.tally.code_flops / cost->entries;
+        if (!(flops < tiny_flops))
+            return false;
+        char *module = string_fitted(function->module, MODULE_COLUMNS);
+        add_tiny_lead(leads, frames_in(&leads->report->stacks, function->module, 0), module, flops);
+        free(module);
+        return true;
+    }
+    return false;
 }
 
 static bool is_routine(const struct hot_function *function, const char *pattern)
@@ -171,7 +198,7 @@ void leads_in_runtimes(struct leads *leads)
     const struct report *report = leads->report;
     bool has_reference = false;
     add_interpreter(leads);
-    if (add_tiny_calls(leads))
+    if (add_tiny_calls(leads) || add_tiny_unhooked_calls(leads))
         return;
     list_each (function, report->functions)
         if (code_is_timed(&function->row) &&

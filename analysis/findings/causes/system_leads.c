@@ -47,7 +47,7 @@ static const struct {
     { ACTIVITY_COPYING, "@(*set*|bzero)", { BOUND_BY_COPYING, 4, "Clear only what will be used" } },
     { ACTIVITY_COPYING,
       NULL,
-      { BOUND_BY_COPYING, MOST_GAIN, "Pass a reference, and not a copy," } },
+      { BOUND_BY_COPYING, MOST_GAIN, "Pass a reference, or keep the data where it is," } },
     { ACTIVITY_FORMATTING, NULL, { BOUND_BY_IO, MOST_GAIN, "Write binary data, or write less," } },
     { ACTIVITY_PARSING, NULL, { BOUND_BY_IO, MOST_GAIN, "Read binary data" } },
     { ACTIVITY_LOCKS,
@@ -95,22 +95,33 @@ static struct treatment treatment_of(const struct report *report, enum activity 
     return (struct treatment){ BOUND_UNKNOWN };
 }
 
-/* It takes over the words, which say what the time went to. What packaged code does is no more the
- * user's to change than the library's own work. */
-static void add_lead(struct leads *leads, struct treatment treatment, double share, char *words,
+/* What the time went to, in words for the lead to take over, and the call if there is one. */
+struct spending {
+    char *words;
+    const char *symbol;
+    double share;
+};
+
+/* What packaged code does is no more the user's to change than the library's own work. */
+static void add_lead(struct leads *leads, struct treatment treatment, struct spending spending,
                      uint32_t caller, struct source_position at)
 {
     const struct stacks *stacks = &leads->report->stacks;
     const struct tree_frame *frame = &stacks->tree.frames.at[caller];
-    struct lead lead = {
-        treatment.bound, { caller ? frame->label : NULL, at }, share, .subject = words
-    };
+    double share = spending.share;
+    struct lead lead = { treatment.bound,
+                         { caller ? frame->label : NULL, at },
+                         share,
+                         .subject = spending.words,
+                         .is_release = activity_symbol_releases(spending.symbol) };
     if (!treatment.bound || leads->is_claimed[caller] || share < LEAST_LISTED_SHARE) {
-        free(words);
+        free(spending.words);
         return;
     }
     lead.place = place_in_frame(stacks, caller, lead.place);
+    size_t words_end = strlen(lead.subject);
     append_user_line(&lead.subject, " in ", lead.place);
+    lead.place_begins = caller ? words_end + 1 : 0;
     struct user_line user =
         frame->is_packaged ? calling_of_frame(stacks, caller).place : (struct user_line){ 0 };
     append_user_line(&lead.subject, ", called from ", user);
@@ -150,11 +161,12 @@ static void add_library_time(struct leads *leads, const struct library_time *tim
     double bytes =
         tally_bytes_a_call(&report->total.tally, call && strstr(call, "read") ? READ : WRITTEN);
     if (time->activity == ACTIVITY_IO && bytes < small_call_bytes)
-        string_append(&subject, ", %.0f bytes a call,", bytes);
-    add_lead(leads, treatment,
-             waits_on_cpu_for_lock(time->activity) ? time->elapsed_s * leads->per_elapsed_s
-                                                   : pacing_s * leads->per_pacing_s,
-             subject, time->caller, time->called_at);
+        string_append(&subject, ", %.0f byte%s a call,", bytes,
+                      string_plural((size_t)lround(bytes)));
+    double share = waits_on_cpu_for_lock(time->activity) ? time->elapsed_s * leads->per_elapsed_s
+                                                         : pacing_s * leads->per_pacing_s;
+    add_lead(leads, treatment, (struct spending){ subject, time->called_as, share }, time->caller,
+             time->called_at);
     free(words);
     free(call);
 }
@@ -182,9 +194,11 @@ void leads_in_libraries(struct leads *leads)
         add_library_time(leads, time);
     list_each (charge, stacks->kernel_times)
         if (!charge->kind && (!charge->call || charge->activity == ACTIVITY_ALLOCATION))
-            add_lead(leads, for_faults, charge->pacing_s * leads->per_pacing_s,
-                     charge->call ? string_format("the kernel's work for %s", charge->call)
-                                  : string_copy("page faults"),
+            add_lead(leads, for_faults,
+                     (struct spending){
+                         charge->call ? string_format("the kernel's work for %s", charge->call)
+                                      : string_copy("page faults"),
+                         charge->call, charge->pacing_s * leads->per_pacing_s },
                      charge->caller, charge->at);
 }
 
@@ -249,7 +263,8 @@ void leads_in_waits(struct leads *leads)
         char *words = string_format("asleep %s", wait_kind_names[wait->kind].phrase);
         if (call)
             string_append(&words, " (%s)", call);
-        add_lead(leads, treat_sleep(report, wait), wait->elapsed_s * leads->per_elapsed_s, words,
+        add_lead(leads, treat_sleep(report, wait),
+                 (struct spending){ words, call, wait->elapsed_s * leads->per_elapsed_s },
                  wait->caller, wait->at);
     }
 }

@@ -173,15 +173,19 @@ static bool holds_a_loop(const struct function_code *code, int loop)
 /* A load from an address that stays the same, as of a pointer to an array, brings no index. */
 static unsigned indexed_accesses_in(const struct dataflow *trip, size_t count)
 {
-    uint64_t moving = 0, indices = 0;
+    uint64_t incoming = 0, written = 0, indices = 0;
     unsigned accesses = 0;
+    for (const struct dataflow *flow = trip; flow < trip + count; flow++) {
+        incoming |= (flow->reads | flow->base | flow->index) & ~written;
+        written |= flow->writes;
+    }
+    uint64_t moving = incoming & written;
     for (size_t i = 0; i < 2 * count; i++) {
         const struct dataflow *flow = &trip[i % count];
-        uint64_t address = flow->base | flow->index;
+        uint64_t address = flow->is_in_frame ? 0 : flow->base | flow->index;
         bool is_index = flow->reads & indices || (flow->loads && address & (moving | indices));
         accesses += i >= count && address & indices;
-        moving =
-            flow->step || flow->reads & moving ? moving | flow->writes : moving & ~flow->writes;
+        moving = flow->reads & moving ? moving | flow->writes : moving & ~flow->writes;
         indices = is_index ? indices | flow->writes : indices & ~flow->writes;
     }
     return accesses;

@@ -118,14 +118,16 @@ static void add_library_time(struct summing *summing, size_t index)
     struct votes *votes = &summing->votes[number - 1];
     struct source_position line =
         caller ? nodes[lineage->below].called_at : (struct source_position){ 0 };
+    const char *call = entry->called_as ? entry->called_as : tree->frames.at[entry->frame].symbol;
+    double vote_s = cpu_s * (activity_symbol_releases(call) ? WEIGHT_OF_A_RELEASE : 1);
     time->cpu_s += cpu_s;
-    if (leads(&summing->by_entry, number, entry->frame, cpu_s, &votes->entry_s)) {
-        const struct tree_frame *frame = &tree->frames.at[time->entry = entry->frame];
-        time->called_as = !caller ? NULL : entry->called_as ? entry->called_as : frame->symbol;
+    if (leads(&summing->by_entry, number, entry->frame, vote_s, &votes->entry_s)) {
+        time->entry = entry->frame;
+        time->called_as = caller ? call : NULL;
     }
     if (leads(&summing->by_above, number, above, cpu_s, &votes->above_s))
         time->above = above == caller ? 0 : above;
-    if (leads(&summing->by_line, number, (uint32_t)line.line, cpu_s, &votes->line_s))
+    if (leads(&summing->by_line, number, (uint32_t)line.line, vote_s, &votes->line_s))
         time->called_at = line;
 }
 

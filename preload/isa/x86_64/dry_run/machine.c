@@ -306,6 +306,23 @@ static void calculate_lanes(struct machine *machine, const struct step *step)
     machine->vectors[step->result.number] = result;
 }
 
+/* As an integer that is in the same order. A NaN passes for a large number. */
+static int64_t rank_of_float(uint64_t bits, unsigned bytes)
+{
+    int64_t size = (int64_t)(cut(bits << 1, bytes) >> 1);
+    return with_sign(bits, bytes) < 0 ? -size : size;
+}
+
+static void compare_floats(struct machine *machine, const struct step *step)
+{
+    unsigned bytes = step->sources[1].bytes == WORD ? WORD : 4;
+    struct vector left = get_vector(machine, step, step->sources[0]),
+                  right = get_vector(machine, step, step->sources[1]);
+    struct value a = lane(machine, &left, 0, bytes), b = lane(machine, &right, 0, bytes);
+    int64_t x = rank_of_float(a.bits, bytes), y = rank_of_float(b.bits, bytes);
+    machine->flags = (struct value){ x < y ? CARRY : x == y ? ZERO : 0, a.is_known && b.is_known };
+}
+
 static void perform(struct machine *machine, const struct step *step)
 {
     struct value holds = condition_holds(machine, step);
@@ -353,6 +370,9 @@ static void perform(struct machine *machine, const struct step *step)
         break;
     case DO_BRANCH:
         branch(machine, step);
+        break;
+    case DO_COMPARE_FLOATS:
+        compare_floats(machine, step);
         break;
     case DO_VECTOR_MOVE:
     case DO_VECTOR_WIDEN:

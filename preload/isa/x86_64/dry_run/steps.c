@@ -113,8 +113,11 @@ static enum operation operation_of(const struct instruction *instruction)
     if (instruction->kind != INSTRUCTION_PLAIN)
         return instruction->kind == INSTRUCTION_BRANCH ? DO_BRANCH : DO_END;
     if (text_begins_with(name, "movdq") || text_begins_with(name, "movup") ||
-        text_begins_with(name, "movap"))
+        text_begins_with(name, "movap") ||
+        (text_begins_with(name, "movs") && decoded->meta.category == ZYDIS_CATEGORY_DATAXFER))
         return DO_VECTOR_MOVE;
+    if (text_begins_with(name + (name[0] == 'u'), "comis"))
+        return DO_COMPARE_FLOATS;
     return decoded->meta.category == ZYDIS_CATEGORY_CMOV    ? DO_MOVE_IF
            : decoded->meta.category == ZYDIS_CATEGORY_SETCC ? DO_SET_IF
                                                             : DO_UNKNOWN;

@@ -42,6 +42,7 @@ enum __attribute__((packed)) operation {
     DO_VECTOR_WIDEN, /* two 32-bit lanes to 64 bits */
     DO_VECTOR_EXTRACT,
     DO_VECTOR_BROADCAST,
+    DO_COMPARE_FLOATS,
 };
 
 enum { NO_REGISTER = -1 };
