@@ -37,6 +37,9 @@ static void append_limit(char **text, const struct hot_function *function,
     string_append(text, ", near the limit of %s at %.*f %s%s. There is little to gain there",
                   computes ? "the vector units" : "loads and stores in cache", rate < 10 ? 1 : 0,
                   rate, computes ? "GFLOPS" : "GB/s", is_parallel ? " a thread" : "");
+    if (report_busiest_process(report)->cpu.features & CPU_TWO_512_BIT_UNITS &&
+        function->row.work[WORK_256_FLOPS] > mostly * function->row.tally.flops)
+        string_append(text, ", except by 512-bit vectors");
 }
 
 /* With the function that most of its time is in, if that was inlined there. */

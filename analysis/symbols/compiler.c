@@ -10,7 +10,7 @@
 static const char telling_flags[] =
     "-@(O*|march=*|mtune=*|mcpu=*|mavx2|mavx512f|mprefer-vector-width=*|x[A-Z]*|ffast-math|"
     "fassociative-math|funsafe-math-optimizations|fno-tree-vectorize|fno-tree-loop-vectorize|"
-    "fno-vectorize)";
+    "fno-vectorize|fno-math-errno)";
 
 static enum compiler_family family_of(const char *description)
 {
@@ -77,6 +77,7 @@ struct compiler compiler_of(const char *description)
     if (!description)
         return (struct compiler){ 0 };
     const char *march = strstr(description, " -march=");
+    bool is_fast = strstr(description, " -ffast-math") || strstr(description, " -Ofast");
     struct compiler compiler = {
         family_of(description),
         .is_fortran = strstr(description, "Fortran") || strstr(description, "flang"),
@@ -84,7 +85,9 @@ struct compiler compiler_of(const char *description)
         .targets_cpu =
             (march && fnmatch(" -march=@(x86-64?(-v2)|nocona)?( *)", march, FNM_EXTMATCH) != 0) ||
             strstr(description, " -mavx") || strstr(description, " -x"),
-        .reorders_arithmetic = strstr(description, "-math") || strstr(description, " -Ofast"),
+        .reorders_arithmetic =
+            is_fast || strstr(description, "associative") || strstr(description, "unsafe"),
+        .ignores_errno = is_fast || strstr(description, "errno"),
         .forbids_vectors = strstr(description, "vectorize"),
     };
     for (const char *flag = description; (flag = strstr(flag, " -O")); flag++)

@@ -21,7 +21,7 @@ struct compiler {
     bool is_fortran;
     bool has_flags; /* the rest are known */
     int level;      /* of optimisation, from 0 to 3 */
-    bool targets_cpu, reorders_arithmetic, forbids_vectors;
+    bool targets_cpu, reorders_arithmetic, ignores_errno, forbids_vectors;
 };
 
 /* DWARF's DW_AT_producer, or without that the file's .comment, cut down to the compiler and the

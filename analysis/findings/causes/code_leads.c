@@ -39,7 +39,8 @@ static void add_lead(struct leads *leads, const struct hot_function *function,
     bool is_callers = function->is_packaged || found.bound == BOUND_BY_TINY_CALLS ||
                       code_is_standard(place.function, place.at.file);
     struct lead lead = { found.bound, place, found.pacing_s * leads->per_pacing_s,
-                         .remedy = remedy_for(found.bound, function, loop) };
+                         .remedy = remedy_for(found.bound, function, loop),
+                         .is_packaged = function->is_packaged };
     if (is_callers) {
         struct user_line caller = calling_of_frame(stacks, function->frame).place;
         append_user_line(&lead.subject, loop ? "a loop in " : "in ",

@@ -291,8 +291,10 @@ static bool waits_for_memory(const struct subject *subject, struct diagnosis *fo
         fmax(subject->cost->expected, streaming_cycles(subject, 2 * first_cache_bytes));
     char *size = string_of_bytes(bytes);
     conclude(found, subject->cycles / (usual_slack * in_cache),
-             string_format("waits for main memory as it sweeps about %s at %.1f GB/s", size,
-                           rate * tally_delivered_ghz(&row->tally)));
+             string_format("waits for %s as it sweeps about %s at %.1f GB/s",
+                           row->far_samples > row->near_samples ? "main memory"
+                                                                : "memory beyond its core's cache",
+                           size, rate * tally_delivered_ghz(&row->tally)));
     free(size);
     return true;
 }
@@ -384,8 +386,6 @@ static const char *obstacle_to_vectors(const struct subject *subject)
     const struct code_cost *cost = subject->cost;
     const struct hot_loop *loop = subject->loop;
     double seldom = few * cost->instructions;
-    if (!loop)
-        return "has no loop of its own";
     if (cost->calls > seldom / 2)
         return "makes calls";
     if (cost->indexed_accesses > seldom || usual_pattern(subject, PATTERN_SCATTER))
@@ -408,7 +408,8 @@ static bool is_scalar(const struct subject *subject, struct diagnosis *found)
 {
     const double efficiency = 0.9;
     double share;
-    if (!is_limited_by_core(subject) || code_main_width(subject->row, &share) != WORK_SCALAR_FLOPS)
+    if (!subject->loop || !is_limited_by_core(subject) ||
+        code_main_width(subject->row, &share) != WORK_SCALAR_FLOPS)
         return false;
     const char *obstacle = obstacle_to_vectors(subject);
     if (obstacle)

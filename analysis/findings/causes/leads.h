@@ -13,7 +13,8 @@ struct lead {
     struct remedy remedy;
     size_t
         place_begins; /* in the subject, if its start only repeats what merged leads are called */
-    bool is_release;  /* see activity_symbol_releases */
+    bool is_packaged;
+    bool is_release; /* see activity_symbol_releases */
 };
 
 struct leads {

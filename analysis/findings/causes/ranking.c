@@ -17,7 +17,7 @@ static const double beside_unexplained = 1.0 / 6;
 
 /* Those that one change cures everywhere are merged, under these words. */
 static const char *const merged_as[CODE_BOUNDS] = {
-    [BOUND_BY_MEMORY] = "loops that wait for main memory",
+    [BOUND_BY_MEMORY] = "loops that wait for memory",
     [BOUND_BY_DENORMAL] = "arithmetic on subnormal numbers",
     [BOUND_BY_SCALAR] = "code that is not vectorised",
     [BOUND_BY_NARROW] = "code with narrow vectors",
@@ -65,13 +65,13 @@ static int weightiest_first(const void *left, const void *right)
     return order ? order : strcmp(a->subject, b->subject);
 }
 
-/* The remedies for the maths library, copies and locks differ only by the call. */
+/* The first one's remedy speaks for all. That for a package names it, and tiny calls are of many
+ * kinds. */
 static bool merges(const struct lead *a, const struct lead *b)
 {
+    bool are_alike = !a->is_packaged && !b->is_packaged && a->bound != BOUND_BY_TINY_CALLS;
     return a->bound == b->bound && merged_as[a->bound] && isnan(a->saving) == isnan(b->saving) &&
-           (a->bound >= BOUND_BY_INTEGER && a->bound != BOUND_BY_TINY_CALLS
-                ? true
-                : !strcmp(a->remedy.order, b->remedy.order));
+           (are_alike || !strcmp(a->remedy.order, b->remedy.order));
 }
 
 static double percent(double share)

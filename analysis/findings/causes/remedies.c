@@ -5,11 +5,11 @@
 enum { MODULE_COLUMNS = 28 };
 
 struct flags {
-    const char *optimise, *vectorise, *native, *widest, *reorder, *flush, *report, *whole_program;
+    const char *optimise, *fully, *native, *widest, *reorder, *flush, *report, *whole_program;
 };
 
-#define LIKE_GCC                                                                             \
-    "-O2", "-O3 -march=native", "-march=native", "-mprefer-vector-width=512", "-ffast-math", \
+#define LIKE_GCC                                                               \
+    "-O2", "-O3", "-march=native", "-mprefer-vector-width=512", "-ffast-math", \
         "linking with -ffast-math"
 
 /* An unknown compiler most likely takes GCC's, but for its report. */
@@ -17,11 +17,11 @@ static const struct flags flags_of[COMPILER_FAMILIES] = {
     [COMPILER_UNKNOWN] = { LIKE_GCC, NULL, "-flto" },
     [COMPILER_GCC] = { LIKE_GCC, "-fopt-info-vec-missed", "-flto" },
     [COMPILER_CLANG] = { LIKE_GCC, "-Rpass-analysis=loop-vectorize", "-flto" },
-    [COMPILER_INTEL] = { "-O2", "-O3 -xHost", "-xHost", "-qopt-zmm-usage=high", "-fp-model=fast",
-                         "-ftz", "-qopt-report", "-ipo" },
-    [COMPILER_NVIDIA] = { "-O2", "-fast -tp=native", "-tp=native", "-Mvect=simd:512", "-fast",
-                          "-Mdaz -Mflushz", "-Minfo=vect", "-Minline" },
-    [COMPILER_RUST] = { "--release", "-C target-cpu=native", "-C target-cpu=native",
+    [COMPILER_INTEL] = { "-O2", "-O3", "-xHost", "-qopt-zmm-usage=high", "-fp-model=fast", "-ftz",
+                         "-qopt-report", "-ipo" },
+    [COMPILER_NVIDIA] = { "-O2", "-O3", "-tp=native", "-Mvect=simd:512", "-fast", "-Mdaz -Mflushz",
+                          "-Minfo=vect", "-Minline" },
+    [COMPILER_RUST] = { "--release", "--release", "-C target-cpu=native",
                         .whole_program = "-C lto" },
     [COMPILER_GO] = { .optimise = "no -gcflags=-N" },
 };
@@ -64,31 +64,44 @@ static struct remedy for_packaged(enum code_bound bound, const struct hot_functi
     return remedy;
 }
 
-/* GCC before 12 vectorises nothing at -O2, and later ones only what is nearly free. */
-static struct remedy for_scalar(const struct hot_function *function, const struct hot_loop *loop)
+/* Those that could let the loop be vectorised, and that the build lacks; or NULL. GCC before 12
+ * vectorises nothing at -O2, and later ones only what is nearly free. */
+static char *missing_flags(const struct hot_function *function, const struct hot_loop *loop)
 {
     const struct compiler *compiler = &function->compiler;
     const struct flags *flags = &flags_of[compiler->family];
-    const struct code_cost *cost = loop ? &loop->limits.study.cost : &function->limits.study.cost;
-    const char *apart = compiler->is_fortran ? "mark it !$omp simd" : "mark its pointers restrict";
+    const struct code_cost *cost = &loop->limits.study.cost;
     bool is_sum = cost->reduction > cost->unchained / 2 && !compiler->reorders_arithmetic;
-    struct remedy remedy = { 0 };
-    if (!loop)
-        return (struct remedy){ .order = string_copy("Give it many items at once, in a loop") };
-    if (!flags->report)
-        remedy.order = string_copy("Write it with vectors");
-    else if (compiler->forbids_vectors)
-        remedy.order = string_copy("Drop the flag that turns vectorisation off");
-    else if (is_sum)
-        remedy.order = string_format("Build with %s %s", flags->vectorise, flags->reorder);
-    else if (cost->has_root && !compiler->is_fortran && !compiler->reorders_arithmetic)
-        remedy.order = string_format("Build with %s -fno-math-errno", flags->vectorise);
-    else if (compiler->level < 3 || !compiler->targets_cpu)
-        remedy.order = string_format("Build with %s, or %s,", flags->vectorise, apart);
-    else
-        remedy.order = string_format("If no trip needs another's result, %s", apart);
-    if (flags->report)
-        remedy.afterword = string_format("%s says what stops it.", flags->report);
+    bool sets_errno = cost->has_root && !compiler->is_fortran && !compiler->ignores_errno;
+    const char *wanted[] = {
+        compiler->level < 3 ? flags->fully : NULL,
+        compiler->targets_cpu || loop->row.avx_samples > 0 ? NULL : flags->native,
+        is_sum       ? flags->reorder
+        : sets_errno ? "-fno-math-errno"
+                     : NULL,
+    };
+    char *missing = NULL;
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        if (wanted[i])
+            string_append(&missing, "%s%s", missing ? " " : "", wanted[i]);
+    return missing;
+}
+
+static struct remedy for_scalar(const struct hot_function *function, const struct hot_loop *loop)
+{
+    const struct compiler *compiler = &function->compiler;
+    const char *report = flags_of[compiler->family].report;
+    const char *apart = compiler->is_fortran ? "mark it !$omp simd" : "mark its pointers restrict";
+    if (!report)
+        return (struct remedy){ .order = string_copy("Write it with vectors") };
+    char *missing = missing_flags(function, loop);
+    struct remedy remedy = { compiler->forbids_vectors
+                                 ? string_copy("Drop the flag that turns vectorisation off")
+                             : missing
+                                 ? string_format("Build with %s, or %s,", missing, apart)
+                                 : string_format("If no trip needs another's result, %s", apart),
+                             .afterword = string_format("%s says what stops it.", report) };
+    free(missing);
     return remedy;
 }
 

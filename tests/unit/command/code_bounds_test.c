@@ -66,6 +66,7 @@ static enum code_bound bound_in(const char *module, struct code_row row, double 
         .hosts = 1,
         .functions = { .at = &function, .count = 1 },
         .libraries = { .at = &library, .count = 1 },
+        .processes = { .at = &(struct process_report){ 0 }, .count = 1 },
     };
     code_bounds_judge(&report);
     findings_free(&report.findings);

@@ -33,5 +33,5 @@ unit_tests = {
 }
 
 if has_decoder
-  unit_tests += {'counter_gaps': {}}
+  unit_tests += {'causes': {}, 'counter_gaps': {}}
 endif

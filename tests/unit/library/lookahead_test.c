@@ -122,6 +122,29 @@ LOOP keep_odd(const int32_t *data, int32_t *kept)
             *(volatile int32_t *)kept++ = data[i];
 }
 
+LOOP keep_larger(const double *data, int32_t *kept)
+{
+    for (int i = 0; i < ITEMS; i++)
+        if (data[i] > data[ITEMS])
+            *(volatile int32_t *)kept++ = i;
+}
+
+/* It never runs, so the CPU need not have AVX-512. The second argument is the step in pairs of
+ * bytes, and the lanes' numbers are at the first. */
+void gather_column(void);
+__asm__(".pushsection .text\n"
+        "gather_column: vmovdqu64 (%rdi), %zmm17\n"
+        "   vpbroadcastq %rsi, %zmm1\n"
+        "   vpbroadcastq %rdi, %zmm2\n"
+        "1: vpmullq %zmm1, %zmm17, %zmm3\n"
+        "   vpsllq $1, %zmm3, %zmm3\n"
+        "   vpaddq %zmm2, %zmm3, %zmm3\n"
+        "   kxnorw %k0, %k0, %k1\n"
+        "   vgatherqpd (,%zmm3), %zmm0{%k1}\n"
+        "   vpaddq 64(%rdi){1to8}, %zmm17, %zmm17\n"
+        "   jmp 1b\n"
+        ".popsection");
+
 struct sighting {
     struct record_look look;
     uintptr_t address;
@@ -182,6 +205,30 @@ static void only_a_branch_with_no_cycle_surprises(void **state)
     assert_int_equal(table[0], 0);
 }
 
+static void floats_are_compared_with_their_signs(void **state)
+{
+    static double data[ITEMS + 1];
+    (void)state;
+    for (int trial = 0; trial < 3; trial++) {
+        for (int i = 0; i < ITEMS; i++)
+            data[i] = random_between(-2, -1);
+        data[ITEMS] = (double[]){ -3, 1.5, -1.5 }[trial];
+        struct record_look look = look_at((uintptr_t)keep_larger, data, (uintptr_t)table).look;
+        assert_int_equal(look.surprises > 10, trial == 2);
+        assert_int_equal(look.stored_address == 0, trial == 1);
+    }
+}
+
+static void a_gathers_addresses_are_worked_out_in_its_lanes(void **state)
+{
+    static const uint64_t lanes[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8 };
+    (void)state;
+    struct record_look look = look_at((uintptr_t)gather_column, lanes, 2000).look;
+    assert_int_equal(look.pattern, PATTERN_STRIDE);
+    assert_int_equal(look.step, 4000);
+    assert_int_equal(look.used_bytes, 8);
+}
+
 static void any_bytes_and_any_registers_are_safe(void **state)
 {
     static uint8_t code[256];
@@ -237,6 +284,8 @@ int main(void)
         UNIT_TEST(steps_are_told_from_streams),
         UNIT_TEST(the_same_code_scatters_or_not_by_its_indices),
         UNIT_TEST(only_a_branch_with_no_cycle_surprises),
+        UNIT_TEST(floats_are_compared_with_their_signs),
+        UNIT_TEST(a_gathers_addresses_are_worked_out_in_its_lanes),
         UNIT_TEST(any_bytes_and_any_registers_are_safe),
         UNIT_TEST(large_code_gets_fewer_looks),
         UNIT_TEST(a_signal_sees_the_denormal_flag),
