@@ -93,11 +93,18 @@ static int gravity_of(const struct job *job)
     return findings_have_verdict(job->findings) ? 2 : job_went_wrong(job);
 }
 
+static double wasted_cpu_s(const struct job *job)
+{
+    const struct ranked_cause *first = causes_first_in_code(job->causes);
+    return fmax(job_unused_cpu_s(job), 0) +
+           (first ? fmax(first->saving * tally_working_s(&job->row.tally), 0) : 0);
+}
+
 static int worst_first(const void *left, const void *right)
 {
     const struct job *a = left, *b = right;
     int order = ORDER(gravity_of(b), gravity_of(a));
-    order = order ? order : ORDER(fmax(job_unused_cpu_s(b), 0), fmax(job_unused_cpu_s(a), 0));
+    order = order ? order : ORDER(wasted_cpu_s(b), wasted_cpu_s(a));
     order = order ? order : strverscmp(a->id, b->id);
     return order ? order : ORDER(a->start_unix_s, b->start_unix_s);
 }

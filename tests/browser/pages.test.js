@@ -50,6 +50,13 @@ function onPageOnce(name, title, check) {
 }
 
 function jobTests() {
+    onPageOnce("causes", "the causes open the page, and have a table", async (tab) => {
+        assert.match(await tab.read('text("main, header").join()'), /76% of the run is the loop at/);
+        const rows = await tab.read('text("#causes tbody tr")');
+        assert.match(rows[0], /^latency.*orbit.*two_chain_divide\.c:24.*76%.*57%$/s);
+        assert.match(rows[1], /^divide.*scale/s);
+    });
+
     onPage("job", "the slow host is a dark row, and first in every table", async (tab) => {
         assert.equal((await tab.read('text(".row-name")'))[0], SLOW_HOST);
         assert.ok(lightness(await tab.read(heatColour(0))) < 90);

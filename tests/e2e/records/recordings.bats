@@ -12,6 +12,8 @@
 #   code-v2  tacho run --flops code -- ./kernels nbody 0.3
 #   names-v2 tacho run -- ./stages 100 600, built with -O1 -g; it has symbols, and saved names
 #   loops-v2 tacho run -i 16 -- ./loop_kinds 1200, built with -O3 -g; it has a graph
+#
+# Those in causes/ are read by unit/command/causes_test.c.
 
 load ../../lib/common
 

@@ -49,6 +49,8 @@ setup_file() {
     page_of overlong "$TACHO" run -q -o overlong -- true "x$(printf '計%.0s' {1..3000})"
     cp -r "$TESTS/recordings/regions" released # a report saves names beside its records
     "$TACHO" report --format html released >released.html
+    cp -r "$TESTS/recordings/causes/two_chain_divide" causes
+    "$TACHO" report --format html causes >causes.html
     "$TACHO" report --format html --to 0.3 solves >window.html
     "$TACHO" compare --format html solves slower-solves >comparison.html
     "$TACHO" compare --format html callers more-output >changed-callers.html
