@@ -45,7 +45,7 @@ judge_causes() {
 
 bench_causes() {
     # shellcheck disable=SC2046 # names have no spaces
-    judge_causes $(cause_names)
+    judge_causes $(cause_names .)
 }
 
 bench_more_causes() {

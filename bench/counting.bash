@@ -9,7 +9,7 @@ source "$ROOT/tests/apps/apps.bash"
 source "$ROOT/tests/causes/causes.bash"
 
 APPS=("${DEBIAN_APPS[@]}" "${CONDA_APPS[@]}" linpack lammps espresso povray)
-mapfile -t CAUSES < <(cause_names | grep -vxE 'false_sharing|mutex') # which need two cores
+mapfile -t CAUSES < <(cause_names . | grep -vxE 'false_sharing|mutex') # which need two cores
 PROGRAMS+=("${APPS[@]}" "${CAUSES[@]}" false_sharing mutex) SIZE=5000
 
 benchmark apps 600 "the default on real programs, and on those of tests/causes"

@@ -8,7 +8,7 @@
  * branch predicted. Sums are over all runs; for code that was not counted, over one trip. */
 struct code_cost {
     bool is_counted;
-    bool has_loops, has_root;
+    bool has_loops, has_root, has_frame_pointer;
     bool leaves_registers_idle; /* it uses none of those that only an optimiser does */
     bool keeps_stack_frame;     /* it stores a variable in its frame, only to load it again */
     double trips;               /* of all its machine loops */

@@ -44,9 +44,21 @@ long __isoc23_strtol(const char *text, char **end, int base)
     return classic_strtol(text, end, base);
 }
 
-/* The demangler calls this, where libiberty was built with _FORTIFY_SOURCE. */
+/* The demanglers call these, where libiberty was built with _FORTIFY_SOURCE. */
 int __sprintf_chk(char *text, int flag, size_t size, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+int __snprintf_chk(char *text, size_t most, int flag, size_t size, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+
+int __snprintf_chk(char *text, size_t most, int flag, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    (void)flag;
+    va_start(arguments, format);
+    int length = vsnprintf(text, most < size ? most : size, format, arguments);
+    va_end(arguments);
+    return length;
+}
 
 int __sprintf_chk(char *text, int flag, size_t size, const char *format, ...)
 {

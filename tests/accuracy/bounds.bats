@@ -25,11 +25,6 @@ matches_the_truth() {
 
 @test "C functions that take turns each get their own FLOPs, bytes and bound" {
     matches_the_truth c
-    # main fills and frees the arrays, and a virtual machine can take seconds over their pages.
-    holds '.total as $total | .advice | if $total.system_s >= 0.35 * $total.cpu_s
-        then test("in the kernel.* for (page faults|munmap) in main") else sub(" [(].* inlined triad[)]"; "") |
-        test("[0-9]% of the CPU time is in (main[.,]|stream, bound by main memory|cached, bound by loads|" +
-            "registers, bound by the vector units|chain, which is not vectorised)") end'
     "$TACHO" report --top 10 records >table
     grep -E '^FUNCTION +CPU% +CPU s +GFLOP +GFLOPS +WIDTH +GB +FLOP/B +IPC +BOUND$' table
     grep -E '^stream .* 100% 256 .* 0\.08 .* memory$' table

@@ -35,7 +35,7 @@ template <typename Real> class Grid
     }
 };
 
-// Each division waits for the last. Vectors would not help, so it has no bound.
+// Each division waits for the last. Vectors would not help.
 [[gnu::noinline]] double series(double x)
 {
     double sum = 0;
@@ -77,5 +77,5 @@ int main(int argc, char **argv)
     print("field::Grid<double>::add", 2 * slice * calls, 24 * slice * calls, R"("memory")", "256");
     print("field::Grid<float>::add", 2 * small * passes * calls, 12 * small * passes * calls,
           R"("cache")", "256");
-    print("field::series", 2 * terms * calls, 0, "null", "scalar");
+    print("field::series", 2 * terms * calls, 0, R"("latency")", "scalar");
 }

@@ -3,11 +3,12 @@
 # Those in second/ were written after the rules, in other languages and for other compilers.
 
 CAUSE_SOURCES=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+# shellcheck disable=SC2034 # for those that run them
 CAUSE_ENVIRONMENT=(OPENBLAS_NUM_THREADS=1 OMP_PROC_BIND=true)
 
-# cause_names [second]: prints those of one set.
+# cause_names .|second: prints those of one set.
 cause_names() {
-    find "$CAUSE_SOURCES/${1-}" -maxdepth 1 -regex '.*\.\(c\|cpp\|f90\|rs\)' -printf '%f\n' | sed 's/\..*//' | sort
+    find "$CAUSE_SOURCES/$1" -maxdepth 1 -regex '.*\.\(c\|cpp\|f90\|rs\)' -printf '%f\n' | sed 's/\..*//' | sort
 }
 
 cause_source() {

@@ -111,19 +111,25 @@ static double gain_without_misses(const struct subject *subject, const struct pa
            (instruction_cycles + accesses * hit_cycles);
 }
 
-/* No optimiser keeps its variables in the frame while registers lie idle. */
+/* No optimiser keeps its variables in the frame while registers lie idle, unless they are volatile.
+ * But only Rust does without a frame pointer when it does not optimise. */
+static bool looks_unoptimised(const struct subject *subject)
+{
+    const double least_in_frame = 0.2, least_instructions = 6;
+    const struct code_cost *cost = subject->cost, *whole = &subject->function->limits.study.cost;
+    return cost->instructions >= least_instructions &&
+           cost->frame_accesses >= least_in_frame * cost->instructions &&
+           whole->leaves_registers_idle && whole->keeps_stack_frame &&
+           (whole->has_frame_pointer || subject->function->compiler.family == COMPILER_RUST);
+}
+
 static bool is_unoptimised(const struct subject *subject, struct diagnosis *found)
 {
-    const double least_in_frame = 0.2, least_instructions = 6, usual_gain = 3.5;
+    const double usual_gain = 3.5;
     const struct code_cost *cost = subject->cost;
     const struct compiler *compiler = &subject->function->compiler;
-    double in_frame = ratio(cost->frame_accesses, cost->instructions);
     double needed = cost->arithmetic + cost->accesses - cost->frame_accesses;
-    if (compiler->has_flags
-            ? compiler->level > 0
-            : !(in_frame >= least_in_frame) || cost->instructions < least_instructions ||
-                  !subject->function->limits.study.cost.leaves_registers_idle ||
-                  !subject->function->limits.study.cost.keeps_stack_frame)
+    if (compiler->has_flags ? compiler->level > 0 : !looks_unoptimised(subject))
         return false;
     double gain = cost->is_counted && needed > 0
                       ? fmin(fmax(cost->instructions / needed / usual_slack, 2), 2 * usual_gain)
@@ -420,7 +426,8 @@ static bool is_scalar(const struct subject *subject, struct diagnosis *found)
     return conclude(found, gain < least_gain ? NAN : gain, string_copy("is not vectorised"));
 }
 
-/* From 256 bits on, wider vectors lower the clock or share ports, and need their data aligned. */
+/* From 256 bits on, wider vectors lower the clock or share ports, and need their data aligned.
+ * So code that was not counted is called narrow only if it was built for SSE. */
 static bool is_narrow(const struct subject *subject, struct diagnosis *found)
 {
     const double gain_to_256 = 2.2, gain_to_512 = 3, from_256 = 1.3;
@@ -430,13 +437,15 @@ static bool is_narrow(const struct subject *subject, struct diagnosis *found)
     double share;
     enum work_measure width = code_main_width(subject->row, &share);
     bool is_sse = width == WORK_128_FLOPS && subject->row->avx_samples <= 0;
-    if (!is_limited_by_core(subject) || code_runs_scalar(subject->row) ||
+    bool is_plausible =
+        cost->is_counted ? is_limited_by_core(subject) : is_sse && computes(subject);
+    if (!is_plausible || code_runs_scalar(subject->row) ||
         cost->divider >= mostly * cost->expected ||
         !(is_sse ? subject->features & CPU_AVX : width == WORK_256_FLOPS && has_512))
         return false;
     double gain = !is_sse ? from_256 : has_512 ? gain_to_512 : gain_to_256;
     gain = gain_at(subject, subject->cycles / gain / usual_slack);
-    return gain >= least_gain &&
+    return (!cost->is_counted || gain >= least_gain) &&
            conclude(found, gain,
                     string_format("uses %s-bit vectors where this CPU has %d",
                                   flop_width_names[width], has_512 ? 512 : 256));

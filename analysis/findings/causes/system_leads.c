@@ -121,7 +121,8 @@ static void add_lead(struct leads *leads, struct treatment treatment, struct spe
     lead.place = place_in_frame(stacks, caller, lead.place);
     size_t words_end = strlen(lead.subject);
     append_user_line(&lead.subject, " in ", lead.place);
-    lead.place_begins = caller ? words_end + 1 : 0;
+    bool is_one_thing = lead.bound == BOUND_BY_ALLOCATION || lead.bound == BOUND_BY_PAGE_FAULTS;
+    lead.place_begins = caller && is_one_thing ? words_end + 1 : 0;
     struct user_line user =
         frame->is_packaged ? calling_of_frame(stacks, caller).place : (struct user_line){ 0 };
     append_user_line(&lead.subject, ", called from ", user);

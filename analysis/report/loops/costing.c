@@ -145,6 +145,7 @@ static void note_style(struct code_cost *cost, struct piece *piece, const struct
     cost->leaves_registers_idle &= !flow->uses_spare_register;
     cost->keeps_stack_frame |= is_variable && flow->loads && flow->offset == piece->frame_offset &&
                                piece->since_store < SOON;
+    cost->has_frame_pointer |= flow->uses_frame_pointer;
     piece->since_store += flow->unit == UNIT_CALL && piece->has_stored_vector ? SOON : 1;
     if (is_variable && flow->stores) {
         piece->frame_offset = flow->offset;

@@ -14,10 +14,10 @@ export OPENBLAS_NUM_THREADS=1
     fixture in_turn -O3 -funroll-loops
     for mode in code light; do
         profile --flops $mode -- ./in_turn 3000 0
-        holds '.advice | test("^The program runs SSE code on an AVX(2|-512) CPU: .* dense")'
+        holds '.advice | test("dense, which uses 128-bit vectors where this CPU has (256|512). Build with -march=native")'
     done
     holds '.functions[0] | .name == "dense" and .cpu_s > 0 and .vector_share > 0.5 and
-        [.flops, .bytes, .ipc, .bound, .flops_by_width] == [null, null, null, null, null]'
+        [.flops, .bytes, .ipc, .bound, .flops_by_width] == [null, null, null, "narrow", null]'
 }
 
 # bats test_tags=slow

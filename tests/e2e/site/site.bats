@@ -63,6 +63,7 @@ as_site_job() {
 @test "old records give the figures and verdicts of their own reports, and say what they lack" {
     local directory
     cp -r "$TESTS/recordings" records
+    rm -r records/causes
     report --by job
     # shellcheck disable=SC2016 # jq's variables
     holds 'all(.jobs[] | to_entries[] as $figure | select($figure.value == null and ($figure.key |

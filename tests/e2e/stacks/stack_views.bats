@@ -167,7 +167,7 @@ line_of() {
     holds '[.library_times[:4][] | [.function, .activity, .call]] | .[0] == ["write_dump", "formatting", "sprintf"],
         (.[1:] | map(.[:2]) | sort) == [["forces", "libm"], ["make_lists", "allocation"], ["save_state", "copying"]]'
     holds '.library_times[0] | (.share | near(0.5; 0.1)), (.file | endswith("library_users.c")), .line > 0'
-    holds '.advice | test("^(4[5-9]|5[0-4])% of the CPU time is in write_dump, formatting text \\(sprintf\\)")'
+    holds '.advice | test("% of the run is spent formatting text \\(sprintf\\) in write_dump \\(library_users.c:19\\)")'
     "$TACHO" report records >out
     grep -E '^save_state +1[0-9] .* copying or filling memory \(memcpy\)' out
     omits out -e __printf -e _int_malloc
@@ -179,7 +179,7 @@ line_of() {
     profile_stacks -- ./all_inlined
     stacks_hold '(share("main;Grid::relax") | near(0.75; 0.1)), (share("main;Grid::norm") | near(0.25; 0.2))'
     "$TACHO" report records >out
-    says out 'in the inlined Grid::relax()'
+    says out 'the loop at all_inlined.cpp:16 in Grid::relax()'
     grep -E '^  loop Grid::norm[^ ]* +2[0-9] ' out
 }
 

@@ -13,7 +13,7 @@ load ../../lib/waits
         kernel_in("touch") > 0.4 * $own.system_s, kernel_in("compute") < 0.1 * kernel_in("touch"),
         any(.kernel_times[]; .call == "munmap"),
         (.functions[] | select(.name | startswith("touch")) | .bound == "page-faults"),
-        (.advice | test("in the kernel.* page faults in touch .*Reuse memory")),
+        (.causes[] | select(.cause == "page-faults") | (.function | startswith("touch")), (.message | test("Reuse memory"))),
         (threads[], .phases[].threads[] | select(.wall_s > 0.1) | parts <= 1.001 * .wall_s),
         (threads[] | .wall_s as $wall | parts | near($wall; 0.001))'
     report --from 0.3 --to 0.7

@@ -17,7 +17,7 @@ load ../../lib/waits
         first_of("print_to_slow_reader") == ["pipe", "write"],
         (waits_of("ask_helper")[0] | .through == "fgets", .line == $line, (.file | endswith("sleeps.c")),
             .calls == 1, (.estimate | not))' --argjson line "$(line_of ask_helper)"
-    holds '.elapsed.asleep > 0.7, (.advice | test("^[0-9]+% of the elapsed time is asleep"))'
+    holds '.elapsed.asleep > 0.7, (.advice | test("^[0-9]+% of the run is asleep: [0-9]+% is asleep "))'
     "$TACHO" report records >table
     grep -E "^ask_helper .* asleep on a pipe: read in fgets, sleeps.c:$(line_of ask_helper)" table
     grep -E '^Elapsed time: .*% asleep' table
@@ -36,7 +36,7 @@ load ../../lib/waits
     profile -- sleeps lock
     time_holds '(asleep_in("update_shared") | near($own.update_shared; 0.15)),
         (.waits[0] | .kind == "lock", .call == "pthread_mutex_lock", .elapsed_share > 0.25),
-        (.advice | test("asleep on a lock, in update_shared")),
+        any(.causes[]; .cause == "lock" and .function == "update_shared"),
         (found("migrating"), found("mostly-serial") | not)'
 }
 

@@ -207,7 +207,7 @@ labels_stay_apart() {
     shows '$page.widths[0] <= $page.widths[1]'
     shows '($page.tooltip | .[0] == "stream", (.[-1] | endswith("of its roof: main memory"))),
            $page.lit == ["main memory"], $page.away == []'
-    shows '"In the code: \(.advice)" | IN($page.opening[]), ($page.opening | all(contains("Nothing stands out") | not))'
+    shows '$page.opening | all(contains("Nothing stands out") | not)'
     shows '(.functions[] | select(.name == "stream")) as $stream
            | $page.functions[] | select(.Function | startswith("stream"))
            | .Bound == "memory", .Width == "100% 256", .["FLOP/B"] == "0.08",

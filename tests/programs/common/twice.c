@@ -11,6 +11,7 @@ typedef int start_fn(main_fn *, int, char **, void *, void *, void *, void *);
 enum { OMP_PAUSE_SOFT = 1 };
 
 extern int omp_pause_resource_all(int kind) __attribute__((weak));
+extern int kmp_get_blocktime(void) __attribute__((weak));
 start_fn __libc_start_main; /* NOLINT(bugprone-reserved-identifier) */
 
 static main_fn *own_main;
@@ -20,7 +21,9 @@ static int main_twice(int argc, char **argv, char **environment)
     int status = own_main(argc, argv, environment);
     if (status || fflush(NULL))
         return 1;
-    if (omp_pause_resource_all) /* libgomp's threads would not survive the fork */
+    /* libgomp's threads would not survive the fork. libomp needs no pause, and after one its exit
+     * can wait for ever for a worker that it does not wake. */
+    if (omp_pause_resource_all && !kmp_get_blocktime)
         omp_pause_resource_all(OMP_PAUSE_SOFT);
     if (fork())
         return wait(&status) < 0 || status;

@@ -160,12 +160,10 @@ static void denormals_need_the_flag_the_cycles_and_a_core_that_they_slow(void **
 static void only_a_real_machine_is_believed_about_its_cache(void **state)
 {
     struct report report = stored("stream_mid");
-    struct code_row *rows[] = { &report.loops.at->row, &report.functions.at->row };
+    struct code_row *loop = &report.loops.at->row, *function = &report.functions.at->row;
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        rows[i]->near_samples = rows[i]->tally.samples;
-        rows[i]->far_samples = 0;
-    }
+    loop->near_samples = function->near_samples = loop->tally.samples;
+    loop->far_samples = function->far_samples = 0;
     assert_string_equal(judge_again(&report), "memory");
     assert_contains(report.advice, "beyond its core's cache");
     report.processes.at->cpu.features &= ~(uint32_t)CPU_VIRTUAL;

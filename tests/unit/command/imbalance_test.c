@@ -114,7 +114,7 @@ static void communication_is_advised_on_and_its_code_is_not(void **state)
     struct habits chatty = { .working = 0.05, .in_mpi = 0.45 };
     struct report report = job_of(2, chatty, chatty);
     (void)state;
-    assert_contains(report.advice, "Every rank spends much of its time in MPI.");
+    assert_contains(report.advice, "90% of the run is in MPI, on every rank.");
     assert_null(strstr(report.advice, "% of the CPU time is in"));
     assert_no_imbalance(report);
 }

@@ -145,7 +145,10 @@ static void check_data(const struct job_column *column, const struct job *job, c
 {
     const json_t *value = json_object_get(object, column->key);
     char *cell = column->is_only_in_json ? NULL : csv_cell(csv, "\njob,", column->key);
-    if (column->number) {
+    if (column->number && isnan(column->number(job))) {
+        assert_true(json_is_null(value));
+        assert_string_equal(cell, "");
+    } else if (column->number) {
         assert_near(column->is_flag ? json_is_true(value) : json_number_value(value),
                     column->number(job), 1e-9);
         assert_true(column->is_flag ? json_is_boolean(value) : json_is_number(value));
@@ -157,7 +160,11 @@ static void check_data(const struct job_column *column, const struct job *job, c
         assert_string_equal(cell ? cell : text, text);
     } else {
         json_t *list = column->list ? column->list(job) : NULL;
-        assert_true(json_equal(value, list));
+        char *printed = json_dumps(value, JSON_REAL_PRECISION(6)),
+             *wanted = json_dumps(list, JSON_REAL_PRECISION(6));
+        assert_string_equal(printed ? printed : "", wanted ? wanted : "");
+        free(printed);
+        free(wanted);
         json_decref(list);
     }
     free(cell);

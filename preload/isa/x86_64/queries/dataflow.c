@@ -65,7 +65,8 @@ static void add_memory(struct dataflow *flow, const struct instruction *instruct
     flow->scale = operand->mem.scale;
     flow->offset = operand->mem.disp.value;
     flow->is_gather = operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB;
-    flow->is_in_frame = registers == 1U << RSP || registers == 1U << RBP;
+    flow->uses_frame_pointer = registers == 1U << RBP;
+    flow->is_in_frame = registers == 1U << RSP || flow->uses_frame_pointer;
 }
 
 /* The last digit of an FMA's name says which operand is added. */
