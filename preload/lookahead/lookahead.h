@@ -8,7 +8,7 @@
 #include "isa/dry_run.h"
 #include "shared/record.h"
 
-/* From a sample. A large loop takes long to look through, so only some of its samples get a look.
+/* From a sample. Looks take time, so after the first few dozen only some samples get one.
  * `credit` is the thread's, and 0 to begin with. If the look finds an address that tells the size
  * of the data, it sets *data_address. */
 struct record_look lookahead_take(const ucontext_t *context, int *credit, unsigned turn,

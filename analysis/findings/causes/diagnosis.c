@@ -201,11 +201,11 @@ static const struct pattern_sums *search_pattern(const struct subject *subject)
     const double least_share = 0.25;
     const struct pattern_sums *strides = &subject->row->patterns[PATTERN_STRIDE],
                               *jumps = &subject->row->patterns[PATTERN_SCATTER];
-    return subject->cost->indexed_accesses > 0 && jumps->looks > 0 &&
-                   subject->cost->chain > far_off * subject->cost->unchained &&
-                   strides->looks + jumps->looks >= fmax(least_looks, least_share * subject->looks)
-               ? jumps
-               : NULL;
+    if (subject->cost->indexed_accesses <= 0 || usual_pattern(subject, PATTERN_STRIDE) ||
+        subject->cost->chain < far_off * subject->cost->unchained ||
+        strides->looks + jumps->looks < fmax(least_looks, least_share * subject->looks))
+        return NULL;
+    return jumps->looks > strides->looks ? jumps : strides;
 }
 
 /* Two random places in a table lie a third of its size apart. */

@@ -5,7 +5,8 @@
 #include "isa/x86_64/instruction.h"
 #include "unwind/moved_code.h"
 
-enum { MOST_INSTRUCTIONS = 400, EFFORT_OF_A_COPY = 4, LONGEST_INSTRUCTION = 15 };
+enum { MOST_INSTRUCTIONS = 400, LONGEST_INSTRUCTION = 15 };
+enum { EFFORT_OF_A_COPY = 4, INSTRUCTIONS_AN_EFFORT = 6 };
 enum { RAX = 0, RDX = 2, GENERALS = 16, VECTORS = 32, LOW_VECTORS = 16, WORD = 8 };
 enum { CARRY = 1 << 0, ZERO = 1 << 6, SIGN = 1 << 7, OVERFLOW = 1 << 11 };
 
@@ -453,5 +454,6 @@ void dry_run(const ucontext_t *context, struct dry_run *run)
         perform(&machine, step);
         run->instructions++;
     }
-    run->effort = run->sites + EFFORT_OF_A_COPY * machine.shadow.piece_count;
+    run->effort = run->sites + EFFORT_OF_A_COPY * machine.shadow.piece_count +
+                  run->instructions / INSTRUCTIONS_AN_EFFORT;
 }
