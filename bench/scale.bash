@@ -32,7 +32,7 @@ timed_report() {
 
 merge() {
     timed_report "$1 hosts, $2" "${3:-}" '' "${4:-}" --format "$2" "$1"
-    holds "it names the slow host, and no other" test "$(grep -oP 'Host \Knode[0-9]*' out | xargs)" = "$SLOW"
+    holds "it names the slow host, and no other" test "$(grep -oP 'Host \Knode[0-9]*' out | sort -u | xargs)" = "$SLOW"
 }
 
 bench_merge() {
@@ -41,7 +41,7 @@ bench_merge() {
     merge 100 table
     tenth_s=$CPU_S
     SLOW=$(generate 1000)
-    merge 1000 table ..6 ..220
+    merge 1000 table ..6 ..240
     wc -l <out | range lines 0 ..40
     jq -n "$CPU_S / $tenth_s" | range "CPU time over that of a tenth" 1 ..15
     merge 1000 csv

@@ -1,5 +1,6 @@
 #include "model/activities.h"
 
+#include "shared/hash.h"
 #include "symbols/display_name.h"
 #include "util/list.h"
 #include "util/strings.h"
@@ -87,12 +88,22 @@ static const struct rule symbols[] = {
       "pthread_create|?(v)fork|exec[lv]*|posix_spawn*|system|popen|_ZNSt6thread15_M_start*" },
 };
 
+/* Such a pattern takes microseconds, and a site's jobs have the same names over and over. */
 static bool matches(const char *pattern, const char *text)
 {
-    char *either = string_format("@(%s)", pattern);
-    bool is_match = !fnmatch(either, text, FNM_EXTMATCH);
-    free(either);
-    return is_match;
+    enum { REMEMBERED = 4096 };
+    static _Thread_local struct {
+        uint64_t key;
+        bool is_match;
+    } answers[REMEMBERED];
+    uint64_t key = hash_add(string_hash(text), (uintptr_t)pattern);
+    if (answers[key % REMEMBERED].key != key) {
+        char *either = string_format("@(%s)", pattern);
+        answers[key % REMEMBERED].key = key;
+        answers[key % REMEMBERED].is_match = !fnmatch(either, text, FNM_EXTMATCH);
+        free(either);
+    }
+    return answers[key % REMEMBERED].is_match;
 }
 
 enum activity activity_of_module(const char *module)
@@ -150,5 +161,5 @@ bool activity_symbol_transfers(const char *symbol)
 bool activity_symbol_releases(const char *symbol)
 {
     return symbol &&
-           matches("@(free|cfree|_Zd[la]Pv*|munmap|?(s)brk|madvise|*_unlock)", plain_name(symbol));
+           matches("free|cfree|_Zd[la]Pv*|munmap|?(s)brk|madvise|*_unlock", plain_name(symbol));
 }

@@ -268,13 +268,16 @@ static void fill_rows(struct builder *builder, const struct surveyed_record *rec
 
 static void list_functions(struct builder *builder)
 {
+    const struct build_options *options = builder->options;
     /* The room in which records were read, before the call tree takes its own. */
-    if (!builder->options->is_summary)
+    if (!options->is_summary)
         malloc_trim(0);
     functions_list(builder->report, &builder->spots, &builder->graphs,
-                   builder->options->all_lines    ? DETAIL_ALL_LINES
-                   : builder->options->everything ? DETAIL_ALL_LOOPS
-                                                  : DETAIL_HOT);
+                   options->all_lines    ? DETAIL_ALL_LINES
+                   : options->everything ? DETAIL_ALL_LOOPS
+                   : options->is_summary ? DETAIL_CAUSES
+                                         : DETAIL_HOT,
+                   options->is_summary ? options->finder : NULL);
     stacks_name(builder->report, &builder->stacks, &builder->spots);
     stacks_attribute(builder->report, &builder->stacks);
     functions_choose(builder->report, builder->options->everything);

@@ -20,6 +20,17 @@ static const struct known_file *file_of(struct function_finder *finder, struct c
     return added;
 }
 
+struct function_table *function_finder_table(struct function_finder *finder,
+                                             const struct code_origin *origin)
+{
+    struct code_origin copy = *origin;
+    if (origin->is_generated)
+        return NULL;
+    copy.path = string_copy(origin->path);
+    const struct known_file *file = file_of(finder, copy);
+    return file && function_table_renew(file->table) ? file->table : NULL;
+}
+
 /* Makes the address that in the file. */
 static const struct known_file *file_at(struct function_finder *finder,
                                         const struct recording *recording, uint64_t *address)

@@ -25,6 +25,10 @@ struct found_function {
 struct found_function function_finder_at(struct function_finder *finder,
                                          const struct recording *recording, uint64_t pc);
 
+/* The table of a file, which belongs to the finder. NULL if none can be kept for it. */
+struct function_table *function_finder_table(struct function_finder *finder,
+                                             const struct code_origin *origin);
+
 /* As function_table_place. */
 const struct source_place *function_finder_place(struct function_finder *finder,
                                                  const struct recording *recording, uint64_t pc);

@@ -9,7 +9,6 @@
 #include "symbols/object_file.h"
 #include "util/strings.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -71,6 +70,7 @@ struct function_table *function_table_open(const struct code_origin *origin,
     table->run_unix_ns = origin->run_unix_ns;
     if (table->file.elf && !table->known->built_unix_ns)
         table->known->built_unix_ns = table->file.modified_ns;
+    list_sort(&table->known->recorded, by_start); /* so that the next job finds them sorted */
     table->lacks_file = code_origin_has_file(origin) && !table->file.elf;
     if (table->file.elf)
         object_file_add_symbols(&table->file, &table->symbols);
@@ -80,6 +80,12 @@ struct function_table *function_table_open(const struct code_origin *origin,
     sort_symbols(table, &table->symbols);
     sort_symbols(table, &table->known->counted);
     return table;
+}
+
+bool function_table_renew(struct function_table *table)
+{
+    sort_symbols(table, &table->known->counted);
+    return table->file.elf;
 }
 
 void function_table_close(struct function_table *table)
@@ -99,10 +105,7 @@ bool function_table_is_outdated(const struct function_table *table)
 
 bool function_table_is_packaged(const struct function_table *table)
 {
-    static const char packaged[] =
-        "@(/@(usr/|)@(lib|lib64|libexec|bin|sbin)/*|*/@(site|dist)-packages/*|"
-        "*@(conda|mamba|miniforge)*/@(lib|bin)/*|/opt/@(intel|nvidia|AMD|arm)/*)";
-    return table->is_generated || !fnmatch(packaged, table->known->path, FNM_EXTMATCH);
+    return table->is_generated || table->known->is_packaged;
 }
 
 static bool starts_by(const void *symbol, const void *address)

@@ -12,6 +12,10 @@ struct function_table *function_table_open(const struct code_origin *origin,
                                            struct saved_names *names);
 void function_table_close(struct function_table *table);
 
+/* Takes in the code that later records have counted. False if it has no file, and must be opened
+ * anew to get those records' symbols. */
+bool function_table_renew(struct function_table *table);
+
 /* Whether the file at that path is not the one that ran. */
 bool function_table_is_outdated(const struct function_table *table);
 

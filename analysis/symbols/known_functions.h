@@ -26,6 +26,7 @@ struct function {
 /* It owns all that it points to. A function never moves. */
 struct known_functions {
     char *path, *build;          /* as code_origin_path and code_origin_build give them */
+    bool is_packaged;            /* its path is one of a system's or a package manager's */
     uint64_t built_unix_ns;      /* when its file was written, or 0 */
     LIST(struct function *) all; /* in order of their start */
     uint64_t longest;            /* of their sizes */

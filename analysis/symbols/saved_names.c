@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
@@ -14,6 +15,14 @@
 #include <unistd.h>
 
 enum { SCHEMA = 1, MAX_FILE_BYTES = 64 << 20 };
+
+static bool lies_in_a_package(const char *path)
+{
+    static const char packaged[] =
+        "@(/@(usr/|)@(lib|lib64|libexec|bin|sbin)/*|*/@(site|dist)-packages/*|"
+        "*@(conda|mamba|miniforge)*/@(lib|bin)*/*|/opt/@(intel|nvidia|AMD|arm)/*)";
+    return !fnmatch(packaged, path, FNM_EXTMATCH);
+}
 
 /* It takes over both texts. */
 static struct known_functions *module_named(struct saved_names *names, char *path, char *build)
@@ -25,7 +34,9 @@ static struct known_functions *module_named(struct saved_names *names, char *pat
             return *module;
         }
     struct known_functions *added = allocate(1, sizeof *added);
-    *added = (struct known_functions){ .path = path, .build = build };
+    *added = (struct known_functions){ .path = path,
+                                       .build = build,
+                                       .is_packaged = lies_in_a_package(path) };
     return *list_add(&names->modules) = added;
 }
 

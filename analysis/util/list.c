@@ -30,6 +30,10 @@ void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes)
 void sort_items(void *items, size_t count, size_t item_bytes,
                 int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    size_t in_order = 1;
+    for (const char *item = items; in_order < count && compare(item, item + item_bytes) <= 0;
+         item += item_bytes)
+        in_order++;
+    if (in_order < count)
         qsort(items, count, item_bytes, compare);
 }

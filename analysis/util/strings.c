@@ -1,5 +1,6 @@
 #include "util/strings.h"
 
+#include "shared/hash.h"
 #include "util/list.h"
 
 #include <ctype.h>
@@ -212,4 +213,16 @@ size_t string_distance(const char *a, const char *b)
     size_t distance = costs[length];
     free(costs);
     return distance;
+}
+
+uint64_t string_hash(const char *text)
+{
+    uint64_t hash = 0;
+    for (size_t left = strlen(text), taken; left; left -= taken, text += taken) {
+        uint64_t word = 0;
+        taken = left < sizeof word ? left : sizeof word;
+        memcpy(&word, text, taken);
+        hash = hash_add(hash, word);
+    }
+    return hash;
 }

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Makes output the same in every locale: UTF-8 text and C numbers. Call it first. */
 void strings_initialise(void);
@@ -56,5 +57,7 @@ char *string_shell_word(const char *text);
 
 /* How many single-letter edits turn one into the other, ignoring letter case. */
 size_t string_distance(const char *a, const char *b);
+
+uint64_t string_hash(const char *text);
 
 #endif

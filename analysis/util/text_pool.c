@@ -1,24 +1,20 @@
 #include "util/text_pool.h"
 
-#include "util/list.h"
 #include "util/strings.h"
 
-#include <search.h>
 #include <string.h>
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
 
 const char *text_pool_add(struct text_pool *pool, const char *text)
 {
     if (!text)
         return NULL;
-    const char *const *found = tfind(text, &pool->tree, by_text);
-    return *(
-        found ? found
-              : (const char *const *)must_exist(tsearch(string_copy(text), &pool->tree, by_text)));
+    uint64_t hash = string_hash(text);
+    for (uint32_t earlier = 0, number;; earlier++) {
+        if (pair_map_number(&pool->numbers, earlier, hash, &number))
+            return *list_add(&pool->texts) = string_copy(text);
+        if (!strcmp(pool->texts.at[number - 1], text))
+            return pool->texts.at[number - 1];
+    }
 }
 
 const char *text_pool_take(struct text_pool *pool, char *text)
@@ -30,6 +26,9 @@ const char *text_pool_take(struct text_pool *pool, char *text)
 
 void text_pool_free(struct text_pool *pool)
 {
-    tdestroy(pool->tree, free);
-    pool->tree = NULL;
+    list_each (text, pool->texts)
+        free(*text);
+    free(pool->texts.at);
+    pair_map_free(&pool->numbers);
+    *pool = (struct text_pool){ 0 };
 }

@@ -2,8 +2,12 @@
 #ifndef TACHO_UTIL_TEXT_POOL_H
 #define TACHO_UTIL_TEXT_POOL_H
 
+#include "util/list.h"
+#include "util/pair_map.h"
+
 struct text_pool {
-    void *tree;
+    LIST(char *) texts;
+    struct pair_map numbers; /* by a text's hash, and how many others had that before */
 };
 
 /* The pool's own copy; NULL for NULL. */

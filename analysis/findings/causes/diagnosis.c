@@ -430,15 +430,15 @@ static bool is_scalar(const struct subject *subject, struct diagnosis *found)
  * So code that was not counted is called narrow only if it was built for SSE. */
 static bool is_narrow(const struct subject *subject, struct diagnosis *found)
 {
-    const double gain_to_256 = 2.2, gain_to_512 = 3, from_256 = 1.3;
+    const double gain_to_256 = 2.2, gain_to_512 = 3, from_256 = 1.3, nearly_all = 0.9;
     const struct code_cost *cost = subject->cost;
     bool has_512 = subject->features & CPU_AVX512 && !(subject->features & CPU_ONE_512_BIT_UNIT) &&
                    subject->core->passes_for_512_bits <= 1;
     double share;
     enum work_measure width = code_main_width(subject->row, &share);
     bool is_sse = width == WORK_128_FLOPS && subject->row->avx_samples <= 0;
-    bool is_plausible =
-        cost->is_counted ? is_limited_by_core(subject) : is_sse && computes(subject);
+    bool is_plausible = cost->is_counted ? is_limited_by_core(subject)
+                                         : is_sse && share >= nearly_all && computes(subject);
     if (!is_plausible || code_runs_scalar(subject->row) ||
         cost->divider >= mostly * cost->expected ||
         !(is_sse ? subject->features & CPU_AVX : width == WORK_256_FLOPS && has_512))

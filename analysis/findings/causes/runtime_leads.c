@@ -109,8 +109,8 @@ static bool add_tiny_unhooked_calls(struct leads *leads)
     const double tiny_flops = 64;
     list_each (function, leads->report->functions) {
         const struct code_cost *cost = &function->limits.study.cost;
-        if (fnmatch(blas_libraries, function->module, FNM_EXTMATCH) || !cost->is_counted ||
-            cost->arithmetic <= 0)
+        if (!cost->is_counted || cost->arithmetic <= 0 ||
+            fnmatch(blas_libraries, function->module, FNM_EXTMATCH))
             continue;
         double flops = function->row.tally.code_flops / cost->entries;
         if (!(flops < tiny_flops))
@@ -186,7 +186,8 @@ static void add_interpreter(struct leads *leads)
     list_each (library, report->libraries)
         if (!fnmatch(python, library->module, FNM_EXTMATCH))
             calling.pacing_s += library->row.pacing_s;
-    claim(leads, frames_in(&report->stacks, python, FNM_EXTMATCH));
+    if (calling.pacing_s > 0)
+        claim(leads, frames_in(&report->stacks, python, FNM_EXTMATCH));
     if (calling.pacing_s * leads->per_pacing_s < least_share)
         return;
     add_lead(leads, BOUND_BY_INTERPRETER, calling, NAN, string_copy("in Python's interpreter"),

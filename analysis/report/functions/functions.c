@@ -8,9 +8,12 @@
 #include <math.h>
 #include <string.h>
 
+static const double least_share_for_causes = 0.03;
+
 struct lister {
     struct report *report;
     struct saved_names *names;
+    struct function_finder *finder; /* or NULL */
     struct tally all;
     struct counted_graphs *graphs;
     enum code_detail detail;
@@ -73,7 +76,8 @@ static void add_function(const struct lister *lister, struct function_table *tab
                          const struct function *function, const struct code_row *row,
                          const char *module)
 {
-    if (!activity_of_module(module) || code_matters(row, &lister->all))
+    if (!activity_of_module(module) ||
+        (lister->detail != DETAIL_CAUSES && code_matters(row, &lister->all)))
         function_table_locate(table, function);
     uint32_t id = (uint32_t)lister->report->functions.count + 1;
     *list_add(&lister->report->functions) = (struct hot_function){
@@ -100,8 +104,9 @@ static void add_code(const struct lister *lister, struct function_table *table,
     struct report *report = lister->report;
     struct hot_function *function = &report->functions.at[report->functions.count - 1];
     bool wants_all = lister->detail == DETAIL_ALL_LINES;
-    bool is_wanted = lister->detail == DETAIL_HOT ? code_matters(&function->row, &lister->all)
-                                                  : code_has_work(&function->row);
+    bool is_wanted = lister->detail == DETAIL_CAUSES ? function->share >= least_share_for_causes
+                     : lister->detail == DETAIL_HOT  ? code_matters(&function->row, &lister->all)
+                                                     : code_has_work(&function->row);
     if (!is_wanted || !piece->spot->address || piece->spot->address == UNPLACED_ADDRESS ||
         (!wants_all && activity_of_module(function->module)))
         return;
@@ -118,7 +123,7 @@ static void add_code(const struct lister *lister, struct function_table *table,
     }
     free(spots.at);
     function_code_finish(&code, table, wants_all ? 0 : LEAST_LISTED_SHARE * lister->all.cpu_s);
-    loop_rows_add(report, function, &code, &lister->all, lister->detail != DETAIL_HOT,
+    loop_rows_add(report, function, &code, &lister->all, lister->detail > DETAIL_HOT,
                   function_table_built_unix_s(table));
     instruction_list all = { 0 };
     list_each (instruction, code.instructions)
@@ -146,7 +151,9 @@ static struct code_row list_functions(const struct lister *lister, const struct 
 {
     static const struct function unplaced = { UNPLACED_ADDRESS, .whole_name = (char *)"?",
                                               .display_name = (char *)"?" };
-    struct function_table *table = function_table_open(origin, lister->names);
+    struct function_table *kept =
+        lister->finder ? function_finder_table(lister->finder, origin) : NULL;
+    struct function_table *table = kept ? kept : function_table_open(origin, lister->names);
     bool has_places = !activity_of_module(module);
     struct code_row sum = { 0 }, lost = { 0 };
     LIST(struct piece) pieces = { 0 };
@@ -175,7 +182,8 @@ static struct code_row list_functions(const struct lister *lister, const struct 
     if (code_matters(&lost, &lister->all))
         report_lost_names(lister, table, origin->path);
     free(pieces.at);
-    function_table_close(table);
+    if (!kept)
+        function_table_close(table);
     return sum;
 }
 
@@ -226,10 +234,10 @@ static int hottest_library_first(const void *left, const void *right)
 }
 
 void functions_list(struct report *report, struct spots *spots, struct counted_graphs *graphs,
-                    enum code_detail detail)
+                    enum code_detail detail, struct function_finder *finder)
 {
-    struct lister lister = { report, spots->names, .graphs = graphs, .detail = detail,
-                             .machine = spots->machine };
+    struct lister lister = { report,           spots->names,     finder,
+                             .graphs = graphs, .detail = detail, .machine = spots->machine };
     LIST(struct spot *) placed = { 0 };
     list_each (spot, spots->all) {
         if (spot->row)

@@ -498,7 +498,7 @@ static size_t functions_listed_with(double flops)
     struct record_spots record = record_spots_open(&spots, &recording);
     record_spots_add(
         &record, &(struct history){ .recording = &recording, .threads = { &thread, 1 } }, &report);
-    functions_list(&report, &spots, &(struct counted_graphs){ 0 }, DETAIL_HOT);
+    functions_list(&report, &spots, &(struct counted_graphs){ 0 }, DETAIL_HOT, NULL);
     functions_choose(&report, false);
     record_spots_close(&record);
     spots_free(&spots);
