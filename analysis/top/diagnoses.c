@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* After a report, it waits this many times as long as that took, so as to stay a light load. */
-static const double rest_over_work = 200;
+static const double rest_over_work = 300;
 
 struct kept_causes {
     char *run;

@@ -243,6 +243,27 @@ static void any_bytes_and_any_registers_are_safe(void **state)
     }
 }
 
+/* The first page is in use. A load of the second comes after a branch on what a division gave. */
+static void no_page_is_read_that_the_thread_might_not_read(void **state)
+{
+    static const uint8_t code[] = {
+        0x8b, 0x07,             /* mov (%rdi), %eax */
+        0xf2, 0x0f, 0x5e, 0xc1, /* divsd %xmm1, %xmm0 */
+        0x66, 0x0f, 0x2f, 0xc1, /* comisd %xmm1, %xmm0 */
+        0x72, 0x02,             /* jb over the next */
+        0x8b, 0x06,             /* mov (%rsi), %eax */
+        0xcc,
+    };
+    uint8_t *pages = mmap(NULL, 2UL * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unsigned char is_present[2];
+    (void)state;
+    look_at((uintptr_t)code, pages + PAGE - 4, (uintptr_t)pages + PAGE);
+    assert_int_equal(mincore(pages, 2UL * PAGE, is_present), 0);
+    assert_true(is_present[0] & 1);
+    assert_false(is_present[1] & 1);
+    munmap(pages, 2UL * PAGE);
+}
+
 static void large_code_gets_fewer_looks(void **state)
 {
     enum { SAMPLES = 1000, NOP = 0x90 };
@@ -287,6 +308,7 @@ int main(void)
         UNIT_TEST(floats_are_compared_with_their_signs),
         UNIT_TEST(a_gathers_addresses_are_worked_out_in_its_lanes),
         UNIT_TEST(any_bytes_and_any_registers_are_safe),
+        UNIT_TEST(no_page_is_read_that_the_thread_might_not_read),
         UNIT_TEST(large_code_gets_fewer_looks),
         UNIT_TEST(a_signal_sees_the_denormal_flag),
     };

@@ -228,6 +228,7 @@ static void branch(struct machine *machine, const struct step *step)
     if (taken.is_known && outcomes->count < DRY_RUN_OUTCOMES)
         *outcomes = (struct dry_branch){ outcomes->taken << 1 | taken.bits,
                                          (uint8_t)(outcomes->count + 1) };
+    machine->shadow.has_guessed |= !taken.is_known;
     if (taken.is_known ? taken.bits : step->constant <= step->address)
         machine->pc = step->constant;
 }
@@ -443,6 +444,7 @@ void dry_run(const ucontext_t *context, struct dry_run *run)
     machine.pc = cpu_context_pc(context);
     machine.flags = known((uint64_t)context->uc_mcontext.gregs[REG_EFL]);
     machine.shadow.piece_count = machine.shadow.store_count = 0;
+    machine.shadow.has_guessed = false;
     for (unsigned i = 0; i < GENERALS; i++) {
         machine.generals[i] = (uint64_t)*context_register(context, i);
         machine.known_bytes[i] = WORD;

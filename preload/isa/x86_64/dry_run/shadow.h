@@ -1,5 +1,7 @@
 /* Memory as a dry run sees it: copies of small pieces of the program's, under the run's own stores.
- */
+ *
+ * To read a page can wait for a file, or for the program's own handler of userfaultfd. So data is
+ * read only from pages that the thread is about to read itself. */
 #ifndef TACHO_ISA_X86_64_DRY_RUN_SHADOW_H
 #define TACHO_ISA_X86_64_DRY_RUN_SHADOW_H
 
@@ -16,9 +18,10 @@ struct value {
 
 struct shadow {
     unsigned piece_count, store_count; /* 0 to begin with */
+    bool has_guessed;                  /* at a branch, so the thread may go elsewhere */
     struct shadow_piece {
         uintptr_t start;
-        size_t size; /* 0 if it cannot be read */
+        size_t asked, size; /* the second is 0 if it cannot be read */
         uint8_t bytes[SHADOW_PIECE_BYTES];
     } pieces[SHADOW_PIECES];
     struct shadow_store {
