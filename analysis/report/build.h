@@ -22,7 +22,8 @@ struct build_options {
     void (*progress)(size_t done, size_t total); /* may be NULL */
 
     /* For one of many reports, whose cost must follow the size of its records. It places
-     * phases only as finely as its samples allow, saves no names and seeks no stray records. */
+     * phases only as finely as its samples allow, studies only code that could be a cause, saves no
+     * names and seeks no stray records. */
     bool is_summary;
     struct function_finder *finder; /* that several reports share, or NULL */
 };

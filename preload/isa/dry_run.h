@@ -1,8 +1,9 @@
 /* Works out what an interrupted thread is about to do, without running or changing anything.
  *
- * It follows the integer instructions from the thread's registers, and reads the memory that they
- * would read. What any other instruction writes is unknown. A branch on an unknown value is taken
- * only if it leads backward. */
+ * From the thread's registers, it follows the integer instructions, those that make a gather's
+ * addresses, and comparisons of floats. It reads the memory that they would read. What any other
+ * instruction writes is unknown. A branch on an unknown value is taken only if it leads backward.
+ */
 #ifndef TACHO_ISA_DRY_RUN_H
 #define TACHO_ISA_DRY_RUN_H
 

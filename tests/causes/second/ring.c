@@ -20,7 +20,7 @@ __attribute__((noinline)) void rotate(unsigned long by, unsigned long size)
 
 int main(int argc, char **argv)
 {
-    ring[5] = argv[0][0];
+    ring[5] = (unsigned char)argv[0][0];
     for (unsigned long step = 0; step < 400000; step++)
         rotate(step << 20, 1024UL * argc);
     printf("%ld\n", copy[5]);
