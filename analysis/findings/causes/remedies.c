@@ -92,15 +92,15 @@ static struct remedy for_scalar(const struct hot_function *function, const struc
     const struct compiler *compiler = &function->compiler;
     const char *report = flags_of[compiler->family].report;
     const char *apart = compiler->is_fortran ? "mark it !$omp simd" : "mark its pointers restrict";
-    if (!report)
+    if (compiler->family == COMPILER_RUST || compiler->family == COMPILER_GO)
         return (struct remedy){ .order = string_copy("Write it with vectors") };
     char *missing = missing_flags(function, loop);
-    struct remedy remedy = { compiler->forbids_vectors
-                                 ? string_copy("Drop the flag that turns vectorisation off")
-                             : missing
-                                 ? string_format("Build with %s, or %s,", missing, apart)
-                                 : string_format("If no trip needs another's result, %s", apart),
-                             .afterword = string_format("%s says what stops it.", report) };
+    struct remedy remedy = {
+        compiler->forbids_vectors ? string_copy("Drop the flag that turns vectorisation off")
+        : missing                 ? string_format("Build with %s, or %s,", missing, apart)
+                                  : string_format("If no trip needs another's result, %s", apart),
+        .afterword = report ? string_format("%s says what stops it.", report) : NULL
+    };
     free(missing);
     return remedy;
 }

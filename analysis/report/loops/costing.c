@@ -176,9 +176,9 @@ static unsigned indexed_accesses_in(const struct dataflow *trip, size_t count)
 {
     uint64_t incoming = 0, written = 0, indices = 0;
     unsigned accesses = 0;
-    for (const struct dataflow *flow = trip; flow < trip + count; flow++) {
-        incoming |= (flow->reads | flow->base | flow->index) & ~written;
-        written |= flow->writes;
+    for (size_t i = 0; i < count; i++) {
+        incoming |= (trip[i].reads | trip[i].base | trip[i].index) & ~written;
+        written |= trip[i].writes;
     }
     uint64_t moving = incoming & written;
     for (size_t i = 0; i < 2 * count; i++) {

@@ -201,6 +201,7 @@ static void the_flags_are_those_of_the_compiler_that_the_build_lacks(void **stat
         { "GNU Fortran2008 12.2.0 -O2", "or mark it !$omp simd" },
         { "Debian clang version 14.0.6", "-Rpass-analysis=loop-vectorize says what stops it." },
         { "Intel(R) oneAPI DPC++/C++ Compiler 2024.0.0 -O2", "Build with -O3 -xHost," },
+        { NULL, "Build with -O3 -march=native, or" },
         { "clang LLVM (rustc version 1.80.0)", "Write it with vectors" },
     };
     struct report report = stored("alias");
