@@ -16,8 +16,7 @@ static const double beyond_memory = 24;       /* bytes a cycle that no core gets
 static const double streaming_intensity = 0.15, dense_intensity = 0.5;
 
 /* Bytes a cycle. A function that moves fewer is too far under that roof to be bound by it. */
-static const double least_from_cache = 16, least_from_memory = 1.5, least_from_shared_memory = 0.5;
-static const double few_cores = 4; /* more can fill a host's memory bus, and each then gets less */
+static const double least_from_cache = 16;
 
 static bool is_scalar(const struct code_row *row)
 {
@@ -44,9 +43,8 @@ static bool could_wait_for_memory(const struct code_row *row)
 
 static bool streams_from_memory(const struct code_row *row, const struct report *report)
 {
-    double busy_cores = report->total.tally.cpu_s / report->total.wall_s / (double)report->hosts;
-    double least = busy_cores > few_cores ? least_from_shared_memory : least_from_memory;
-    return row->far_samples > row->near_samples && code_per_cycle(row, code_bytes(row)) >= least;
+    return row->far_samples > row->near_samples &&
+           code_per_cycle(row, code_bytes(row)) >= diagnosis_least_memory_rate(report);
 }
 
 static enum code_bound bound_of_counted(const struct code_row *row, const struct report *report)
@@ -83,7 +81,7 @@ bool code_is_near_limit(const struct report *report, const struct hot_function *
         return false;
     if (!function->limits.study.cost.is_counted)
         return code_share_of_peak(&function->row, &report->efficiency) >= near_peak;
-    return diagnosis_finds_it_near_limit(report, function, NULL);
+    return diagnosis_finds_it_near_limit(report, function);
 }
 
 bool code_is_in_libm(const struct hot_function *function)

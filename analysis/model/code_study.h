@@ -12,8 +12,8 @@ struct code_cost {
     bool leaves_registers_idle; /* it uses none of those that only an optimiser does */
     bool keeps_stack_frame;     /* it stores a variable in its frame, only to load it again */
     double trips;               /* of all its machine loops */
-    double instructions, arithmetic, multiplications, vector_instructions, unmodelled;
-    double accesses, frame_accesses, gathers, bytes;
+    double instructions, arithmetic, multiplications, unmodelled;
+    double accesses, frame_accesses, bytes;
     double indexed_accesses;        /* whose addresses come of what the same trip has loaded */
     double copying_accesses;        /* the stores of what was just loaded, and those loads */
     double calls, atomics, entries; /* the last are the function's own calls */
@@ -21,7 +21,7 @@ struct code_cost {
     double doubtful_branches;       /* the runs of those that went the rarer way */
 
     /* Cycles, by each limit alone */
-    double issue, ports, units, divider;
+    double ports, units, divider;
     double chain;     /* of results that each trip needs from the one before */
     double reduction; /* the part of that which only adds up */
     /* and by the tightest in each machine loop: of all; without the chain; without the divider. */

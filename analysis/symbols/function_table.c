@@ -254,9 +254,8 @@ void function_table_locate(struct function_table *table, const struct function *
     struct function *known = known_functions_like(table->known, function);
     struct source_function source =
         debug_info_function_at(debug_info_of(table), whole_of(table, symbol)->start);
-    char *description = compiler_describe(source.producer, table->file.elf);
-    const char *compiler = text_pool_add(&table->known->texts, description);
-    free(description);
+    const char *compiler =
+        text_pool_take(&table->known->texts, compiler_describe(source.producer, table->file.elf));
     table->known->has_news |=
         source.defined.file != known->defined.file || compiler != known->compiler;
     known->defined = source.defined;

@@ -1,5 +1,7 @@
 #include "lookahead/lookahead.h"
 
+#include "isa/dry_run.h"
+
 enum { LINE_BYTES = 64, MOST_STEPS = 16, LEAST_STEPS = 3 };
 
 /* A step from here on can leave most of a line unused, and one beyond the second is a jump. */
@@ -152,8 +154,7 @@ static uint8_t as_byte(uint64_t value)
     return value < UINT8_MAX ? (uint8_t)value : UINT8_MAX;
 }
 
-struct record_look lookahead_sum_up(const struct dry_run *run, unsigned turn,
-                                    uintptr_t *data_address)
+static struct record_look sum_up(const struct dry_run *run, unsigned turn, uintptr_t *data_address)
 {
     struct movement worst = worst_movement(run);
     unsigned surprises = 0, instructions = run->instructions ? run->instructions : 1;
@@ -180,5 +181,5 @@ struct record_look lookahead_take(const ucontext_t *context, int *credit, unsign
         return (struct record_look){ 0 };
     dry_run(context, &run);
     *credit -= (int)run.effort;
-    return lookahead_sum_up(&run, turn, data_address);
+    return sum_up(&run, turn, data_address);
 }

@@ -5,17 +5,14 @@
 #ifndef TACHO_LOOKAHEAD_LOOKAHEAD_H
 #define TACHO_LOOKAHEAD_LOOKAHEAD_H
 
-#include "isa/dry_run.h"
 #include "shared/record.h"
+
+#include <ucontext.h>
 
 /* From a sample. Looks take time, so after the first few dozen only some samples get one.
  * `credit` is the thread's, and 0 to begin with. If the look finds an address that tells the size
- * of the data, it sets *data_address. */
+ * of the data, it sets *data_address. Where there are several stores, `turn` picks one. */
 struct record_look lookahead_take(const ucontext_t *context, int *credit, unsigned turn,
                                   uintptr_t *data_address);
-
-/* The same for a run that has been made. Where there are several stores, `turn` picks one. */
-struct record_look lookahead_sum_up(const struct dry_run *run, unsigned turn,
-                                    uintptr_t *data_address);
 
 #endif

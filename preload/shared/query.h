@@ -72,7 +72,7 @@ struct dataflow {
     int64_t offset;
     int32_t step; /* by which it moves the register that it writes, if that is all that it does */
     uint8_t scale;
-    bool loads, stores, is_gather, is_atomic, is_in_frame, has_vectors;
+    bool loads, stores, is_atomic, is_in_frame, has_vectors;
     bool uses_frame_pointer;
     bool uses_spare_register; /* one that compilers use only when they optimise */
 };

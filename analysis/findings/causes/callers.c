@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { NAME_COLUMNS = 48 };
-
 static bool is_users(const struct tree_frame *frame)
 {
     return frame->kind == FRAME_CODE && !frame->activity && !frame->is_standard &&

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { NAME_COLUMNS = 48 };
-
 /* A runtime with this much of every thread's time is called for too little work, if its bodies take
  * less than the second. */
 static const double much_in_runtime = 0.25, tiny_region_s = 20e-6;
@@ -76,7 +74,6 @@ static bool holds_short_loop(const struct report *report, const struct hot_loop 
     return false;
 }
 
-/* A function with few samples of its own is as unoptimised as its flags say. */
 static void add_function(struct leads *leads, const struct hot_function *function)
 {
     const struct report *report = leads->report;

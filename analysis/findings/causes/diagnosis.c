@@ -276,22 +276,27 @@ static bool mispredicts(const struct subject *subject, struct diagnosis *found)
                                         gap / cost->doubtful_branches));
 }
 
+/* More than a few cores can fill a host's memory bus, and each then gets less. */
+double diagnosis_least_memory_rate(const struct report *report)
+{
+    const double few_cores = 4, when_alone = 1.5, when_shared = 0.5;
+    double busy_cores = report->total.tally.cpu_s / report->total.wall_s / (double)report->hosts;
+    return busy_cores > few_cores ? when_shared : when_alone;
+}
+
 /* A virtual machine is told of a cache that it shares with other guests, so there the rate decides:
  * no core gets more from main memory than a known amount. */
 static bool waits_for_memory(const struct subject *subject, struct diagnosis *found)
 {
-    const double least_bytes_a_cycle = 1.5, least_when_shared = 0.5, few_cores = 4, beyond = 4;
+    const double beyond = 4;
     const struct code_row *row = subject->row;
-    const struct report *report = subject->report;
     double bytes = subject->study->data_bytes, rate = subject->cost->bytes / subject->cycles;
-    double busy_cores = report->total.tally.cpu_s / report->total.wall_s / (double)report->hosts;
     bool is_far =
         row->far_samples > row->near_samples ||
         (subject->features & CPU_VIRTUAL && bytes > beyond * subject->core->own_cache_bytes);
     if (!is_far || !is_beyond_own_cache(subject, bytes) ||
         !takes_over(subject, near_limit, subject->cost->expected) ||
-        rate > subject->core->memory_bytes ||
-        rate < (busy_cores > few_cores ? least_when_shared : least_bytes_a_cycle))
+        rate > subject->core->memory_bytes || rate < diagnosis_least_memory_rate(subject->report))
         return false;
     double in_cache =
         fmax(subject->cost->expected, streaming_cycles(subject, 2 * first_cache_bytes));
@@ -560,10 +565,9 @@ struct diagnosis diagnose(const struct report *report, const struct hot_function
     return (struct diagnosis){ BOUND_UNKNOWN };
 }
 
-bool diagnosis_finds_it_near_limit(const struct report *report, const struct hot_function *function,
-                                   const struct hot_loop *loop)
+bool diagnosis_finds_it_near_limit(const struct report *report, const struct hot_function *function)
 {
-    struct subject subject = subject_of(report, function, loop);
+    struct subject subject = subject_of(report, function, NULL);
     const struct code_cost *cost = subject.cost;
     double limit =
         fmax(fmax(cost->ports, cost->units), streaming_cycles(&subject, subject.study->data_bytes));

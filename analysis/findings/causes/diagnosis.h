@@ -25,9 +25,12 @@ struct diagnosis {
 struct diagnosis diagnose(const struct report *report, const struct hot_function *function,
                           const struct hot_loop *loop);
 
+/* In bytes a cycle. Code that moves fewer is too far under that roof to be bound by it. */
+double diagnosis_least_memory_rate(const struct report *report);
+
 /* Whether it runs about as fast as the model and its data allow. */
-bool diagnosis_finds_it_near_limit(const struct report *report, const struct hot_function *function,
-                                   const struct hot_loop *loop);
+bool diagnosis_finds_it_near_limit(const struct report *report,
+                                   const struct hot_function *function);
 
 /* Whether its loops have so little of its time that it is judged as a whole. */
 bool diagnosis_takes_it_whole(const struct report *report, const struct hot_function *function);

@@ -4,6 +4,8 @@
 
 #include "findings/causes/remedies.h"
 
+enum { NAME_COLUMNS = 48 };
+
 struct lead {
     enum code_bound bound;
     struct user_line place;

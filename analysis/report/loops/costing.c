@@ -75,11 +75,9 @@ static void add_counts(struct code_cost *cost, const struct code_instruction *in
     cost->instructions += runs;
     cost->arithmetic += work[WORK_ARITHMETIC_INSTRUCTIONS];
     cost->multiplications += flow->unit >= UNIT_MULTIPLY && flow->unit <= UNIT_ROOT ? runs : 0;
-    cost->vector_instructions += flow->has_vectors ? runs : 0;
     cost->unmodelled += flow->unit == UNIT_UNMODELLED || flow->unit == UNIT_BLOCK_COPY ? runs : 0;
     cost->accesses += work[WORK_ACCESSES];
     cost->frame_accesses += flow->is_in_frame ? work[WORK_ACCESSES] : 0;
-    cost->gathers += flow->is_gather ? runs : 0;
     cost->bytes += work[WORK_BYTES_LOADED] + work[WORK_BYTES_STORED];
     cost->calls += flow->unit == UNIT_CALL ? runs : 0;
     cost->atomics += flow->is_atomic ? runs : 0;
@@ -208,7 +206,6 @@ static void add_piece(struct costing *costing, const struct piece *piece, int lo
     cost->trips += piece->trips;
     cost->indexed_accesses +=
         piece->trips * indexed_accesses_in(piece->usual.at, piece->usual.count);
-    cost->issue += issue;
     cost->ports += ports;
     cost->units += units;
     cost->divider += piece->divider;

@@ -1,5 +1,6 @@
 /* A dry run against the CPU itself, and the patterns that it finds in real loops. */
 #include "cpu/cpu.h"
+#include "isa/dry_run.h"
 #include "isa/instruction.h"
 #include "lookahead/lookahead.h"
 #include "unit.h"

@@ -64,7 +64,6 @@ static void add_memory(struct dataflow *flow, const struct instruction *instruct
     flow->index = bit_of(operand->mem.index);
     flow->scale = operand->mem.scale;
     flow->offset = operand->mem.disp.value;
-    flow->is_gather = operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB;
     flow->uses_frame_pointer = registers == 1U << RBP;
     flow->is_in_frame = registers == 1U << RSP || flow->uses_frame_pointer;
 }
