@@ -20,6 +20,7 @@
 
 enum {
     LONG_CALL_NS = 100000,
+    NAP_PARTS = 4,       /* a call that takes this part of a long one may have slept */
     LISTED_NS = 1000000, /* the sleep that an item stands for at least, until a series thins */
     MEASURED_APART_NS = 1000000, /* the lots aim at this; after four times that, none is drawn */
     MOST_RARITY = 14,
@@ -180,7 +181,9 @@ static void measure(struct thread *thread, struct record_wait *wait)
     wait->asleep_ns = absent_ns < length_ns ? absent_ns : length_ns;
 }
 
-/* On the thread itself. Otherwise it was only kept from its CPU. */
+/* Since this was last asked, which the thread itself must do. If not, it was only kept from its
+ * CPU. It is also asked after calls that are not measured, or the next to be preempted would be
+ * given their sleeps. */
 static bool has_slept(struct waits_state *state)
 {
     struct rusage usage;
@@ -361,6 +364,8 @@ __attribute__((flatten)) struct thread *wait_begin(struct wait *wait)
     state->open.kind = (uint8_t)kind_of(state, wait, wait->weight);
     state->open.stack = chain ? chain->node : walk_if_worthwhile(thread, wait, ticks);
     if (wait->weight) {
+        if (state->rarity)
+            has_slept(state);
         read_absence(thread);
         ticks = state->read_at.ticks;
     }
@@ -413,10 +418,13 @@ void wait_end(struct thread *thread, const struct wait *wait, long result)
         return;
     struct waits_state *state = &thread->waits;
     unsigned traits = wait_call_facts(wait->call).traits;
-    unsigned weight = cpu_ticks() - wait->start_ticks >= long_call_ticks ? 1 : wait->weight;
+    uint64_t ticks = cpu_ticks() - wait->start_ticks;
+    unsigned weight = ticks >= long_call_ticks ? 1 : wait->weight;
 
     if (weight)
         account_for(thread, wait, weight);
+    else if (ticks >= long_call_ticks / NAP_PARTS && !thread->scheduling.stayed_awake)
+        has_slept(state);
     state->open.start_ns = 0;
     if (traits & CALL_READS && result > 0) {
         *traffic_of(state, READING_READ_BYTES) += (uint64_t)result;

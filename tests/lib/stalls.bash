@@ -4,6 +4,13 @@
 
 ((${BATS_TEST_TRY_NUMBER:-1} == 1)) || cat "$BATS_FILE_TMPDIR/repeat" >&3
 
+# unstalled COMMAND...: for a run that the tests of a file share, which no test can repeat. Runs the
+# command a second and last time if ./records show a stall.
+unstalled() {
+    "$@"
+    ! "$BUILD/tests/tools/find-stall" records || "$@"
+}
+
 # repeat_if_stalled CLAIMS: for claims that failed. If the test's own records show a stall, Bats runs
 # the whole test a second and last time.
 repeat_if_stalled() {

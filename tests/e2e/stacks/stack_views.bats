@@ -10,7 +10,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     export PATH=$PWD:$PATH
     caller_fixture call_paths
-    profile -- call_paths four_ways two_threads
+    unstalled profile -- call_paths four_ways two_threads
 }
 
 # One run serves most tests. Its main thread takes 1.4 s, and its helper 0.3 s of the last 0.4 s.
@@ -27,7 +27,7 @@ line_of() {
 
 @test "--tree has total and own time, and the places of calls" {
     use_shared_run
-    "$TACHO" report --tree records >out
+    "$TACHO" report --tree records | tee out
     grep -E '^├ four_ways +(5[5-9]|6[0-2]) +(0\.9|1\.0).. +0\.0.. +call_paths.c:[0-9]+$' out
     grep -E "└ inlined .* inlined, call_paths.c:$(line_of 'the call site')$" out
     says out '100% of the stacks are whole'
