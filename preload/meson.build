@@ -35,7 +35,7 @@ library_sources = []
 interposing_sources = []
 query_sources = []
 foreach folder : ['shared', 'base', 'loader', 'cpu', 'unwind', 'isa', 'store', 'environment', 'pmu',
-                  'counting', 'turns', 'lookahead', 'sampling', 'waits', 'runtime', 'regions', 'hook',
+                  'counting', 'turns', 'lookahead', 'python', 'sampling', 'waits', 'runtime', 'regions', 'hook',
                   'entry']
   subdir(folder)
 endforeach

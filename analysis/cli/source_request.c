@@ -33,6 +33,12 @@ static void show(const struct report *report, const struct hot_function *functio
     render_source(report, function, request, options, stdout);
 }
 
+static bool has_own_source(const struct report *report, const struct hot_function *function)
+{
+    return !function->is_given_to_callers && !function->serves_python &&
+           !report->stacks.tree.frames.at[function->frame].is_imports;
+}
+
 /* The user did not write the libraries' code, so that is shown only if there is no other. */
 static int show_hottest(const struct report *report, const struct render_options *options)
 {
@@ -42,7 +48,7 @@ static int show_hottest(const struct report *report, const struct render_options
         list_each (function, report->functions) {
             double least = options->top || options->everything ? LEAST_LISTED_SHARE : least_share;
             if (shown < most && function->share > 0 && (!shown || function->share >= least) &&
-                (with_libraries || !function->is_given_to_callers))
+                (with_libraries || has_own_source(report, function)))
                 show(report, function, request, options, &shown);
         }
     if (!shown)
@@ -82,9 +88,10 @@ static int show_named(const struct report *report, const char *name,
         struct annotation_request request = { true, true,
                                               matches ? NULL
                                                       : inlined_match(report, function, &search) };
-        if (code_has_work(&function->row) && (matches || request.inlined) && found++ < most)
+        bool has_any = code_has_work(&function->row) || function->lines.count;
+        if (has_any && (matches || request.inlined) && found++ < most)
             show(report, function, request, options, &shown);
-        if (code_has_work(&function->row))
+        if (has_any)
             name_search_consider(&search, function->name);
         free(label);
     }

@@ -148,7 +148,8 @@ static void append_work(char **text, const struct comparison *comparison, const 
         string_append(text,
                       " Nothing counted its work, so whether that or its speed changed is "
                       "n/a%s.",
-                      leader->display_name ? "; -s would count its calls" : "");
+                      leader->display_name && !leader->is_python ? "; -s would count its calls"
+                                                                 : "");
 }
 
 static void append_leader(char **text, const struct comparison *comparison,

@@ -171,7 +171,7 @@ void comparison_make(struct comparison *comparison, const struct report *a, cons
         .compute = pair_of("compute phases", compute_row(a), compute_row(b)),
         .phases = pair_phases(runs),
         .threads = pair_threads(runs),
-        .functions = pair_functions(runs),
+        .functions = pair_functions(runs, measure),
         .waits = pair_waits(runs),
         .regions = pair_regions(runs),
     };

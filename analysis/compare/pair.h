@@ -24,6 +24,7 @@ struct pair {
     bool lack_is_zero; /* the run that lacks it would have had samples in it, if it took time */
     bool is_exclusive; /* there is evidence that only one run has it */
     bool only_waits;   /* a function whose time is also a wait's */
+    bool is_python;
     struct row rows[SIDES];
     double instructions[SIDES];                 /* of a function's counted code, or 0 */
     double calls[SIDES];                        /* of a region */

@@ -254,6 +254,7 @@ static void add_function(half_list *halves, enum side side, const struct hot_fun
     struct row row = { .wall_s = function->row.elapsed_s, .tally = function->row.tally };
     struct pair *pair = add_half(halves, PART_FUNCTION, side, &row);
     pair->module = function->module;
+    pair->is_python = function->is_python;
     pair->instructions[side] = function->row.work[WORK_INSTRUCTIONS];
     if (pairing == AS_A_WHOLE) {
         pair->name = string_format("%s (all)", function->module);
@@ -267,14 +268,21 @@ static void add_function(half_list *halves, enum side side, const struct hot_fun
     }
 }
 
-static void add_functions(half_list *halves, const struct report *const runs[SIDES], enum side side)
+/* Python's functions have the time of the packaged code under them, if both runs have them. */
+static void add_functions(half_list *halves, const struct report *const runs[SIDES], enum side side,
+                          bool in_python)
 {
     list_each (library, runs[side]->libraries) {
         enum pairing pairing = pairing_of(runs, library->module);
         list_each (function, runs[side]->functions)
-            if (!strcmp(function->module, library->module) && code_has_work(&function->row))
+            if (!strcmp(function->module, library->module) && code_has_work(&function->row) &&
+                !function->is_python && !(in_python && function->serves_python))
                 add_function(halves, side, function, pairing);
     }
+    list_each (function, runs[side]->functions)
+        if (in_python && function->is_python && !function->is_given_to_callers &&
+            code_has_work(&function->row))
+            add_function(halves, side, function, BY_NAME);
 }
 
 /* Whether the other run's time could hold this side's function under another name: its module is
@@ -282,7 +290,7 @@ static void add_functions(half_list *halves, const struct report *const runs[SID
 static bool may_be_renamed(const struct pair *pair, enum side side,
                            const struct report *const runs[SIDES])
 {
-    if (report_build_of(runs[!side], pair->module))
+    if (pair->is_python || report_build_of(runs[!side], pair->module))
         return false;
     list_each (library, runs[!side]->libraries)
         if (library->row.tally.cpu_s > pair->rows[side].tally.cpu_s / significant_samples &&
@@ -302,11 +310,13 @@ static void judge_lack(struct pair *pair, enum side side, const struct report *c
                          own->cpu_s >= significant_samples * sample_s;
 }
 
-pair_list pair_functions(const struct report *const runs[SIDES])
+pair_list pair_functions(const struct report *const runs[SIDES], enum measure measure)
 {
+    bool in_python = measure != MEASURE_INSTRUCTIONS && runs[SIDE_A]->stacks.python_s > 0 &&
+                     runs[SIDE_B]->stacks.python_s > 0;
     half_list halves = { 0 };
     for (enum side side = 0; side < SIDES; side++)
-        add_functions(&halves, runs, side);
+        add_functions(&halves, runs, side, in_python);
     pair_list pairs = joined(halves);
     list_each (pair, pairs)
         for (enum side side = 0; side < SIDES; side++) {

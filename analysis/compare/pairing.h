@@ -18,7 +18,7 @@ bool same_flop_count(const struct row *a, const struct row *b);
 /* By their names in the source, and by module where a name repeats. A function's time is its part
  * of the elapsed time. Addresses mean nothing in another build, so there the code with no symbol is
  * one row of its module; and so is all of a module that lacks most of its names in either run. */
-pair_list pair_functions(const struct report *const runs[SIDES]);
+pair_list pair_functions(const struct report *const runs[SIDES], enum measure measure);
 
 /* Sleep by its caller, queueing for a CPU, MPI and spinning, as parts of the elapsed time. */
 pair_list pair_waits(const struct report *const runs[SIDES]);

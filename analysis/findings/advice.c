@@ -1,5 +1,6 @@
 #include "findings/advice.h"
 
+#include "findings/causes/leads.h"
 #include "findings/code_bounds.h"
 #include "findings/lost_time.h"
 #include "symbols/display_name.h"
@@ -71,6 +72,8 @@ static char *place_of(const struct hot_function *function, const struct report *
         free(place);
         break;
     }
+    if (function->serves_python || function->is_numba)
+        append_user_line(&text, ", for ", calling_of_frame(&report->stacks, function->frame).place);
     if (code_is_near_limit(report, function))
         append_limit(&text, function, report);
     string_append(&text, ".");
@@ -78,13 +81,20 @@ static char *place_of(const struct hot_function *function, const struct report *
     return text;
 }
 
-/* NULL unless one stands out among those that do not just wait. */
+/* NULL unless one stands out among those that do not just wait. A Python function has the time of
+ * what it calls too, so a native one comes first. */
 static const struct hot_function *hottest_function(const struct report *report)
 {
-    list_each (function, report->functions)
-        if (!tally_mostly_waits(&function->row.tally) && !function->is_given_to_callers)
-            return function->share >= leading_share ? function : NULL;
-    return NULL;
+    const struct hot_function *python = NULL;
+    list_each (function, report->functions) {
+        if (tally_mostly_waits(&function->row.tally) || function->is_given_to_callers ||
+            function->share < leading_share)
+            continue;
+        if (!function->is_python)
+            return function;
+        python = python ? python : function;
+    }
+    return python;
 }
 
 /* Of a library whose time is spread over many functions. */

@@ -166,7 +166,13 @@ static void judge_function(struct report *report, struct hot_function *function)
 void code_bounds_judge(struct report *report)
 {
     list_each (function, report->functions)
-        if (!code_is_in_libm(function) && code_has_work(&function->row))
+        if (function->is_python)
+            function->limits.bound =
+                function->row.tally.samples >= least_samples &&
+                        function->python.interpreter_s > function->row.tally.cpu_s / 2
+                    ? BOUND_BY_INTERPRETER
+                    : BOUND_UNKNOWN;
+        else if (!code_is_in_libm(function) && code_has_work(&function->row))
             judge_function(report, function);
     explain_missing_counts(report);
 }

@@ -24,6 +24,8 @@
     X(CGROUP_THROTTLED, "cgroup-throttled", VERDICT, KEEP)         \
     X(STEAL, "steal", VERDICT, KEEP)                               \
     X(SHARED_CORE, "shared-core", VERDICT, DROP)                   \
+    X(GIL, "gil", VERDICT, DROP)                                   \
+    X(CROWDED_POOLS, "crowded-pools", VERDICT, DROP)               \
     X(MIGRATING, "migrating", VERDICT, DROP)                       \
     X(IMBALANCE, "imbalance", VERDICT, DROP)                       \
     X(MOSTLY_SPINNING, "mostly-spinning", VERDICT, DROP)           \
@@ -75,6 +77,7 @@
     X(SYMBOL_SPLIT, "symbol-split", NOTE, KEEP)                    \
     X(BINARY_CHANGED, "binary-changed", WARNING, KEEP)             \
     X(BINARY_MISSING, "binary-missing", WARNING, KEEP)             \
+    X(UNKNOWN_PYTHON, "unknown-python", NOTE, KEEP)                \
     X(NAMES_NOT_SAVED, "names-not-saved", WARNING, KEEP)           \
     X(SHORT_REGION, "short-region", NOTE, DROP)                    \
     X(ABANDONED_CALLS, "abandoned-calls", NOTE, KEEP)              \
@@ -104,9 +107,19 @@
     X(DIFFERENT_WORK, "different-work", NOTE, KEEP)
 
 /* The first names the cause of the second, which is then left out, whichever was found earlier. */
-#define FINDING_REPLACEMENTS(X)   \
-    X(IMBALANCE, MOSTLY_SPINNING) \
-    X(IMBALANCE, MOSTLY_SERIAL)   \
+#define FINDING_REPLACEMENTS(X)       \
+    X(IMBALANCE, MOSTLY_SPINNING)     \
+    X(IMBALANCE, MOSTLY_SERIAL)       \
+    X(GIL, SHARED_CORE)               \
+    X(GIL, MIGRATING)                 \
+    X(GIL, FEW_CPUS)                  \
+    X(GIL, MOSTLY_SERIAL)             \
+    X(CROWDED_POOLS, SHARED_CORE)     \
+    X(CROWDED_POOLS, MIGRATING)       \
+    X(CROWDED_POOLS, FEW_CPUS)        \
+    X(CROWDED_POOLS, RUN_QUEUE_WAIT)  \
+    X(CROWDED_POOLS, MOSTLY_SPINNING) \
+    X(CROWDED_POOLS, IMBALANCE)       \
     X(DUTY_CYCLE, LOW_RATE)
 
 #define FINDING_ENUMERATOR(name, code, level, in_check) FINDING_##name,

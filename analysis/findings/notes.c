@@ -191,9 +191,20 @@ static void explain_counters(const struct note *note, const struct recording *re
     }
 }
 
+static void explain_unknown_python(const struct note *note, struct report *report)
+{
+    char *version = note->number ? string_format("this build of Python 3.%d", note->number)
+                                 : string_copy("a Python before 3.9");
+    findings_add(&report->findings, FINDING_UNKNOWN_PYTHON,
+                 "Python's frames are n/a for %s: use a release from 3.9 to 3.14.", version);
+    free(version);
+}
+
 void notes_add(const struct recording *recording, struct report *report)
 {
     list_each (note, recording->notes)
-        if (report->findings.count < MAX_FINDINGS)
+        if (note->code == NOTE_UNKNOWN_PYTHON)
+            explain_unknown_python(note, report);
+        else if (report->findings.count < MAX_FINDINGS)
             explain_counters(note, recording, report);
 }

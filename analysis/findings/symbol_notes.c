@@ -212,7 +212,9 @@ static void explain_not_found(const struct symbol_notes *notes, struct wanted_sy
     }
 
     char *advice = name_search_suggestion(search, program ? program->path : NULL);
-    if (!search->nearest)
+    if (report->stacks.python_lines.count)
+        string_append(&advice, " A Python function needs no -s: see 'tacho report --tree'.");
+    else if (!search->nearest)
         string_append(&advice, " It may be %s. 'tacho symbols BINARY' lists what is there.",
                       program ? "inlined" : "stripped or inlined");
     findings_add(&report->findings, FINDING_SYMBOL_NOT_FOUND,
@@ -220,6 +222,16 @@ static void explain_not_found(const struct symbol_notes *notes, struct wanted_sy
                  program ? program->path : "the program",
                  program && program->is_stripped ? ", which is stripped," : "", advice);
     free(advice);
+}
+
+/* The tree has every function that was on a stack. */
+static bool names_python_function(const struct report *report, const struct name_search *search)
+{
+    list_each (frame, report->stacks.tree.frames)
+        if (frame->is_python && (name_search_match_label(search, frame->symbol) ||
+                                 name_search_match_label(search, frame->label)))
+            return true;
+    return false;
 }
 
 static void explain_symbol(const struct symbol_notes *notes, struct wanted_symbol *symbol,
@@ -232,6 +244,11 @@ static void explain_symbol(const struct symbol_notes *notes, struct wanted_symbo
                          "The compiler inlined the first lines of %s into some callers. Its calls "
                          "are a lower bound: those that returned within these lines are missing.",
                          label);
+    } else if (names_python_function(report, &symbol->search)) {
+        findings_add(&report->findings, FINDING_SYMBOL_NOT_FOUND,
+                     "%s is a Python function, and -s hooks only native ones. It has its time and "
+                     "FLOPs without: see 'tacho report --source %s', --callers or --tree.",
+                     label, label);
     } else if (symbol->alias_of && !symbol->hooked) {
         findings_add(&report->findings, FINDING_SYMBOL_ALIAS,
                      "%s is the same code as %s, and is shown under that name.", label,

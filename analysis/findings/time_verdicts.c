@@ -1,4 +1,5 @@
 #include "findings/codes.h"
+#include "findings/crowding.h"
 #include "findings/few_cpus.h"
 #include "findings/verdicts.h"
 
@@ -99,13 +100,17 @@ static void judge_shared_cores(struct report *report)
 static void judge_scheduling(struct report *report, struct busy_sums sums)
 {
     const struct process_report *process = report_busiest_process(report);
-    double crowded_s = few_cpus_judge(report);
+    double crowded_s = few_cpus_judge(report),
+           queued = elapsed_share(&report->elapsed, PART_QUEUED);
+    crowding_judge(report);
+    /* A thread that wakes to find the GIL taken loses nothing by waiting for a CPU. */
+    bool loses_by_queue = !findings_have(report->findings, FINDING_GIL) || queued > much_waiting;
     if (process->throttled_s > much_lost * process->row.wall_s)
         findings_add(&report->findings, FINDING_CGROUP_THROTTLED,
                      "Its cgroup was held to a CPU quota for %.2f s of a %.2f s %s. Raise the "
                      "CPU limit (cpu.max) of that group or one above it, or use fewer threads.",
                      process->throttled_s, process->row.wall_s, report_scope(report));
-    if (waited_much(sums.wait_s, sums.cpu_s) && crowded_s <= mostly * sums.wait_s)
+    if (waited_much(sums.wait_s, sums.cpu_s) && crowded_s <= mostly * sums.wait_s && loses_by_queue)
         findings_add(&report->findings, FINDING_RUN_QUEUE_WAIT,
                      "The threads waited %.2f s for a CPU, %.0f%% of the time that they were "
                      "ready to run. Look for other work on the node, or for more threads than "
@@ -124,7 +129,6 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
                      "their caches. Pin them with OMP_PROC_BIND=true, taskset or the launcher.",
                      sums.migrations, sums.migrations / sums.cpu_s);
 
-    double queued = elapsed_share(&report->elapsed, PART_QUEUED);
     findings_cost(&report->findings, FINDING_FEW_CPUS, queued);
     findings_cost(&report->findings, FINDING_CGROUP_THROTTLED, queued);
     findings_cost(&report->findings, FINDING_RUN_QUEUE_WAIT, queued);

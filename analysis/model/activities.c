@@ -25,6 +25,7 @@ const struct activity_names activity_names[ACTIVITIES] = {
     [ACTIVITY_LOADING] = { "loading", "loading libraries" },
     [ACTIVITY_PROCESSES] = { "spawning", "starting threads or processes" },
     [ACTIVITY_SPINNING] = { "spinning", "spinning" },
+    [ACTIVITY_PYTHON] = { "python", "starting or ending Python" },
     [ACTIVITY_MPI] = { "mpi", "in MPI" },
     [ACTIVITY_OPENMP] = { "openmp", "waiting in OpenMP" },
     [ACTIVITY_C_LIBRARY] = { "c-library", "in the C library" },

@@ -23,6 +23,7 @@ enum activity {
     ACTIVITY_LOADING,
     ACTIVITY_PROCESSES,
     ACTIVITY_SPINNING,
+    ACTIVITY_PYTHON, /* the interpreter, with no Python frame above it */
     ACTIVITY_MPI,
     ACTIVITY_OPENMP,
     /* These say only whose code it is. */

@@ -26,7 +26,16 @@ struct tree_frame {
     enum activity activity; /* that of its library, or a more exact one */
     bool is_standard;       /* it is of the system's headers or start-up code, not the user's */
     bool is_packaged;       /* see struct hot_function */
+    bool is_python;
+    bool is_imports; /* the one Python frame that stands for the import system */
 };
+
+/* Whether the user wrote it, and can change it. */
+static inline bool tree_frame_is_users(const struct tree_frame *frame)
+{
+    return frame->kind == FRAME_CODE && !frame->activity && !frame->is_standard &&
+           !frame->is_packaged;
+}
 
 struct tree_node {
     uint32_t parent, frame, depth;
@@ -57,7 +66,8 @@ extern const struct tree_mark call_tree_marks[TREE_FRAME_KINDS];
 
 static inline bool frame_kind_is_cut(unsigned kind)
 {
-    return kind >= FRAME_CUT_NO_TABLE && kind <= FRAME_CUT_UNRECORDED;
+    return (kind >= FRAME_CUT_NO_TABLE && kind <= FRAME_CUT_NO_ROOM) ||
+           kind == FRAME_CUT_UNRECORDED;
 }
 
 static inline const struct tree_frame *call_tree_frame(const struct call_tree *tree, size_t node)

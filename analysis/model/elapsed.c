@@ -14,6 +14,7 @@ const struct wait_kind_names wait_kind_names[WAIT_KINDS] = {
     [WAIT_SIGNAL] = { "signal", "until a signal" },
     [WAIT_MPI] = { "mpi", "in MPI" },
     [WAIT_OPENMP] = { "openmp", "in OpenMP" },
+    [WAIT_GIL] = { "gil", "on the GIL" },
 };
 
 const char *wait_call_name(enum wait_call call)

@@ -35,6 +35,8 @@ struct thread_report {
     int core, socket; /* -1 if unknown */
     double migrations, voluntary_switches, involuntary_switches, wait_s, stolen_s;
     float sample_s;  /* the CPU time that one kept sample stands for; 0 unless it has peers */
+    float gil_s;     /* that it waited for Python's lock */
+    bool is_in_pool; /* OpenMP or a BLAS library started it */
     bool exact_wait; /* else wait_s is a lower bound from samples */
     bool is_busy;    /* else tables fold it away */
     bool is_behind;  /* this and the next come with the report's thread order */
@@ -136,13 +138,18 @@ struct hot_function {
     bool is_packaged;         /* the user did not build it */
     bool has_symbol, is_lost; /* see struct function */
     bool is_only_inlined;     /* so it has no code, and an empty row */
-    bool is_given_to_callers; /* its time is among the stacks' library times */
+    bool is_given_to_callers; /* its time is among the library times, or is a Python function's */
+    bool is_python;           /* so its row has native functions' time too: see python_lines.h */
+    bool serves_python;       /* it is packaged native code, mostly under Python's frames */
+    bool is_numba;            /* compiled from the user's Python */
     double share;             /* of the sampled CPU time */
     struct code_row row;      /* of its code, which holds what was inlined there */
     struct frame_sums stacks; /* wherever it runs, also inlined */
     uint32_t frame;           /* in the stacks' tree, or 0 */
     uint32_t id;              /* from 1, by which its loops and its listing know it */
     struct code_limits limits;
+    struct python_figures python;
+    struct python_lines lines;
 };
 
 struct library_report {

@@ -83,6 +83,7 @@ void stacks_free(struct stacks *stacks)
     free(stacks->inlined_times.at);
     free(stacks->waits.at);
     free(stacks->kernel_times.at);
+    free(stacks->python_lines.at);
     free(stacks->parts.at);
     free(stacks->spans.at);
 }

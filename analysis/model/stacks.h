@@ -4,6 +4,7 @@
 
 #include "model/call_tree.h"
 #include "model/elapsed.h"
+#include "model/python_lines.h"
 #include "timeline/window.h"
 
 /* The tree told apart by lines too, for the formats that have them. Site 0 is the root. */
@@ -72,6 +73,8 @@ struct stacks {
     LIST(struct library_time) library_times; /* the longest first */
     LIST(struct inlined_time) inlined_times; /* likewise */
     charge_list waits, kernel_times;         /* those with most of the elapsed time first */
+    LIST(struct python_line) python_lines;   /* by their frame, then their number */
+    double python_s;                         /* the CPU time under Python's frames */
 
     /* These are made only if a timeline is asked for. */
     LIST(struct tree_part) parts;

@@ -3,6 +3,7 @@
 
 #include "read/decode.h"
 #include "read/parser.h"
+#include "util/pair_map.h"
 #include "util/strings.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SCAN_BYTES = 1024, OPEN_STACK_FRAMES = 24 };
+enum { SCAN_BYTES = 1024, NATIVE_FRAMES = 24, PYTHON_FRAMES = 96, FOLLOWED_STACKS = 32 };
 
 /* Every block that belongs to a thread begins like this. One of nodes has `first` there. */
 struct block_head {
@@ -47,6 +48,8 @@ struct follower {
     size_t earlier_used;                /* at the look before; 0 at the first */
     LIST(struct followed_block) blocks; /* by offset */
     LIST(struct node_block) node_blocks;
+    LIST(struct stack_node) nodes; /* those that were read; their places never change */
+    struct pair_map node_numbers;
 };
 
 struct follower *follower_create(const char *path, uint64_t since_ns)
@@ -62,6 +65,8 @@ void follower_free(struct follower *follower)
     free(follower->path);
     free(follower->blocks.at);
     free(follower->node_blocks.at);
+    free(follower->nodes.at);
+    pair_map_free(&follower->node_numbers);
     free(follower);
 }
 
@@ -241,24 +246,46 @@ static struct stack_node read_node(const struct follower *follower, int fd, uint
     return decode_stack_node((struct stored){ (const char *)&raw, sizeof raw, sizeof raw });
 }
 
-/* Gives the recording a tree that has only the inner frames of its open waits. */
-static void add_open_stacks(const struct follower *follower, int fd, struct recording *recording)
+static struct stack_node node_of(struct follower *follower, int fd, uint32_t number)
+{
+    uint32_t known = pair_map_get(&follower->node_numbers, number, 0);
+    struct stack_node node =
+        known ? follower->nodes.at[known - 1] : read_node(follower, fd, number);
+    if (!known && node.kind) {
+        *list_add(&follower->nodes) = node;
+        pair_map_put(&follower->node_numbers, number, 0, (uint32_t)follower->nodes.count);
+    }
+    return node;
+}
+
+/* Adds the stack's inner frames to the recording's tree, and returns its number there. */
+static uint32_t add_stack(struct follower *follower, int fd, struct recording *recording,
+                          uint32_t number)
+{
+    struct stack_node chain[PYTHON_FRAMES];
+    size_t depth = 0, most = recording->python_functions.count ? PYTHON_FRAMES : NATIVE_FRAMES;
+    for (; number && depth < most; number = chain[depth++].parent)
+        chain[depth] = node_of(follower, fd, number);
+    if (depth && !recording->stack_nodes.count)
+        (void)list_add(&recording->stack_nodes);
+    for (number = 0; depth--; number = (uint32_t)recording->stack_nodes.count - 1) {
+        chain[depth].parent = number;
+        *list_add(&recording->stack_nodes) = chain[depth];
+    }
+    return number;
+}
+
+/* Gives the recording a tree of its open waits, and in Python of some of its latest samples. */
+static void add_stacks(struct follower *follower, int fd, struct recording *recording)
 {
     list_each (log, recording->threads) {
         struct recorded_wait *wait = &log->totals.open_wait;
-        struct stack_node chain[OPEN_STACK_FRAMES];
-        size_t depth = 0;
-        for (uint32_t number = wait->start_ns ? wait->stack : 0; number && depth < COUNT_OF(chain);
-             number = chain[depth++].parent)
-            chain[depth] = read_node(follower, fd, number);
+        size_t later = log->samples.count;
+        wait->stack = wait->start_ns ? add_stack(follower, fd, recording, wait->stack) : 0;
         list_each (sample, log->samples)
-            sample->stack = 0;
-        if (depth && !recording->stack_nodes.count)
-            (void)list_add(&recording->stack_nodes);
-        for (wait->stack = 0; depth--; wait->stack = (uint32_t)recording->stack_nodes.count - 1) {
-            chain[depth].parent = wait->stack;
-            *list_add(&recording->stack_nodes) = chain[depth];
-        }
+            sample->stack = --later < FOLLOWED_STACKS && recording->python_functions.count
+                                ? add_stack(follower, fd, recording, sample->stack)
+                                : 0;
     }
 }
 
@@ -285,7 +312,7 @@ static const char *look_into(struct follower *follower, int fd, struct recording
         drop_old_blocks(follower);
     problem = parse_copy(follower, fd, header.header_size, recording);
     if (!problem)
-        add_open_stacks(follower, fd, recording);
+        add_stacks(follower, fd, recording);
     recording->owner = status.st_uid;
     drop_old_blocks(follower);
     return problem;

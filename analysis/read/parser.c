@@ -281,6 +281,27 @@ static bool take_stack_nodes(struct parser *parser, struct stored block)
     return true;
 }
 
+static bool take_python_function(struct parser *parser, struct stored block)
+{
+    struct recording *recording = parser->recording;
+    struct record_python_function raw;
+    const char *texts[3], *text = stored_tail(block);
+    stored_load(block, &raw, sizeof raw);
+    if (!raw.number)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(texts); text += strlen(text) + 1)
+        if (!ends_string(block, texts[i++] = text))
+            return false;
+    if (raw.number > RECORD_MAX_PYTHON_FUNCTIONS)
+        return false;
+    while (recording->python_functions.count <= raw.number)
+        (void)list_add(&recording->python_functions);
+    recording->python_functions.at[raw.number] =
+        (struct python_function){ texts[0], texts[1], texts[2],
+                                  raw.first_line > 0 ? raw.first_line : 0 };
+    return true;
+}
+
 static take_fn *const first_walk[BLOCK_TYPES] = {
     [BLOCK_EVENT] = take_event,
     [BLOCK_NOTE] = take_note,
@@ -293,6 +314,7 @@ static take_fn *const first_walk[BLOCK_TYPES] = {
     [BLOCK_STACK_NODES] = take_stack_nodes,
     [BLOCK_WAITS] = take_waits,
     [BLOCK_GRAPH] = take_graph,
+    [BLOCK_PYTHON_FUNCTION] = take_python_function,
 };
 
 static take_fn *const second_walk[BLOCK_TYPES] = {

@@ -15,6 +15,17 @@ const struct loaded_module *recording_module_at(const struct recording *recordin
     return NULL;
 }
 
+const struct python_function *recording_python_function(const struct recording *recording,
+                                                        const struct stack_node *node)
+{
+    uint64_t number = node->address >> 32;
+    const struct python_function *functions = recording->python_functions.at;
+    return node->kind == FRAME_PYTHON && number < recording->python_functions.count &&
+                   functions[number].name
+               ? &functions[number]
+               : NULL;
+}
+
 int recording_newest_format(void)
 {
     return RECORD_VERSION;
@@ -42,6 +53,7 @@ void recording_free(struct recording *recording)
         free(graph->blocks.at);
     free(recording->graphs.at);
     free(recording->stack_nodes.at);
+    free(recording->python_functions.at);
     free(recording->bytes);
     *recording = (struct recording){ 0 };
 }

@@ -266,6 +266,13 @@ struct stack_node {
     uint64_t samples, cpu_ns, blas_flops;
 };
 
+/* Its texts may not be valid UTF-8. */
+struct python_function {
+    const char *name; /* NULL for a number that was not used */
+    const char *qualified_name, *file;
+    int first_line;
+};
+
 /* Every string is terminated, and every region id names a region. */
 struct recording {
     struct process_facts process;
@@ -281,8 +288,9 @@ struct recording {
     LIST(struct recorded_symbol) symbols;
     LIST(struct counted_code) counted_code;
     LIST(struct block_graph) graphs;
-    LIST(struct stack_node) stack_nodes; /* by number; empty if it has no stacks */
-    void *bytes;                         /* of the file, which the pointers above lead into */
+    LIST(struct stack_node) stack_nodes;           /* by number; empty if it has no stacks */
+    LIST(struct python_function) python_functions; /* by number */
+    void *bytes; /* of the file, which the pointers above lead into */
 };
 
 static inline bool process_counts_code(const struct process_facts *facts)
@@ -314,6 +322,16 @@ static inline const struct stack_node *recording_node(const struct recording *re
 {
     const struct stack_node *nodes = recording->stack_nodes.at;
     return number < recording->stack_nodes.count && nodes[number].kind ? &nodes[number] : NULL;
+}
+
+/* NULL unless the node is a Python frame whose function the record has. */
+const struct python_function *recording_python_function(const struct recording *recording,
+                                                        const struct stack_node *node);
+
+/* Of such a node; 0 if it is not known. */
+static inline int stack_node_python_line(const struct stack_node *node)
+{
+    return (int32_t)node->address > 0 ? (int32_t)node->address : 0;
 }
 
 /* The version that the library writes. Every earlier one can be read too. */

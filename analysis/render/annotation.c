@@ -23,6 +23,7 @@ struct annotator {
     const struct code_listing *listing;
     struct annotation_request request;
     double share_per_s;
+    double built_unix_s; /* Python's source is read when it runs */
 };
 
 static bool is_wanted(const struct annotator *annotator, const struct listed_instruction *listed)
@@ -35,6 +36,12 @@ static bool is_hot(const struct annotator *annotator, double share, double flops
     const struct hot_function *function = annotator->function;
     return annotator->request.is_whole || (share > 0 && share >= hot_part * function->share) ||
            (flops > 0 && flops >= hot_part * function->row.tally.flops);
+}
+
+static bool is_long_asleep(const struct annotator *annotator, const struct annotated_line *line)
+{
+    return line->python &&
+           line->python->figures.asleep_s > hot_part * annotator->report->total.wall_s;
 }
 
 static bool is_hot_loop(const struct annotator *annotator, const struct hot_loop *loop)
@@ -96,7 +103,7 @@ static line_list wanted_lines(const struct annotator *annotator, const struct an
     list_each (line, file->lines) {
         bool fills_gap = file->has_text && annotator->request.is_whole && line > file->lines.at &&
                          line->number - line[-1].number < LONGEST_FILLED_GAP;
-        if (is_hot(annotator, line->share, line->flops))
+        if (is_hot(annotator, line->share, line->flops) || is_long_asleep(annotator, line))
             want_lines(&wanted, fills_gap ? line[-1].number : (int64_t)line->number - context,
                        (int64_t)line->number + context);
     }
@@ -113,7 +120,7 @@ static void choose_lines(const struct annotator *annotator, struct annotated_fil
 {
     struct source_text text = { 0 };
     if (annotator->request.reads_files)
-        file->caveat = source_text_read(&text, file->path, annotator->listing->built_unix_s);
+        file->caveat = source_text_read(&text, file->path, annotator->built_unix_s);
     file->has_text = text.lines.count;
     list_sort(&file->lines, by_number);
     line_list wanted = wanted_lines(annotator, file);
@@ -133,6 +140,20 @@ static void choose_lines(const struct annotator *annotator, struct annotated_fil
     free(summed);
     free(wanted.at);
     source_text_free(&text);
+}
+
+static void add_python_lines(const struct annotator *annotator, struct annotation *annotation)
+{
+    const struct hot_function *function = annotator->function;
+    struct annotated_file *file = file_named(annotation, function->file);
+    for (const struct python_line *line = function->lines.at;
+         line < function->lines.at + function->lines.count; line++)
+        if (line->number)
+            *list_add(&file->lines) =
+                (struct annotated_line){ line->number,
+                                         line->figures.sums.cpu_s * annotator->share_per_s,
+                                         stack_flops(&line->figures.sums), .python = line };
+    choose_lines(annotator, file);
 }
 
 static bool is_in_hot_loop(const struct annotator *annotator,
@@ -179,11 +200,18 @@ struct annotation annotation_of(const struct report *report, const struct hot_fu
                                 struct annotation_request request)
 {
     struct annotation annotation = { .lacks_source = true };
-    struct annotator annotator = { report, function, report_listing_of(report, function), request,
-                                   fmax(ratio(function->share, function->row.tally.cpu_s), 0) };
+    struct annotator annotator = { report,
+                                   function,
+                                   report_listing_of(report, function),
+                                   request,
+                                   fmax(ratio(function->share, function->row.tally.cpu_s), 0),
+                                   report->processes.at->start_unix_s + report->window.end_s };
     double all_s = 0, with_source_s = 0;
-    if (!annotator.listing)
+    if (function->lines.count && function->file)
+        add_python_lines(&annotator, &annotation);
+    if (function->is_python || !annotator.listing)
         return annotation;
+    annotator.built_unix_s = annotator.listing->built_unix_s;
     sum_lines(&annotator, &annotation);
     list_sort(&annotation.files, hottest_file_first);
     list_each (file, annotation.files) {

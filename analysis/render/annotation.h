@@ -7,8 +7,9 @@
 /* Figures are NAN where they were not measured, and both are for a line that has no code. */
 struct annotated_line {
     int number;
-    double share, flops; /* the first is of all the sampled CPU time */
-    char *text;          /* printable; NULL if the file was not read, or has no such line */
+    double share, flops;              /* the first is of all the sampled CPU time */
+    const struct python_line *python; /* or NULL */
+    char *text; /* printable; NULL if the file was not read, or has no such line */
 };
 
 struct annotated_file {

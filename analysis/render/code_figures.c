@@ -16,6 +16,11 @@ FIGURE_GETTER(bytes_stored, code_work(subject->code, WORK_BYTES_STORED))
 FIGURE_GETTER(instructions, code_work(subject->code, WORK_INSTRUCTIONS))
 FIGURE_GETTER(total_flops, stack_flops(&subject->function->stacks.total))
 FIGURE_GETTER(is_only_inlined, subject->function->is_only_inlined)
+FIGURE_GETTER(interpreter_s,
+              subject->function->is_python ? subject->function->python.interpreter_s : NAN)
+FIGURE_GETTER(native_s,
+              subject->function->is_python ? python_native_s(&subject->function->python) : NAN)
+FIGURE_GETTER(asleep_s, subject->function->is_python ? subject->function->python.asleep_s : NAN)
 FIGURE_GETTER(of_roof, ratio(code_mflops(subject->code), subject->limits->ceiling.mflops))
 
 FIGURE_GETTER(total_share, subject->loop->total_share)
@@ -119,6 +124,31 @@ static json_t *parts(const struct subject *subject)
     return array;
 }
 
+static char *language(const struct subject *subject)
+{
+    return string_copy(subject->function->is_python ? "python" : NULL);
+}
+
+static json_t *lines(const struct subject *subject)
+{
+    json_t *array = subject->function->is_python ? json_array() : json_null();
+    for (size_t i = 0; i < subject->function->lines.count; i++) {
+        const struct python_line *line = &subject->function->lines.at[i];
+        const struct stack_sums *sums = &line->figures.sums;
+        json_array_append_new(array, json_pack("{so so so so so so ss? so ss?}", "line",
+                                               json_known(line->number ? line->number : -1),
+                                               "cpu_s", json_figure(sums->cpu_s), "interpreter_s",
+                                               json_figure(line->figures.interpreter_s), "native_s",
+                                               json_figure(python_native_s(&line->figures)),
+                                               "flops", json_count(stack_flops(sums)), "mflops",
+                                               json_figure(stack_mflops(sums)), "flops_bound",
+                                               flops_bound_names[stack_flops_bound(sums)],
+                                               "asleep_s", json_figure(line->figures.asleep_s),
+                                               "calls", line->callee));
+    }
+    return array;
+}
+
 static char *bound_name(const struct subject *subject)
 {
     return string_copy(code_bound_names[subject->limits->bound]);
@@ -199,5 +229,10 @@ const struct figure code_figures[] = {
     { "total_flops_bound", UNIT_TEXT, IN_DATA, .needs_function = true,
       .text_of = total_flops_bound_name },
     { "inlined", UNIT_FLAG, IN_JSON, .needs_function = true, .of = is_only_inlined },
+    { "language", UNIT_TEXT, IN_DATA, .needs_function = true, .text_of = language },
+    { "interpreter_s", UNIT_SECONDS, IN_DATA, .needs_function = true, .of = interpreter_s },
+    { "native_s", UNIT_SECONDS, IN_DATA, .needs_function = true, .of = native_s },
+    { "asleep_s", UNIT_SECONDS, IN_DATA, .needs_function = true, .of = asleep_s },
+    { "lines", UNIT_OBJECT, IN_JSON, .needs_function = true, .object_of = lines },
     { .key = NULL },
 };

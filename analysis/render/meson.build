@@ -32,6 +32,7 @@ analysis_sources += files(
   'terminal/grid.c',
   'terminal/loop_table.c',
   'terminal/parallel_table.c',
+  'terminal/python_table.c',
   'terminal/report.c',
   'terminal/row_cells.c',
   'terminal/source_view.c',

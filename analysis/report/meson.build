@@ -19,6 +19,8 @@ analysis_sources += files(
   'parallel/parallel_regions.c',
   'phases/efficiency.c',
   'phases/phases.c',
+  'python/frames.c',
+  'python/lines.c',
   'regions/region_rows.c',
   'regions/regions.c',
   'rows/busy_threads.c',

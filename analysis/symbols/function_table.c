@@ -7,6 +7,7 @@
 #include "symbols/display_name.h"
 #include "symbols/machine_code.h"
 #include "symbols/object_file.h"
+#include "symbols/python_names.h"
 #include "util/strings.h"
 
 #include <inttypes.h>
@@ -197,9 +198,11 @@ static void name_function(struct function_table *table, const struct code_symbol
                      : table->is_generated ? string_format("?")
                                            : string_format("+0x%" PRIx64, function->start);
     function->whole_name = string_copy(function->name);
-    function->display_name = symbol_is_mangled(symbol_stem_of(function->name))
-                                 ? display_name_of(function->name)
-                                 : string_copy(function->name);
+    function->display_name = numba_name_of(function->name);
+    if (!function->display_name)
+        function->display_name = symbol_is_mangled(symbol_stem_of(function->name))
+                                     ? display_name_of(function->name)
+                                     : string_copy(function->name);
 }
 
 static struct function range_of(struct code_symbol code)

@@ -10,6 +10,7 @@ analysis_sources += files(
   'machine_code.c',
   'name_search.c',
   'object_file.c',
+  'python_names.c',
   'saved_names.c',
   'saved_places.c',
 )

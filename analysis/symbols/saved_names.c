@@ -19,7 +19,7 @@ enum { SCHEMA = 1, MAX_FILE_BYTES = 64 << 20 };
 static bool lies_in_a_package(const char *path)
 {
     static const char packaged[] =
-        "@(/@(usr/|)@(lib|lib64|libexec|bin|sbin)/*|*/@(site|dist)-packages/*|"
+        "@(/@(usr/|)@(lib|lib64|libexec|bin|sbin)/*|*/@(site|dist)-packages/*|*/lib-dynload/*|"
         "*@(conda|mamba|miniforge)*/@(lib|bin)*/*|/opt/@(intel|nvidia|AMD|arm)/*)";
     return !fnmatch(packaged, path, FNM_EXTMATCH);
 }
@@ -153,8 +153,27 @@ static struct known_functions *module_of(struct saved_names *names,
     return module_named(names, code_origin_path(origin), code_origin_build(origin));
 }
 
+static void add_generated_symbols(struct saved_names *names, const struct recording *recording)
+{
+    struct known_functions *known = NULL;
+    list_each (symbol, recording->symbols) {
+        if (recording_module_at(recording, symbol->start))
+            continue;
+        if (!known) {
+            struct code_origin origin = code_origin_of(recording, NULL);
+            known = module_of(names, &origin);
+            code_origin_free(&origin);
+        }
+        known_functions_note(
+            known, &known->recorded,
+            (struct code_symbol){ symbol->start, symbol->end - symbol->start, symbol->name });
+    }
+}
+
 void saved_names_add_recording(struct saved_names *names, const struct recording *recording)
 {
+    if (recording->python_functions.count)
+        add_generated_symbols(names, recording);
     list_each (module, recording->modules) {
         struct code_origin origin = code_origin_of(recording, module);
         struct known_functions *known = module_of(names, &origin);

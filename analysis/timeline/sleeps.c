@@ -15,6 +15,10 @@ enum wait_kind sleeps_kind_of(const struct recording *recording, const struct re
     const struct stack_node *node = recording_node(recording, wait->stack);
     if (node && node->runtimes & RUNTIME_OPENMP)
         return WAIT_OPENMP;
+    /* CPython builds its other locks on semaphores. */
+    if (node && node->runtimes & RUNTIME_PYTHON &&
+        (wait->call == CALL_pthread_cond_wait || wait->call == CALL_pthread_mutex_lock))
+        return WAIT_GIL;
     if (wait->kind == WAIT_FILE)
         return wait->kind;
     for (; node; node = recording_node(recording, node->parent))

@@ -3,6 +3,7 @@
 #include "model/activities.h"
 #include "model/elapsed.h"
 #include "read/running.h"
+#include "symbols/python_names.h"
 #include "timeline/sleeps.h"
 #include "util/strings.h"
 
@@ -36,6 +37,14 @@ static bool name_place(struct blockage *blockage, struct found_function found,
 static void find_caller(struct blockage *blockage, const struct recording *recording,
                         uint32_t stack, struct function_finder *finder)
 {
+    const struct stack_node *owner = python_owner_of(recording, stack);
+    if (owner) {
+        const struct python_function *function = recording_python_function(recording, owner);
+        blockage->function = python_label_of(function);
+        blockage->line = python_does_imports(function) ? 0 : stack_node_python_line(owner);
+        blockage->file = blockage->line ? string_from_bytes(function->file) : NULL;
+        return;
+    }
     for (const struct stack_node *node = recording_node(recording, stack); node;
          node = recording_node(recording, node->parent)) {
         if (node->kind != FRAME_CODE || node->runtimes)

@@ -8,6 +8,7 @@
 #include "report/rows/busy_threads.h"
 #include "report/rows/process_rows.h"
 #include "report/survey/ranks.h"
+#include "symbols/python_names.h"
 #include "timeline/accounts.h"
 #include "util/strings.h"
 
@@ -44,6 +45,7 @@ struct live_builder {
 
 struct vote {
     struct found_function found;
+    const char *python; /* in place of that, the label of a Python function; it is pooled */
     double samples;
 };
 
@@ -52,7 +54,7 @@ typedef LIST(struct vote) vote_list;
 static void add_vote(vote_list *votes, struct vote added)
 {
     list_each (vote, *votes)
-        if (vote->found.function == added.found.function) {
+        if (vote->found.function == added.found.function && vote->python == added.python) {
             vote->samples += added.samples;
             return;
         }
@@ -66,10 +68,12 @@ static void elect_function(vote_list votes, struct live_state *state)
     double all = 0;
     list_each (vote, votes) {
         all += vote->samples;
-        if (vote->found.function && (!winner || vote->samples > winner->samples))
+        if ((vote->found.function || vote->python) && (!winner || vote->samples > winner->samples))
             winner = vote;
     }
-    state->function = winner ? found_function_label(winner->found) : NULL;
+    state->function = !winner          ? NULL
+                      : winner->python ? string_copy(winner->python)
+                                       : found_function_label(winner->found);
     state->function_share = winner ? winner->samples / all : NAN;
     free(votes.at);
 }
@@ -87,24 +91,44 @@ static enum liveliness liveliness_of(const struct history *history, const struct
                : LIVE_UNKNOWN;
 }
 
+/* In Python, only the latest samples have their stacks, and they vote for all. */
+static vote_list votes_of(const struct live_builder *builder, const struct recording *recording,
+                          const struct thread_log *log, struct text_pool *labels)
+{
+    vote_list votes = { 0 };
+    double stacks = 0;
+    list_each (sample, log->samples)
+        stacks += sample->stack != 0;
+    list_each (sample, log->samples) {
+        const struct stack_node *owner = python_owner_of(recording, sample->stack);
+        struct vote vote = { .samples = log->totals.samples /
+                                        (stacks > 0 ? stacks : (double)log->samples.count) };
+        if (owner)
+            vote.python = text_pool_take(
+                labels, python_label_of(recording_python_function(recording, owner)));
+        else if (sample->stack || stacks <= 0)
+            vote.found = function_finder_at(builder->finder, recording, sample->pc);
+        else
+            continue;
+        add_vote(&votes, vote);
+    }
+    return votes;
+}
+
 static void add_states(struct live_builder *builder, const struct history *history,
                        const struct recent_process *recent)
 {
     const struct recording *recording = history->recording;
     struct live_process *process = list_add(&builder->run->processes);
     vote_list of_process = { 0 };
+    struct text_pool labels = { 0 };
 
     *process = (struct live_process){ .state.activity = LIVE_IDLE,
                                       .record = string_from_bytes(recent->path),
                                       .is_wrapper = ranks_is_wrapper(recording->process.program) };
     list_each (thread, history->threads) {
         struct live_state *state = list_add(&builder->run->threads);
-        vote_list votes = { 0 };
-        double weight = ratio(thread->log->totals.samples, (double)thread->log->samples.count);
-        list_each (sample, thread->log->samples)
-            add_vote(&votes,
-                     (struct vote){ function_finder_at(builder->finder, recording, sample->pc),
-                                    weight });
+        vote_list votes = votes_of(builder, recording, thread->log, &labels);
         list_each (vote, votes)
             add_vote(&of_process, *vote);
         elect_function(votes, state);
@@ -118,6 +142,7 @@ static void add_states(struct live_builder *builder, const struct history *histo
         *list_add(&builder->workers) = (struct worker){ recording, thread };
     }
     elect_function(of_process, &process->state);
+    text_pool_free(&labels);
 }
 
 /* The report's window holds every thread, so each gets a row. */

@@ -17,6 +17,10 @@ uintptr_t branch_call_target(uintptr_t return_address);
 /* Whether the function is a short one, with bytes that could be a tail call to these addresses. */
 bool branch_may_pass_on(struct span function, struct span targets);
 
+/* Of the first bytes near the start of a long function that could be a conditional jump out of it,
+ * to these addresses. */
+uintptr_t branch_first_way_out(struct span function, struct span targets);
+
 /* Whether the address is at one of the two instructions that end a signal handler's work, or one
  * byte before them. */
 bool branch_ends_signal(uintptr_t address);

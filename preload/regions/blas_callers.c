@@ -32,7 +32,7 @@ void blas_callers_begin(struct thread *thread, const struct diverted_call *call,
     uint64_t key = hash_add(slot, routine ^ call->return_address << 16);
 
     calls->blas_call = (struct open_call){ slot, routine, 0 };
-    calls->chain = call_chains_find(calls->chains, key, ticks, true);
+    calls->chain = call_chains_find(thread, calls->chains, &key, ticks, CHECK_IF_AFFORDABLE);
     if (calls->chain)
         calls->blas_call.node = calls->chain->node;
     else

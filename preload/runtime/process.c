@@ -14,6 +14,8 @@
 #include "isa/patch.h"
 #include "loader/vdso.h"
 #include "pmu/selection.h"
+#include "python/numba.h"
+#include "python/places.h"
 #include "runtime/restrictions.h"
 #include "runtime/thread.h"
 #include "sampling/meter.h"
@@ -310,6 +312,8 @@ static void reopen_in_child(void *argument)
     *thread = threads_after_fork(*thread);
     modules_seen_after_fork();
     stack_tree_after_fork();
+    python_places_after_fork();
+    numba_after_fork();
     teams_after_fork();
     identity.forked = true;
     identify_process();

@@ -1,6 +1,7 @@
 #include "sampling/call_chains.h"
 
 #include "sampling/stacks.h"
+#include "shared/hash.h"
 #include "store/stack_tree.h"
 
 /* Walks may take one part of the time in this many, and run ahead of that by this many ticks. */
@@ -11,6 +12,32 @@ enum { LONGEST_WALK_TICKS = BURST_TICKS / 4 };
 bool call_chains_can_afford_walk(const struct call_chains *chains, uint64_t ticks)
 {
     return !chains || chains->walks_due_at < ticks + (uint64_t)AFFORDABLE_PART * BURST_TICKS;
+}
+
+static void pay_for_time_since(struct call_chains *chains, uint64_t ticks)
+{
+    uint64_t now = cpu_ticks(), spent = now - ticks;
+    chains->walks_due_at =
+        (chains->walks_due_at > now ? chains->walks_due_at : now) +
+        (spent < LONGEST_WALK_TICKS ? spent : LONGEST_WALK_TICKS) * AFFORDABLE_PART;
+}
+
+__attribute__((noinline)) struct call_chain *
+call_chains_match_python(const struct thread *thread, struct call_chains *chains,
+                         struct call_chain *first, uint64_t *key, enum chain_check check)
+{
+    uint64_t ticks = first->used_at;
+    bool pays = !thread->stacks.python.is_main && check == CHECK_IF_AFFORDABLE;
+    if (pays && !call_chains_can_afford_walk(chains, ticks))
+        return NULL;
+    uint64_t digest = python_digest(&thread->stacks.python);
+    if (pays)
+        pay_for_time_since(chains, ticks);
+    if (digest == first->digest)
+        return first;
+    *key = hash_add(*key, digest);
+    struct call_chain *chain = call_chains_match(chains, *key, ticks, check);
+    return chain && chain->digest == digest ? chain : NULL;
 }
 
 static void flush(struct call_chain *chain)
@@ -35,14 +62,15 @@ void call_chains_walk(void *argument)
         chain->trail = ++chains->used;
     struct trail *trail = &chains->trails[chain->trail - 1];
 
+    bool has_python;
     flush(chain);
-    chain->node = stacks_of_call(request->thread, request->blas_call, request->slots, trail);
-    chain->key = trail->is_broken ? 0 : request->key;
+    chain->node =
+        stacks_of_call(request->thread, request->blas_call, request->slots, trail, &has_python);
+    chain->digest =
+        has_python && !trail->is_broken ? python_digest(&request->thread->stacks.python) : 0;
+    chain->key = trail->is_broken || (has_python && !chain->digest) ? 0 : request->key;
     chain->used_at = request->ticks;
-    uint64_t now = cpu_ticks(), spent = now - request->ticks;
-    chains->walks_due_at =
-        (chains->walks_due_at > now ? chains->walks_due_at : now) +
-        (spent < LONGEST_WALK_TICKS ? spent : LONGEST_WALK_TICKS) * AFFORDABLE_PART;
+    pay_for_time_since(chains, request->ticks);
     *request->chains = chains;
     request->chain = chain;
 }

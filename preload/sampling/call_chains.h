@@ -2,7 +2,10 @@
  *
  * A walk costs a hundred times what a hook does. So each thread remembers the chains of callers
  * that it has seen, each with the trail of its walk, and a call only checks the trail. New chains
- * are walked for a small share of the time at most. */
+ * are walked for a small share of the time at most.
+ *
+ * Python's lines all call through the same native frames. So the first chain with such a trail only
+ * stands for its own lines, and the others have keys that include the digest of theirs. */
 #ifndef TACHO_SAMPLING_CALL_CHAINS_H
 #define TACHO_SAMPLING_CALL_CHAINS_H
 
@@ -13,7 +16,8 @@ enum { CHAIN_SETS = 16, CHAIN_WAYS = 4, CHAINS = CHAIN_SETS * CHAIN_WAYS };
 /* Only the hook writes the FLOPs, and only a holder of the thread's lock the part that is flushed.
  */
 struct call_chain {
-    uint64_t key; /* of the call's place and routine; 0 if it cannot be used again */
+    uint64_t key;    /* of the call's place and routine; 0 if it cannot be used again */
+    uint64_t digest; /* of its Python frames, or 0 if it has none */
     uint64_t flops, flushed, used_at;
     uint32_t node;
     uint32_t trail; /* its index, from 1 */
@@ -28,17 +32,35 @@ struct call_chains {
 
 /* The functions below take NULL for chains that were never needed. */
 
-/* The chain of a call at this time, or NULL. If it need not be sure, any with that key will do. */
-static inline struct call_chain *call_chains_find(struct call_chains *chains, uint64_t key,
-                                                  uint64_t ticks, bool must_be_sure)
+/* Outside the main thread, a check of Python's frames takes system calls. */
+enum chain_check { CHECK_NOTHING, CHECK_IF_AFFORDABLE, CHECK_ALWAYS };
+
+static inline struct call_chain *call_chains_match(struct call_chains *chains, uint64_t key,
+                                                   uint64_t ticks, enum chain_check check)
 {
     for (size_t way = 0, i = key % CHAIN_SETS * CHAIN_WAYS; chains && way < CHAIN_WAYS; way++, i++)
         if (chains->at[i].key == key && chains->at[i].trail &&
-            (!must_be_sure || trail_holds(&chains->trails[chains->at[i].trail - 1]))) {
+            (!check || trail_holds(&chains->trails[chains->at[i].trail - 1]))) {
             chains->at[i].used_at = ticks;
             return &chains->at[i];
         }
     return NULL;
+}
+
+struct call_chain *call_chains_match_python(const struct thread *thread, struct call_chains *chains,
+                                            struct call_chain *first, uint64_t *key,
+                                            enum chain_check check);
+
+/* The chain of a call at this time, or NULL. With no check, any with that key will do. It leaves
+ * the key under which a walk is to keep the chain. */
+static inline struct call_chain *call_chains_find(const struct thread *thread,
+                                                  struct call_chains *chains, uint64_t *key,
+                                                  uint64_t ticks, enum chain_check check)
+{
+    struct call_chain *chain = call_chains_match(chains, *key, ticks, check);
+    return chain && chain->digest && check
+               ? call_chains_match_python(thread, chains, chain, key, check)
+               : chain;
 }
 
 bool call_chains_can_afford_walk(const struct call_chains *chains, uint64_t ticks);

@@ -4,6 +4,8 @@
 #include "loader/loaded_symbols.h"
 #include "loader/module.h"
 #include "loader/object_table.h"
+#include "python/interpreter.h"
+#include "python/numba.h"
 
 #include <sys/auxv.h>
 
@@ -156,10 +158,18 @@ static void serve_all(uintptr_t address)
                   LIBRARY_SERVES_MPI | LIBRARY_SERVES_OPENMP | LIBRARY_SERVES_PROGRAM);
 }
 
+static void look_for_python(const struct link_map *module)
+{
+    interpreter_notice(module);
+    numba_notice(module);
+}
+
 void library_roles_start(void)
 {
+    look_for_python(loader_state()->r_map);
     for (const struct link_map *library = first_library(); library; library = library->l_next) {
         set_roles(library, roles_as_runtime(library));
+        look_for_python(library);
         first_libraries++;
     }
     serve_all(getauxval(AT_SYSINFO_EHDR));
@@ -180,6 +190,7 @@ bool library_is_late(const struct link_map *library)
 
 void library_roles_add(const struct link_map *library, bool mpi_loaded_it)
 {
+    look_for_python(library);
     set_roles(library, roles_as_runtime(library));
     if (library_roles_of(library))
         add_helpers(library);

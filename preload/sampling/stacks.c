@@ -1,27 +1,31 @@
 #include "sampling/stacks.h"
 
+#include "python/interpreter.h"
+#include "python/numba.h"
+#include "python/weave.h"
 #include "sampling/library_roles.h"
 #include "sampling/parallel_runtimes.h"
 #include "sampling/teams.h"
 #include "store/modules_seen.h"
-#include "store/stack_tree.h"
+#include "store/store.h"
 
 /* Gaps and hooked calls add frames of their own. */
 enum { MAX_FRAMES = BACKTRACE_INNER_FRAMES + 2 * BACKTRACE_OUTER_FRAMES };
 enum { THREAD_START_FRAMES = 2 }; /* clone and start_thread */
-enum { LIBRARY_IS_BLAS = 1 << 7, NO_FRAME = MAX_FRAMES };
+enum { LIBRARY_IS_BLAS = 1 << 7, ROOM = MAX_FRAMES + PYTHON_FRAMES + 1, NO_FRAME = ROOM };
 
 struct path {
     struct thread *thread;
     struct open_call *call; /* or NULL */
-    bool has_met_call;
+    bool has_met_call, has_met_interpreter, has_gap_in_python;
+    unsigned python_end; /* just past its innermost Python frame, or 0 */
     enum frame_kind cut;
     const struct link_map *module; /* of the latest frame; the next two are its own */
     uint64_t module_shift;
     uint8_t module_roles, all_roles;
     uintptr_t callers[NEAREST_CALLERS];
     unsigned count;
-    struct stack_frame frames[MAX_FRAMES]; /* the innermost first */
+    struct stack_frame frames[ROOM]; /* the innermost first */
 };
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
@@ -61,15 +65,23 @@ static void append_code(struct path *path, const struct frame *frame)
     path->all_roles |= roles;
     if (frame->is_caller && path->count - 1 < NEAREST_CALLERS)
         path->callers[path->count - 1] = pc;
-    append(path, (struct stack_frame){
-                     .address = pc + path->module_shift,
-                     .in_function = function ? (uint32_t)(pc - function) : 0,
-                     .kind = FRAME_CODE,
-                     .runtimes = roles_serve_only_mpi(roles) ? RUNTIME_MPI
-                                 : roles & LIBRARY_IS_OPENMP ? RUNTIME_OPENMP
-                                                             : 0,
-                     .roles = (uint8_t)roles,
-                 });
+    struct stack_frame added = {
+        .address = pc + path->module_shift,
+        .sp = frame->sp,
+        .in_function = function ? (uint32_t)(pc - function) : 0,
+        .kind = FRAME_CODE,
+        .runtimes = roles_serve_only_mpi(roles) ? RUNTIME_MPI
+                    : roles & LIBRARY_IS_OPENMP ? RUNTIME_OPENMP
+                                                : 0,
+        .roles = (uint8_t)roles,
+    };
+    if (!module) {
+        numba_name_code(pc);
+    } else if (interpreter_is_in(module)) {
+        path->has_met_interpreter = true;
+        python_mark_frame(&added, function);
+    }
+    append(path, added);
 }
 
 static void visit(const struct frame *frame, void *context)
@@ -99,12 +111,37 @@ static void follow(struct path *path, struct walk *walk)
     path->cut = backtrace_visit(walk, &path->thread->stacks.outer_end, visit, path);
 }
 
+/* The node of the BLAS call that a stack is in but does not reach, or 0. */
+static uint32_t call_beyond(const struct path *path, uint32_t helped)
+{
+    return path->call && !path->has_met_call ? path->call->node : helped;
+}
+
+/* A walk that was cut short may not have come as far as the interpreter. */
+static void add_python(struct path *path, bool is_calling_thread, uint32_t helped)
+{
+    struct thread *thread = path->thread;
+    struct weave weave = { path->frames, path->count, .is_cut = path->cut };
+    if (!interpreter.layout ||
+        !(path->cut ? !call_beyond(path, helped) : path->has_met_interpreter))
+        return;
+    if (is_calling_thread)
+        thread->stacks.python.is_main = thread->record->tid == store_header()->pid;
+    if (!python_weave(&weave, &thread->stacks.python, is_calling_thread))
+        return;
+    path->count = weave.count;
+    path->has_gap_in_python = weave.has_gap;
+    path->python_end = weave.innermost + 1;
+    path->cut = weave.is_cut ? path->cut : 0;
+}
+
 static bool follow_sleeper(struct path *path, struct thread *thread, const struct sleeper *sleeper)
 {
     struct walk walk;
     begin(path, thread, NULL);
     walk_from_place(&walk, thread->stack, sleeper->pc, sleeper->sp);
     follow(path, &walk);
+    add_python(path, false, 0);
     return sleeper_has_stayed(thread, sleeper);
 }
 
@@ -168,6 +205,8 @@ static unsigned descend(struct descent *descent, bool is_in_blas)
         }
         if (frame->kind != FRAME_CODE || is_body(frame))
             entry = NO_FRAME;
+        if (i + 1 == path->python_end) /* a full tree keeps a part's innermost frame */
+            add_down_to(descent, i);
         if (frame->kind == FRAME_BLAS_CALL) {
             add_down_to(descent, i);
             teams_note(NULL, 0, path->call->node = descent->node);
@@ -229,9 +268,10 @@ static void join_team(struct descent *descent, uint32_t helped)
 /* A stack that is cut inside a BLAS call still has that call's callers. */
 static uint32_t add_path(struct path *path, uint32_t helped)
 {
-    uint32_t call = path->call && !path->has_met_call ? path->call->node : helped;
+    uint32_t call = call_beyond(path, helped);
     if (path->cut)
-        append(path, (struct stack_frame){ .kind = call ? FRAME_GAP : (uint8_t)path->cut });
+        path->frames[path->count++] =
+            (struct stack_frame){ .kind = call ? FRAME_GAP : (uint8_t)path->cut };
     struct descent descent = { path, path->cut ? call : 0, path->count };
     if (!path->cut)
         join_team(&descent, helped);
@@ -255,11 +295,13 @@ uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
     follow(&path, &walk);
     thread->stacks.roles = path.all_roles;
     __builtin_memcpy(thread->stacks.callers, path.callers, sizeof path.callers);
-    return add_path(&path, thread->routine ? blas->helped_node : 0);
+    uint32_t helped = thread->routine ? blas->helped_node : 0;
+    add_python(&path, true, helped);
+    return add_path(&path, helped);
 }
 
 uint32_t stacks_of_call(struct thread *thread, struct open_call *call, struct call_slots slots,
-                        struct trail *trail)
+                        struct trail *trail, bool *has_python)
 {
     struct path path;
     struct walk walk;
@@ -270,6 +312,10 @@ uint32_t stacks_of_call(struct thread *thread, struct open_call *call, struct ca
         follow(&path, &walk);
     else
         path.cut = FRAME_CUT_DAMAGED;
+    add_python(&path, true, 0);
+    *has_python = path.python_end;
+    trail->is_broken |= path.has_gap_in_python ||
+                        (path.has_met_interpreter && !path.python_end && interpreter.layout);
     return add_path(&path, 0);
 }
 

@@ -14,9 +14,9 @@ uint32_t stacks_of_sample(struct thread *thread, const ucontext_t *context,
                           const struct blas_context *blas, uintptr_t handler);
 
 /* For a call that is under way, which is of BLAS unless `call` is NULL. It lays the trail of its
- * callers. */
+ * native callers. */
 uint32_t stacks_of_call(struct thread *thread, struct open_call *call, struct call_slots slots,
-                        struct trail *trail);
+                        struct trail *trail, bool *has_python);
 
 /* For another thread, on the caller's work stack. Also 0 if the sleeper has woken meanwhile. */
 uint32_t stacks_of_sleeper(struct thread *thread, const struct sleeper *sleeper);

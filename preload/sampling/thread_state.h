@@ -5,6 +5,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "pmu/event_set.h"
+#include "python/frames.h"
 #include "sampling/thread_observer.h"
 #include "shared/record.h"
 #include "store/series.h"
@@ -51,6 +52,7 @@ struct stacks_state {
     unsigned roles;                     /* of all the libraries on its stack: see library_roles.h */
     uintptr_t callers[NEAREST_CALLERS]; /* in that sample: an address in each call, or 0 */
     struct outer_end outer_end;
+    struct python_thread python;
     _Atomic uint64_t found_asleep[2]; /* see sleepers.c */
 };
 

@@ -30,6 +30,7 @@ enum {
     RECORD_MAX_REGIONS = 8192,
     RECORD_MAX_WORD_KINDS = 60,
     RECORD_MAX_STACK_NODES = 200000,
+    RECORD_MAX_PYTHON_FUNCTIONS = 1 << 15,
     RECORD_MAX_STOPS = 8,
     RECORD_RATIO_SHIFT = 16, /* fraction bits of a fixed-point ratio */
 };
@@ -161,6 +162,7 @@ enum block_type {
     BLOCK_STACK_NODES,
     BLOCK_WAITS,
     BLOCK_GRAPH,
+    BLOCK_PYTHON_FUNCTION,
     BLOCK_TYPES,
 };
 
@@ -390,6 +392,14 @@ struct record_symbol {
     char name[];
 };
 
+/* A function of Python's on a stack. */
+struct record_python_function {
+    struct record_block block;
+    uint32_t number; /* from 1; written last */
+    int32_t first_line;
+    char text[]; /* its name, NUL, its qualified name, NUL, its file, NUL */
+};
+
 /* A frame under one chain of callers. The nodes form a tree that all threads share. Its sums are of
  * every sample that ended here, kept or not, and leave out tacho's own time. */
 struct record_stack_node {
@@ -431,6 +441,7 @@ static inline struct record_block record_block_start(enum block_type type, uint3
         [BLOCK_STACK_NODES] = { .fields_size = offsetof(struct record_stack_nodes, items) },
         [BLOCK_WAITS] = { .fields_size = offsetof(struct record_series, items) },
         [BLOCK_GRAPH] = { .fields_size = offsetof(struct record_graph, items) },
+        [BLOCK_PYTHON_FUNCTION] = { .fields_size = offsetof(struct record_python_function, text) },
     };
     return (struct record_block){ (uint8_t)type, starts[type].flags, starts[type].fields_size,
                                   size };

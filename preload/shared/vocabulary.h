@@ -132,7 +132,12 @@ enum cpu_feature {
 };
 
 /* The parallel runtimes that a process has loaded. Without the first, that is unknown. */
-enum runtime_flag { RUNTIMES_SOUGHT = 1 << 0, RUNTIME_MPI = 1 << 1, RUNTIME_OPENMP = 1 << 2 };
+enum runtime_flag {
+    RUNTIMES_SOUGHT = 1 << 0,
+    RUNTIME_MPI = 1 << 1,
+    RUNTIME_OPENMP = 1 << 2,
+    RUNTIME_PYTHON = 1 << 3, /* only of a frame: the native code of a CPython that we can read */
+};
 
 /* What a frame of a recorded stack stands for. */
 enum frame_kind {
@@ -147,6 +152,7 @@ enum frame_kind {
     FRAME_CUT_DAMAGED,
     FRAME_CUT_TOO_DEEP,
     FRAME_CUT_NO_ROOM,
+    FRAME_PYTHON, /* its address is a function's number, above 32 bits that hold the line or 0 */
     FRAME_KINDS,
 };
 
@@ -175,6 +181,7 @@ enum note_code {
     NOTE_NO_COUNTERS,        /* none was opened; the cause says why, as in the next two */
     NOTE_NO_PATCHES,         /* neither hooks nor counted code */
     NOTE_NO_COPIES,          /* hooks, but no counted code */
+    NOTE_UNKNOWN_PYTHON,     /* a sample found it; number: its minor version, or 0 before 3.9 */
     NOTE_CODES,
 };
 

@@ -13,8 +13,9 @@ enum wait_kind {
     WAIT_LOCK,
     WAIT_TIMER,
     WAIT_SIGNAL,
-    WAIT_MPI, /* only the stack tells of these two */
+    WAIT_MPI, /* only the stack tells of these three */
     WAIT_OPENMP,
+    WAIT_GIL,
     WAIT_KINDS,
 };
 

@@ -8,12 +8,18 @@
 
 #include "shared/record.h"
 
+#include <stdbool.h>
+
 struct stack_frame {
-    uint64_t address;     /* as the record holds it */
-    uint64_t hash;        /* for the tree's own use */
+    uint64_t address; /* as the record holds it */
+    union {
+        uintptr_t sp;  /* for the caller's own use; 0 in a mark */
+        uint64_t hash; /* which the tree puts in its place */
+    };
     uint32_t in_function; /* how far the address lies past its function's start, if that is known */
     uint8_t kind, runtimes;
-    uint8_t roles; /* for the caller's own use */
+    uint8_t roles;    /* for the caller's own use, as is the next */
+    bool runs_python; /* it is a frame of the interpreter's loop */
 };
 
 /* Returns the node of the first frame, whose callers are the others and then the parent, which may

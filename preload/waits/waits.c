@@ -301,9 +301,9 @@ static uint64_t key_of(const struct wait *wait)
 }
 
 static struct chain_request request_for(struct thread *thread, const struct wait *wait,
-                                        uint64_t ticks)
+                                        uint64_t key, uint64_t ticks)
 {
-    return (struct chain_request){ thread, &thread->wait_chains, wait->slots, .key = key_of(wait),
+    return (struct chain_request){ thread, &thread->wait_chains, wait->slots, .key = key,
                                    .ticks = ticks };
 }
 
@@ -315,9 +315,9 @@ static void walk_if_intact(void *request)
 
 /* A first walk would be a noticeable part of a process that only reads or prints a little. */
 static __attribute__((noinline)) uint32_t
-walk_if_worthwhile(struct thread *thread, const struct wait *wait, uint64_t ticks)
+walk_if_worthwhile(struct thread *thread, const struct wait *wait, uint64_t key, uint64_t ticks)
 {
-    struct chain_request request = request_for(thread, wait, ticks);
+    struct chain_request request = request_for(thread, wait, key, ticks);
     bool is_routine =
         thread->waits.open.kind == WAIT_FILE || wait->call == CALL_ioctl ||
         (wait->call == CALL_write && *traffic_of(&thread->waits, READING_WRITE_CALLS) < FEW_WRITES);
@@ -359,10 +359,11 @@ __attribute__((flatten)) struct thread *wait_begin(struct wait *wait)
     bool takes_care = wait->weight || !is_in_burst(state);
     if (state->open.start_ns)
         thread_run(thread, settle_own, thread);
-    const struct call_chain *chain = call_chains_find(thread->wait_chains, key, ticks, takes_care);
+    const struct call_chain *chain = call_chains_find(
+        thread, thread->wait_chains, &key, ticks, takes_care ? CHECK_IF_AFFORDABLE : CHECK_NOTHING);
     state->open.call = (uint16_t)wait->call;
     state->open.kind = (uint8_t)kind_of(state, wait, wait->weight);
-    state->open.stack = chain ? chain->node : walk_if_worthwhile(thread, wait, ticks);
+    state->open.stack = chain ? chain->node : walk_if_worthwhile(thread, wait, key, ticks);
     if (wait->weight) {
         if (state->rarity)
             has_slept(state);
@@ -389,7 +390,8 @@ static void list_with_stack(void *argument)
     struct chain_request *request = &listing->request;
     if (!store_check())
         return;
-    request->chain = call_chains_find(*request->chains, request->key, request->ticks, true);
+    request->chain = call_chains_find(request->thread, *request->chains, &request->key,
+                                      request->ticks, CHECK_ALWAYS);
     if (!request->chain)
         call_chains_walk(request);
     listing->wait.stack = request->chain ? request->chain->node : 0;
@@ -407,8 +409,9 @@ static __attribute__((noinline)) void account_for(struct thread *thread, const s
     ended.stack = state->open.stack;
     ended.kind = (uint8_t)kind_of(state, wait, !wait->weight);
     if (weigh(state, &ended, weight))
-        thread_run(thread, list_with_stack,
-                   &(struct listing){ request_for(thread, wait, cpu_ticks()), ended });
+        thread_run(
+            thread, list_with_stack,
+            &(struct listing){ request_for(thread, wait, key_of(wait), cpu_ticks()), ended });
 }
 
 /* A signal handler may have forked during the call, or moved its context to another thread. */

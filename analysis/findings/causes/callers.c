@@ -5,12 +5,6 @@
 
 #include <string.h>
 
-static bool is_users(const struct tree_frame *frame)
-{
-    return frame->kind == FRAME_CODE && !frame->activity && !frame->is_standard &&
-           !frame->is_packaged;
-}
-
 /* Older versions of Clang do not name the body of an OpenMP construct after its function. */
 static bool is_nameless_body(const char *function)
 {
@@ -24,7 +18,7 @@ static const char *function_at(const struct stacks *stacks, uint32_t site)
     for (; site && is_nameless_body(body); site = stacks->sites.at[site].parent) {
         const struct tree_frame *frame =
             call_tree_frame(&stacks->tree, stacks->sites.at[site].node);
-        if (is_users(frame) && !is_nameless_body(frame->label))
+        if (tree_frame_is_users(frame) && !is_nameless_body(frame->label))
             return frame->label;
     }
     return body;
@@ -45,7 +39,7 @@ struct calling calling_of(const struct stacks *stacks, const bool *is_chosen)
         above[i] = above[site->parent];
         above[i].is_inside |= is_chosen[frame];
         if (!above[i].is_inside) {
-            above[i].user = is_users(&stacks->tree.frames.at[frame]) ? i : above[i].user;
+            above[i].user = tree_frame_is_users(&stacks->tree.frames.at[frame]) ? i : above[i].user;
             continue;
         }
         const struct call_site *user = &stacks->sites.at[above[i].user];

@@ -34,7 +34,8 @@ static void add_lead(struct leads *leads, const struct hot_function *function,
     const char *own = text_pool_take(leads->texts, label);
     place.function = place.function ? place.function : own;
     place = place_in_frame(stacks, function->frame, place);
-    bool is_callers = function->is_packaged || found.bound == BOUND_BY_TINY_CALLS ||
+    bool is_callers = function->is_packaged || function->is_numba ||
+                      found.bound == BOUND_BY_TINY_CALLS ||
                       code_is_standard(place.function, place.at.file);
     struct lead lead = { found.bound, place, found.pacing_s * leads->per_pacing_s,
                          .remedy = remedy_for(found.bound, function, loop),
@@ -77,7 +78,8 @@ static bool holds_short_loop(const struct report *report, const struct hot_loop 
 static void add_function(struct leads *leads, const struct hot_function *function)
 {
     const struct report *report = leads->report;
-    if (function->is_given_to_callers || (function->frame && leads->is_claimed[function->frame]))
+    if (function->is_python || function->is_given_to_callers ||
+        (function->frame && leads->is_claimed[function->frame]))
         return;
     if (diagnosis_takes_it_whole(report, function)) {
         add_diagnosis(leads, function, NULL);

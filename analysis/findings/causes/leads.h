@@ -28,7 +28,8 @@ struct leads {
 };
 
 /* Those in BLAS and in an interpreter come first, since they claim their frames. */
-void leads_in_runtimes(struct leads *leads);
+void leads_in_python(struct leads *leads);
+void leads_in_blas(struct leads *leads);
 void leads_in_code(struct leads *leads);
 void leads_in_libraries(struct leads *leads);
 void leads_in_waits(struct leads *leads);

@@ -32,6 +32,7 @@ static const char *const merged_as[CODE_BOUNDS] = {
     [BOUND_BY_IO] = "input and output",
     [BOUND_BY_SLEEP] = "asleep",
     [BOUND_BY_LOCK] = "at locks",
+    [BOUND_BY_INTERPRETER] = "Python's interpreter",
 };
 
 /* Where all threads spin for a part of their time, that part is not the work's. */
@@ -110,7 +111,7 @@ static double unexplained_share(const struct leads *leads)
         list_each (loop, report->loops)
             pacing_s -=
                 loop->function_id == function->id && loop->limits.bound ? loop->row.pacing_s : 0;
-        if (!function->limits.bound && !function->is_given_to_callers &&
+        if (!function->limits.bound && !function->is_python && !function->is_given_to_callers &&
             !leads->is_claimed[function->frame] && !tally_mostly_waits(&function->row.tally))
             most = fmax(most, pacing_s * leads->per_pacing_s);
     }
@@ -188,7 +189,8 @@ void causes_rank(struct report *report)
                                allocate(report->stacks.tree.frames.count + 1, sizeof(bool)) };
     leads.per_pacing_s = leads.per_elapsed_s * pace_of(report);
     if (report->total.tally.samples >= least_samples && leads.per_pacing_s > 0) {
-        leads_in_runtimes(&leads);
+        leads_in_python(&leads);
+        leads_in_blas(&leads);
         leads_in_code(&leads);
         leads_in_libraries(&leads);
     }

@@ -166,6 +166,9 @@ struct remedy remedy_for(enum code_bound bound, const struct hot_function *funct
                                              : string_copy("Flush them to zero") };
     if (function->is_packaged)
         return for_packaged(bound, function);
+    if (function->is_numba && (lies_in_build(bound) || bound == BOUND_BY_LATENCY))
+        return (struct remedy){ string_copy("Try numba's fastmath=True, and contiguous arrays"),
+                                .is_uncertain = true };
     if (bound == BOUND_BY_SCALAR)
         return for_scalar(function, loop);
     return (struct remedy){ .order = order_for(bound, function, loop) };

@@ -102,6 +102,28 @@ struct spending {
     double share;
 };
 
+/* A script cannot choose its calls of the C library, but it can make fewer temporaries. */
+static struct treatment for_python(struct treatment treatment, const struct tree_frame *caller)
+{
+    switch (treatment.bound) {
+    case BOUND_BY_ALLOCATION:
+    case BOUND_BY_COPYING:
+    case BOUND_BY_PAGE_FAULTS:
+        return (struct treatment){ caller->is_imports ? BOUND_UNKNOWN : treatment.bound, NAN,
+                                   "Make fewer large temporaries: work in place, and reuse them" };
+    case BOUND_BY_IO:
+        return caller->is_imports
+                   ? (struct treatment){ BOUND_BY_IO, NAN,
+                                         "Import less, or keep the packages on a local disk" }
+                   : treatment;
+    case BOUND_BY_SLEEP:
+    case BOUND_BY_LOCK:
+        return treatment;
+    default:
+        return (struct treatment){ BOUND_UNKNOWN };
+    }
+}
+
 /* What packaged code does is no more the user's to change than the library's own work. */
 static void add_lead(struct leads *leads, struct treatment treatment, struct spending spending,
                      uint32_t caller, struct source_position at)
@@ -109,6 +131,8 @@ static void add_lead(struct leads *leads, struct treatment treatment, struct spe
     const struct stacks *stacks = &leads->report->stacks;
     const struct tree_frame *frame = &stacks->tree.frames.at[caller];
     double share = spending.share;
+    bool is_packaged = frame->is_packaged && !frame->is_python;
+    treatment = frame->is_python ? for_python(treatment, frame) : treatment;
     struct lead lead = { treatment.bound,
                          { caller ? frame->label : NULL, at },
                          share,
@@ -124,16 +148,16 @@ static void add_lead(struct leads *leads, struct treatment treatment, struct spe
     bool is_one_thing = lead.bound == BOUND_BY_ALLOCATION || lead.bound == BOUND_BY_PAGE_FAULTS;
     lead.place_begins = caller && is_one_thing ? words_end + 1 : 0;
     struct user_line user =
-        frame->is_packaged ? calling_of_frame(stacks, caller).place : (struct user_line){ 0 };
+        is_packaged ? calling_of_frame(stacks, caller).place : (struct user_line){ 0 };
     append_user_line(&lead.subject, ", called from ", user);
     lead.place = user.function ? user : lead.place;
-    if (frame->is_packaged && treatment.bound != BOUND_BY_IO && treatment.bound != BOUND_BY_SLEEP &&
+    if (is_packaged && treatment.bound != BOUND_BY_IO && treatment.bound != BOUND_BY_SLEEP &&
         treatment.bound != BOUND_BY_PAGE_FAULTS)
         treatment = (struct treatment){ treatment.bound, NAN,
                                         treatment.bound == BOUND_BY_ALLOCATION
                                             ? "Try a faster allocator, such as jemalloc"
                                             : "Give it less to do" };
-    if (frame->is_packaged && treatment.bound == BOUND_BY_PAGE_FAULTS && !isnan(treatment.gain))
+    if (is_packaged && treatment.bound == BOUND_BY_PAGE_FAULTS && !isnan(treatment.gain))
         treatment.order = "Have malloc keep freed memory, with MALLOC_MMAP_MAX_=0 and "
                           "MALLOC_TOP_PAD_=1000000000,";
     lead.saving = saving_by(share, treatment.gain);

@@ -16,9 +16,10 @@ static json_t *json_of_file(const struct annotated_file *file, const struct rend
     for (size_t i = 0; i < file->lines.count && (i < MOST_ROWS || options->everything); i++) {
         const struct annotated_line *line = &file->lines.at[i];
         json_array_append_new(rows,
-                              json_pack("{si so so ss? sb}", "place", line->number, "share",
+                              json_pack("{si so so ss? ss? sb}", "place", line->number, "share",
                                         json_figure(line->share), "flops", json_figure(line->flops),
-                                        "text", line->text, "follows_gap",
+                                        "text", line->text, "calls",
+                                        line->python ? line->python->callee : NULL, "follows_gap",
                                         i && file->has_text && line->number > line[-1].number + 1));
     }
     return json_pack("{ss ss? so}", "path", file->path, "caveat", file->caveat, "rows",
@@ -66,7 +67,9 @@ json_t *page_listings(const struct report *report, const struct render_options *
     size_t room = options->top ? options->top : MOST_FUNCTIONS;
     list_each (function, report->functions)
         if (json_array_size(listings) < room && (options->top || function->share >= least_share) &&
-            !function->is_given_to_callers && report_listing_of(report, function))
+            !function->is_given_to_callers && !function->serves_python &&
+            (function->is_python ? function->file != NULL
+                                 : report_listing_of(report, function) != NULL))
             json_array_append_new(listings, json_of_listing(report, function, options));
     return json_pack("{so sb}", "functions", listings, "has_source", options->with_source);
 }

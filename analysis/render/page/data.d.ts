@@ -77,6 +77,7 @@ interface Work {
     bytes: Figure;
     bytes_bound: Bound;
     total_flops_bound?: Bound;
+    language?: string | null;
     intensity: Figure;
 }
 
@@ -102,6 +103,7 @@ interface HotLoop extends HotFunction {
 
 /** A line, or an instruction. */
 interface ListingRow {
+    calls?: string | null;
     place: number | string;
     line?: Figure;
     share: Figure;

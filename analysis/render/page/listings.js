@@ -6,14 +6,14 @@
  * @param {number} hottest of the table's shares
  * @param {boolean} hasLines
  */
-function listingRow({ place, line, share, flops, text, follows_gap: followsGap }, hottest, hasLines) {
+function listingRow({ place, line, share, flops, text, calls, follows_gap: followsGap }, hottest, hasLines) {
     const bar = html("span", { class: "bar", style: `--share: ${percent((share ?? 0) / hottest)}` });
     return html("tr", followsGap ? { class: "after-gap" } : {}, [
         html("td", {}, [String(place)]),
         ...(hasLines ? [html("td", {}, [String(line ?? "")])] : []),
         html("td", { class: "word" }, share ? [bar, `${(100 * share).toFixed(1)}%`] : []),
         html("td", {}, flops ? [asBillions(flops)] : []),
-        html("td", { class: "code" }, [text ?? ""]),
+        html("td", { class: "code" }, [text ?? "", calls ? `  ↳ ${calls}` : ""]),
     ]);
 }
 
@@ -54,8 +54,9 @@ function listingOf({ report }, listing, isOpen) {
             ...listingTable(["Line", "Source"], rows),
         ]),
         ...(listing.files.length ? [] : [aside("Its lines are n/a: build it with -g.")]),
-        disclosure("Instructions", listing.opens_instructions,
-                   listingTable(["Address", "Instruction"], listing.instructions)),
+        ...(hot.language === "python" ? []
+            : [disclosure("Instructions", listing.opens_instructions,
+                          listingTable(["Address", "Instruction"], listing.instructions))]),
     ]);
 }
 

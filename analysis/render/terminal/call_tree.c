@@ -1,6 +1,6 @@
 /* --tree and --callers. Unless everything is wanted, what says little is folded away: light
- * branches, what starts a thread, the insides of a library or a BLAS call, and long chains with no
- * branch. */
+ * branches, what starts a thread, the insides of a library, a BLAS call or an import, and long
+ * chains with no branch. */
 #include "render/summary.h"
 #include "render/terminal/row_cells.h"
 #include "render/terminal/sections.h"
@@ -45,12 +45,18 @@ static bool is_users(const struct tree_frame *frame)
     return frame->kind == FRAME_CODE && !frame->activity && !frame->is_standard;
 }
 
-static bool leads_to_user(const struct outline *outline, size_t node)
+static bool is_own_python(const struct tree_frame *frame)
+{
+    return frame->is_python && !frame->is_packaged;
+}
+
+static bool leads_to(const struct outline *outline, size_t node,
+                     bool (*is_wanted)(const struct tree_frame *frame))
 {
     const struct call_tree *tree = outline->tree;
     for (size_t i = node; i < tree->nodes.at[node].end;
          i = is_heavy(outline, i) ? i + 1 : tree->nodes.at[i].end)
-        if (is_heavy(outline, i) && is_users(call_tree_frame(tree, i)))
+        if (is_heavy(outline, i) && is_wanted(call_tree_frame(tree, i)))
             return true;
     return false;
 }
@@ -63,12 +69,14 @@ static bool is_passed_over(const struct outline *outline, size_t parent, size_t 
                             *frame = call_tree_frame(outline->tree, node);
     if (outline->folds && outline->tree->nodes.at[parent].is_blas_call)
         return true;
+    if (outline->folds && !outline->is_inverted && above->is_imports)
+        return !leads_to(outline, node, is_own_python);
     if (!outline->folds || frame->kind != FRAME_CODE || is_users(frame))
         return false;
     if (outline->is_inverted)
-        return parent && !leads_to_user(outline, node) && leads_to_user(outline, 0);
+        return parent && !leads_to(outline, node, is_users) && leads_to(outline, 0, is_users);
     return above->kind == FRAME_GROUP ? frame->is_standard || frame->activity == ACTIVITY_C_LIBRARY
-                                      : above->activity && !leads_to_user(outline, node);
+                                      : above->activity && !leads_to(outline, node, is_users);
 }
 
 /* The heaviest come first, but for those that lie under one that is passed over. */

@@ -11,9 +11,10 @@
 #include <math.h>
 
 enum { MOST_FUNCTIONS = 5, LEAST_FUNCTIONS = 3, SHOWN_LIBRARIES = 3, MODULE_COLUMNS = 28 };
-enum { NEAR_LINES = 10 };
+enum { NEAR_LINES = 10, BESIDE_PYTHON = 2 };
 
 static const double least_shown_share = 0.02, least_loop_share = 0.03, least_inlined_share = 0.1;
+static const double least_share_beside_python = 0.2;
 
 static void print_places(const struct report *report, size_t shown, FILE *out)
 {
@@ -122,6 +123,12 @@ static size_t room_within(const struct report *report, const struct hot_function
     return within;
 }
 
+static bool has_own_row(const struct report *report, const struct hot_function *function)
+{
+    return !function->is_given_to_callers && !function->is_python &&
+           !(function->serves_python && shows_python(report));
+}
+
 /* A library's functions give way to the times of their callers. Returns how many rows it added. */
 static size_t add_users_code(struct grid *grid, const struct report *report, size_t most,
                              double least_share)
@@ -130,8 +137,11 @@ static size_t add_users_code(struct grid *grid, const struct report *report, siz
     struct rate_scale scale = code_scale_of(report);
     size_t rows = 0, next = 0, next_time = 0;
     while (rows < most) {
-        while (next < report->functions.count && report->functions.at[next].is_given_to_callers)
+        while (next < report->functions.count && !has_own_row(report, &report->functions.at[next]))
             next++;
+        while (next_time < stacks->library_times.count &&
+               stacks->tree.frames.at[stacks->library_times.at[next_time].caller].is_python)
+            next_time++;
         const struct hot_function *function =
             next < report->functions.count ? &report->functions.at[next] : NULL;
         const struct library_time *time =
@@ -197,7 +207,8 @@ static mark_set print_every_function(const struct report *report,
     struct grid *grid = code_grid_create("FUNCTION", IN_FUNCTION_TABLE, scale);
     size_t shown = rows_shown(options, report->functions.count, SIZE_MAX);
     for (size_t i = 0; i < shown && code_has_work(&report->functions.at[i].row); i++)
-        add_function(grid, IN_FUNCTION_TABLE, scale, &report->functions.at[i]);
+        if (!report->functions.at[i].is_python)
+            add_function(grid, IN_FUNCTION_TABLE, scale, &report->functions.at[i]);
     mark_set marks = print_row_table(grid, options, out);
     marks |= table_of_loops(report, options, out);
     if (report->stacks.library_times.count)
@@ -215,9 +226,11 @@ mark_set table_of_functions(const struct report *report, const struct render_opt
         return report->functions.count ? print_every_function(report, options, out) : 0;
     struct grid *grid = code_grid_create("FUNCTION", IN_FUNCTION_TABLE, code_scale_of(report));
     size_t most = options->top                                       ? options->top
+                  : shows_python(report)                             ? BESIDE_PYTHON
                   : report->regions.count || shows_lost_time(report) ? LEAST_FUNCTIONS
                                                                      : MOST_FUNCTIONS;
-    if (add_users_code(grid, report, most, options->top ? 0 : least_shown_share))
+    double least_share = shows_python(report) ? least_share_beside_python : least_shown_share;
+    if (add_users_code(grid, report, most, options->top ? 0 : least_share))
         return print_row_table(grid, options, out);
     grid_free(grid);
     return 0;
@@ -243,7 +256,7 @@ mark_set table_of_libraries(const struct report *report, const struct render_opt
     if (!report->libraries.count || report->libraries.at->share < least_shown_share)
         return 0;
     if (!options->everything) {
-        if (report->libraries.at->share < 1 - least_shown_share)
+        if (report->libraries.at->share < 1 - least_shown_share && !shows_python(report))
             print_library_line(report, out);
         return 0;
     }

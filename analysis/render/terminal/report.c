@@ -125,6 +125,7 @@ void render_table(const struct report *report, const struct render_options *opti
     bool is_sampled =
         report->total.tally.cpu_s >= least_sampled_s && report->total.tally.samples > 0;
     if (is_sampled || options->everything || options->top) {
+        marks |= table_of_python(report, options, out);
         marks |= table_of_functions(report, options, out);
         marks |= table_of_libraries(report, options, out);
     }

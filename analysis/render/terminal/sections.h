@@ -10,13 +10,16 @@ typedef mark_set rate_table_fn(const struct report *report, const struct render_
                                FILE *out);
 
 rate_table_fn table_of_threads, table_of_phases, table_of_regions, table_of_functions,
-    table_of_loops, table_of_libraries;
+    table_of_loops, table_of_libraries, table_of_python;
 render_fn table_of_events, table_of_parallel_regions;
 
 /* Sleep and the kernel's time by caller, and with --all each process's I/O and memory. The second
  * says whether the default report has any. */
 render_fn tables_of_lost_time;
 bool shows_lost_time(const struct report *report);
+
+/* Whether the default report has that table, which then takes most of the functions' room. */
+bool shows_python(const struct report *report);
 
 /* The hottest function's share of its roof, or with --all each one's. Nothing without --roofs. */
 void lines_of_roofs(const struct report *report, const struct render_options *options, FILE *out);

@@ -40,21 +40,52 @@ static void end_line(char *start, const char *text, FILE *out)
     free(start);
 }
 
-static void print_file(const struct annotated_file *file, bool is_counted,
+static void append_seconds(char **line, double seconds)
+{
+    if (seconds >= 5e-4)
+        string_append(line, " %8.3f", seconds);
+    else
+        string_append(line, "%9s", "");
+}
+
+static void append_python(char **start, const struct annotated_line *line, bool is_counted)
+{
+    const struct python_figures *figures =
+        line->python ? &line->python->figures : &(struct python_figures){ 0 };
+    double gflops = stack_mflops(&figures->sums) / 1e3;
+    if (is_counted && gflops > 0)
+        string_append(start, " %7.*f", gflops < 10 ? 3 : 1, gflops);
+    else if (is_counted)
+        string_append(start, "%8s", "");
+    append_seconds(start, figures->interpreter_s);
+    append_seconds(start, python_native_s(figures));
+    append_seconds(start, figures->asleep_s);
+}
+
+static void print_file(const struct annotated_file *file, bool is_counted, bool is_python,
                        const struct render_options *options, FILE *out)
 {
     fputc('\n', out);
     terminal_paragraph(out, false, TONE_PLAIN, "%s", file->path);
     if (file->caveat)
         terminal_paragraph(out, options->colour, TONE_WARNING, "%s", file->caveat);
-    fprintf(out, "  LINE   CPU%%%s%s\n", is_counted ? "     GFLOP" : "",
-            file->has_text ? "  SOURCE" : "");
+    fprintf(out, "  LINE   CPU%%%s%s%s%s\n", is_counted ? "     GFLOP" : "",
+            is_counted && is_python ? "  GFLOPS" : "",
+            is_python ? " INTERP s NATIVE s ASLEEP s" : "", file->has_text ? "  SOURCE" : "");
     list_each (line, file->lines) {
         char *start = string_format("%6d", line->number);
         if (file->has_text && line > file->lines.at && line->number > line[-1].number + 1)
             fputs("   ...\n", out);
         append_figures(&start, line->share, line->flops, is_counted);
+        if (is_python)
+            append_python(&start, line, is_counted);
+        int indent = (int)strlen(start) + (line->text ? (int)strspn(line->text, " ") : 0);
         end_line(start, line->text, out);
+        if (line->python && line->python->callee) {
+            char *callee = string_format("↳ %s", line->python->callee);
+            end_line(string_format("%*s", indent, ""), callee, out);
+            free(callee);
+        }
     }
 }
 
@@ -113,18 +144,33 @@ static void explain_gaps(const struct report *report, const struct hot_function 
                 bound == BOUND_LOWER ? "lower bounds" : "estimates; --flops code counts them all");
 }
 
+static void explain_python(const struct hot_function *function, FILE *out)
+{
+    if (!function->file)
+        fputs("It has no lines: --tree --all shows the modules.\n", out);
+    else if (function->row.tally.flops <= 0)
+        fputs("Its FLOPs by line are n/a: no arithmetic was counted under it.\n", out);
+    else if (stack_flops_bound(&function->python.sums) == BOUND_ESTIMATE)
+        fputs("Some of its FLOPs were shared among their callers by the time of each.\n", out);
+}
+
 void render_source(const struct report *report, const struct hot_function *function,
                    struct annotation_request request, const struct render_options *options,
                    FILE *out)
 {
     struct annotation annotation = annotation_of(report, function, request);
-    bool is_counted = function->row.tally.code_flops > 0;
+    bool is_counted =
+        (function->is_python ? function->row.tally.flops : function->row.tally.code_flops) > 0;
     print_heading(report, function, request.inlined, options, out);
-    explain_gaps(report, function, &annotation, is_counted, out);
-    print_mark_legend(table_of_loops_in(report, function, request.inlined, options, out), out);
+    if (function->is_python) {
+        explain_python(function, out);
+    } else {
+        explain_gaps(report, function, &annotation, is_counted, out);
+        print_mark_legend(table_of_loops_in(report, function, request.inlined, options, out), out);
+    }
     list_each (file, annotation.files)
         if (file->lines.count)
-            print_file(file, is_counted, options, out);
+            print_file(file, is_counted, function->is_python, options, out);
     if (annotation.instructions.count && (annotation.lacks_source || options->with_instructions))
         print_instructions(&annotation, is_counted, out);
     annotation_free(&annotation);

@@ -3,6 +3,7 @@
 #include "findings/codes.h"
 #include "report/loops/loop_rows.h"
 #include "report/loops/studies.h"
+#include "symbols/python_names.h"
 #include "util/strings.h"
 
 #include <math.h>
@@ -80,6 +81,7 @@ static void add_function(const struct lister *lister, struct function_table *tab
         (lister->detail != DETAIL_CAUSES && code_matters(row, &lister->all)))
         function_table_locate(table, function);
     uint32_t id = (uint32_t)lister->report->functions.count + 1;
+    bool is_numba = numba_compiled_for_user(function->name);
     *list_add(&lister->report->functions) = (struct hot_function){
         .id = id,
         .name = string_copy(function->whole_name),
@@ -88,7 +90,8 @@ static void add_function(const struct lister *lister, struct function_table *tab
         .file = string_copy(function->defined.file),
         .line = function->defined.file ? function->defined.line : 0,
         .compiler = compiler_of(function->compiler),
-        .is_packaged = !function->has_symbol || function_table_is_packaged(table),
+        .is_packaged = !function->has_symbol || (function_table_is_packaged(table) && !is_numba),
+        .is_numba = is_numba,
         .has_symbol = function->has_symbol,
         .is_lost = function->is_lost,
         .share = share_of_time(lister, row),
@@ -267,11 +270,16 @@ void functions_choose(struct report *report, bool everything)
     struct tally all = { 0 };
     size_t kept = 0;
     list_each (function, report->functions)
-        tally_add(&all, &function->row.tally, 1);
+        if (!function->is_python)
+            tally_add(&all, &function->row.tally, 1);
     list_each (function, report->functions) {
         const struct stack_sums *total = &function->stacks.total;
         bool has_any = code_has_work(&function->row) || total->cpu_s > 0 || total->flops > 0;
-        if (!code_matters(&function->row, &all) && !(everything && has_any))
+        bool is_users_python =
+            function->is_python && !function->is_packaged &&
+            fmax(total->cpu_s, function->python.asleep_s) >= LEAST_LISTED_SHARE * all.cpu_s;
+        has_any |= function->python.asleep_s > 0;
+        if (!code_matters(&function->row, &all) && !is_users_python && !(everything && has_any))
             continue;
         struct hot_function chosen = *function;
         *function = report->functions.at[kept];

@@ -272,6 +272,10 @@ void process_rows_add(struct report *report, const struct history *history, size
         row->life = life;
         row->row = (struct row){ .wall_s = window_length(life),
                                  .tally = thread_history_tally(thread, report->window) };
+        row->is_in_pool = thread->log->totals.is_in_pool;
+        list_each (sleep, thread->sleeps)
+            if (sleep->kind == WAIT_GIL)
+                row->gil_s += (float)(sleep->seconds * window_share(sleep->window, report->window));
         describe_scheduling(thread->log, row);
         add_events(report, history, thread, names, row);
         tally_add(&process->row.tally, &row->row.tally, 1);

@@ -12,7 +12,7 @@
 #include "report/stacks/gathering.h"
 
 /* The tree must be in order, and the gathered frames have their nodes. */
-void stacks_apportion_flops(struct report *report, const struct gathered_stacks *gathered,
+void stacks_apportion_flops(struct report *report, struct gathered_stacks *gathered,
                             const struct spots *spots);
 
 #endif

@@ -1,6 +1,6 @@
 #include "report/stacks/attribution.h"
 
-#include "report/stacks/charges.h"
+#include "report/python/lines.h"
 
 /* A call whose name says nothing is of the activity that takes this much of it. */
 static const double telling_share = 0.25;
@@ -31,6 +31,16 @@ static enum activity activity_within(enum activity outer, const struct call_tree
     return !outer || (activity_is_vague(outer) && !activity_is_vague(own)) ? own : outer;
 }
 
+/* Under Python, packaged code works for the user's function that called it. Where there is none, a
+ * packaged Python function stands for itself. */
+static bool works_for_python(const struct call_tree *tree, const struct tree_frame *frame,
+                             const struct lineage *above)
+{
+    const struct tree_frame *caller = call_tree_frame(tree, above->python);
+    return above->python && frame->is_packaged && !frame->is_imports &&
+           (!frame->is_python || !caller->is_packaged || caller->is_imports);
+}
+
 static struct lineage *trace_lineages(const struct call_tree *tree)
 {
     struct lineage *all = allocate(tree->nodes.count, sizeof *all);
@@ -38,7 +48,7 @@ static struct lineage *trace_lineages(const struct call_tree *tree)
         const struct tree_node *node = &tree->nodes.at[i];
         const struct tree_frame *frame = call_tree_frame(tree, i);
         const struct lineage *above = &all[node->parent];
-        all[i] = (struct lineage){ above->user, above->below ? above->below : i,
+        all[i] = (struct lineage){ above->user, above->python, above->below ? above->below : i,
                                    .host = node->is_inlined ? above->host : i };
         if (frame->kind == FRAME_GAP) {
             all[i] = *above;
@@ -47,8 +57,9 @@ static struct lineage *trace_lineages(const struct call_tree *tree)
         } else if (frame->activity) {
             all[i].entry = above->entry ? above->entry : i;
             all[i].activity = activity_within(above->activity, tree, i);
-        } else if (!frame->is_standard) {
+        } else if (!frame->is_standard && !works_for_python(tree, frame, above)) {
             all[i].user = i;
+            all[i].python = frame->is_python ? i : above->python;
             all[i].below = 0;
         }
     }
@@ -187,6 +198,8 @@ void stacks_attribute(struct report *report, const struct gathered_stacks *gathe
         if (stacks->tree.nodes.at[i].own.cpu_s > 0)
             (lineages[i].activity ? add_library_time : add_inlined_time)(&summing, i);
     add_elapsed_times(&summing);
+    if (gathered->python.places.count)
+        python_lines_list(report, gathered, lineages);
     list_each (time, stacks->library_times) {
         time->share = time->cpu_s / stacks_cpu_s(stacks);
         if (summing.votes[time - stacks->library_times.at].above_s < dominant_share * time->cpu_s)

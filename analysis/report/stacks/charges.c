@@ -41,6 +41,9 @@ static uint32_t outermost_in_mpi(const struct call_tree *tree, uint32_t node)
 /* Nobody writes the names of Fortran's runtime. */
 static const char *library_call(struct call_tree *tree, const struct lineage *lineage)
 {
+    const struct tree_frame *called = call_tree_frame(tree, lineage->below);
+    if (lineage->user && called->is_python && !called->is_imports)
+        return called->label;
     bool has_name = lineage->user && lineage->entry &&
                     activity_of_module(call_tree_frame(tree, lineage->entry)->module) !=
                         ACTIVITY_FORTRAN_RUNTIME;

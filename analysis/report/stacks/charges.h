@@ -6,10 +6,11 @@
 
 /* What lies above a node, by the indices of nodes; 0 for none. */
 struct lineage {
-    uint32_t user;  /* the nearest frame of the user's, which may be itself */
-    uint32_t below; /* the child of that on the way here */
-    uint32_t host;  /* the nearest that is not inlined, which may be itself */
-    uint32_t entry; /* in a library: its frame by which the stack came in */
+    uint32_t user;   /* the nearest frame of the user's, which may be itself */
+    uint32_t python; /* the Python frame that has its time: see python_lines.h */
+    uint32_t below;  /* the child of that on the way here */
+    uint32_t host;   /* the nearest that is not inlined, which may be itself */
+    uint32_t entry;  /* in a library: its frame by which the stack came in */
     enum activity activity;
 };
 

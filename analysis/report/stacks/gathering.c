@@ -27,6 +27,7 @@ void gathered_stacks_free(struct gathered_stacks *stacks)
     free(stacks->charges.at);
     pair_map_free(&stacks->numbers);
     pair_map_free(&stacks->charge_numbers);
+    python_frames_free(&stacks->python);
 }
 
 static uint64_t key_of(struct gathered_frame frame)
@@ -38,6 +39,8 @@ static uint32_t add_frame(struct gathered_stacks *stacks, struct gathered_frame 
 {
     uint32_t index = (uint32_t)stacks->frames.count;
     pair_map_put(&stacks->numbers, frame.parent, key_of(frame), index);
+    frame.python =
+        frame.kind == FRAME_PYTHON ? frame.subject + 1 : stacks->frames.at[frame.parent].python;
     *list_add(&stacks->frames) = frame;
     return index;
 }
@@ -132,6 +135,25 @@ static bool has_place(const struct stack_node *node)
     return node->kind == FRAME_CODE || node->kind == FRAME_BLAS_CALL;
 }
 
+static struct gathered_frame frame_under(struct record_stacks *record, uint32_t parent,
+                                         const struct stack_node *node)
+{
+    struct gathered_stacks *stacks = record->stacks;
+    const struct python_function *function =
+        recording_python_function(record->spots->recording, node);
+    struct gathered_frame frame = { parent, .runtimes = (uint8_t)node->runtimes,
+                                    .kind = !node->kind ? FRAME_CUT_UNRECORDED
+                                            : node->kind == FRAME_PYTHON && !function
+                                                ? FRAME_GAP
+                                                : (uint8_t)node->kind };
+    frame.subject = function
+                        ? python_frames_add(&stacks->python, function, stack_node_python_line(node),
+                                            stacks->frames.at[parent].python)
+                    : has_place(node) ? record_spots_at(record->spots, node->address)
+                                      : node->kind == FRAME_TEAM && node->address;
+    return frame;
+}
+
 /* A running process may have written a node's block after that of its parent was read. */
 static uint32_t frame_of_node(struct record_stacks *record, uint32_t number)
 {
@@ -141,12 +163,7 @@ static uint32_t frame_of_node(struct record_stacks *record, uint32_t number)
     while (record->pending.count) {
         number = record->pending.at[--record->pending.count];
         const struct stack_node *node = &record->spots->recording->stack_nodes.at[number];
-        uint32_t subject = has_place(node) ? record_spots_at(record->spots, node->address)
-                                           : node->kind == FRAME_TEAM && node->address;
-        record->frames[number] = frame = child_of(
-            record->stacks,
-            (struct gathered_frame){ frame, subject, node->kind ? node->kind : FRAME_CUT_UNRECORDED,
-                                     .runtimes = (uint16_t)node->runtimes });
+        record->frames[number] = frame = child_of(record->stacks, frame_under(record, frame, node));
     }
     return frame;
 }

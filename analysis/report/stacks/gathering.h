@@ -6,6 +6,7 @@
 #define TACHO_REPORT_STACKS_GATHERING_H
 
 #include "report/functions/spots.h"
+#include "report/python/frames.h"
 
 /* Which samples the stacks are of, within the report's window. */
 struct stack_choice {
@@ -17,12 +18,16 @@ struct stack_choice {
 
 struct gathered_frame {
     uint32_t parent;
-    uint32_t subject; /* its spot; a group's index; a sleep's call; whether a team is OpenMP's */
-    uint16_t kind, runtimes;
+    uint32_t subject; /* its spot or Python place; a group's index; a sleep's call; whether a team
+                         is OpenMP's */
+    uint32_t python;  /* the nearest Python place at or above it, counted from 1 */
+    uint8_t kind, runtimes;
+    bool is_in_loop;     /* it is the interpreter's loop itself, once the stacks are named */
     uint32_t node, site; /* in the report's stacks, once they are named */
     double cpu_s, samples, elapsed_s, pacing_s;
     double call_flops;   /* of the BLAS calls that it stands for */
-    double spread_flops; /* that are known only by when they were done */
+    double spread_flops; /* that are known only by when they were done; once they are
+                            apportioned, all that are no call's */
 };
 
 /* Sleep, or time in the kernel, under one frame. */
@@ -42,7 +47,9 @@ struct gathered_stacks {
     LIST(struct gathered_charge) charges;
     struct pair_map charge_numbers;
     double blas_flops; /* of all calls, whether or not a frame has them */
+    struct python_frames python;
     bool are_recorded;
+    bool has_all_calls; /* once FLOPs are apportioned: no BLAS call is without its callers */
 };
 
 struct gathered_stacks gathered_stacks_begin(const struct report *report,

@@ -10,9 +10,10 @@
 struct naming {
     struct report *report;
     struct call_tree *tree;
-    const struct gathered_stacks *gathered;
+    struct gathered_stacks *gathered;
     const struct spots *spots;
     struct pair_map frames; /* by their module's index, counted from 1, and their label */
+    bool *has_interpreter;  /* for each module */
     struct pair_map sites;  /* by their parent, and their frame and line */
 };
 
@@ -20,7 +21,8 @@ static enum activity activity_of(const struct tree_frame *frame, unsigned runtim
 {
     enum activity whole = activity_of_module(frame->module);
     if (!whole)
-        return runtimes & RUNTIME_MPI      ? ACTIVITY_MPI
+        return runtimes & RUNTIME_PYTHON   ? ACTIVITY_PYTHON
+               : runtimes & RUNTIME_MPI    ? ACTIVITY_MPI
                : runtimes & RUNTIME_OPENMP ? ACTIVITY_OPENMP
                                            : ACTIVITY_NONE;
     enum activity own = activity_is_vague(whole) && frame->symbol
@@ -59,7 +61,10 @@ static uint32_t frame_of_function(struct naming *naming, const struct gathered_f
                                 function->module,
                                 .defined = { function->file, function->line },
                                 .is_packaged = function->is_packaged };
-    function->frame = frame_like(naming, spot->module + 1, frame, gathered->runtimes);
+    /* Each process generates its own code, under the same names. */
+    bool is_generated = naming->spots->modules.at[spot->module].is_generated;
+    function->frame = frame_like(naming, is_generated && function->is_numba ? 1 : spot->module + 1,
+                                 frame, gathered->runtimes);
     free(label);
     return function->frame;
 }
@@ -144,10 +149,45 @@ static char *label_of_mark(const struct naming *naming, const struct gathered_fr
     return call ? string_format("[asleep in %s]", call) : string_copy("[asleep]");
 }
 
+/* The import system's functions are one frame. */
+static uint32_t site_of_python(struct naming *naming, uint32_t parent, uint32_t place)
+{
+    struct python_frames *python = &naming->gathered->python;
+    uint32_t index = python_frames_in_tree(python, place, naming->tree);
+    const struct tree_frame *frame = &naming->tree->frames.at[index];
+    int line = python->places.at[place].line;
+    if (frame->is_imports && node_of(naming, parent)->frame == index)
+        return parent;
+    return site_under(naming, parent, index,
+                      (struct source_position){ line ? frame->defined.file : NULL, line });
+}
+
+/* Whether it is the interpreter at work for a Python frame, which then has its time. Where that is
+ * linked into the user's own code, only its loop is marked, and the rest is known by its names. */
+static bool folds_into_python(struct naming *naming, struct gathered_frame *gathered)
+{
+    const struct spot *spot = &naming->spots->all.at[gathered->subject];
+    struct hot_function *function = &naming->report->functions.at[spot->function];
+    const struct gathered_frame *caller = &naming->gathered->frames.at[gathered->parent];
+    const char *name = function->name + (function->name[0] == '_');
+    if (naming->has_interpreter[spot->module] && !strncmp(name, "Py", strlen("Py")))
+        gathered->runtimes = RUNTIME_PYTHON;
+    if (!(gathered->runtimes & RUNTIME_PYTHON))
+        return false;
+    function->is_given_to_callers = function->serves_python = true;
+    gathered->is_in_loop =
+        caller->kind == FRAME_PYTHON || !strncmp(name, "TAIL_CALL_", strlen("TAIL_CALL_"));
+    return gathered->python;
+}
+
 /* A team is no frame, unless it has no master. */
-static uint32_t site_of(struct naming *naming, const struct gathered_frame *gathered)
+static uint32_t site_of(struct naming *naming, struct gathered_frame *gathered)
 {
     uint32_t parent = naming->gathered->frames.at[gathered->parent].site;
+    if (gathered->kind == FRAME_PYTHON)
+        return site_of_python(naming, parent, gathered->subject);
+    if (gathered->kind == FRAME_CODE && folds_into_python(naming, gathered))
+        return parent;
     if (gathered->kind == FRAME_CODE || gathered->kind == FRAME_BLAS_CALL)
         return site_of_code(naming, gathered);
     if (gathered->kind == FRAME_TEAM &&
@@ -180,7 +220,7 @@ static void find_calling_lines(struct stacks *stacks)
     free(total_s);
 }
 
-static struct hot_function inlined_function(const struct tree_frame *frame, uint32_t index)
+static struct hot_function function_with_no_code(const struct tree_frame *frame, uint32_t index)
 {
     return (struct hot_function){ .name = string_copy(frame->symbol),
                                   .display_name = string_copy(frame->label),
@@ -188,7 +228,9 @@ static struct hot_function inlined_function(const struct tree_frame *frame, uint
                                   .file = string_copy(frame->defined.file),
                                   .line = frame->defined.line,
                                   .has_symbol = true,
-                                  .is_only_inlined = true,
+                                  .is_only_inlined = !frame->is_python,
+                                  .is_python = frame->is_python,
+                                  .is_packaged = frame->is_python && frame->is_packaged,
                                   .frame = index };
 }
 
@@ -202,7 +244,7 @@ static void give_functions_sums(struct report *report)
         is_listed[function->frame] = true;
     for (uint32_t i = 1; i < tree->frames.count; i++)
         if (!is_listed[i] && tree->frames.at[i].kind == FRAME_CODE)
-            *list_add(&report->functions) = inlined_function(&tree->frames.at[i], i);
+            *list_add(&report->functions) = function_with_no_code(&tree->frames.at[i], i);
 
     list_each (function, report->functions) {
         struct stack_sums *total = &function->stacks.total;
@@ -210,7 +252,7 @@ static void give_functions_sums(struct report *report)
             continue;
         if (function->frame)
             function->stacks = sums[function->frame];
-        function->is_given_to_callers = tree->frames.at[function->frame].activity;
+        function->is_given_to_callers |= tree->frames.at[function->frame].activity != 0;
         total->cpu_s = fmax(total->cpu_s, function->row.tally.cpu_s);
         total->flops = fmax(total->flops, function->row.tally.flops);
         total->exact_flops += function->row.tally.code_flops;
@@ -226,6 +268,10 @@ void stacks_name(struct report *report, struct gathered_stacks *gathered, const 
     stacks->are_recorded = gathered->are_recorded;
     call_tree_begin(&stacks->tree);
     (void)list_add(&stacks->sites);
+    naming.has_interpreter = allocate(spots->modules.count, sizeof *naming.has_interpreter);
+    list_each (frame, gathered->frames)
+        if (frame->kind == FRAME_CODE && frame->runtimes & RUNTIME_PYTHON)
+            naming.has_interpreter[spots->all.at[frame->subject].module] = true;
     for (size_t i = 1; i < gathered->frames.count; i++) {
         struct gathered_frame *frame = &gathered->frames.at[i];
         uint32_t site = frame->site = site_of(&naming, frame);
@@ -236,6 +282,7 @@ void stacks_name(struct report *report, struct gathered_stacks *gathered, const 
         stack_sums_add(&node_of(&naming, site)->own,
                        &(struct stack_sums){ frame->cpu_s, .samples = frame->samples });
     }
+    free(naming.has_interpreter);
     pair_map_free(&naming.frames);
     pair_map_free(&naming.sites);
 

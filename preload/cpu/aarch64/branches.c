@@ -30,6 +30,12 @@ bool branch_may_pass_on(struct span function, struct span targets)
     return false;
 }
 
+uintptr_t branch_first_way_out(struct span function, struct span targets)
+{
+    (void)function, (void)targets;
+    return 0;
+}
+
 bool branch_ends_signal(uintptr_t address)
 {
     const uint32_t move_to_x8 = 0xd2800008 | SYS_rt_sigreturn << 5, svc = 0xd4000001;

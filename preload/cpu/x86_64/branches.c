@@ -101,6 +101,22 @@ bool branch_may_pass_on(struct span function, struct span targets)
     return false;
 }
 
+uintptr_t branch_first_way_out(struct span function, struct span targets)
+{
+    enum { ESCAPE = 0x0f, CONDITIONAL = 0x80, CONDITIONAL_BYTES = 6, SEARCHED_BYTES = 4096 };
+    uint8_t code[SEARCHED_BYTES];
+    if (function.end - function.start < sizeof code ||
+        !memory_copy(code, function.start, sizeof code))
+        return 0;
+    for (size_t at = 0, end = CONDITIONAL_BYTES; end <= sizeof code; at++, end++) {
+        uintptr_t target = operand_before(code + end, function.start + end);
+        if (code[at] == ESCAPE && (code[at + 1] & 0xf0) == CONDITIONAL &&
+            span_has(targets, target) && !span_has(function, target))
+            return target;
+    }
+    return 0;
+}
+
 bool branch_ends_signal(uintptr_t address)
 {
     enum { MOVE_BYTES = 7 };

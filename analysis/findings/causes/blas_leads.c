@@ -1,4 +1,4 @@
-/* The leads that concern a whole BLAS library or an interpreter. */
+/* The leads that concern a whole BLAS library. */
 #include "findings/causes/leads.h"
 #include "findings/code_bounds.h"
 #include "util/strings.h"
@@ -125,7 +125,7 @@ static bool add_tiny_unhooked_calls(struct leads *leads)
 
 static bool is_routine(const struct hot_function *function, const char *pattern)
 {
-    return !fnmatch(pattern, function->name, FNM_EXTMATCH) &&
+    return !function->is_python && !fnmatch(pattern, function->name, FNM_EXTMATCH) &&
            tally_arithmetic_s(&function->row.tally) >= function->row.tally.cpu_s / 2;
 }
 
@@ -176,29 +176,10 @@ static void add_old_kernels(struct leads *leads, const struct library_report *li
     free(module);
 }
 
-/* A smaller share is mostly that of imports. */
-static void add_interpreter(struct leads *leads)
-{
-    const double least_share = 0.5;
-    static const char python[] = "?(lib)python[0-9]*";
-    const struct report *report = leads->report;
-    struct calling calling = { 0 };
-    list_each (library, report->libraries)
-        if (!fnmatch(python, library->module, FNM_EXTMATCH))
-            calling.pacing_s += library->row.pacing_s;
-    if (calling.pacing_s > 0)
-        claim(leads, frames_in(&report->stacks, python, FNM_EXTMATCH));
-    if (calling.pacing_s * leads->per_pacing_s < least_share)
-        return;
-    add_lead(leads, BOUND_BY_INTERPRETER, calling, NAN, string_copy("in Python's interpreter"),
-             "Move its loops into arrays, as with NumPy, or compile them");
-}
-
-void leads_in_runtimes(struct leads *leads)
+void leads_in_blas(struct leads *leads)
 {
     const struct report *report = leads->report;
     bool has_reference = false;
-    add_interpreter(leads);
     if (add_tiny_calls(leads) || add_tiny_unhooked_calls(leads))
         return;
     list_each (function, report->functions)

@@ -1,0 +1,35 @@
+/* The process's CPython, if it has one. Only what it exports tells of it, so it may be stripped. */
+#ifndef TACHO_PYTHON_INTERPRETER_H
+#define TACHO_PYTHON_INTERPRETER_H
+
+#include "python/layouts.h"
+
+#include <link.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+struct interpreter {
+    const struct link_map *_Atomic module; /* NULL if there is none */
+    const void *dynamic;                   /* the loader reuses a link map, but not with this */
+    const struct python_layout *layout;    /* NULL for a version or build that we do not know */
+    unsigned minor;                        /* 0 if it is before 3.9 */
+    bool has_module_to_itself;             /* else it is linked into somebody's own code */
+    uintptr_t code_type;
+    uintptr_t loop, cold_loop; /* where the two parts of _PyEval_EvalFrameDefault start */
+    void *(*get_specific)(pthread_key_t key); /* which an old glibc has only in libpthread */
+};
+
+extern struct interpreter interpreter;
+
+/* For each module, at the start or inside dlopen. */
+void interpreter_notice(const struct link_map *module);
+
+static inline bool interpreter_is_in(const struct link_map *module)
+{
+    return module && module == interpreter.module && module->l_ld == interpreter.dynamic;
+}
+
+/* Notes in the record, once, that there is no layout for it. */
+void interpreter_note_unknown(void);
+
+#endif
