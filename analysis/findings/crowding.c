@@ -9,7 +9,7 @@
 
 static const double much_waiting = 0.25; /* of the time that threads were ready to run */
 static const double mostly = 0.5;
-static const double least_part = 0.05; /* of a process's CPU time, for a thread to take turns */
+static const double least_part = 0.25; /* of the mean CPU time, for a thread to count */
 
 /* The threads of one process that wait for its GIL. */
 struct turns {

@@ -137,15 +137,18 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
 }
 
 /* This applies only to a program that is parallel at some time, since a single-threaded program is
- * serial by design. */
+ * serial by design. So is a script whose only other threads are those of a library's pool. */
 static void judge_serial(struct report *report)
 {
     const struct process_report *process = report_busiest_process(report);
     double width_s = report->total.wall_s / REPORT_BINS, serial_s = 0, parallel_s = 0;
     size_t busy = 0;
 
-    for (size_t i = 0; i < process->thread_count; i++)
-        busy += report->threads.at[process->first_thread + i].is_busy;
+    for (size_t i = 0; i < process->thread_count; i++) {
+        const struct thread_report *thread = &report->threads.at[process->first_thread + i];
+        busy += thread->is_busy && !(thread->is_in_pool &&
+                                     report->stacks.python_s > mostly * report->total.tally.cpu_s);
+    }
     for (size_t i = 0; i < REPORT_BINS; i++) {
         double cores = tally_working_s(&report->bins[i]) / width_s;
         serial_s += cores > mostly && cores < serial_cores ? width_s : 0;

@@ -47,6 +47,15 @@ char *stacks_activity_words(const struct library_time *time)
     return words;
 }
 
+const char *stacks_python_callee(const struct stacks *stacks, struct source_position at)
+{
+    list_each (line, stacks->python_lines)
+        if (line->callee && line->number == at.line &&
+            stacks->tree.frames.at[line->frame].defined.file == at.file)
+            return line->callee;
+    return NULL;
+}
+
 void charge_add(struct charge *sum, const struct charge *part)
 {
     sum->seconds += part->seconds;

@@ -98,6 +98,9 @@ const char *stacks_caller_label(const struct stacks *stacks, const struct librar
 /* Such as "formatting text (sprintf)". The caller frees it. */
 char *stacks_activity_words(const struct library_time *time);
 
+/* What that line of a Python function spends much of its time in, or NULL. */
+const char *stacks_python_callee(const struct stacks *stacks, struct source_position at);
+
 /* Adds the sums and the flags. */
 void charge_add(struct charge *sum, const struct charge *part);
 

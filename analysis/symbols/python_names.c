@@ -94,7 +94,10 @@ char *python_label_of(const struct python_function *function)
         free(module);
         return label;
     }
-    char *label = string_from_bytes(function->qualified_name);
+    /* A wrapper that was given its function's name keeps its own qualified one. */
+    char *label = string_from_bytes(strstr(function->qualified_name, function->name)
+                                        ? function->qualified_name
+                                        : function->name);
     for (char *found; (found = strstr(label, locals));)
         memmove(found, found + strlen(locals), strlen(found + strlen(locals)) + 1);
     return label;

@@ -98,8 +98,13 @@ static void bridge_cut(struct weave *weave, uintptr_t outermost)
     weave->is_cut = false;
 }
 
-/* It fills the room from its far end, the outermost frame first. The interpreter's frames that only
- * lead to a Python frame are left out. */
+/* For a frame outside the innermost of Python's: the interpreter's own, or a gap among those. */
+static bool only_leads_on(const struct stack_frame *frames, unsigned index)
+{
+    return frames[index - (frames[index].kind == FRAME_GAP)].runtimes == RUNTIME_PYTHON;
+}
+
+/* It fills the room from its far end, the outermost frame first. */
 static void merge(struct weave *weave, const struct chain *chain, uintptr_t entry)
 {
     struct stack_frame *frames = weave->frames, *end = frames + weave->count + chain->count,
@@ -110,7 +115,7 @@ static void merge(struct weave *weave, const struct chain *chain, uintptr_t entr
         if (!link->place)
             continue;
         for (; left > 1 && frames[left - 1].sp - 1 >= entry; left--)
-            if (frames[left - 1].runtimes != RUNTIME_PYTHON)
+            if (!only_leads_on(frames, left - 1))
                 *--first = frames[left - 1];
         weave->has_gap |= link->place == PLACE_UNKNOWN;
         if (link->place != PLACE_UNKNOWN)

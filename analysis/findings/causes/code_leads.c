@@ -42,8 +42,9 @@ static void add_lead(struct leads *leads, const struct hot_function *function,
                          .is_packaged = function->is_packaged };
     if (is_callers) {
         struct user_line caller = calling_of_frame(stacks, function->frame).place;
+        const char *callee = function->has_symbol ? NULL : stacks_python_callee(stacks, caller.at);
         append_user_line(&lead.subject, loop ? "a loop in " : "in ",
-                         (struct user_line){ .function = own });
+                         (struct user_line){ .function = callee ? callee : own });
         append_user_line(&lead.subject, ", called from ", caller);
         lead.place = caller.function ? caller : place;
     } else {

@@ -25,7 +25,7 @@ static void add_function(struct leads *leads, const struct hot_function *functio
         string_copy("Python's interpreter"),
         .remedy.order = string_copy(
             function->is_packaged ? "Give it less to do"
-            : is_borrowed ? "Call that less often, with more data each time, as whole arrays"
+            : is_borrowed         ? "Call that less often, on whole arrays"
                           : "Work on whole arrays, as with NumPy, or compile it, as with numba,"),
     };
     lead.place_begins = strlen(lead.subject) + 1;

@@ -167,7 +167,11 @@ struct remedy remedy_for(enum code_bound bound, const struct hot_function *funct
     if (function->is_packaged)
         return for_packaged(bound, function);
     if (function->is_numba && (lies_in_build(bound) || bound == BOUND_BY_LATENCY))
-        return (struct remedy){ string_copy("Try numba's fastmath=True, and contiguous arrays"),
+        return (struct remedy){ string_copy(code_runs_scalar(&function->row)
+                                                ? "Try numba's fastmath=True, and contiguous arrays"
+                                            : bound == BOUND_BY_LATENCY
+                                                ? "Keep several sums"
+                                                : "Let numba compile for this CPU"),
                                 .is_uncertain = true };
     if (bound == BOUND_BY_SCALAR)
         return for_scalar(function, loop);

@@ -18,7 +18,7 @@ enum { ROOMY_INDENTS = 8 };
 /* A chain that is longer than these two ends and a row is folded. */
 enum { CHAIN_HEAD = 2, CHAIN_TAIL = 2 };
 
-static const double least_share = 0.01;
+static const double least_share = 0.01, notable_share = 0.03;
 
 struct line {
     uint32_t node;
@@ -79,6 +79,28 @@ static bool is_passed_over(const struct outline *outline, size_t parent, size_t 
                                       : above->activity && !leads_to(outline, node, is_users);
 }
 
+/* Of the packaged code under a Python function, only these stay: the first native frame with a
+ * name, the first of Python's, BLAS calls, and what takes much time itself. */
+static bool is_seen_through(const struct outline *outline, size_t node)
+{
+    const struct call_tree *tree = outline->tree;
+    const struct tree_frame *frame = call_tree_frame(tree, node);
+    bool says_little = !frame->symbol, is_under_python = false, is_in_package = true;
+    bool is_python = frame->is_python;
+    if (!outline->folds || outline->is_inverted || !frame->is_packaged || frame->is_imports ||
+        tree->nodes.at[node].is_blas_call ||
+        tree->nodes.at[node].own.cpu_s >= notable_share * tree->nodes.at->total.cpu_s)
+        return false;
+    while ((node = tree->nodes.at[node].parent) && (is_in_package || !is_under_python)) {
+        frame = call_tree_frame(tree, node);
+        is_under_python |= frame->is_python;
+        is_in_package &= !tree_frame_is_users(frame);
+        says_little |= is_in_package && frame->symbol && !frame->is_standard && !frame->activity &&
+                       (frame->is_python || !is_python);
+    }
+    return is_under_python && says_little;
+}
+
 /* The heaviest come first, but for those that lie under one that is passed over. */
 static node_list children_of(const struct outline *outline, size_t parent)
 {
@@ -88,9 +110,10 @@ static node_list children_of(const struct outline *outline, size_t parent)
     node_list children = { 0 };
     for (uint32_t i = (uint32_t)parent + 1; i < nodes[parent].end;) {
         bool is_shown = is_heavy(outline, i) && !is_passed_over(outline, parent, i);
-        if (is_shown)
+        bool is_entered = is_shown ? is_seen_through(outline, i) : is_root && is_heavy(outline, i);
+        if (is_shown && !is_entered)
             *list_add(&children) = i;
-        i = !is_shown && is_root && is_heavy(outline, i) ? i + 1 : nodes[i].end;
+        i = is_entered ? i + 1 : nodes[i].end;
     }
     return children;
 }
@@ -206,8 +229,11 @@ static void choose_lines(struct outline *outline, const struct render_options *o
         free(outline->lines.at[--outline->lines.count].indent);
 }
 
-static void add_place(struct grid *grid, const struct tree_node *node)
+static void add_place(struct grid *grid, const struct outline *outline,
+                      const struct tree_node *node)
 {
+    while (!node->called_at.file && is_seen_through(outline, node->parent))
+        node = &outline->tree->nodes.at[node->parent];
     char *file =
         node->called_at.file ? string_fitted(basename(node->called_at.file), FILE_COLUMNS) : NULL;
     if (file)
@@ -235,7 +261,7 @@ static void add_row(struct grid *grid, const struct outline *outline, const stru
         grid_seconds(grid, node->own.cpu_s);
     grid_rounded(grid, stack_flops(&node->total) / 1e9, bound);
     grid_rounded(grid, stack_mflops(&node->total) / scale.mflops, bound);
-    add_place(grid, node);
+    add_place(grid, outline, node);
 }
 
 static void print_sources(const struct report *report, const struct render_options *options,

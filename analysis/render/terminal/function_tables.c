@@ -123,10 +123,11 @@ static size_t room_within(const struct report *report, const struct hot_function
     return within;
 }
 
-static bool has_own_row(const struct report *report, const struct hot_function *function)
+static bool has_own_row(const struct report *report, const struct hot_function *function,
+                        bool is_asked_for)
 {
     return !function->is_given_to_callers && !function->is_python &&
-           !(function->serves_python && shows_python(report));
+           (is_asked_for || !function->serves_python || !shows_python(report));
 }
 
 /* A library's functions give way to the times of their callers. Returns how many rows it added. */
@@ -137,7 +138,8 @@ static size_t add_users_code(struct grid *grid, const struct report *report, siz
     struct rate_scale scale = code_scale_of(report);
     size_t rows = 0, next = 0, next_time = 0;
     while (rows < most) {
-        while (next < report->functions.count && !has_own_row(report, &report->functions.at[next]))
+        while (next < report->functions.count &&
+               !has_own_row(report, &report->functions.at[next], least_share <= 0))
             next++;
         while (next_time < stacks->library_times.count &&
                stacks->tree.frames.at[stacks->library_times.at[next_time].caller].is_python)

@@ -293,16 +293,18 @@ mark_set marks_as_apportioned(mark_set marks)
 
 void print_mark_legend(mark_set marks, FILE *out)
 {
+    bool has_estimates = marks & 1U << BOUND_ESTIMATE;
     if (marks & APPORTIONED)
-        fprintf(out, "%s means about: FLOPs were shared among their callers by the time of each.\n",
-                bound_mark(BOUND_ESTIMATE));
+        fprintf(out,
+                "%s means about: FLOPs were %sshared among their callers by the time of each.\n",
+                bound_mark(BOUND_ESTIMATE), has_estimates ? "estimated, or " : "");
     if (marks & 1U << BOUND_LOWER)
         fprintf(out, "%s means at least: some of that row's arithmetic was not counted.\n",
                 bound_mark(BOUND_LOWER));
     if (marks & 1U << BOUND_UPPER)
         fprintf(out, "%s means at most: that row's count can be too high.\n",
                 bound_mark(BOUND_UPPER));
-    if (marks & 1U << BOUND_ESTIMATE)
+    if (has_estimates && !(marks & APPORTIONED))
         fprintf(out, "%s means about: some of that row's arithmetic was estimated.\n",
                 bound_mark(BOUND_ESTIMATE));
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROWS = 7, LEAST_ROWS = 5 };
+enum { MOST_ROWS = 6, LEAST_ROWS = 4 };
 
 static const double least_python_share = 0.1, least_function_share = 0.02, least_line_share = 0.05;
 
@@ -27,11 +27,12 @@ static void add_figures(struct grid *grid, const struct report *report, struct r
                         const struct python_figures *figures)
 {
     enum flops_bound bound = stack_flops_bound(&figures->sums);
-    double mflops = stack_mflops(&figures->sums);
+    double mflops = stack_mflops(&figures->sums), flops = stack_flops(&figures->sums);
+    bool are_strays = flops < STEADY_FLOPS_PER_S * figures->sums.cpu_s;
     grid_figure(grid, round(100 * share_of(report, figures)), 0);
     grid_seconds(grid, figures->interpreter_s);
     grid_seconds(grid, python_native_s(figures));
-    grid_rounded(grid, stack_flops(&figures->sums) / 1e9, bound);
+    grid_rounded(grid, are_strays ? NAN : flops / 1e9, bound);
     grid_rounded(grid, mflops / scale.mflops, bound);
 }
 
@@ -116,8 +117,9 @@ mark_set table_of_python(const struct report *report, const struct render_option
         grid_create((const char *[]){ "PYTHON", "CPU%", "INTERPRETER s", "NATIVE s", NULL }, 1);
     grid_spare_column(grid, "GFLOP");
     grid_column(grid, scale.unit);
-    size_t rows = 0,
-           most = rows_shown(options, SIZE_MAX, shows_lost_time(report) ? LEAST_ROWS : MOST_ROWS);
+    size_t rows = 0, most = rows_shown(
+                         options, SIZE_MAX,
+                         report->regions.count || shows_lost_time(report) ? LEAST_ROWS : MOST_ROWS);
     list_each (function, report->functions)
         if (rows < most && is_shown(function, options))
             rows += add_function(grid, report, function,

@@ -11,6 +11,8 @@
 
 enum { LEAST_TEXT_COLUMNS = 40 };
 
+static const double least_sleep = 0.01; /* of the elapsed time, for a column of its own */
+
 /* A 0 is left out, so that the hot lines stand out. */
 static void append_figures(char **line, double share, double flops, bool is_counted)
 {
@@ -48,42 +50,49 @@ static void append_seconds(char **line, double seconds)
         string_append(line, "%9s", "");
 }
 
-static void append_python(char **start, const struct annotated_line *line, bool is_counted)
+/* Those beside a line's share of the time. */
+struct columns {
+    bool has_flops, is_python, has_sleep;
+};
+
+static void append_python(char **start, const struct annotated_line *line, struct columns columns)
 {
     const struct python_figures *figures =
         line->python ? &line->python->figures : &(struct python_figures){ 0 };
     double gflops = stack_mflops(&figures->sums) / 1e3;
-    if (is_counted && gflops > 0)
+    if (columns.has_flops && gflops > 0)
         string_append(start, " %7.*f", gflops < 10 ? 3 : 1, gflops);
-    else if (is_counted)
+    else if (columns.has_flops)
         string_append(start, "%8s", "");
     append_seconds(start, figures->interpreter_s);
     append_seconds(start, python_native_s(figures));
-    append_seconds(start, figures->asleep_s);
+    if (columns.has_sleep)
+        append_seconds(start, figures->asleep_s);
 }
 
-static void print_file(const struct annotated_file *file, bool is_counted, bool is_python,
+static void print_file(const struct annotated_file *file, struct columns columns,
                        const struct render_options *options, FILE *out)
 {
     fputc('\n', out);
     terminal_paragraph(out, false, TONE_PLAIN, "%s", file->path);
     if (file->caveat)
         terminal_paragraph(out, options->colour, TONE_WARNING, "%s", file->caveat);
-    fprintf(out, "  LINE   CPU%%%s%s%s%s\n", is_counted ? "     GFLOP" : "",
-            is_counted && is_python ? "  GFLOPS" : "",
-            is_python ? " INTERP s NATIVE s ASLEEP s" : "", file->has_text ? "  SOURCE" : "");
+    fprintf(out, "  LINE   CPU%%%s%s%s%s%s\n", columns.has_flops ? "     GFLOP" : "",
+            columns.has_flops && columns.is_python ? "  GFLOPS" : "",
+            columns.is_python ? " INTERP s NATIVE s" : "", columns.has_sleep ? " ASLEEP s" : "",
+            file->has_text ? "  SOURCE" : "");
     list_each (line, file->lines) {
         char *start = string_format("%6d", line->number);
         if (file->has_text && line > file->lines.at && line->number > line[-1].number + 1)
             fputs("   ...\n", out);
-        append_figures(&start, line->share, line->flops, is_counted);
-        if (is_python)
-            append_python(&start, line, is_counted);
-        int indent = (int)strlen(start) + (line->text ? (int)strspn(line->text, " ") : 0);
+        append_figures(&start, line->share, line->flops, columns.has_flops);
+        if (columns.is_python)
+            append_python(&start, line, columns);
+        int width = (int)strlen(start), indent = line->text ? (int)strspn(line->text, " ") : 0;
         end_line(start, line->text, out);
         if (line->python && line->python->callee) {
-            char *callee = string_format("↳ %s", line->python->callee);
-            end_line(string_format("%*s", indent, ""), callee, out);
+            char *callee = string_format("%*s↳ %s", indent, "", line->python->callee);
+            end_line(string_format("%*s", width, ""), callee, out);
             free(callee);
         }
     }
@@ -161,6 +170,8 @@ void render_source(const struct report *report, const struct hot_function *funct
     struct annotation annotation = annotation_of(report, function, request);
     bool is_counted =
         (function->is_python ? function->row.tally.flops : function->row.tally.code_flops) > 0;
+    struct columns columns = { is_counted, function->is_python,
+                               function->python.asleep_s > least_sleep * report->total.wall_s };
     print_heading(report, function, request.inlined, options, out);
     if (function->is_python) {
         explain_python(function, out);
@@ -170,7 +181,7 @@ void render_source(const struct report *report, const struct hot_function *funct
     }
     list_each (file, annotation.files)
         if (file->lines.count)
-            print_file(file, is_counted, function->is_python, options, out);
+            print_file(file, columns, options, out);
     if (annotation.instructions.count && (annotation.lacks_source || options->with_instructions))
         print_instructions(&annotation, is_counted, out);
     annotation_free(&annotation);

@@ -25,19 +25,31 @@ static uint32_t code_of(struct python_frames *frames, struct python_function fun
                         &number)) {
         function.name = text_pool_add(&frames->texts, function.name);
         *list_add(&frames->codes) =
-            (struct python_code){ function, .package = package_of(frames, &function) };
+            (struct python_code){ function, package_of(frames, &function), .serves_package = true };
     }
     return number - 1;
+}
+
+/* Code that was made from text is whoever's that calls it. */
+static bool is_packaged(const struct python_frames *frames, const struct python_code *code)
+{
+    return code->package
+               ? !pair_map_get(&frames->programs, (uintptr_t)code->package, 0)
+               : code->function.file[0] == '<' && code->serves_package && !frames->runs_text;
 }
 
 uint32_t python_frames_add(struct python_frames *frames, const struct python_function *function,
                            int line, uint32_t caller)
 {
     uint32_t index = code_of(frames, *function), number;
-    const struct python_code *code = &frames->codes.at[index];
-    if (caller && code->package && !python_does_imports(function) &&
-        python_only_launches(&frames->codes.at[frames->places.at[caller - 1].code].function))
+    struct python_code *code = &frames->codes.at[index];
+    const struct python_code *above =
+        caller ? &frames->codes.at[frames->places.at[caller - 1].code] : NULL;
+    if (above && code->package && !python_does_imports(function) &&
+        python_only_launches(&above->function))
         pair_map_number(&frames->programs, (uintptr_t)code->package, 0, &number);
+    code->serves_package &= above && is_packaged(frames, above);
+    frames->runs_text |= !above && !code->package && function->file[0] == '<';
     line = python_does_imports(function) ? 0 : line;
     if (pair_map_number(&frames->place_numbers, index, (uint32_t)line, &number))
         *list_add(&frames->places) = (struct python_place){ index, line };
@@ -64,8 +76,7 @@ uint32_t python_frames_in_tree(struct python_frames *frames, uint32_t place, str
             { text_pool_take(&tree->texts, string_from_bytes(function->file)),
               function->first_line },
             .is_python = true,
-            .is_packaged =
-                code->package && !pair_map_get(&frames->programs, (uintptr_t)code->package, 0),
+            .is_packaged = is_packaged(frames, code),
         };
     return *known = call_tree_add_frame(tree, frame);
 }

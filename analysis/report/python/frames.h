@@ -8,6 +8,7 @@
 struct python_code {
     struct python_function function; /* its texts are pooled */
     const char *package;             /* the first part of its module's name, if it is packaged */
+    bool serves_package;             /* only packaged code has called it */
     uint32_t frame;                  /* in the tree, once it is needed */
 };
 
@@ -24,6 +25,7 @@ struct python_frames {
     struct pair_map programs; /* the packages that were run as programs, and so are the user's */
     struct text_pool texts;
     uint32_t imports; /* their frame */
+    bool runs_text;   /* the program itself has no file, as with -c */
 };
 
 /* The index of the place. `caller` is that of the nearest Python frame above it, counted from 1. */

@@ -14,10 +14,10 @@ static const double telling_share = 0.25; /* of a line's time, for its callee to
 enum { NEAR_LINES = 3 }; /* a comprehension so near the line that runs it is a part of that */
 
 /* The better name for what a line calls has the higher rank. */
-enum callee_rank { CALLS_NOTHING, CALLS_PACKAGE, CALLS_USERS_CODE, CALLS_BLAS };
+enum callee_rank { CALLS_NOTHING, CALLS_NATIVE, CALLS_PACKAGE, CALLS_USERS_CODE, CALLS_BLAS };
 
 struct callee {
-    uint32_t frame;
+    const char *name; /* pooled */
     enum callee_rank rank;
 };
 
@@ -36,7 +36,7 @@ struct standing {
 /* What is known of a line while it is summed. */
 struct tally_of_line {
     double loop_s, callee_s;
-    uint32_t callee;
+    const char *callee;
 };
 
 struct lister {
@@ -76,16 +76,30 @@ static bool is_part_of(const struct call_tree *tree, const struct tree_frame *fr
            llabs((long long)frame->defined.line - caller.line) <= NEAR_LINES;
 }
 
-static void offer(struct holder *holder, uint32_t frame, enum callee_rank rank)
+/* Such as numpy.sort. What has no name that a user would write has that of its package or file. */
+static char *name_as_callee(const struct tree_frame *frame)
+{
+    int stem = (int)strcspn(frame->module, ".");
+    if (!frame->symbol || !strncmp(frame->symbol, "__pyx", strlen("__pyx")) ||
+        (frame->is_python && strchr("_<", frame->symbol[0]) && !strstr(frame->label, ".__init__")))
+        return string_format("%.*s", stem, frame->module);
+    if (frame->is_python)
+        return string_format("%.*s.%s", stem, frame->module, frame->label);
+    return frame->activity ? activity_call_name(frame->symbol) : string_copy(frame->label);
+}
+
+static void offer(struct call_tree *tree, struct holder *holder, const struct tree_frame *frame,
+                  enum callee_rank rank)
 {
     if (rank > holder->callee.rank)
-        holder->callee = (struct callee){ frame, rank };
+        holder->callee =
+            (struct callee){ text_pool_take(&tree->texts, name_as_callee(frame)), rank };
 }
 
 static struct standing standing_of(const struct lister *lister, const struct call_site *site,
                                    struct standing above)
 {
-    const struct call_tree *tree = &lister->stacks->tree;
+    struct call_tree *tree = &lister->stacks->tree;
     const struct tree_node *node = &tree->nodes.at[site->node];
     const struct tree_frame *frame = &tree->frames.at[node->frame];
     const struct lineage *lineage = &lister->lineages[site->node];
@@ -93,16 +107,20 @@ static struct standing standing_of(const struct lister *lister, const struct cal
         struct holder own = { node->frame, .line = site->at.line };
         bool is_part = is_part_of(tree, frame, above.innermost);
         own.frame = is_part ? above.innermost.frame : own.frame;
-        offer(&above.owner, node->frame, CALLS_PACKAGE);
+        if (lineage->python != site->node &&
+            frame->module[0] != '<') /* else it is a wrapper that was made from text */
+            offer(tree, &above.owner, frame, CALLS_PACKAGE);
         return (struct standing){ own, lineage->python == site->node ? own : above.owner, true };
     }
+    if (!above.owner.frame)
+        return above;
     above.is_in_interpreter &= helps_interpreter(lineage->activity);
     enum callee_rank rank = above.is_in_interpreter || frame->kind != FRAME_CODE ? CALLS_NOTHING
                             : node->is_blas_call                                 ? CALLS_BLAS
                             : lineage->user == site->node                        ? CALLS_USERS_CODE
-                                                                                 : CALLS_PACKAGE;
-    offer(&above.innermost, node->frame, rank);
-    offer(&above.owner, node->frame, rank);
+                                                                                 : CALLS_NATIVE;
+    offer(tree, &above.innermost, frame, rank);
+    offer(tree, &above.owner, frame, rank);
     return above;
 }
 
@@ -130,9 +148,10 @@ static void add_frame(struct lister *lister, const struct gathered_frame *frame,
         figures->borrowed_s += holder.frame == standing->innermost.frame ? 0 : frame->cpu_s;
         figures->pacing_s += frame->pacing_s;
     }
-    double callee_s = pair_sums_add(&lister->by_callee, index, holder.callee.frame, frame->cpu_s);
-    if (holder.callee.frame && callee_s > tally->callee_s)
-        *tally = (struct tally_of_line){ tally->loop_s, callee_s, holder.callee.frame };
+    double callee_s =
+        pair_sums_add(&lister->by_callee, index, (uintptr_t)holder.callee.name, frame->cpu_s);
+    if (holder.callee.name && callee_s > tally->callee_s)
+        *tally = (struct tally_of_line){ tally->loop_s, callee_s, holder.callee.name };
 }
 
 static void add_frames(struct lister *lister)
@@ -166,19 +185,7 @@ static void add_waits(struct lister *lister)
         }
 }
 
-/* Such as numpy.sort. A native function with no name for people has that of its file. */
-static char *name_as_callee(const struct tree_frame *frame)
-{
-    int stem = (int)strcspn(frame->module, ".");
-    if (frame->is_python && frame->is_packaged && !frame->is_imports)
-        return string_format("%.*s.%s", stem, frame->module, frame->label);
-    if (!frame->symbol || !strncmp(frame->symbol, "__pyx", strlen("__pyx")))
-        return string_format("%.*s", stem, frame->module);
-    return frame->activity ? activity_call_name(frame->symbol) : string_copy(frame->label);
-}
-
-static void settle_line(struct call_tree *tree, struct python_line *line,
-                        const struct tally_of_line *tally)
+static void settle_line(struct python_line *line, const struct tally_of_line *tally)
 {
     struct python_figures *figures = &line->figures;
     double sample_s = fmax(ratio(figures->sums.cpu_s, figures->sums.samples), 0);
@@ -188,12 +195,9 @@ static void settle_line(struct call_tree *tree, struct python_line *line,
     figures->interpreter_s *= part;
     figures->borrowed_s *= part;
     figures->pacing_s *= part;
-    if (fmax(tally->callee_s, built_in_s) <= telling_share * figures->sums.cpu_s)
-        return;
-    line->callee =
-        text_pool_take(&tree->texts, tally->callee_s > telling_share * figures->sums.cpu_s
-                                         ? name_as_callee(&tree->frames.at[tally->callee])
-                                         : string_copy("built-ins"));
+    line->callee = tally->callee_s > telling_share * figures->sums.cpu_s ? tally->callee
+                   : built_in_s > telling_share * figures->sums.cpu_s    ? "built-ins"
+                                                                         : NULL;
 }
 
 static int by_function_then_number(const void *left, const void *right)
@@ -248,7 +252,7 @@ static void fill_functions(struct report *report, const struct lister *lister)
         } else {
             function->serves_python |=
                 function->frame && !tree_frame_is_users(frame) &&
-                lister->serving_s[function->frame] > function->stacks.own.cpu_s / 2;
+                lister->serving_s[function->frame] >= function->stacks.own.cpu_s / 2;
         }
     }
 }
@@ -264,7 +268,7 @@ void python_lines_list(struct report *report, const struct gathered_stacks *gath
     add_frames(&lister);
     add_waits(&lister);
     list_each (tally, lister.tallies)
-        settle_line(&stacks->tree, &stacks->python_lines.at[tally - lister.tallies.at], tally);
+        settle_line(&stacks->python_lines.at[tally - lister.tallies.at], tally);
     list_sort(&stacks->python_lines, by_function_then_number);
     fill_functions(report, &lister);
     pair_map_free(&lister.numbers);
