@@ -131,12 +131,14 @@ under_variant() {
     tacho-event) words+=(TACHO_EVENTS=perf::TASK-CLOCK) ;;
     tacho-hook) words+=(TACHO_SYMBOLS=hypot TACHO_FLOPS=light) ;;
     tacho-light | tacho-off | tacho-code) words+=("TACHO_FLOPS=${VARIANT#tacho-}") ;;
+    tacho-native) words+=(TACHO_FLOPS=light "LD_PRELOAD=$SCRATCH/native.so") ;; # see python.bash
     tacho-unsampled) words+=(TACHO_FLOPS=off TACHO_INTERVAL=60000) ;;
     tacho-excluded) words+=(TACHO_EXCLUDE=true) ;;
     tacho-disabled) words+=(TACHO_DISABLE=1) ;;
     run-*) words=("$TACHO" run -o "$OUTPUT" --flops "${VARIANT#run-}" --) ;;
     perf) words=(perf stat -o "$OUTPUT/perf") ;;
     perf-record) words=(perf record -q -N -F 62 --call-graph dwarf -o "$OUTPUT/perf" --) ;;
+    py-spy) words=(py-spy record --format raw -o "$OUTPUT/stacks" --) ;;
     uftrace) words=(uftrace record --force --no-event -d "$OUTPUT/uftrace") ;;
     esac
     "$launcher" "${words[@]}" "$@"
@@ -148,6 +150,7 @@ did_its_work() {
     local filter
     case ${VARIANT%-x2} in
     tacho | run-*) filter=${EXPECTED:-'.processes | length > 0'} ;;
+    tacho-native) filter='.total.samples > 0 and all(.functions[]; .language == null)' ;;
     tacho-light) filter='.total.samples > 0' ;;
     tacho-event) filter='.processes[0].threads[0].events["perf::TASK-CLOCK"] > 0' ;;
     tacho-hook) filter='any(.regions[]; .name == "hypot" and .calls > 0)' ;;

@@ -59,6 +59,9 @@ static char *name_with_inlined(const struct hot_function *function, const struct
 
 static char *place_of(const struct hot_function *function, const struct report *report)
 {
+    if (report->stacks.tree.frames.at[function->frame].is_imports)
+        return string_format("%.0f%% of the CPU time is in imports: see --tree --all.",
+                             percent(function->share));
     char *name = name_with_inlined(function, &report->stacks);
     bool is_named_in_libm = function->has_symbol && code_is_in_libm(function);
     char *text = string_format("%.0f%% of the CPU time is in %s%s", percent(function->share), name,

@@ -9,7 +9,7 @@
 
 static const double much_waiting = 0.25; /* of the time that threads were ready to run */
 static const double mostly = 0.5;
-static const double least_part = 0.25; /* of the mean CPU time, for a thread to count */
+static const double least_part = 0.1; /* of the longest wait for the GIL, for a thread to count */
 
 /* The threads of one process that wait for its GIL. */
 struct turns {
@@ -23,17 +23,17 @@ static struct turns turns_in(const struct report *report, const struct process_r
 {
     struct turns turns = { .cpus = process->cpus.allowed };
     size_t first = process->first_thread;
+    for (size_t i = first; i < first + process->thread_count; i++)
+        turns.most_gil_s = fmax(turns.most_gil_s, report->threads.at[i].gil_s);
     for (size_t i = first; i < first + process->thread_count; i++) {
         const struct thread_report *thread = &report->threads.at[i];
         double cpu_s = thread->row.tally.cpu_s;
-        if (thread->gil_s <= 0 ||
-            cpu_s < least_part * process->row.tally.cpu_s / (double)process->thread_count)
+        if (thread->gil_s <= least_part * turns.most_gil_s)
             continue;
         turns.threads++;
         turns.cpu_s += cpu_s;
         turns.gil_s += thread->gil_s;
         turns.most_cpu_s = fmax(turns.most_cpu_s, cpu_s);
-        turns.most_gil_s = fmax(turns.most_gil_s, thread->gil_s);
     }
     return turns;
 }

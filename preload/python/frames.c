@@ -1,6 +1,6 @@
 #include "python/frames.h"
 
-#include "python/interpreter.h"
+#include "python/cpython.h"
 #include "shared/hash.h"
 
 #include <pthread.h>
@@ -12,12 +12,12 @@ static _Atomic pthread_key_t state_key;
 
 static uintptr_t value_of(pthread_key_t key)
 {
-    return (uintptr_t)interpreter.get_specific(key);
+    return (uintptr_t)cpython.get_specific(key);
 }
 
 static bool is_state_of(uintptr_t state, uintptr_t id, struct python_reader *reader)
 {
-    return state && python_read(reader, state + interpreter.layout->thread.id) == id;
+    return state && python_read(reader, state + cpython.layout->thread.id) == id;
 }
 
 /* The key's place in the interpreter differs from build to build, but a state names its thread. */
@@ -39,7 +39,7 @@ bool python_thread_find(struct python_thread *thread, struct python_reader *read
 
 bool python_walk_begin(struct python_walk *walk, const struct python_thread *thread)
 {
-    const struct python_layout *layout = interpreter.layout;
+    const struct python_layout *layout = cpython.layout;
     if (!is_state_of(thread->state, thread->id, &walk->reader))
         return false;
     walk->next = walk->cframe =
@@ -52,7 +52,7 @@ bool python_walk_begin(struct python_walk *walk, const struct python_thread *thr
 bool python_walk_step(struct python_walk *walk, struct python_frame *frame)
 {
     const uintptr_t tag_bits = 7;
-    const struct python_layout *layout = interpreter.layout;
+    const struct python_layout *layout = cpython.layout;
     struct python_reader *reader = &walk->reader;
     uintptr_t at = walk->next;
     reader->has_failed = false;

@@ -1,2 +1,2 @@
-library_sources += files('frames.c', 'interpreter.c', 'layouts.c', 'line_table.c', 'numba.c',
+library_sources += files('cpython.c', 'frames.c', 'layouts.c', 'line_table.c', 'numba.c',
   'places.c', 'reader.c', 'weave.c')

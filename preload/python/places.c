@@ -1,7 +1,7 @@
 #include "python/places.h"
 
 #include "base/memory.h"
-#include "python/interpreter.h"
+#include "python/cpython.h"
 #include "python/line_table.h"
 #include "shared/hash.h"
 #include "store/store.h"
@@ -43,7 +43,7 @@ static struct tables *tables_of_process(void)
 
 static uint64_t member(struct python_reader *reader, uintptr_t object, unsigned offset)
 {
-    return python_read(reader, object + interpreter.layout->counts_bytes + offset);
+    return python_read(reader, object + cpython.layout->counts_bytes + offset);
 }
 
 /* In UTF-8. Python keeps a file name's bytes that are no UTF-8 as these surrogates. */
@@ -61,7 +61,7 @@ static void append_text(struct names *names, struct python_reader *reader, uintp
                         size_t room)
 {
     enum { WIDTH = 7, IS_COMPACT = 8, IS_ASCII = 16, LONGEST_CHARACTER = 4 };
-    const struct python_layout *layout = interpreter.layout;
+    const struct python_layout *layout = cpython.layout;
     uint64_t length = member(reader, text, TEXT_LENGTH);
     uint64_t state = member(reader, text, TEXT_STATE) >> layout->text.kind_bit;
     uintptr_t data = text + (state & IS_ASCII ? layout->text.ascii_data : layout->text.other_data);
@@ -124,11 +124,11 @@ find_place(struct tables *tables, struct python_reader *reader, struct code code
     append_text(&names, reader, code.qualified_name, NAME_BYTES);
     append_text(&names, reader, code.file, PATH_BYTES);
     uint64_t bytes = member(reader, code.line_table, OBJECT_SIZE);
-    uintptr_t table = code.line_table + interpreter.layout->counts_bytes + BYTES_DATA;
+    uintptr_t table = code.line_table + cpython.layout->counts_bytes + BYTES_DATA;
     uint32_t line = 0;
     if (bytes <= LONGEST_LINE_TABLE)
         line = (uint32_t)code.first_line +
-               (uint32_t)line_table_find(reader, interpreter.layout->minor,
+               (uint32_t)line_table_find(reader, cpython.layout->minor,
                                          (struct span){ table, table + bytes }, offset);
     uint32_t number = reader->has_failed ? 0 : number_of(tables, &names, code.first_line);
     return number ? (uint64_t)number << 32 | line : PLACE_UNKNOWN;
@@ -138,7 +138,7 @@ find_place(struct tables *tables, struct python_reader *reader, struct code code
 static bool find_offset(struct python_reader *reader, const struct python_frame *frame,
                         int64_t *offset)
 {
-    const struct python_layout *layout = interpreter.layout;
+    const struct python_layout *layout = cpython.layout;
     uintptr_t start = layout->minor <= 10 ? 0 : frame->code + layout->code.size;
     if (frame->copy) /* the copies follow their count */
         start = python_read(reader, python_read(reader, frame->code + layout->code.copies) +
@@ -150,12 +150,12 @@ static bool find_offset(struct python_reader *reader, const struct python_frame 
 
 uint64_t python_place_of(struct python_reader *reader, const struct python_frame *frame)
 {
-    const struct python_layout *layout = interpreter.layout;
+    const struct python_layout *layout = cpython.layout;
     int64_t offset;
     reader->has_failed = false;
     if (!frame->code)
         return 0;
-    if (member(reader, frame->code, OBJECT_TYPE) != interpreter.code_type ||
+    if (member(reader, frame->code, OBJECT_TYPE) != cpython.code_type ||
         !find_offset(reader, frame, &offset))
         return reader->credit ? 0 : PLACE_UNKNOWN;
     struct code code = {

@@ -1,6 +1,6 @@
 #include "python/weave.h"
 
-#include "python/interpreter.h"
+#include "python/cpython.h"
 #include "python/places.h"
 
 /* Twice Python's own limit of recursion, since a call from C has a frame more. */
@@ -17,13 +17,12 @@ struct chain {
 
 void python_mark_frame(struct stack_frame *frame, uintptr_t function)
 {
-    if (!interpreter.layout) {
-        interpreter_note_unknown();
+    if (!cpython.layout) {
+        cpython_note_unknown();
         return;
     }
-    frame->runs_python =
-        function && (function == interpreter.loop || function == interpreter.cold_loop);
-    if (frame->runs_python || interpreter.has_module_to_itself)
+    frame->runs_python = function && (function == cpython.loop || function == cpython.cold_loop);
+    if (frame->runs_python || cpython.has_module_to_itself)
         frame->runtimes = RUNTIME_PYTHON;
 }
 
@@ -141,7 +140,7 @@ bool python_weave(struct weave *weave, struct python_thread *thread, bool is_cal
     follow(&chain, &walk);
     if (!find_places(&chain, &walk.reader))
         return false;
-    if (interpreter.layout->minor <= 10)
+    if (cpython.layout->minor <= 10)
         pair_with_loops(&chain, weave);
     uintptr_t outermost = outermost_entry(&chain);
     bridge_cut(weave, outermost);

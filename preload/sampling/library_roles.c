@@ -4,7 +4,7 @@
 #include "loader/loaded_symbols.h"
 #include "loader/module.h"
 #include "loader/object_table.h"
-#include "python/interpreter.h"
+#include "python/cpython.h"
 #include "python/numba.h"
 
 #include <sys/auxv.h>
@@ -160,7 +160,7 @@ static void serve_all(uintptr_t address)
 
 static void look_for_python(const struct link_map *module)
 {
-    interpreter_notice(module);
+    cpython_notice(module);
     numba_notice(module);
 }
 

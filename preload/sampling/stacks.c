@@ -1,6 +1,6 @@
 #include "sampling/stacks.h"
 
-#include "python/interpreter.h"
+#include "python/cpython.h"
 #include "python/numba.h"
 #include "python/weave.h"
 #include "sampling/library_roles.h"
@@ -77,7 +77,7 @@ static void append_code(struct path *path, const struct frame *frame)
     };
     if (!module) {
         numba_name_code(pc);
-    } else if (interpreter_is_in(module)) {
+    } else if (cpython_is_in(module)) {
         path->has_met_interpreter = true;
         python_mark_frame(&added, function);
     }
@@ -122,8 +122,7 @@ static void add_python(struct path *path, bool is_calling_thread, uint32_t helpe
 {
     struct thread *thread = path->thread;
     struct weave weave = { path->frames, path->count, .is_cut = path->cut };
-    if (!interpreter.layout ||
-        !(path->cut ? !call_beyond(path, helped) : path->has_met_interpreter))
+    if (!cpython.layout || !(path->cut ? !call_beyond(path, helped) : path->has_met_interpreter))
         return;
     if (is_calling_thread)
         thread->stacks.python.is_main = thread->record->tid == store_header()->pid;
@@ -314,8 +313,8 @@ uint32_t stacks_of_call(struct thread *thread, struct open_call *call, struct ca
         path.cut = FRAME_CUT_DAMAGED;
     add_python(&path, true, 0);
     *has_python = path.python_end;
-    trail->is_broken |= path.has_gap_in_python ||
-                        (path.has_met_interpreter && !path.python_end && interpreter.layout);
+    trail->is_broken |=
+        path.has_gap_in_python || (path.has_met_interpreter && !path.python_end && cpython.layout);
     return add_path(&path, 0);
 }
 

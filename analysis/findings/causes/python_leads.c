@@ -26,7 +26,7 @@ static void add_function(struct leads *leads, const struct hot_function *functio
         .remedy.order = string_copy(
             function->is_packaged ? "Give it less to do"
             : is_borrowed         ? "Call that less often, on whole arrays"
-                          : "Work on whole arrays, as with NumPy, or compile it, as with numba,"),
+                          : "Use NumPy's arrays or built-ins, or compile it, as with numba,"),
     };
     lead.place_begins = strlen(lead.subject) + 1;
     append_user_line(&lead.subject, " in ", lead.place);
@@ -54,8 +54,7 @@ static void add_whole_interpreter(struct leads *leads)
             .share = share,
             NAN,
             string_copy("in Python's interpreter"),
-            .remedy.order =
-                string_copy("Work on whole arrays, as with NumPy, or compile its loops"),
+            .remedy.order = string_copy("Use NumPy's arrays or built-ins, or compile its loops"),
         };
 }
 

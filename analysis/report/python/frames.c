@@ -33,9 +33,9 @@ static uint32_t code_of(struct python_frames *frames, struct python_function fun
 /* Code that was made from text is whoever's that calls it. */
 static bool is_packaged(const struct python_frames *frames, const struct python_code *code)
 {
-    return code->package
-               ? !pair_map_get(&frames->programs, (uintptr_t)code->package, 0)
-               : code->function.file[0] == '<' && code->serves_package && !frames->runs_text;
+    if (code->package)
+        return code->is_imported || !pair_map_get(&frames->programs, (uintptr_t)code->package, 0);
+    return code->function.file[0] == '<' && code->serves_package && !frames->runs_text;
 }
 
 uint32_t python_frames_add(struct python_frames *frames, const struct python_function *function,
@@ -48,6 +48,7 @@ uint32_t python_frames_add(struct python_frames *frames, const struct python_fun
     if (above && code->package && !python_does_imports(function) &&
         python_only_launches(&above->function))
         pair_map_number(&frames->programs, (uintptr_t)code->package, 0, &number);
+    code->is_imported |= above && python_does_imports(&above->function);
     code->serves_package &= above && is_packaged(frames, above);
     frames->runs_text |= !above && !code->package && function->file[0] == '<';
     line = python_does_imports(function) ? 0 : line;

@@ -8,6 +8,7 @@
 struct python_code {
     struct python_function function; /* its texts are pooled */
     const char *package;             /* the first part of its module's name, if it is packaged */
+    bool is_imported;                /* it is a module that the import system has run */
     bool serves_package;             /* only packaged code has called it */
     uint32_t frame;                  /* in the tree, once it is needed */
 };

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Bytecode spends at least this part of its time in the loop itself. */
-static const double least_in_loop = 0.125;
+/* Bytecode spends at least this part of its time in the loop itself, as so many samples show. */
+static const double least_in_loop = 0.125, least_samples = 24;
 
 static const double telling_share = 0.25; /* of a line's time, for its callee to be named */
 
@@ -188,9 +188,9 @@ static void add_waits(struct lister *lister)
 static void settle_line(struct python_line *line, const struct tally_of_line *tally)
 {
     struct python_figures *figures = &line->figures;
-    double sample_s = fmax(ratio(figures->sums.cpu_s, figures->sums.samples), 0);
-    double part =
-        fmin(ratio((tally->loop_s + sample_s) / least_in_loop, figures->interpreter_s), 1);
+    bool can_tell =
+        figures->interpreter_s * figures->sums.samples > least_samples * figures->sums.cpu_s;
+    double part = can_tell ? fmin(tally->loop_s / least_in_loop / figures->interpreter_s, 1) : 1;
     double built_in_s = figures->interpreter_s * (1 - part);
     figures->interpreter_s *= part;
     figures->borrowed_s *= part;

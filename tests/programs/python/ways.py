@@ -121,11 +121,31 @@ def take_turns():
         thread.join()
 
 
+def add_up():
+    for _ in range(40000000):
+        pass
+
+
+def deep_turns():
+    """Each call is of a function of its own."""
+    work = add_up
+    for _ in range(60):
+        work = eval("lambda: work()", {"work": work})
+    threads = [threading.Thread(target=work) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
 def until_told():
+    print("running", flush=True)
     while not os.path.exists("told"):
         spin(0.02)
+    print("waiting", flush=True)
     sys.stdin.read()  # the line of until_told
 
 
-for way in sys.argv[1:]:
-    globals()[way]()
+if __name__ == "__main__":
+    for way in sys.argv[1:]:
+        globals()[way]()

@@ -5,6 +5,7 @@ unit_tests = {
   'families': {},
   'mappings': {},
   'allowance': {},
+  'python': {},
   'series': {},
   'stack_tree': {},
   'turns': {},

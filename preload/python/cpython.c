@@ -1,4 +1,4 @@
-#include "python/interpreter.h"
+#include "python/cpython.h"
 
 #include "base/text.h"
 #include "cpu/branches.h"
@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-struct interpreter interpreter;
+struct cpython cpython;
 
 /* A program that uses a library's variable has its own copy of it, which is then the only one. */
 static uintptr_t variable(const struct link_map *module, const char *name)
@@ -37,7 +37,7 @@ static unsigned long version_of(const struct link_map *module)
 static const struct python_layout *layout_of(const struct link_map *module, unsigned long version)
 {
     enum { RELEASE_LEVEL = 0xf0, CANDIDATE = 0xc0 };
-    const char *type = (const char *)interpreter.code_type;
+    const char *type = (const char *)cpython.code_type;
     uintptr_t type_of_types = variable(module, "PyType_Type");
     if (!type || (version & RELEASE_LEVEL) < CANDIDATE)
         return NULL;
@@ -71,27 +71,27 @@ static uintptr_t cold_part_of(struct span function)
     return target ? eh_frame_function_at(&module, target).start : 0;
 }
 
-void interpreter_notice(const struct link_map *module)
+void cpython_notice(const struct link_map *module)
 {
     if (!loaded_symbol_in(module, "Py_GetVersion").start)
         return;
     struct span loop = loaded_symbol_in(module, "_PyEval_EvalFrameDefault");
     unsigned long version = version_of(module);
-    interpreter.module = NULL;
-    interpreter.dynamic = module->l_ld;
-    interpreter.minor = version >> 16 & 0xff;
-    interpreter.code_type = variable(module, "PyCode_Type");
-    *(void **)&interpreter.get_specific = loaded_symbol("pthread_getspecific");
-    interpreter.layout = interpreter.get_specific ? layout_of(module, version) : NULL;
-    interpreter.has_module_to_itself = is_named_python(module);
-    interpreter.loop = loop.start;
-    interpreter.cold_loop = cold_part_of(loop);
-    interpreter.module = module;
+    cpython.module = NULL;
+    cpython.dynamic = module->l_ld;
+    cpython.minor = version >> 16 & 0xff;
+    cpython.code_type = variable(module, "PyCode_Type");
+    *(void **)&cpython.get_specific = loaded_symbol("pthread_getspecific");
+    cpython.layout = cpython.get_specific ? layout_of(module, version) : NULL;
+    cpython.has_module_to_itself = is_named_python(module);
+    cpython.loop = loop.start;
+    cpython.cold_loop = cold_part_of(loop);
+    cpython.module = module;
 }
 
-void interpreter_note_unknown(void)
+void cpython_note_unknown(void)
 {
     static _Atomic bool is_noted;
     if (!atomic_exchange(&is_noted, true))
-        store_note(NOTE_UNKNOWN_PYTHON, (int)interpreter.minor, NULL, NULL);
+        store_note(NOTE_UNKNOWN_PYTHON, (int)cpython.minor, NULL, NULL);
 }

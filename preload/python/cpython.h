@@ -1,6 +1,6 @@
 /* The process's CPython, if it has one. Only what it exports tells of it, so it may be stripped. */
-#ifndef TACHO_PYTHON_INTERPRETER_H
-#define TACHO_PYTHON_INTERPRETER_H
+#ifndef TACHO_PYTHON_CPYTHON_H
+#define TACHO_PYTHON_CPYTHON_H
 
 #include "python/layouts.h"
 
@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-struct interpreter {
+struct cpython {
     const struct link_map *_Atomic module; /* NULL if there is none */
     const void *dynamic;                   /* the loader reuses a link map, but not with this */
     const struct python_layout *layout;    /* NULL for a version or build that we do not know */
@@ -19,17 +19,17 @@ struct interpreter {
     void *(*get_specific)(pthread_key_t key); /* which an old glibc has only in libpthread */
 };
 
-extern struct interpreter interpreter;
+extern struct cpython cpython;
 
 /* For each module, at the start or inside dlopen. */
-void interpreter_notice(const struct link_map *module);
+void cpython_notice(const struct link_map *module);
 
-static inline bool interpreter_is_in(const struct link_map *module)
+static inline bool cpython_is_in(const struct link_map *module)
 {
-    return module && module == interpreter.module && module->l_ld == interpreter.dynamic;
+    return module && module == cpython.module && module->l_ld == cpython.dynamic;
 }
 
 /* Notes in the record, once, that there is no layout for it. */
-void interpreter_note_unknown(void);
+void cpython_note_unknown(void);
 
 #endif
