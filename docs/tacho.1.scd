@@ -53,7 +53,7 @@ parent nor helper.
 	Functions to hook, as symbols, globs or names as in the source, such as
 	'Mesh::relax(int, double)' or 'solver::sweep'. A name that matches nothing
 	is reported before the job starts, where that can be known. See *tacho
-	symbols*.
+	symbols*. Python's functions cannot be hooked, and are in the report without.
 
 *-i*, *--interval* _MS_
 	CPU time between samples, from 1 to 60000. The default is 16, and 0 turns

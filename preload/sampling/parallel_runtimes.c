@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cpu/branches.h"
+#include "loader/loaded_symbols.h"
 #include "loader/module.h"
 #include "loader/object_table.h"
 #include "sampling/library_roles.h"
@@ -142,7 +143,9 @@ bool parallel_runtimes_is_blas(const struct link_map *library)
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (text_begins_with(file, names[i]))
             return true;
-    return false;
+    /* conda makes these names links to OpenBLAS. */
+    return (text_begins_with(file, "libcblas.") || text_begins_with(file, "liblapack.")) &&
+           loaded_symbol_in(library, "blas_thread_shutdown_").start;
 }
 
 bool parallel_runtimes_own_thread(uintptr_t routine)

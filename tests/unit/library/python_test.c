@@ -38,7 +38,8 @@ static void load_python(void)
 
 static void open_record(void)
 {
-    assert_int_equal(store_open(".", 0600, &(struct record_header){ .host = "node" }), 0);
+    assert_int_equal(
+        store_open(".", 0600, &(struct record_header){ .host = "node", .start_unix_ns = 1 }), 0);
     python_places_after_fork();
 }
 
