@@ -57,11 +57,28 @@ static char *name_with_inlined(const struct hot_function *function, const struct
     return name;
 }
 
+static char *place_in_python(const struct hot_function *function, const struct stacks *stacks)
+{
+    const struct python_line *line = python_hottest_line(function->lines);
+    bool has_line = line->number && line->figures.sums.cpu_s > mostly * function->row.tally.cpu_s;
+    char *text = string_format("%.0f%% of the CPU time is", percent(function->share));
+    if (stacks->tree.frames.at[function->frame].is_imports) {
+        string_append(&text, " in imports: see --tree --all.");
+        return text;
+    }
+    append_user_line(&text, " in ",
+                     (struct user_line){ function->display_name,
+                                         { has_line ? function->file : NULL, line->number } });
+    if (has_line && line->callee)
+        string_append(&text, ", which calls %s", line->callee);
+    string_append(&text, ".");
+    return text;
+}
+
 static char *place_of(const struct hot_function *function, const struct report *report)
 {
-    if (report->stacks.tree.frames.at[function->frame].is_imports)
-        return string_format("%.0f%% of the CPU time is in imports: see --tree --all.",
-                             percent(function->share));
+    if (function->is_python)
+        return place_in_python(function, &report->stacks);
     char *name = name_with_inlined(function, &report->stacks);
     bool is_named_in_libm = function->has_symbol && code_is_in_libm(function);
     char *text = string_format("%.0f%% of the CPU time is in %s%s", percent(function->share), name,

@@ -119,6 +119,7 @@ static void judge_pools(struct report *report)
     struct pools pools = { 0 };
     list_each (process, report->processes)
         if (!strcmp(process->host, busiest->host) &&
+            process->row.tally.cpu_s > busiest->row.tally.cpu_s * mostly / 2 &&
             !memcmp(process->cpus.mask, cpus->mask, sizeof cpus->mask) &&
             window_length(window_overlap(process->life, busiest->life)) >
                 mostly * busiest->row.wall_s)

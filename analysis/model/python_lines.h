@@ -29,6 +29,15 @@ struct python_lines {
     size_t count;
 };
 
+/* The line with the most CPU time. There must be one. */
+static inline const struct python_line *python_hottest_line(struct python_lines lines)
+{
+    const struct python_line *hottest = lines.at;
+    for (const struct python_line *line = lines.at; line < lines.at + lines.count; line++)
+        hottest = line->figures.sums.cpu_s > hottest->figures.sums.cpu_s ? line : hottest;
+    return hottest;
+}
+
 static inline double python_native_s(const struct python_figures *figures)
 {
     return figures->sums.cpu_s - figures->interpreter_s;

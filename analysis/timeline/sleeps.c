@@ -29,7 +29,7 @@ enum wait_kind sleeps_kind_of(const struct recording *recording, const struct re
 
 bool sleep_hands_over(const struct sleep *sleep)
 {
-    return sleep->kind == WAIT_OPENMP ||
+    return sleep->kind == WAIT_OPENMP || sleep->kind == WAIT_GIL ||
            (sleep->kind != WAIT_MPI && wait_call_facts(sleep->call).traits & CALL_HANDS_OVER);
 }
 

@@ -64,10 +64,9 @@ static size_t add_function(struct grid *grid, const struct report *report,
                            const struct hot_function *function, size_t room, double least_share)
 {
     struct rate_scale scale = code_scale_of(report);
-    const struct python_line *lines = function->lines.at, *hottest = lines;
+    const struct python_line *lines = function->lines.at,
+                             *hottest = python_hottest_line(function->lines);
     size_t rows = 1;
-    for (const struct python_line *line = lines; line < lines + function->lines.count; line++)
-        hottest = line->figures.sums.cpu_s > hottest->figures.sums.cpu_s ? line : hottest;
     double least_s = least_line_s(report, function, room, least_share);
     bool has_one_row =
         hottest->figures.sums.cpu_s >= stands_for_function * function->python.sums.cpu_s ||

@@ -117,6 +117,12 @@ static bool is_hard(const struct sleep *sleep)
            (sleep->kind == WAIT_FILE || sleep->kind == WAIT_LOCK || sleep->kind == WAIT_MPI);
 }
 
+/* While one thread waits for the GIL, another runs. */
+static unsigned slot_of(const struct sleep *sleep)
+{
+    return sleep->kind == WAIT_GIL ? PART_USER : is_hard(sleep) ? HARD_SLEEP : SOFT_SLEEP;
+}
+
 static unsigned tier_of(const struct sleep *sleep, struct standing standing)
 {
     if (sleep->kind == WAIT_OPENMP)
@@ -166,7 +172,7 @@ static void add_sleep(struct elapsed_split *split, const struct sleep *sleep,
                       struct standing standing)
 {
     struct bin_range range = bins_of(split, sleep->window);
-    unsigned tier = tier_of(sleep, standing), slot = is_hard(sleep) ? HARD_SLEEP : SOFT_SLEEP;
+    unsigned tier = tier_of(sleep, standing), slot = slot_of(sleep);
     for (size_t i = range.first; i < range.end; i++) {
         float seconds = (float)sleep->seconds * share_in(split, sleep->window, i);
         split->bins[i].seconds[tier][slot] += seconds;
@@ -278,7 +284,7 @@ static double elapsed_s_of(const struct elapsed_split *split, const struct sleep
                       (stalls(sleep, standing) ? bin->stalling_taken : 0);
         share += taken * share_in(split, sleep->window, i);
     }
-    return sleep->seconds * share;
+    return slot_of(sleep) == PART_USER ? 0 : sleep->seconds * share;
 }
 
 void elapsed_split_blame(struct elapsed_split *split, const struct history *history)
