@@ -138,7 +138,7 @@ under_variant() {
     run-*) words=("$TACHO" run -o "$OUTPUT" --flops "${VARIANT#run-}" --) ;;
     perf) words=(perf stat -o "$OUTPUT/perf") ;;
     perf-record) words=(perf record -q -N -F 62 --call-graph dwarf -o "$OUTPUT/perf" --) ;;
-    py-spy) words=(py-spy record --format raw -o "$OUTPUT/stacks" --) ;;
+    py-spy) words=(sh -c "$PY_SPY" "$OUTPUT/stacks") ;;
     uftrace) words=(uftrace record --force --no-event -d "$OUTPUT/uftrace") ;;
     esac
     "$launcher" "${words[@]}" "$@"

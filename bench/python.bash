@@ -1,11 +1,16 @@
-# What Python's frames cost, and whether their shares are py-spy's. Both come from conda-forge.
+# What Python's frames cost, and whether their shares are py-spy's. It comes from conda-forge.
 #
 # The cost is that of --flops light over the same with a copy of the library that cannot find Python.
-# Whole processes are timed, py-spy's own among them.
+# Whole processes are timed, py-spy's own among them. The shares are of several runs under each
+# tool, since a step's own moves by some points from run to run.
 
 benchmark python 600 "Python's frames: their cost beside py-spy's, and their shares against its"
 
 SURVEY_STEPS=(label_rows fit_sites integrate diffuse correlate smooth)
+
+# For sh -c, with the file for its stacks and the command. py-spy may fail as its child ends.
+# shellcheck disable=SC2016
+PY_SPY='py-spy record --format raw -o "$0" -- "$@" 2>/dev/null; test -s "$0"'
 
 # step_shares <FOLDED: prints each step's percentage of all the steps.
 step_shares() {
@@ -29,14 +34,15 @@ bench_python() {
     python=$prefix/bin/python
     export PATH=$PATH:$prefix/bin OPENBLAS_NUM_THREADS=1
 
-    echo "numpy, scipy and pandas: the largest gap between ${#SURVEY_STEPS[@]} functions' shares"
-    for _ in $(rounds 5); do
+    echo "numpy, scipy and pandas: the gaps between ${#SURVEY_STEPS[@]} functions' shares"
+    for _ in $(rounds 7); do
         profile "$python" "$survey"
-        "$TACHO" report --format folded records | step_shares >ours
-        py-spy record --format raw -o stacks -- "$python" "$survey" >/dev/null || [[ -s stacks ]]
-        step_shares <stacks | paste ours - | awk '{ print ($1 > $2 ? $1 - $2 : $2 - $1) }' | sort -g | tail -n 1
-        rm stacks
-    done | median "tacho and py-spy, points" 1 ..5
+        "$TACHO" report --format folded records >>ours
+        sh -c "$PY_SPY" stacks "$python" "$survey" >/dev/null
+        cat stacks >>theirs
+    done
+    paste <(step_shares <ours) <(step_shares <theirs) | awk '{ print ($1 > $2 ? $1 - $2 : $2 - $1) }' |
+        range "tacho and py-spy, points" 1 ..5
 
     LC_ALL=C sed 's/Py_GetVersion/No_GetVersion/' "$BUILD/preload/libtacho.so" >"$SCRATCH/native.so"
     frames_cost "numpy, scipy and pandas" "$python" "$survey"

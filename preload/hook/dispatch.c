@@ -31,10 +31,10 @@ HOT_PATH void detour_entered(struct diverted_call *call)
         struct call_frame *frame = calls_enter(thread, call, hook, hook->region);
         if (frame && hook->is_mpi)
             frame->is_mpi = true;
-        if (frame && hook->blas.routine && !nested)
-            blas_callers_begin(thread, call, hook->entry, frame->start);
         if (frame && hook->blas.routine)
             blas_call_describe(thread, call, hook->blas, hook->library, frame, !nested);
+        if (frame && hook->blas.routine && !nested)
+            blas_callers_begin(thread, call, hook->entry, frame);
     }
     calls_release(thread);
 }

@@ -78,7 +78,7 @@ bool python_walk_step(struct python_walk *walk, struct python_frame *frame)
     return !reader->has_failed;
 }
 
-uint64_t python_digest(const struct python_thread *thread)
+__attribute__((flatten)) uint64_t python_digest(const struct python_thread *thread)
 {
     struct python_walk walk;
     struct python_frame frame;

@@ -148,6 +148,19 @@ static bool find_offset(struct python_reader *reader, const struct python_frame 
            *offset / 2 >= (int32_t)python_read(reader, frame->code + layout->code.first_traceable);
 }
 
+/* 0 if there is none. */
+static uint64_t recall(const struct tables *tables, uint64_t key)
+{
+    uint64_t place = tables->places[key % KNOWN_PLACES].place;
+    return (tables->places[key % KNOWN_PLACES].check ^ place) == key ? place : 0;
+}
+
+static void remember(struct tables *tables, uint64_t key, uint64_t place)
+{
+    tables->places[key % KNOWN_PLACES].place = place;
+    tables->places[key % KNOWN_PLACES].check = key ^ place;
+}
+
 uint64_t python_place_of(struct python_reader *reader, const struct python_frame *frame)
 {
     const struct python_layout *layout = cpython.layout;
@@ -174,15 +187,23 @@ uint64_t python_place_of(struct python_reader *reader, const struct python_frame
     struct tables *tables = tables_of_process();
     if (!tables || reader->has_failed)
         return PLACE_UNKNOWN;
-    __typeof__(*tables->places) *known = &tables->places[key % KNOWN_PLACES];
-    uint64_t place = known->place;
-    if ((known->check ^ place) == key)
+    uint64_t place = recall(tables, key);
+    if (place)
         return place;
     place = find_place(tables, reader, code, offset);
-    if (!reader->has_failed) {
-        known->place = place;
-        known->check = key ^ place;
-    }
+    if (!reader->has_failed)
+        remember(tables, key, place);
+    return place;
+}
+
+uint64_t python_recent_place_of(struct python_reader *reader, const struct python_frame *frame,
+                                uint64_t period)
+{
+    struct tables *tables = tables_of_process();
+    uint64_t key = hash_add(hash_add(period, frame->code), frame->instruction);
+    uint64_t place = tables ? recall(tables, key) : PLACE_UNKNOWN;
+    if (!place && (place = python_place_of(reader, frame)) != PLACE_UNKNOWN)
+        remember(tables, key, place);
     return place;
 }
 

@@ -13,6 +13,11 @@
  * code, and PLACE_UNKNOWN if there is no room or credit for the answer. */
 uint64_t python_place_of(struct python_reader *reader, const struct python_frame *frame);
 
+/* The same, but it may be the answer for what lay at those addresses earlier in the same period,
+ * which saves reading the code. */
+uint64_t python_recent_place_of(struct python_reader *reader, const struct python_frame *frame,
+                                uint64_t period);
+
 void python_places_after_fork(void);
 
 #endif

@@ -11,7 +11,7 @@ enum python_access {
     ACCESS_TRUSTED, /* in place */
 };
 
-enum { READER_WINDOWS = 4, READER_WINDOW_BYTES = 1024, READER_PAGES = 64 };
+enum { READER_WINDOWS = 3, READER_WINDOW_BYTES = 2048, READER_PAGES = 64 };
 
 struct python_reader {
     enum python_access access;

@@ -1,10 +1,15 @@
 #include "python/weave.h"
 
+#include "loader/vdso.h"
 #include "python/cpython.h"
 #include "python/places.h"
 
 /* Twice Python's own limit of recursion, since a call from C has a frame more. */
 enum { MOST_STEPS = 2048, CREDIT_FOR_NAMES = 128 };
+
+/* Where the kernel must copy, only so many frames have their code read each time. That of the outer
+ * ones is read again after about a quarter of a second. */
+enum { ALWAYS_READ = 4, PERIOD_SHIFT = 28 };
 
 /* The innermost first. A gap has no code, and its place is unknown. */
 struct chain {
@@ -52,13 +57,18 @@ static void follow(struct chain *chain, struct python_walk *walk)
 /* False if it found none. */
 static bool find_places(struct chain *chain, struct python_reader *reader)
 {
-    bool has_any = false;
+    bool has_any = false, spares = reader->access == ACCESS_COPIED;
+    uint64_t period = spares ? vdso_now_ns() >> PERIOD_SHIFT : 0;
     reader->credit += CREDIT_FOR_NAMES;
     for (struct link *link = chain->at; link < chain->at + chain->count; link++) {
         bool recurs = link > chain->at && link->frame.code == link[-1].frame.code &&
                       link->frame.instruction == link[-1].frame.instruction;
-        if (link->frame.code)
-            link->place = recurs ? link[-1].place : python_place_of(reader, &link->frame);
+        if (link->frame.code && recurs)
+            link->place = link[-1].place;
+        else if (link->frame.code && spares && link >= chain->at + ALWAYS_READ)
+            link->place = python_recent_place_of(reader, &link->frame, period);
+        else if (link->frame.code)
+            link->place = python_place_of(reader, &link->frame);
         has_any |= link->place && link->place != PLACE_UNKNOWN;
     }
     return has_any;
@@ -128,7 +138,9 @@ static void merge(struct weave *weave, const struct chain *chain, uintptr_t entr
         frames[weave->count++] = *first++;
 }
 
-bool python_weave(struct weave *weave, struct python_thread *thread, bool is_calling_thread)
+/* Not inlined, so that its callers do not keep the room for a chain. */
+__attribute__((noinline)) bool python_weave(struct weave *weave, struct python_thread *thread,
+                                            bool is_calling_thread)
 {
     struct python_walk walk;
     struct chain chain;

@@ -25,18 +25,23 @@ static __attribute__((noinline)) void walk_if_affordable(struct thread *thread,
 }
 
 void blas_callers_begin(struct thread *thread, const struct diverted_call *call, uintptr_t routine,
-                        uint64_t ticks)
+                        const struct call_frame *frame)
 {
+    enum { LARGE_FLOPS = 1 << 22 };
     struct calls_state *calls = calls_of(thread);
     uintptr_t slot = (uintptr_t)&call->return_address;
     uint64_t key = hash_add(slot, routine ^ call->return_address << 16);
 
     calls->blas_call = (struct open_call){ slot, routine, 0 };
-    calls->chain = call_chains_find(thread, calls->chains, &key, ticks, CHECK_IF_AFFORDABLE);
+    if (frame->blas_flops < LARGE_FLOPS && call_chains_are_rationed(calls->chains, frame->start)) {
+        calls->chain = NULL;
+        return;
+    }
+    calls->chain = call_chains_find(thread, calls->chains, &key, frame->start, CHECK_IF_AFFORDABLE);
     if (calls->chain)
         calls->blas_call.node = calls->chain->node;
     else
-        walk_if_affordable(thread, call, key, ticks);
+        walk_if_affordable(thread, call, key, frame->start);
 }
 
 /* A sample in the call has walked its stack anew, and flushed. Its node differs from the chain's

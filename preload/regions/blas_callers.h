@@ -6,9 +6,9 @@
 #include "isa/detour.h"
 #include "regions/call_state.h"
 
-/* `routine` is the address that was hooked, and `ticks` the time. */
+/* `routine` is the address that was hooked, and `frame` has the call's start and FLOPs. */
 void blas_callers_begin(struct thread *thread, const struct diverted_call *call, uintptr_t routine,
-                        uint64_t ticks);
+                        const struct call_frame *frame);
 void blas_callers_end(struct thread *thread, uint64_t flops);
 
 /* The node of the open call that other threads are most likely to be working for, or 0. */

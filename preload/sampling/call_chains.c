@@ -4,8 +4,6 @@
 #include "shared/hash.h"
 #include "store/stack_tree.h"
 
-/* Walks may take one part of the time in this many, and run ahead of that by this many ticks. */
-enum { AFFORDABLE_PART = 512, BURST_TICKS = 1 << 23 };
 /* A walk that seems longer has lost its CPU on the way, which is no reason to stop walking. */
 enum { LONGEST_WALK_TICKS = BURST_TICKS / 4 };
 
@@ -22,21 +20,19 @@ static void pay_for_time_since(struct call_chains *chains, uint64_t ticks)
         (spent < LONGEST_WALK_TICKS ? spent : LONGEST_WALK_TICKS) * AFFORDABLE_PART;
 }
 
-__attribute__((noinline)) struct call_chain *
-call_chains_match_python(const struct thread *thread, struct call_chains *chains,
-                         struct call_chain *first, uint64_t *key, enum chain_check check)
+__attribute__((noinline)) struct call_chain *call_chains_match_python(const struct thread *thread,
+                                                                      struct call_chains *chains,
+                                                                      uint64_t *key, uint64_t ticks,
+                                                                      enum chain_check check)
 {
-    uint64_t ticks = first->used_at;
-    bool pays = !thread->stacks.python.is_main && check == CHECK_IF_AFFORDABLE;
-    if (pays && !call_chains_can_afford_walk(chains, ticks))
+    if (check == CHECK_IF_AFFORDABLE && !call_chains_can_afford_walk(chains, ticks))
         return NULL;
-    uint64_t digest = python_digest(&thread->stacks.python);
-    if (pays)
-        pay_for_time_since(chains, ticks);
-    if (digest == first->digest)
-        return first;
-    *key = hash_add(*key, digest);
     struct call_chain *chain = call_chains_match(chains, *key, ticks, check);
+    uint64_t digest = chain && chain->digest ? python_digest(&thread->stacks.python) : 0;
+    if (chain && digest != chain->digest)
+        chain = call_chains_match(chains, *key = hash_add(*key, digest), ticks, check);
+    if (check == CHECK_IF_AFFORDABLE)
+        pay_for_time_since(chains, ticks);
     return chain && chain->digest == digest ? chain : NULL;
 }
 
@@ -70,6 +66,7 @@ void call_chains_walk(void *argument)
         has_python && !trail->is_broken ? python_digest(&request->thread->stacks.python) : 0;
     chain->key = trail->is_broken || (has_python && !chain->digest) ? 0 : request->key;
     chain->used_at = request->ticks;
+    chains->has_python |= has_python;
     pay_for_time_since(chains, request->ticks);
     *request->chains = chains;
     request->chain = chain;

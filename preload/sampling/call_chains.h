@@ -13,6 +13,9 @@
 
 enum { CHAIN_SETS = 16, CHAIN_WAYS = 4, CHAINS = CHAIN_SETS * CHAIN_WAYS };
 
+/* Walks may take one part of the time in this many, and run ahead of that by this many ticks. */
+enum { AFFORDABLE_PART = 512, BURST_TICKS = 1 << 23 };
+
 /* Only the hook writes the FLOPs, and only a holder of the thread's lock the part that is flushed.
  */
 struct call_chain {
@@ -24,7 +27,8 @@ struct call_chain {
 };
 
 struct call_chains {
-    unsigned used;         /* trails, which are taken in order so that few pages are touched */
+    unsigned used; /* trails, which are taken in order so that few pages are touched */
+    bool has_python;
     uint64_t walks_due_at; /* ticks */
     struct call_chain at[CHAINS];
     struct trail trails[CHAINS];
@@ -32,7 +36,7 @@ struct call_chains {
 
 /* The functions below take NULL for chains that were never needed. */
 
-/* Outside the main thread, a check of Python's frames takes system calls. */
+/* A check of Python's frames is too dear for every small call, and is paid for like a walk. */
 enum chain_check { CHECK_NOTHING, CHECK_IF_AFFORDABLE, CHECK_ALWAYS };
 
 static inline struct call_chain *call_chains_match(struct call_chains *chains, uint64_t key,
@@ -48,8 +52,7 @@ static inline struct call_chain *call_chains_match(struct call_chains *chains, u
 }
 
 struct call_chain *call_chains_match_python(const struct thread *thread, struct call_chains *chains,
-                                            struct call_chain *first, uint64_t *key,
-                                            enum chain_check check);
+                                            uint64_t *key, uint64_t ticks, enum chain_check check);
 
 /* The chain of a call at this time, or NULL. With no check, any with that key will do. It leaves
  * the key under which a walk is to keep the chain. */
@@ -57,13 +60,19 @@ static inline struct call_chain *call_chains_find(const struct thread *thread,
                                                   struct call_chains *chains, uint64_t *key,
                                                   uint64_t ticks, enum chain_check check)
 {
-    struct call_chain *chain = call_chains_match(chains, *key, ticks, check);
-    return chain && chain->digest && check
-               ? call_chains_match_python(thread, chains, chain, key, check)
-               : chain;
+    return chains && chains->has_python && check
+               ? call_chains_match_python(thread, chains, key, ticks, check)
+               : call_chains_match(chains, *key, ticks, check);
 }
 
 bool call_chains_can_afford_walk(const struct call_chains *chains, uint64_t ticks);
+
+/* Python's callers are many. So a call that matters less leaves most of the time to the others. */
+static inline bool call_chains_are_rationed(const struct call_chains *chains, uint64_t ticks)
+{
+    return chains && chains->has_python &&
+           chains->walks_due_at > ticks + (uint64_t)AFFORDABLE_PART * BURST_TICKS / 4;
+}
 
 struct chain_request {
     struct thread *thread;

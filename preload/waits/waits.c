@@ -321,8 +321,9 @@ walk_if_worthwhile(struct thread *thread, const struct wait *wait, uint64_t key,
     bool is_routine =
         thread->waits.open.kind == WAIT_FILE || wait->call == CALL_ioctl ||
         (wait->call == CALL_write && *traffic_of(&thread->waits, READING_WRITE_CALLS) < FEW_WRITES);
-    if ((!is_routine || ns_of(ticks - start_ticks) > YOUNG_NS) &&
-        call_chains_can_afford_walk(thread->wait_chains, ticks))
+    bool matters = !is_routine || (ns_of(ticks - start_ticks) > YOUNG_NS &&
+                                   !call_chains_are_rationed(thread->wait_chains, ticks));
+    if (matters && call_chains_can_afford_walk(thread->wait_chains, ticks))
         thread_run(thread, walk_if_intact, &request);
     return request.chain ? request.chain->node : 0;
 }
@@ -364,6 +365,7 @@ __attribute__((flatten)) struct thread *wait_begin(struct wait *wait)
     state->open.call = (uint16_t)wait->call;
     state->open.kind = (uint8_t)kind_of(state, wait, wait->weight);
     state->open.stack = chain ? chain->node : walk_if_worthwhile(thread, wait, key, ticks);
+    wait->sure_stack = takes_care ? state->open.stack : 0;
     if (wait->weight) {
         if (state->rarity)
             has_slept(state);
@@ -390,11 +392,13 @@ static void list_with_stack(void *argument)
     struct chain_request *request = &listing->request;
     if (!store_check())
         return;
-    request->chain = call_chains_find(request->thread, *request->chains, &request->key,
-                                      request->ticks, CHECK_ALWAYS);
-    if (!request->chain)
-        call_chains_walk(request);
-    listing->wait.stack = request->chain ? request->chain->node : 0;
+    if (!listing->wait.stack) {
+        request->chain = call_chains_find(request->thread, *request->chains, &request->key,
+                                          request->ticks, CHECK_ALWAYS);
+        if (!request->chain)
+            call_chains_walk(request);
+        listing->wait.stack = request->chain ? request->chain->node : 0;
+    }
     list(request->thread, &listing->wait);
 }
 
@@ -408,10 +412,11 @@ static __attribute__((noinline)) void account_for(struct thread *thread, const s
         return;
     ended.stack = state->open.stack;
     ended.kind = (uint8_t)kind_of(state, wait, !wait->weight);
-    if (weigh(state, &ended, weight))
-        thread_run(
-            thread, list_with_stack,
-            &(struct listing){ request_for(thread, wait, key_of(wait), cpu_ticks()), ended });
+    if (!weigh(state, &ended, weight))
+        return;
+    ended.stack = wait->sure_stack;
+    thread_run(thread, list_with_stack,
+               &(struct listing){ request_for(thread, wait, key_of(wait), cpu_ticks()), ended });
 }
 
 /* A signal handler may have forked during the call, or moved its context to another thread. */

@@ -23,7 +23,8 @@ struct wait {
     enum wait_call call;
     int subject; /* its descriptor, or for poll and select how many it has */
     uint64_t start_ticks;
-    unsigned weight; /* the short calls that it stands for, or 0 */
+    unsigned weight;     /* the short calls that it stands for, or 0 */
+    uint32_t sure_stack; /* its callers' node if they were checked or walked, or 0 */
 };
 
 /* Around a call. Both keep errno, and are safe in a signal handler. The first gives the second its
