@@ -252,6 +252,9 @@ static void add_function(half_list *halves, enum side side, const struct hot_fun
                          enum pairing pairing)
 {
     struct row row = { .wall_s = function->row.elapsed_s, .tally = function->row.tally };
+    /* The FLOPs that a Python function gets by its share of the time are too rough to compare. */
+    if (function->is_python && function->python.sums.exact_flops < function->python.sums.flops / 2)
+        row.tally.flops = 0;
     struct pair *pair = add_half(halves, PART_FUNCTION, side, &row);
     pair->module = function->module;
     pair->is_python = function->is_python;

@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 
 enum {
-    WORK_STACK_BYTES = 64 * 1024,
+    WORK_STACK_BYTES = 96 * 1024, /* two stacks' frames, and a chain of Python's, take 60 KB */
     /* Go takes it over, and a handler that we have not seen installed can run here. */
     SIGNAL_STACK_BYTES = 256 * 1024,
     FRUGAL_SIGNAL_STACK_BYTES = 64 * 1024,

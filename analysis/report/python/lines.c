@@ -76,6 +76,15 @@ static bool is_part_of(const struct call_tree *tree, const struct tree_frame *fr
            llabs((long long)frame->defined.line - caller.line) <= NEAR_LINES;
 }
 
+/* Of a module's name, without the parts that hold only its package's insides. */
+static int public_length(const char *module)
+{
+    const char *part = module + strcspn(module, ".");
+    while (*part && part[1] != '_' && strncmp(part, ".core.", strlen(".core.")) != 0)
+        part += 1 + strcspn(part + 1, ".");
+    return (int)(part - module);
+}
+
 /* Such as numpy.sort. What has no name that a user would write has that of its package or file. */
 static char *name_as_callee(const struct tree_frame *frame)
 {
@@ -84,7 +93,7 @@ static char *name_as_callee(const struct tree_frame *frame)
         (frame->is_python && strchr("_<", frame->symbol[0]) && !strstr(frame->label, ".__init__")))
         return string_format("%.*s", stem, frame->module);
     if (frame->is_python)
-        return string_format("%.*s.%s", stem, frame->module, frame->label);
+        return string_format("%.*s.%s", public_length(frame->module), frame->module, frame->label);
     return frame->activity ? activity_call_name(frame->symbol) : string_copy(frame->label);
 }
 
@@ -107,8 +116,8 @@ static struct standing standing_of(const struct lister *lister, const struct cal
         struct holder own = { node->frame, .line = site->at.line };
         bool is_part = is_part_of(tree, frame, above.innermost);
         own.frame = is_part ? above.innermost.frame : own.frame;
-        if (lineage->python != site->node &&
-            frame->module[0] != '<') /* else it is a wrapper that was made from text */
+        bool is_made_from_text = frame->module[0] == '<';
+        if (lineage->python != site->node && !is_made_from_text)
             offer(tree, &above.owner, frame, CALLS_PACKAGE);
         return (struct standing){ own, lineage->python == site->node ? own : above.owner, true };
     }

@@ -13,8 +13,8 @@ struct blas_part {
     double of_rest; /* the part of that for calls whose callers were not seen */
 };
 
-/* A kernel may be counted code too, and the call has those FLOPs already. Returns
- * those that it adds. */
+/* A kernel may be counted code too, and the call has those FLOPs already. Returns those that it
+ * adds. */
 static double add_own_work(struct tree_node *node, struct blas_part *part, double cpu_s,
                            const struct tally *function, bool is_in_call, double code_share)
 {
