@@ -16,11 +16,9 @@ FIGURE_GETTER(bytes_stored, code_work(subject->code, WORK_BYTES_STORED))
 FIGURE_GETTER(instructions, code_work(subject->code, WORK_INSTRUCTIONS))
 FIGURE_GETTER(total_flops, stack_flops(&subject->function->stacks.total))
 FIGURE_GETTER(is_only_inlined, subject->function->is_only_inlined)
-FIGURE_GETTER(interpreter_s,
-              subject->function->is_python ? subject->function->python.interpreter_s : NAN)
-FIGURE_GETTER(native_s,
-              subject->function->is_python ? python_native_s(&subject->function->python) : NAN)
-FIGURE_GETTER(asleep_s, subject->function->is_python ? subject->function->python.asleep_s : NAN)
+FIGURE_GETTER(interpreter_s, subject->function->python.interpreter_s)
+FIGURE_GETTER(native_s, python_native_s(&subject->function->python))
+FIGURE_GETTER(asleep_s, subject->function->python.asleep_s)
 FIGURE_GETTER(of_roof, ratio(code_mflops(subject->code), subject->limits->ceiling.mflops))
 
 FIGURE_GETTER(total_share, subject->loop->total_share)
@@ -131,7 +129,7 @@ static char *language(const struct subject *subject)
 
 static json_t *lines(const struct subject *subject)
 {
-    json_t *array = subject->function->is_python ? json_array() : json_null();
+    json_t *array = json_array();
     for (size_t i = 0; i < subject->function->lines.count; i++) {
         const struct python_line *line = &subject->function->lines.at[i];
         const struct stack_sums *sums = &line->figures.sums;
@@ -230,9 +228,9 @@ const struct figure code_figures[] = {
       .text_of = total_flops_bound_name },
     { "inlined", UNIT_FLAG, IN_JSON, .needs_function = true, .of = is_only_inlined },
     { "language", UNIT_TEXT, IN_DATA, .needs_function = true, .text_of = language },
-    { "interpreter_s", UNIT_SECONDS, IN_DATA, .needs_function = true, .of = interpreter_s },
-    { "native_s", UNIT_SECONDS, IN_DATA, .needs_function = true, .of = native_s },
-    { "asleep_s", UNIT_SECONDS, IN_DATA, .needs_function = true, .of = asleep_s },
-    { "lines", UNIT_OBJECT, IN_JSON, .needs_function = true, .object_of = lines },
+    { "interpreter_s", UNIT_SECONDS, IN_DATA, .needs_python = true, .of = interpreter_s },
+    { "native_s", UNIT_SECONDS, IN_DATA, .needs_python = true, .of = native_s },
+    { "asleep_s", UNIT_SECONDS, IN_DATA, .needs_python = true, .of = asleep_s },
+    { "lines", UNIT_OBJECT, IN_JSON, .needs_python = true, .object_of = lines },
     { .key = NULL },
 };

@@ -59,7 +59,7 @@ struct figure {
     enum figure_unit unit;
     unsigned places;
     const char *heading, *page_heading;
-    bool needs_thread, needs_function, needs_loop,
+    bool needs_thread, needs_function, needs_python, needs_loop,
         needs_limits;  /* Other subjects do not have it. */
     bool is_spare;     /* The terminal leaves it out when room is short. */
     bool joins_column; /* The terminal shows it in the previous figure's column, after a slash. */

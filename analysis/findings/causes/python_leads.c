@@ -41,14 +41,16 @@ static void add_whole_interpreter(struct leads *leads)
 {
     static const char python[] = "?(lib)python[0-9]*";
     const struct report *report = leads->report;
-    double share = 0;
+    double share = 0, cpu_share = 0;
     list_each (library, report->libraries)
-        if (!fnmatch(python, library->module, FNM_EXTMATCH))
+        if (!fnmatch(python, library->module, FNM_EXTMATCH)) {
             share += library->row.pacing_s * leads->per_pacing_s;
+            cpu_share += library->share;
+        }
     list_each (frame, report->stacks.tree.frames)
         leads->is_claimed[frame - report->stacks.tree.frames.at] |=
             share > 0 && frame->module && !fnmatch(python, frame->module, FNM_EXTMATCH);
-    if (share >= mostly)
+    if (cpu_share >= mostly)
         *list_add(&leads->all) = (struct lead){
             BOUND_BY_INTERPRETER,
             .share = share,

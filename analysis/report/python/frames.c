@@ -15,7 +15,7 @@ static const char *package_of(struct python_frames *frames, const struct python_
     return text_pool_take(&frames->texts, module);
 }
 
-static uint32_t code_of(struct python_frames *frames, struct python_function function)
+static struct python_code *code_of(struct python_frames *frames, struct python_function function)
 {
     uint32_t number;
     function.qualified_name = text_pool_add(&frames->texts, function.qualified_name);
@@ -27,7 +27,7 @@ static uint32_t code_of(struct python_frames *frames, struct python_function fun
         *list_add(&frames->codes) =
             (struct python_code){ function, package_of(frames, &function), .serves_package = true };
     }
-    return number - 1;
+    return must_exist(&frames->codes.at[number - 1]);
 }
 
 /* Code that was made from text is whoever's that calls it. */
@@ -41,8 +41,8 @@ static bool is_packaged(const struct python_frames *frames, const struct python_
 uint32_t python_frames_add(struct python_frames *frames, const struct python_function *function,
                            int line, uint32_t caller)
 {
-    uint32_t index = code_of(frames, *function), number;
-    struct python_code *code = &frames->codes.at[index];
+    struct python_code *code = code_of(frames, *function);
+    uint32_t index = (uint32_t)(code - frames->codes.at), number;
     const struct python_code *above =
         caller ? &frames->codes.at[frames->places.at[caller - 1].code] : NULL;
     if (above && code->package && !python_does_imports(function) &&

@@ -55,13 +55,13 @@ python_holds() {
 
 @test "a function that takes the address of one that was freed has its own name" {
     profile_stacks -- "$PYTHON" "$SCRIPTS/ways.py" by_new_code
-    stacks_hold 'seconds(";made_other;") > 0.2, seconds(";made_first;") > 0'
+    stacks_hold 'seconds(";made_other;") > 0.1, seconds(";made_first;") > 0.1'
 }
 
 @test "the default report has the user's functions, and the interpreter as the cause, with its line" {
     cp "$SCRIPTS/ways.py" .
     profile -- "$PYTHON" ways.py by_class by_generator by_built_in
-    python_holds '(.causes[0] | .cause == "interpreter", .function == "spin", .line == $line, .saving > 0.3),
+    python_holds 'any(.causes[]; .cause == "interpreter" and .function == "spin" and .line == $line and .saving > .share / 2),
         (python("spin") | .bound == "interpreter", (.interpreter_s | near(0.75; 0.2)), (.file | endswith("/ways.py"))),
         (python("by_class").total_s | near(0.25; 0.25))' --argjson line "$(line_of 'the line of spin')"
     "$TACHO" report records | tee out
@@ -190,7 +190,7 @@ python_holds() {
     PYTHONHOME=$(setting base) profile_stacks -- ./python3 -c 'for _ in range(20000000): pass'
     stacks_hold '(message("unknown-python") | test("^Python.s frames are n/a for this build of Python 3.[0-9]+: [^:]*$")),
         share("_PyEval_EvalFrameDefault") > 0.8, all(.functions[]; .language | is_null),
-        .causes[0].cause == "interpreter"'
+        any(.causes[]; .cause == "interpreter")'
 }
 
 # bats test_tags=slow

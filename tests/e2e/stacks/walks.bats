@@ -140,5 +140,5 @@ in_both_teams() {
     profile_stacks -- Rscript -e 'f <- function(n) if (n < 2) n else f(n - 1) + f(n - 2); x <- f(25); x <- svd(matrix(runif(250000), 500))'
     stacks_hold '.stacks.whole_share > 0.97, share("run_Rmainloop;.*dgesdd;") > 0.05'
     profile_stacks -- /usr/bin/python3 -c 'import numpy as n; n.linalg.svd(n.random.rand(700, 700))'
-    stacks_hold '.stacks.whole_share > 0.97, share("Py_BytesMain;.*dgesdd;") > 0.2'
+    stacks_hold '.stacks.whole_share > 0.97, share("<module>;.*dgesdd;") > 0.2'
 }

@@ -95,9 +95,9 @@ def by_recursion():
 
 def by_new_code():
     """Each function is freed before the next is made, most likely at its address."""
-    for name in ["first", "other"] * 40:
+    for name in ["first", "other"] * 10:
         names = {"spin": spin}
-        exec(f"def made_{name}(): spin({0.002 if name == 'first' else 0.008})", names)
+        exec(f"def made_{name}(): spin(0.025)", names)
         names.pop(f"made_{name}")()
 
 

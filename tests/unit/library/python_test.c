@@ -82,6 +82,8 @@ static struct {
 } walks[MOST_WALKS];
 static volatile sig_atomic_t walk_count;
 
+/* NOLINTBEGIN(bugprone-signal-handler): the weave is under test, and the timer a system call */
+
 /* Under one native frame, which is all that a cut walk would have. */
 static unsigned weave_into(struct stack_frame frames[PYTHON_FRAMES + 1])
 {
@@ -106,6 +108,8 @@ static void on_alarm(int number)
     walk_count++;
     setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 10 + walk_count % 17 }, NULL);
 }
+
+/* NOLINTEND(bugprone-signal-handler) */
 
 static const char *name_at(const struct recording *recording, uint64_t place)
 {
