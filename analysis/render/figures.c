@@ -7,10 +7,9 @@
 
 bool figure_applies(const struct figure *figure, const struct subject *subject)
 {
-    if (figure->needs_python)
-        return subject->function && subject->function->is_python;
     return (!figure->needs_thread || subject->thread) &&
            (!figure->needs_function || subject->function) &&
+           (!figure->needs_python || (subject->function && subject->function->is_python)) &&
            (!figure->needs_loop || subject->loop) && (!figure->needs_limits || subject->limits);
 }
 

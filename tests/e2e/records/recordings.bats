@@ -12,6 +12,7 @@
 #   code-v2  tacho run --flops code -- ./kernels nbody 0.3
 #   names-v2 tacho run -- ./stages 100 600, built with -O1 -g; it has symbols, and saved names
 #   loops-v2 tacho run -i 16 -- ./loop_kinds 1200, built with -O3 -g; it has a graph
+#   python-v2 tacho run --flops blas -- python3 products.py multiply, on a Zen 5
 #
 # Those in causes/ are read by unit/command/causes_test.c.
 
@@ -101,6 +102,12 @@ recording() {
     recording loops-v2
     holds '[.loops[] | [.function, .address, .flops, .trips]] ==
         [["relax", 4744, 1388625200, 100], ["relax", 4664, 69431280, 20]]'
+}
+
+@test "a recording has its Python functions and lines, with no script" {
+    recording python-v2
+    holds '.functions[] | select(.language == "python" and .name == "multiply") | .line == 10,
+        [.lines[] | select(.flops != null) | [.line, .flops]] == [[13, 3840e6], [15, 48e6], [16, 48e4]]'
 }
 
 @test "a recording whose program is gone says so, and joins no addresses" {
