@@ -97,6 +97,15 @@ static char *name_as_callee(const struct tree_frame *frame)
     return frame->activity ? activity_call_name(frame->symbol) : string_copy(frame->label);
 }
 
+/* With counters, its calls are not hooked. */
+static bool is_of_blas(const struct tree_frame *frame)
+{
+    return frame->symbol &&
+           (strstr(frame->module, "blas") || strstr(frame->module, "lapack") ||
+            strstr(frame->module, "libmkl") || strstr(frame->module, "libblis")) &&
+           !strncmp(frame->module, "lib", strlen("lib"));
+}
+
 static void offer(struct call_tree *tree, struct holder *holder, const struct tree_frame *frame,
                   enum callee_rank rank)
 {
@@ -125,7 +134,7 @@ static struct standing standing_of(const struct lister *lister, const struct cal
         return above;
     above.is_in_interpreter &= helps_interpreter(lineage->activity);
     enum callee_rank rank = above.is_in_interpreter || frame->kind != FRAME_CODE ? CALLS_NOTHING
-                            : node->is_blas_call                                 ? CALLS_BLAS
+                            : node->is_blas_call || is_of_blas(frame)            ? CALLS_BLAS
                             : lineage->user == site->node                        ? CALLS_USERS_CODE
                                                                                  : CALLS_NATIVE;
     offer(tree, &above.innermost, frame, rank);

@@ -104,6 +104,10 @@ python_holds() {
     "$TACHO" report --source multiply records >out
     grep -A 1 -E ' 3\.840 .* large @ large' out | grep '↳ .*dgemm'
 
+    profile --flops off -- "$PYTHON" "$SCRIPTS/products.py" multiply
+    python_holds 'python("multiply") | line($large).calls | test("dgemm")' \
+        --argjson large "$(line_of 'the large product' products.py)"
+
     profile --flops blas -- "$PYTHON" "$SCRIPTS/products.py" in_thread
     python_holds 'python("multiply") | line($large).flops | near(30 * 2 * 64e6; 0.2)' \
         --argjson large "$(line_of 'the large product' products.py)"
