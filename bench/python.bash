@@ -4,7 +4,7 @@
 # Whole processes are timed, py-spy's own among them. The shares are of several runs under each
 # tool, since a step's own moves by some points from run to run.
 
-benchmark python 600 "Python's frames: their cost beside py-spy's, and their shares against its"
+benchmark python 510 "Python's frames: their cost beside py-spy's, and their shares against its"
 
 SURVEY_STEPS=(label_rows fit_sites integrate diffuse correlate smooth)
 

@@ -62,18 +62,17 @@ static bool is_named_python(const struct link_map *module)
 
 /* The compiler moves the instructions that it thinks rare, such as that for `@`, to a function of
  * their own, which only a jump shows in a stripped build. */
-static uintptr_t cold_part_of(struct span function)
+static uintptr_t cold_part_of(const struct module *image, struct span function)
 {
-    struct module module;
-    if (!function.start || !module_containing(function.start, &module))
-        return 0;
-    uintptr_t target = branch_first_way_out(function, module_code_extent(&module));
-    return target ? eh_frame_function_at(&module, target).start : 0;
+    uintptr_t target = branch_first_way_out(function, module_code_extent(image));
+    return target ? eh_frame_function_at(image, target).start : 0;
 }
 
 void cpython_notice(const struct link_map *module)
 {
-    if (!loaded_symbol_in(module, "Py_GetVersion").start)
+    uintptr_t sign = loaded_symbol_in(module, "Py_GetVersion").start;
+    struct module image;
+    if (!sign || !module_containing(sign, &image))
         return;
     struct span loop = loaded_symbol_in(module, "_PyEval_EvalFrameDefault");
     unsigned long version = version_of(module);
@@ -83,9 +82,10 @@ void cpython_notice(const struct link_map *module)
     cpython.code_type = variable(module, "PyCode_Type");
     *(void **)&cpython.get_specific = loaded_symbol("pthread_getspecific");
     cpython.layout = cpython.get_specific ? layout_of(module, version) : NULL;
-    cpython.has_module_to_itself = is_named_python(module);
+    cpython.own_code = cpython.layout && is_named_python(module) ? module_code_extent(&image)
+                                                                 : (struct span){ 0, 0 };
     cpython.loop = loop.start;
-    cpython.cold_loop = cold_part_of(loop);
+    cpython.cold_loop = cold_part_of(&image, loop);
     cpython.module = module;
 }
 

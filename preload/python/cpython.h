@@ -2,6 +2,7 @@
 #ifndef TACHO_PYTHON_CPYTHON_H
 #define TACHO_PYTHON_CPYTHON_H
 
+#include "base/span.h"
 #include "python/layouts.h"
 
 #include <link.h>
@@ -13,7 +14,7 @@ struct cpython {
     const void *dynamic;                   /* the loader reuses a link map, but not with this */
     const struct python_layout *layout;    /* NULL for a version or build that we do not know */
     unsigned minor;                        /* 0 if it is before 3.9 */
-    bool has_module_to_itself;             /* else it is linked into somebody's own code */
+    struct span own_code; /* empty with no layout, or if it is linked into somebody's own code */
     uintptr_t code_type;
     uintptr_t loop, cold_loop; /* where the two parts of _PyEval_EvalFrameDefault start */
     void *(*get_specific)(pthread_key_t key); /* which an old glibc has only in libpthread */

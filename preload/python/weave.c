@@ -27,7 +27,7 @@ void python_mark_frame(struct stack_frame *frame, uintptr_t function)
         return;
     }
     frame->runs_python = function && (function == cpython.loop || function == cpython.cold_loop);
-    if (frame->runs_python || cpython.has_module_to_itself)
+    if (frame->runs_python || cpython.own_code.end)
         frame->runtimes = RUNTIME_PYTHON;
 }
 

@@ -77,6 +77,8 @@ struct waits_state {
     uint64_t cpu_ns, sleeps; /* as read then */
     uint64_t unlisted_ns;    /* the sleep of short calls that no item stands for yet */
     struct record_wait latest_short;
+    uint64_t gil_stack_at; /* ticks */
+    uint32_t gil_stack;    /* where it was then found to wait for Python's lock */
     struct {
         int number;
         uint8_t kind;

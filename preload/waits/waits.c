@@ -4,6 +4,7 @@
 #include "base/syscall.h"
 #include "environment/settings.h"
 #include "loader/vdso.h"
+#include "python/cpython.h"
 #include "sampling/call_chains.h"
 #include "sampling/meter.h"
 #include "sampling/stacks.h"
@@ -28,6 +29,7 @@ enum {
     AWAKE_SPACING = 8, /* in a burst that has no sleep, the lots aim this much further apart */
     YOUNG_NS = 20000000,
     FEW_WRITES = 4,
+    GIL_STACKS_APART_NS = 50000000,
     SIGHTINGS_APART_NS = 10000000,
 };
 
@@ -328,6 +330,32 @@ walk_if_worthwhile(struct thread *thread, const struct wait *wait, uint64_t key,
     return request.chain ? request.chain->node : 0;
 }
 
+static bool is_for_gil(const struct wait *wait)
+{
+    return wait->call == CALL_pthread_cond_wait &&
+           span_has(cpython.own_code, *(const uintptr_t *)wait->slots.return_slot);
+}
+
+/* A thread waits for the GIL hundreds of times a second, so the places of that are only sampled. */
+static uint32_t stack_of(struct thread *thread, const struct wait *wait, uint64_t ticks,
+                         bool takes_care)
+{
+    struct waits_state *state = &thread->waits;
+    enum chain_check check = takes_care ? CHECK_IF_AFFORDABLE : CHECK_NOTHING;
+    uint64_t key = key_of(wait);
+    if (is_for_gil(wait) && state->gil_stack &&
+        ns_of(ticks - state->gil_stack_at) < GIL_STACKS_APART_NS)
+        return state->gil_stack;
+    const struct call_chain *chain =
+        call_chains_find(thread, thread->wait_chains, &key, ticks, check);
+    uint32_t node = chain ? chain->node : walk_if_worthwhile(thread, wait, key, ticks);
+    if (is_for_gil(wait) && takes_care && thread->wait_chains && thread->wait_chains->has_python) {
+        state->gil_stack = node;
+        state->gil_stack_at = ticks;
+    }
+    return node;
+}
+
 /* How many short calls this one is to stand for, or 0. */
 static unsigned draw_lot(struct thread *thread, uint64_t ticks)
 {
@@ -354,17 +382,15 @@ __attribute__((flatten)) struct thread *wait_begin(struct wait *wait)
     if (!thread || !acquire(thread, wait))
         return NULL;
     struct waits_state *state = &thread->waits;
-    uint64_t ticks = cpu_ticks(), key = key_of(wait), place = UINT64_C(1) << (key >> 58);
+    uint64_t ticks = cpu_ticks(), place = UINT64_C(1) << (key_of(wait) >> 58);
 
     wait->weight = draw_lot(thread, ticks);
     bool takes_care = wait->weight || !is_in_burst(state);
     if (state->open.start_ns)
         thread_run(thread, settle_own, thread);
-    const struct call_chain *chain = call_chains_find(
-        thread, thread->wait_chains, &key, ticks, takes_care ? CHECK_IF_AFFORDABLE : CHECK_NOTHING);
     state->open.call = (uint16_t)wait->call;
     state->open.kind = (uint8_t)kind_of(state, wait, wait->weight);
-    state->open.stack = chain ? chain->node : walk_if_worthwhile(thread, wait, key, ticks);
+    state->open.stack = stack_of(thread, wait, ticks, takes_care);
     wait->sure_stack = takes_care ? state->open.stack : 0;
     if (wait->weight) {
         if (state->rarity)
