@@ -1,13 +1,14 @@
 #include "findings/crowding.h"
 
 #include "findings/codes.h"
+#include "findings/verdicts.h"
 #include "symbols/display_name.h"
 #include "util/strings.h"
 
 #include <math.h>
 #include <string.h>
 
-static const double much_waiting = 0.25; /* of the time that threads were ready to run */
+static const double least_held_share = 0.25; /* of the CPU time, in threads that wait for a GIL */
 static const double mostly = 0.5;
 static const double least_part = 0.1; /* of the longest wait for the GIL, for a thread to count */
 
@@ -40,7 +41,7 @@ static struct turns turns_in(const struct report *report, const struct process_r
 
 static bool are_held_up(struct turns turns)
 {
-    return turns.threads > 1 && turns.gil_s > much_waiting * (turns.gil_s + turns.cpu_s);
+    return turns.threads > 1 && waited_much(turns.gil_s, turns.cpu_s);
 }
 
 /* Such as ", most of all in count (work.py:8)". The caller frees it. */
@@ -71,7 +72,7 @@ static void judge_gil(struct report *report)
         held_s += are_held_up(turns) ? turns.cpu_s : 0;
         worst = are_held_up(turns) && turns.gil_s > worst.gil_s ? turns : worst;
     }
-    if (held_s < much_waiting * report->total.tally.cpu_s || !worst.threads)
+    if (held_s < least_held_share * report->total.tally.cpu_s || !worst.threads)
         return;
     char *place = place_of_longest_wait(&report->stacks);
     findings_add(
@@ -125,7 +126,7 @@ static void judge_pools(struct report *report)
                 mostly * busiest->row.wall_s)
             add_pool(&pools, report, process);
     if (pools.processes < 2 || cpus->allowed < 2 || pools.threads <= cpus->allowed ||
-        pools.wait_s <= much_waiting * (pools.wait_s + pools.cpu_s))
+        !waited_much(pools.wait_s, pools.cpu_s))
         return;
     findings_add(&report->findings, FINDING_CROWDED_POOLS,
                  "%zu processes each started a pool of BLAS or OpenMP threads: %zu threads on %u "

@@ -8,9 +8,8 @@
 
 static const double least_cpu_s = 0.3;    /* a shorter run is mostly start-up */
 static const double settled_cpu_s = 0.01; /* a thread with less has no CPU of its own to lose */
-static const double much_waiting = 0.25; /* for a CPU, of the time that threads were ready to run */
-static const double much_lost = 0.1;     /* of the time, to a quota or to steal */
-static const double pinned_share = 0.8;  /* of a thread's samples on one CPU */
+static const double much_lost = 0.1;      /* of the time, to a quota or to steal */
+static const double pinned_share = 0.8;   /* of a thread's samples on one CPU */
 static const double many_migrations_per_s = 20; /* of CPU time */
 static const double mostly = 0.5;
 static const double mostly_serial = 0.8; /* of the run, with one thread at work */
@@ -50,11 +49,6 @@ static struct busy_sums sum_busy_threads(const struct report *report)
             sums.migrations += has_settled(thread) ? migrations_at_work(thread) : 0;
         }
     return sums;
-}
-
-static bool waited_much(double wait_s, double cpu_s)
-{
-    return wait_s > much_waiting * (wait_s + cpu_s);
 }
 
 struct queued {
@@ -104,7 +98,7 @@ static void judge_scheduling(struct report *report, struct busy_sums sums)
            queued = elapsed_share(&report->elapsed, PART_QUEUED);
     crowding_judge(report);
     /* A thread that wakes to find the GIL taken loses nothing by waiting for a CPU. */
-    bool loses_by_queue = !findings_have(report->findings, FINDING_GIL) || queued > much_waiting;
+    bool loses_by_queue = !findings_have(report->findings, FINDING_GIL) || queued > MUCH_WAITING;
     if (process->throttled_s > much_lost * process->row.wall_s)
         findings_add(&report->findings, FINDING_CGROUP_THROTTLED,
                      "Its cgroup was held to a CPU quota for %.2f s of a %.2f s %s. Raise the "

@@ -12,4 +12,12 @@ void verdicts_on_clock(struct report *report);
 void verdicts_on_io(struct report *report);
 void verdicts_on_lost_time(struct report *report);
 
+/* Of the time that threads were ready to run. */
+#define MUCH_WAITING 0.25
+
+static inline bool waited_much(double wait_s, double cpu_s)
+{
+    return wait_s > MUCH_WAITING * (wait_s + cpu_s);
+}
+
 #endif

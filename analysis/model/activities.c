@@ -136,16 +136,11 @@ enum activity activity_of_symbol(const char *symbol)
     return ACTIVITY_NONE;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-    return text && !strncmp(text, start, strlen(start));
-}
-
 bool code_is_standard(const char *name, const char *file)
 {
-    return begins_with(name, "std::") || begins_with(name, "__gnu_cxx::") ||
-           begins_with(file, "/usr/include/") || begins_with(file, "/usr/lib/") ||
-           begins_with(file, "/rustc/") || (file && strstr(file, "/include/c++/"));
+    return string_begins_with(name, "std::") || string_begins_with(name, "__gnu_cxx::") ||
+           string_begins_with(file, "/usr/include/") || string_begins_with(file, "/usr/lib/") ||
+           string_begins_with(file, "/rustc/") || (file && strstr(file, "/include/c++/"));
 }
 
 char *activity_call_name(const char *symbol)

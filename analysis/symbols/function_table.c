@@ -159,13 +159,6 @@ static const struct code_symbol *whole_of(const struct function_table *table,
     return whole;
 }
 
-static char *text_of(const char *bytes, size_t length)
-{
-    char *copy = must_exist(strndup(bytes, length)), *text = string_from_bytes(copy);
-    free(copy);
-    return text;
-}
-
 static struct debug_info *debug_info_of(struct function_table *table)
 {
     if (!table->debug_info)
@@ -189,8 +182,8 @@ static void name_function(struct function_table *table, const struct code_symbol
 {
     if (symbol && !table->is_generated) {
         struct symbol_stem stem = stem_of(table, symbol);
-        function->name = text_of(symbol->name, unversioned_length(symbol->name));
-        function->whole_name = text_of(stem.text, stem.length);
+        function->name = string_from_part(symbol->name, unversioned_length(symbol->name));
+        function->whole_name = string_from_part(stem.text, stem.length);
         function->display_name = name_in_source(table, symbol, function->whole_name);
         return;
     }

@@ -6,15 +6,10 @@
 
 #define FROZEN "<frozen "
 
-static bool begins_with(const char *text, const char *start)
-{
-    return !strncmp(text, start, strlen(start));
-}
-
 bool python_does_imports(const struct python_function *function)
 {
-    return begins_with(function->file, FROZEN "importlib._bootstrap") ||
-           begins_with(function->file, FROZEN "zipimport");
+    return string_begins_with(function->file, FROZEN "importlib._bootstrap") ||
+           string_begins_with(function->file, FROZEN "zipimport");
 }
 
 /* The path from the folder that Python searches for it, or NULL for a file of the user's. */
@@ -22,7 +17,7 @@ static const char *path_in_library(const char *file)
 {
     static const char *const folders[] = { "/site-packages/", "/dist-packages/", "/lib/python3.",
                                            "/lib64/python3." };
-    if (begins_with(file, FROZEN))
+    if (string_begins_with(file, FROZEN))
         return file + strlen(FROZEN);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *found = strstr(file, folders[i]);
@@ -42,10 +37,8 @@ bool python_is_packaged(const struct python_function *function)
         return path_in_library(file);
     if (!strcmp(file, "<string>"))
         return strstr(function->qualified_name, "__create_fn__");
-    return !begins_with(file, "<stdin") && !begins_with(file, "<python-input") &&
-           !begins_with(file, "<ipython-input") && !begins_with(file, "<timeit-src") &&
-           (begins_with(file, FROZEN) || strstr(file, " internals>") ||
-            strstr(file, " generated "));
+    return string_begins_with(file, FROZEN) || strstr(file, " internals>") ||
+           strstr(file, " generated ");
 }
 
 bool python_only_launches(const struct python_function *function)
@@ -109,7 +102,7 @@ char *numba_name_of(const char *symbol)
 {
     const char *name = NULL, *rest = symbol + strlen("_ZN");
     size_t length = 0;
-    if (!begins_with(symbol, "_ZN"))
+    if (!string_begins_with(symbol, "_ZN"))
         return NULL;
     while (*rest >= '0' && *rest <= '9') {
         length = strtoul(rest, (char **)&name, 10);
@@ -119,15 +112,13 @@ char *numba_name_of(const char *symbol)
     }
     if (!name || *rest != 'B' || rest[1 + strspn(rest + 1, "0123456789")] != 'v')
         return NULL;
-    char *bytes = must_exist(strndup(name, length)), *text = string_from_bytes(bytes);
-    free(bytes);
-    return text;
+    return string_from_part(name, length);
 }
 
 bool numba_compiled_for_user(const char *symbol)
 {
     char *name = numba_name_of(symbol);
-    bool is_users = name && !begins_with(symbol, "_ZN5numba");
+    bool is_users = name && !string_begins_with(symbol, "_ZN5numba");
     free(name);
     return is_users;
 }

@@ -18,7 +18,8 @@ bool python_only_launches(const struct python_function *function);
 /* For the name of a function. */
 bool python_is_comprehension(const char *name);
 
-/* Such as numpy.linalg, or for a file of the user's its name. The caller frees these three. */
+/* Such as numpy.linalg, or for a file of the user's its name. The caller frees these two, and
+ * numba's name. */
 char *python_module_of(const struct python_function *function);
 char *python_label_of(const struct python_function *function);
 

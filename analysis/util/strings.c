@@ -103,6 +103,13 @@ char *string_from_bytes(const char *bytes)
     return escaped(bytes, NULL);
 }
 
+char *string_from_part(const char *bytes, size_t length)
+{
+    char *copy = must_exist(strndup(bytes, length)), *text = string_from_bytes(copy);
+    free(copy);
+    return text;
+}
+
 char *string_from_field(const char *field, size_t size)
 {
     static const size_t unfinished = (size_t)-2;
@@ -148,6 +155,11 @@ size_t string_bytes_within(const char *text, size_t columns)
     const char *cut = text;
     measure(&cut, text + strlen(text), columns);
     return (size_t)(cut - text);
+}
+
+bool string_begins_with(const char *text, const char *start)
+{
+    return text && !strncmp(text, start, strlen(start));
 }
 
 char *string_of_bytes(double bytes)

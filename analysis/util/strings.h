@@ -3,6 +3,7 @@
 #define TACHO_UTIL_STRINGS_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,9 @@ void string_append(char **text, const char *format, ...) __attribute__((format(p
 
 /* Valid UTF-8 from any bytes: each stray one becomes \xNN. */
 char *string_from_bytes(const char *bytes);
+
+/* The same, from so many bytes at most. */
+char *string_from_part(const char *bytes, size_t length);
 
 /* The same, from a field of this size that may have cut the text in the middle of a character. */
 char *string_from_field(const char *field, size_t size);
@@ -45,6 +49,9 @@ static inline const char *string_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+/* False for a NULL text. */
+bool string_begins_with(const char *text, const char *start);
 
 /* Such as "16.4 MB", in powers of 1,000. */
 char *string_of_bytes(double bytes);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "loader/loaded_symbols.h"
 #include "loader/module.h"
-#include "store/store.h"
+#include "store/sampled_symbols.h"
 
 #include <stdatomic.h>
 
@@ -99,13 +99,7 @@ static void record_symbol(const struct object *object, uint64_t name_offset, str
     if (!memory_copy(name, object->image + name_offset, bytes))
         return;
     name[bytes] = '\0';
-    bytes = text_length(name) + 1;
-    struct record_symbol *symbol = store_claim(BLOCK_SYMBOL, sizeof *symbol + bytes);
-    if (!symbol)
-        return;
-    text_append(symbol->name, bytes, name);
-    symbol->start = code.start;
-    __atomic_store_n(&symbol->end, code.end, __ATOMIC_RELEASE);
+    sampled_symbols_add(name, code.start, code.end - code.start);
 }
 
 /* Returns the function that it recorded, or an empty span. */

@@ -166,8 +166,6 @@ uint64_t python_place_of(struct python_reader *reader, const struct python_frame
     const struct python_layout *layout = cpython.layout;
     int64_t offset;
     reader->has_failed = false;
-    if (!frame->code)
-        return 0;
     if (member(reader, frame->code, OBJECT_TYPE) != cpython.code_type ||
         !find_offset(reader, frame, &offset))
         return reader->credit ? 0 : PLACE_UNKNOWN;

@@ -61,13 +61,15 @@ static bool find_places(struct chain *chain, struct python_reader *reader)
     uint64_t period = spares ? vdso_now_ns() >> PERIOD_SHIFT : 0;
     reader->credit += CREDIT_FOR_NAMES;
     for (struct link *link = chain->at; link < chain->at + chain->count; link++) {
+        if (!link->frame.code)
+            continue;
         bool recurs = link > chain->at && link->frame.code == link[-1].frame.code &&
                       link->frame.instruction == link[-1].frame.instruction;
-        if (link->frame.code && recurs)
+        if (recurs)
             link->place = link[-1].place;
-        else if (link->frame.code && spares && link >= chain->at + ALWAYS_READ)
+        else if (spares && link >= chain->at + ALWAYS_READ)
             link->place = python_recent_place_of(reader, &link->frame, period);
-        else if (link->frame.code)
+        else
             link->place = python_place_of(reader, &link->frame);
         has_any |= link->place && link->place != PLACE_UNKNOWN;
     }

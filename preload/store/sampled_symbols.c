@@ -108,6 +108,17 @@ static unsigned first_from(const struct search *search, uint64_t address)
     return count_up_to(address - 1, search->places, search->count, address_of);
 }
 
+void sampled_symbols_add(const char *name, uint64_t start, uint64_t size)
+{
+    size_t bytes = text_length(name) + 1;
+    struct record_symbol *symbol = store_claim(BLOCK_SYMBOL, sizeof *symbol + bytes);
+    if (!symbol)
+        return;
+    text_append(symbol->name, bytes, name);
+    symbol->start = start;
+    __atomic_store_n(&symbol->end, start + size, __ATOMIC_RELEASE);
+}
+
 /* It records the function if that holds a place. Its start is an address in the file. */
 static void take_function(struct search *search, uint64_t start, uint64_t size, const char *name)
 {
@@ -117,13 +128,8 @@ static void take_function(struct search *search, uint64_t start, uint64_t size, 
                                              search->end - search->first, address_of);
     for (; i < search->end && search->places[i].address - start < size; i++)
         is_wanted = search->places[i].is_named = true;
-    size_t bytes = is_wanted ? text_length(name) + 1 : 0;
-    struct record_symbol *symbol = bytes ? store_claim(BLOCK_SYMBOL, sizeof *symbol + bytes) : NULL;
-    if (!symbol)
-        return;
-    text_append(symbol->name, bytes, name);
-    symbol->start = start;
-    __atomic_store_n(&symbol->end, start + size, __ATOMIC_RELEASE);
+    if (is_wanted)
+        sampled_symbols_add(name, start, size);
 }
 
 static void take_symbol(const struct symbol *symbol, void *search)

@@ -7,6 +7,11 @@
 #ifndef TACHO_STORE_SAMPLED_SYMBOLS_H
 #define TACHO_STORE_SAMPLED_SYMBOLS_H
 
+#include <stdint.h>
+
+/* One symbol, at an address as the record holds it. Safe in a signal handler. */
+void sampled_symbols_add(const char *name, uint64_t start, uint64_t size);
+
 /* At exit, once the record has its end time. It leaves out a file whose symbols would take long to
  * read, for a process of that length. */
 void sampled_symbols_record(void);

@@ -60,10 +60,9 @@ static double least_line_s(const struct report *report, const struct hot_functio
 }
 
 /* Returns how many rows it added. */
-static size_t add_function(struct grid *grid, const struct report *report,
+static size_t add_function(struct grid *grid, const struct report *report, struct rate_scale scale,
                            const struct hot_function *function, size_t room, double least_share)
 {
-    struct rate_scale scale = code_scale_of(report);
     const struct python_line *lines = function->lines.at,
                              *hottest = python_hottest_line(function->lines);
     size_t rows = 1;
@@ -121,7 +120,7 @@ mark_set table_of_python(const struct report *report, const struct render_option
                          report->regions.count || shows_lost_time(report) ? LEAST_ROWS : MOST_ROWS);
     list_each (function, report->functions)
         if (rows < most && is_shown(function, options))
-            rows += add_function(grid, report, function,
+            rows += add_function(grid, report, scale, function,
                                  room_for_lines(report, options, function, most - rows - 1),
                                  options->everything ? LEAST_LISTED_SHARE : least_line_share);
     if (rows)

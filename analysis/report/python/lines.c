@@ -80,7 +80,7 @@ static bool is_part_of(const struct call_tree *tree, const struct tree_frame *fr
 static int public_length(const char *module)
 {
     const char *part = module + strcspn(module, ".");
-    while (*part && part[1] != '_' && strncmp(part, ".core.", strlen(".core.")) != 0)
+    while (*part && part[1] != '_' && !string_begins_with(part, ".core."))
         part += 1 + strcspn(part + 1, ".");
     return (int)(part - module);
 }
@@ -89,7 +89,7 @@ static int public_length(const char *module)
 static char *name_as_callee(const struct tree_frame *frame)
 {
     int stem = (int)strcspn(frame->module, ".");
-    if (!frame->symbol || !strncmp(frame->symbol, "__pyx", strlen("__pyx")) ||
+    if (!frame->symbol || string_begins_with(frame->symbol, "__pyx") ||
         (frame->is_python && strchr("_<", frame->symbol[0]) && !strstr(frame->label, ".__init__")))
         return string_format("%.*s", stem, frame->module);
     if (frame->is_python)
@@ -103,7 +103,7 @@ static bool is_of_blas(const struct tree_frame *frame)
     return frame->symbol &&
            (strstr(frame->module, "blas") || strstr(frame->module, "lapack") ||
             strstr(frame->module, "libmkl") || strstr(frame->module, "libblis")) &&
-           !strncmp(frame->module, "lib", strlen("lib"));
+           string_begins_with(frame->module, "lib");
 }
 
 static void offer(struct call_tree *tree, struct holder *holder, const struct tree_frame *frame,

@@ -170,13 +170,12 @@ static bool folds_into_python(struct naming *naming, struct gathered_frame *gath
     struct hot_function *function = &naming->report->functions.at[spot->function];
     const struct gathered_frame *caller = &naming->gathered->frames.at[gathered->parent];
     const char *name = function->name + (function->name[0] == '_');
-    if (naming->has_interpreter[spot->module] && !strncmp(name, "Py", strlen("Py")))
+    if (naming->has_interpreter[spot->module] && string_begins_with(name, "Py"))
         gathered->runtimes = RUNTIME_PYTHON;
     if (!(gathered->runtimes & RUNTIME_PYTHON))
         return false;
     function->is_given_to_callers = function->serves_python = true;
-    gathered->is_in_loop =
-        caller->kind == FRAME_PYTHON || !strncmp(name, "TAIL_CALL_", strlen("TAIL_CALL_"));
+    gathered->is_in_loop = caller->kind == FRAME_PYTHON || string_begins_with(name, "TAIL_CALL_");
     return gathered->python;
 }
 
